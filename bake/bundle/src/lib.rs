@@ -1,0 +1,1 @@
+//! The bake bundle format: types, reader, writer, and the maths that baker and renderer share.

@@ -1,0 +1,1 @@
+//! The stages of bake, from manifest to published bundle.

@@ -1,0 +1,1 @@
+//! Mips that keep foliage whole, and a fast UASTC encoder.

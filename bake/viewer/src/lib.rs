@@ -1,0 +1,1 @@
+//! A wgpu renderer that previews and validates bake bundles.
