@@ -1,1 +1,23 @@
-//! Mips that keep foliage whole, and a fast UASTC encoder.
+//! Pixels in, KTX2 out: mips that keep foliage whole, and a fast UASTC encoder.
+//!
+//! [`bake`] decodes an image, builds its mips, encodes them and packs the file. The work is split inside a
+//! texture, and the bytes are the same at any thread count and on any CPU.
+
+mod baking;
+mod container;
+mod decode;
+mod error;
+mod etc1s;
+mod mips;
+mod settings;
+pub mod srgb;
+
+pub use baking::{Baked, Info, bake, bake_pixels};
+pub use decode::{MAX_SIDE, decode, decode_heights, dimensions, encode_png};
+pub use error::Error;
+pub use image::RgbaImage;
+pub use mips::{is_cutout, mips};
+pub use settings::{Alpha, Format, Kind, Quality, Settings, Wrap};
+
+/// Goes in cache keys: raise it whenever the same input and settings give other bytes.
+pub const VERSION: u32 = 1;

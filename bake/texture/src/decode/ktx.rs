@@ -1,0 +1,89 @@
+//! KTX2 files as sources.
+
+use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use image::RgbaImage;
+use ktx2::{Format as VkFormat, Header, Reader, SupercompressionScheme};
+
+use super::check_size;
+use crate::Error;
+
+pub fn is_ktx2(bytes: &[u8]) -> bool {
+    bytes.starts_with(&ktx2::MAGIC)
+}
+
+/// A plain two-dimensional KTX2 image whose sizes are within the limits.
+pub struct Source<'a> {
+    bytes: &'a [u8],
+    reader: Reader<&'a [u8]>,
+}
+
+impl<'a> Source<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
+        let reader = Reader::new(bytes).map_err(damaged)?;
+        let header = reader.header();
+        check_size(header.pixel_width, header.pixel_height)?;
+        if header.pixel_depth > 0 || header.layer_count > 1 || header.face_count != 1 {
+            return Err(unsupported("it is a cube map, an array or a volume"));
+        }
+        let most = u64::from(header.pixel_width + 3) * u64::from(header.pixel_height + 3) * 16;
+        if reader.levels().any(|level| level.uncompressed_byte_length > most) {
+            return Err(damaged("a level claims more bytes than its texels need"));
+        }
+        Ok(Self { bytes, reader })
+    }
+
+    pub fn size(&self) -> (u32, u32) {
+        let Header { pixel_width, pixel_height, .. } = self.reader.header();
+        (pixel_width, pixel_height)
+    }
+
+    /// The largest level.
+    pub fn decode(&self) -> Result<RgbaImage, Error> {
+        let (width, height) = self.size();
+        let texels = match self.reader.header().format {
+            None => self.transcode()?,
+            Some(format) => self.unpack(format)?,
+        };
+        RgbaImage::from_raw(width, height, texels).ok_or_else(|| damaged("the first level is cut short"))
+    }
+
+    fn transcode(&self) -> Result<Vec<u8>, Error> {
+        let texels = Transcoder::new(self.bytes)
+            .and_then(|file| file.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
+        texels.map_err(|error| match error {
+            basisu::Error::InvalidData | basisu::Error::Truncated => {
+                damaged("its Basis data cannot be decoded")
+            }
+            _ => unsupported("it is neither ETC1S, UASTC nor 8 bits a channel"),
+        })
+    }
+
+    fn unpack(&self, format: VkFormat) -> Result<Vec<u8>, Error> {
+        let (channels, to_rgba): (usize, fn(&[u8]) -> [u8; 4]) = match format {
+            VkFormat::R8_UNORM | VkFormat::R8_SRGB => (1, |t| [t[0], t[0], t[0], 255]),
+            VkFormat::R8G8B8_UNORM | VkFormat::R8G8B8_SRGB => (3, |t| [t[0], t[1], t[2], 255]),
+            VkFormat::R8G8B8A8_UNORM | VkFormat::R8G8B8A8_SRGB => (4, |t| [t[0], t[1], t[2], t[3]]),
+            VkFormat::B8G8R8A8_UNORM | VkFormat::B8G8R8A8_SRGB => (4, |t| [t[2], t[1], t[0], t[3]]),
+            _ => return Err(unsupported(format!("its texels are {format:?}"))),
+        };
+        let (width, height) = self.size();
+        let length = width as usize * height as usize * channels;
+        let level = self.reader.levels().next().ok_or_else(|| damaged("it has no levels"))?;
+        let packed = match self.reader.header().supercompression_scheme {
+            None => level.data.to_vec(),
+            Some(SupercompressionScheme::Zstandard) => {
+                zstd::bulk::decompress(level.data, length).map_err(damaged)?
+            }
+            Some(scheme) => return Err(unsupported(format!("it is compressed with {scheme:?}"))),
+        };
+        Ok(packed.chunks_exact(channels).take(length / channels).flat_map(to_rgba).collect())
+    }
+}
+
+fn damaged(cause: impl ToString) -> Error {
+    Error::Damaged { format: "KTX2", cause: cause.to_string() }
+}
+
+fn unsupported(cause: impl ToString) -> Error {
+    Error::Unsupported { format: "KTX2", cause: cause.to_string() }
+}

@@ -1,0 +1,97 @@
+//! What a texture is for, and how it should be stored.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Everything besides the pixels that decides a baked texture's bytes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Settings {
+    pub kind: Kind,
+    pub alpha: Alpha,
+    /// The sampler's wrap mode across and down.
+    pub wrap: [Wrap; 2],
+    pub format: Format,
+    pub quality: Quality,
+    /// The longest side allowed, in texels. Larger images shrink and keep their shape.
+    pub max_size: u32,
+    /// An atlas's frames as x, y, width and height in source texels. They do not bleed into each other, and
+    /// each keeps its own coverage. Empty for any other texture.
+    pub frames: Vec<[u32; 4]>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            kind: Kind::default(),
+            alpha: Alpha::default(),
+            wrap: Default::default(),
+            format: Format::default(),
+            quality: Quality::default(),
+            max_size: 4096,
+            frames: Vec::new(),
+        }
+    }
+}
+
+/// What the red, green and blue channels mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub enum Kind {
+    /// sRGB colour, filtered in linear light.
+    #[default]
+    Color,
+    /// Directions, kept at unit length.
+    Normal,
+    /// Linear values such as roughness or occlusion.
+    Data,
+}
+
+/// What the alpha channel means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub enum Alpha {
+    /// Nothing reads it; it is stored as opaque.
+    #[default]
+    Ignored,
+    /// Texels whose alpha (0 to 1) is under `cutoff` are discarded when drawn.
+    Cutout { cutoff: f32 },
+    /// Translucency.
+    Blend,
+    /// The material blends, but is to be drawn as a cut-out if [`is_cutout`](crate::is_cutout) finds one.
+    BlendOrCutout { cutoff: f32 },
+    /// A value of its own, unrelated to the other channels.
+    Channel,
+}
+
+/// What a sampler reads beyond a texture's edge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub enum Wrap {
+    #[default]
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+/// How textures are stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// KTX2 with UASTC: high quality, and one byte a texel on the GPU.
+    #[default]
+    Uastc,
+    /// KTX2 with ETC1S: a much smaller download at a lower quality.
+    Etc1s,
+    /// PNG without mips, for engines that cannot read KTX2.
+    Png,
+}
+
+/// How hard the texture encoder searches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Quality {
+    /// The quickest bake, for previews.
+    Fast,
+    /// Good enough to ship.
+    #[default]
+    Default,
+    /// The least error, in a slower bake.
+    Best,
+}
