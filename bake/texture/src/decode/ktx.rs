@@ -59,7 +59,8 @@ impl<'a> Source<'a> {
     }
 
     fn unpack(&self, format: VkFormat) -> Result<Vec<u8>, Error> {
-        let (channels, to_rgba): (usize, fn(&[u8]) -> [u8; 4]) = match format {
+        type ToRgba = fn(&[u8]) -> [u8; 4];
+        let (channels, to_rgba): (usize, ToRgba) = match format {
             VkFormat::R8_UNORM | VkFormat::R8_SRGB => (1, |t| [t[0], t[0], t[0], 255]),
             VkFormat::R8G8B8_UNORM | VkFormat::R8G8B8_SRGB => (3, |t| [t[0], t[1], t[2], 255]),
             VkFormat::R8G8B8A8_UNORM | VkFormat::R8G8B8A8_SRGB => (4, |t| [t[0], t[1], t[2], t[3]]),
