@@ -1,1 +1,30 @@
-//! The bake bundle format: types, reader, writer, and the maths that baker and renderer share.
+//! The bake bundle format: its types, a reader, a writer, and the maths that baker and renderer share.
+//!
+//! A bundle is a folder of standard glTF 2.0. [`index`] describes its `bundle.json`, and [`extras`] what
+//! stands under `extras.bake` in the glTF. Lengths are metres, angles degrees, and Y is up.
+
+pub mod accessor;
+pub mod billboard;
+mod bounds;
+mod compression;
+pub mod extras;
+pub mod glb;
+pub mod gltf;
+mod hash;
+pub mod index;
+pub mod stream;
+pub mod wind;
+pub mod writer;
+
+pub use bounds::Bounds;
+pub use hash::Hash;
+
+/// What is wrong with a glTF's data. The caller knows the file, and adds its name.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Malformed(pub String);
+
+/// Looks up an item of a glTF array, naming it if it is not there.
+pub fn item<'a, T>(items: &'a [T], index: usize, kind: &str) -> Result<&'a T, Malformed> {
+    items.get(index).ok_or_else(|| Malformed(format!("{kind} {index} does not exist")))
+}

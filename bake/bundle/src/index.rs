@@ -1,0 +1,169 @@
+//! `bundle.json`: what a bundle holds, readable without a glTF parser.
+
+use crate::Hash;
+use crate::extras::Disc;
+use crate::stream::Encoding;
+use crate::wind::{Wind, WindClass};
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// The version of the bundle format that this crate reads and writes.
+pub const FORMAT: u32 = 1;
+pub const INDEX_FILE: &str = "bundle.json";
+pub const MATERIALS_FILE: &str = "materials.gltf";
+/// The name of the only tier, when the manifest names none.
+pub const DEFAULT_TIER: &str = "default";
+/// The layer and variant of the ground's nodes.
+pub const TERRAIN: &str = "terrain";
+
+/// The content of `bundle.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Index {
+    pub format: u32,
+    pub generator: String,
+    pub geometry: Encoding,
+    /// The richest first.
+    pub tiers: Vec<Tier>,
+    /// By `pack/name` or `atlas/name`.
+    pub variants: BTreeMap<String, Variant>,
+    pub layers: BTreeMap<String, Layer>,
+    /// Absent when nothing sways.
+    pub wind: Option<Wind>,
+    /// Discs by variant, in the variant's space. A node lists those that apply to its instances.
+    pub colliders: BTreeMap<String, Vec<Disc>>,
+    /// Every glTF and data file, by its path in the bundle.
+    pub files: BTreeMap<String, File>,
+}
+
+/// One level of richness, in a glTF of its own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tier {
+    pub name: String,
+    pub file: String,
+    pub counts: Counts,
+    pub budget: Budget,
+    /// Each layer's share of `counts`. What layers share is counted in each of them.
+    pub layers: BTreeMap<String, Counts>,
+    pub ground: Option<GroundGrid>,
+}
+
+/// What the default scene costs, with every instance at LOD 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    /// Primitives of drawn nodes.
+    pub draws: u64,
+    pub triangles: u64,
+    /// Plants and props, far billboards included.
+    pub instances: u64,
+    /// Trees in merged batches.
+    pub billboards: u64,
+    pub colliders: u64,
+    /// Decompressed buffer views and textures with their mips, for every LOD.
+    pub gpu_bytes: u64,
+    /// The tier's glTF and every file that it refers to.
+    pub download_bytes: u64,
+}
+
+/// Upper limits on a tier's [`Counts`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Budget {
+    pub max_draws: Option<u64>,
+    pub max_triangles: Option<u64>,
+    pub max_gpu_bytes: Option<u64>,
+    pub max_download_bytes: Option<u64>,
+}
+
+/// A limit that a tier is over.
+pub struct Excess {
+    /// The budget's key in the manifest.
+    pub key: &'static str,
+    pub limit: u64,
+    /// Picks the figure that is limited.
+    pub figure: fn(&Counts) -> u64,
+}
+
+impl Budget {
+    /// The limits that `counts` is over.
+    pub fn exceeded_by(&self, counts: &Counts) -> Vec<Excess> {
+        let over = |key, limit: Option<u64>, figure: fn(&Counts) -> u64| {
+            limit.filter(|&limit| figure(counts) > limit).map(|limit| Excess { key, limit, figure })
+        };
+        let limits = [
+            over("max_draws", self.max_draws, |c| c.draws),
+            over("max_triangles", self.max_triangles, |c| c.triangles),
+            over("max_gpu_bytes", self.max_gpu_bytes, |c| c.gpu_bytes),
+            over("max_download_bytes", self.max_download_bytes, |c| c.download_bytes),
+        ];
+        limits.into_iter().flatten().collect()
+    }
+}
+
+/// The grid of heights that a tier's terrain is drawn from, centred on the origin.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GroundGrid {
+    /// Metres along X and Z.
+    pub size: Vec2,
+    /// Samples along X and Z.
+    pub samples: [u32; 2],
+    /// The accessor in the tier's glTF with the heights: X fastest, from the corner of least X and Z.
+    pub heights: usize,
+}
+
+/// One plant or prop.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Variant {
+    /// Extent in metres.
+    pub size: Vec3,
+    /// Of each LOD, from LOD 0.
+    pub triangles: Vec<u64>,
+    /// Where each LOD from 1 begins.
+    pub distances: Vec<f32>,
+    /// The material and wind class of each primitive of LOD 0.
+    pub primitives: Vec<Part>,
+    /// What its billboard shows, if it has one.
+    pub billboard: Option<Picture>,
+    /// Changes whenever its geometry does.
+    pub geometry: Option<Hash>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub material: String,
+    pub wind: WindClass,
+}
+
+/// Where a billboard's picture came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Picture {
+    /// An artist's atlas.
+    Atlas,
+    /// Rendered by bake from the variant's mesh, and so expected to match it.
+    Rendered,
+}
+
+/// How a layer is drawn at a distance.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layer {
+    pub variants: Vec<String>,
+    /// Beyond the first of these distances keep every second instance of a batch, beyond the next every
+    /// fourth, and so on.
+    pub thinning: Vec<f32>,
+    /// Beyond this distance draw none.
+    pub draw_distance: Option<f32>,
+}
+
+impl Layer {
+    /// Whether instance `index` of a batch is drawn when its pivot is `distance` from the camera.
+    pub fn keeps(&self, index: u32, distance: f32) -> bool {
+        let halvings = self.thinning.iter().filter(|&&band| distance > band).count();
+        index.trailing_zeros() as usize >= halvings && self.draw_distance.is_none_or(|most| distance <= most)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct File {
+    pub bytes: u64,
+    pub blake3: Hash,
+}
