@@ -1,1 +1,16 @@
 //! The stages of bake, from manifest to published bundle.
+//!
+//! A stage is a pure function of typed inputs and settings. Only the driver touches files, through
+//! [`sources`], and the cache, through [`steps`].
+
+pub mod atlas;
+pub mod cache;
+mod error;
+pub mod geometry;
+pub mod landscape;
+pub mod manifest;
+pub mod model;
+pub mod sources;
+pub mod steps;
+
+pub use error::{Error, Fault, Location, Result, did_you_mean};

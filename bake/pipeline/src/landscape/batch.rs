@@ -1,0 +1,48 @@
+//! One drawn node.
+
+use bake_bundle::Bounds;
+use bake_bundle::stream::{Geometry, Streams};
+use glam::{DQuat, DVec3, Mat3};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Batch {
+    /// Unique in its layer: what follows the layer's name in the node's.
+    pub name: String,
+    pub bounds: Bounds,
+    /// Instances or trees; 0 for terrain.
+    pub count: u32,
+    /// How many discs its instances have in all. With none, the node lists no colliders.
+    pub colliders: u32,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Content {
+    /// Copies of a variant, which is named in full.
+    Copies {
+        variant: String,
+        /// A mirror or shear, which no instance can express. It goes into a copy of the variant's meshes,
+        /// whose positions are then exactly `residual * position`.
+        residual: Option<Mat3>,
+        /// The node's own transform: the whole of it for plain geometry, else at most a translation that
+        /// keeps distant pivots exact.
+        translation: DVec3,
+        rotation: DQuat,
+        scale: DVec3,
+        /// `EXT_mesh_gpu_instancing` attributes; none for plain geometry, where a batch is one instance.
+        instances: Streams,
+        /// For plain geometry.
+        tint: Option<[f32; 3]>,
+    },
+    /// Far trees merged into one mesh, which has the material of `atlas`.
+    Billboards {
+        atlas: String,
+        translation: DVec3,
+        geometry: Geometry,
+    },
+    Terrain {
+        translation: DVec3,
+        geometry: Geometry,
+    },
+}
