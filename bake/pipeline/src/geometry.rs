@@ -19,9 +19,11 @@ pub fn grid_exponent(size: f32) -> i32 {
 /// Merges equal vertices, drops unused ones, and orders the rest for the vertex cache and for fetching.
 pub fn optimize(primitive: &Primitive) -> Primitive {
     let count = primitive.positions.len();
-    let stream =
-        |values: &[f32], width| VertexStream::new_with_stride::<f32, f32>(values.as_ptr(), width * 4);
-    let sized = |values: &[f32], width| VertexStream { size: width * 4, ..stream(values, width) };
+    let sized = |values: &[f32], width| {
+        let mut stream = VertexStream::new(values.as_ptr());
+        (stream.size, stream.stride) = (width * 4, width * 4);
+        stream
+    };
     let attributes = primitive.attributes.values().map(|attribute| sized(&attribute.values, attribute.width));
     let streams: Vec<_> = attributes.chain([sized(cast_slice(&primitive.positions), 3)]).collect();
     let (unique, remap) = meshopt::generate_vertex_remap_multi(count, &streams, Some(&primitive.indices));
