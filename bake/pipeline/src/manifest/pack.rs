@@ -1,5 +1,6 @@
 //! `[pack.NAME]`: 3D models.
 
+use super::detail::{Billboard, BillboardLight, LodShare, ViewCount, ViewSize, falling, rising};
 use super::values::{Paths, Positive, TextureSize};
 use bake_texture::{Format, Quality};
 use schemars::JsonSchema;
@@ -25,6 +26,25 @@ pub struct Pack {
     /// Leave `BLEND` materials as they are, even where their alpha is really a cut-out.
     #[serde(default)]
     pub keep_blend: bool,
+    /// Each LOD's share of the triangles, such as `[0.25, 0.1]`.
+    #[serde(default, deserialize_with = "falling")]
+    pub lods: Vec<LodShare>,
+    /// Metres at which each LOD begins, in place of the measured distances.
+    #[serde(default, deserialize_with = "rising")]
+    pub lod_distances: Vec<Positive>,
+    /// Multiplies the measured distances of the LODs and the billboard: 2 keeps detail twice as far.
+    pub lod_bias: Option<Positive>,
+    /// The last LOD: the name of an atlas, or `true` to render one from the meshes.
+    pub billboard: Option<Billboard>,
+    /// Metres at which the billboard begins, in place of the measured distance.
+    pub billboard_distance: Option<Positive>,
+    /// How many views around each tree a rendered billboard has. The default is 8.
+    pub billboard_views: Option<ViewCount>,
+    /// The longest side of a rendered view, in texels. The default is 256.
+    pub billboard_size: Option<ViewSize>,
+    /// How a rendered billboard is lit.
+    #[serde(default)]
+    pub billboard_light: BillboardLight,
     /// In place of `[output] textures`.
     pub textures: Option<Format>,
     /// In place of `[output] quality`.

@@ -38,7 +38,6 @@ macro_rules! bounded {
         }
     };
 }
-#[allow(unused_imports)]
 pub(crate) use bounded;
 
 bounded!(
