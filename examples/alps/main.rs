@@ -1,0 +1,45 @@
+//! Makes `ArtSource/Alps` from a seed: `cargo run --release --example alps [FOLDER]`.
+
+mod dice;
+mod encode;
+mod glb;
+mod land;
+mod maths;
+mod mesh;
+mod pack;
+mod paint;
+mod plants;
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use plants::{birch, bush, fir, meadow, props, rock, snag};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let in_repository = || Path::new(env!("CARGO_MANIFEST_DIR")).join("ArtSource/Alps");
+    let folder = std::env::args_os().nth(1).map_or_else(in_repository, PathBuf::from);
+    fs::create_dir_all(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+
+    let land = land::relief::land();
+    let files = [
+        ("height.png", encode::png(land::relief::heightmap(&land))),
+        ("ground.jpg", encode::jpeg(&land::cover::ground_colour(&land))),
+        ("forest-mask.png", encode::png(land::cover::forest_mask(&land))),
+        ("firs.glb", glb::write(&fir::pack())),
+        ("birches.glb", glb::write(&birch::pack())),
+        ("dead-trees.glb", glb::write(&snag::pack())),
+        ("bushes.glb", glb::write(&bush::pack())),
+        ("flowers.glb", glb::write(&meadow::flowers())),
+        ("grasses.glb", glb::write(&meadow::grasses())),
+        ("litter.glb", glb::write(&meadow::litter())),
+        ("rocks.glb", glb::write(&rock::pack())),
+        ("props.glb", glb::write(&props::pack())),
+    ];
+    for (name, bytes) in files {
+        let path = folder.join(name);
+        fs::write(&path, &bytes).map_err(|error| format!("{}: {error}", path.display()))?;
+        eprintln!("{:>6} kB  {}", bytes.len() / 1000, path.display());
+    }
+    Ok(())
+}
