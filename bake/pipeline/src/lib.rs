@@ -5,6 +5,7 @@
 
 pub mod atlas;
 pub mod cache;
+pub mod collider;
 mod error;
 pub mod geometry;
 pub mod impostor;
@@ -14,5 +15,6 @@ pub mod manifest;
 pub mod model;
 pub mod sources;
 pub mod steps;
+pub mod terrain;
 
 pub use error::{Error, Fault, Location, Result, did_you_mean};

@@ -1,17 +1,24 @@
 //! Terrain and layers: where everything stands in each tier, as batches that are ready to write.
 
 mod batch;
+mod plan;
+mod settings;
 mod shape;
+pub mod values;
 
 pub use batch::{Batch, Content};
+pub use plan::{Entry, Inputs, Kind, Plan};
+pub use settings::{Incline, LayerSettings};
 pub use shape::{Billboard, Shape};
 
 use crate::model::Material;
-use crate::steps::Input;
+use crate::steps::{Input, Stage};
 use bake_bundle::index;
 use bake_bundle::stream::Stream;
 use glam::Vec2;
 use std::collections::BTreeMap;
+
+pub const STAGES: &[Stage] = &[];
 
 pub struct Landscape {
     /// One for each of the manifest's tiers, in the same order.
