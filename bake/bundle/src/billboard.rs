@@ -8,6 +8,9 @@ use glam::{Quat, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec3};
 use serde::{Deserialize, Serialize};
 use std::f32::consts::TAU;
 
+/// The same maths for a vertex shader: `billboard_facing`, `billboard_expand` and the rest.
+pub const WGSL: &str = include_str!("billboard.wgsl");
+
 /// In a merged batch, four normalized bytes a vertex: the tree's linear tint, and its yaw in turns.
 pub const TREE_ATTRIBUTE: &str = "_TREE";
 
@@ -93,5 +96,81 @@ impl Views {
     pub fn uv_shift(&self, page: u32) -> Vec2 {
         let [columns, rows] = self.grid.map(|n| n.max(1));
         vec2((page % columns) as f32 / columns as f32, (page / columns) as f32 / rows as f32)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::EulerRot;
+
+    /// A fir's trapezoid, whose trunk is off its centre.
+    const QUAD: Quad = Quad {
+        offsets: [vec2(-3.0, 0.0), vec2(4.0, 0.0), vec2(1.0, 19.7), vec2(-0.5, 19.7)],
+        uvs: [Vec2::ZERO; 4],
+    };
+
+    /// A camera that looks at `target`.
+    fn camera(target: Vec3, yaw: f32, pitch: f32, distance: f32) -> Eye {
+        let turn = Quat::from_euler(EulerRot::YXZ, yaw.to_radians(), -pitch.to_radians(), 0.0);
+        let back = if pitch == 90.0 { Vec3::Y } else { turn * Vec3::Z };
+        Eye { position: (target + back * distance).extend(1.0), right: turn * Vec3::X }
+    }
+
+    /// Checks a quad against what an eye `yaw` degrees from +Z must see, worked out without `facing`.
+    fn assert_faces(eye: &Eye, yaw: f32, pivot: Vec3, scale: Vec3) {
+        let quad = Quad { offsets: QUAD.offsets.map(|offset| offset * instance_scale(scale)), ..QUAD };
+        let corners = quad.offsets.map(|offset| expand(eye, pivot, offset));
+        let case = format!("{eye:?} {pivot} {scale}");
+        assert_eq!((corners[0].y, corners[1].y), (0.0, 0.0), "base contact: {case}");
+        assert!(corners[0].lerp(corners[1], 3.0 / 7.0).length() < 1e-5, "trunk on its pivot: {case}");
+
+        let size = vec2(corners[0].distance(corners[1]), corners[2].y);
+        assert!(size.abs_diff_eq(vec2(3.5 * (scale.x + scale.z), 19.7 * scale.y), 1e-4), "size: {case}");
+
+        let [least, most] = quad.extent();
+        assert!(corners.iter().all(|c| c.clamp(least, most).distance(*c) < 1e-5), "bounds: {case}");
+
+        let front = Quat::from_rotation_y(yaw.to_radians()) * Vec3::Z;
+        for [a, b, c] in QUAD_INDICES.map(|index| corners[index as usize]).as_chunks().0 {
+            assert!((b - a).cross(c - a).normalize().dot(front) > 0.9999, "winding: {case}");
+        }
+    }
+
+    #[test]
+    fn a_quad_stands_on_its_pivot_and_faces_any_camera() {
+        let pivots = [Vec3::ZERO, vec3(7.5, -3., 2.), vec3(-900., 640., 1200.), vec3(20_000., 90., -20_000.)];
+        let scales = [Vec3::ONE, Vec3::splat(0.05), vec3(0.8, 1.6, 1.2)];
+        let mut cases = 0;
+        for (pivot, scale) in pivots.into_iter().flat_map(|pivot| scales.map(|scale| (pivot, scale))) {
+            for yaw in (0..360).step_by(8).map(|degrees| degrees as f32) {
+                for pitch in [-30.0, 0.0, 20.0, 50.0, 80.0, 90.0] {
+                    for distance in [4.0, 150.0, 5000.0] {
+                        assert_faces(&camera(pivot, yaw, pitch, distance), yaw, pivot, scale);
+                        // The same vertices give last frame's quad, which motion vectors need.
+                        assert_faces(&camera(pivot, yaw - 3.0, pitch, distance), yaw - 3.0, pivot, scale);
+                        cases += 1;
+                    }
+                }
+            }
+        }
+        assert_eq!(cases, 9720);
+    }
+
+    #[test]
+    fn every_quad_faces_a_light_alike() {
+        let light = Eye { position: vec3(0.6, 0.8, 0.0).extend(0.0), right: Vec3::X };
+        for pivot in [Vec3::ZERO, vec3(500.0, 0.0, -70.0)] {
+            assert_faces(&light, 90.0, pivot, Vec3::ONE);
+        }
+    }
+
+    #[test]
+    fn the_page_follows_the_eye_less_the_yaw_of_the_tree() {
+        let views = Views { count: 8, grid: [4, 2] };
+        let quarter = instance_yaw(Quat::from_rotation_y(TAU / 4.0));
+        let pages = [(Vec3::Z, 0.0), (Vec3::X, 0.0), (Vec3::X, quarter), (Vec3::Z, quarter)];
+        assert_eq!(pages.map(|(facing, yaw)| views.page(facing, yaw)), [0, 2, 0, 6]);
+        assert_eq!(views.uv_shift(6), vec2(0.5, 0.5));
     }
 }

@@ -13,6 +13,10 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    pub fn is_finite(&self) -> bool {
+        self.min.is_finite() && self.max.is_finite() && self.center.is_finite() && self.radius.is_finite()
+    }
+
     /// Whether both the box and the sphere hold `point`, to within `tolerance` metres.
     pub fn contains(&self, point: Vec3, tolerance: f32) -> bool {
         point.cmpge(self.min - tolerance).all()

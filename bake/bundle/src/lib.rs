@@ -2,6 +2,8 @@
 //!
 //! A bundle is a folder of standard glTF 2.0. [`index`] describes its `bundle.json`, and [`extras`] what
 //! stands under `extras.bake` in the glTF. Lengths are metres, angles degrees, and Y is up.
+//!
+//! An engine starts at [`reader`], and takes its vertex shader's maths from [`wind`] and [`billboard`].
 
 pub mod accessor;
 pub mod billboard;
@@ -12,12 +14,14 @@ pub mod glb;
 pub mod gltf;
 mod hash;
 pub mod index;
+pub mod reader;
 pub mod stream;
 pub mod wind;
 pub mod writer;
 
 pub use bounds::Bounds;
 pub use hash::Hash;
+pub use reader::Bundle;
 
 /// What is wrong with a glTF's data. The caller knows the file, and adds its name.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -27,4 +31,11 @@ pub struct Malformed(pub String);
 /// Looks up an item of a glTF array, naming it if it is not there.
 pub fn item<'a, T>(items: &'a [T], index: usize, kind: &str) -> Result<&'a T, Malformed> {
     items.get(index).ok_or_else(|| Malformed(format!("{kind} {index} does not exist")))
+}
+
+/// Property tests that run the same cases every time.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }

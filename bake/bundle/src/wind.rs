@@ -6,6 +6,9 @@ use libm::sinf;
 use serde::{Deserialize, Serialize};
 use std::f32::consts::TAU;
 
+/// The same maths for a vertex shader: `wind_sway`.
+pub const WGSL: &str = include_str!("wind.wgsl");
+
 /// How a primitive moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -161,4 +164,86 @@ impl Wind {
 fn hash(offset: Vec3) -> f32 {
     let x = offset.dot(vec3(1.31, 1.73, 2.17));
     (2.0 * (x - x.floor()) - 1.0).abs() * 0.999
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    const MOVING: [WindClass; 2] = [WindClass::Trunk, WindClass::Foliage];
+
+    fn strongest(wind: &Wind, time: f32) -> Moment {
+        Moment { time, strength: wind.max_strength, weather: Weather::STORM }
+    }
+
+    fn any_wind() -> impl Strategy<Value = Wind> {
+        (0f32..1., 0f32..1., 0f32..0.3, 0f32..40., 0f32..360., 0.1f32..3.).prop_map(
+            |(lean, branch, flutter, canopy_height, direction, max_strength)| Wind {
+                lean,
+                branch,
+                flutter,
+                canopy_height,
+                direction,
+                max_strength,
+            },
+        )
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(24))]
+
+        #[test]
+        fn no_vertex_leaves_the_reach_and_a_search_comes_within_a_quarter(
+            wind in any_wind(),
+            height in 0.1f32..30.,
+        ) {
+            for class in MOVING {
+                let (reach, mut found) = (wind.reach(class, height), Reach::default());
+                for step in 0..40_000 {
+                    // Irrational strides spread the samples over time, phase and leaf. Half are at the top.
+                    let spread = |stride: f64| (f64::from(step) * stride).fract() as f32;
+                    let pivot = vec3(spread(0.754_877_666) * 460.0, 5.0, 0.0);
+                    let y = height * (4.0 * spread(0.414_213_562) - 1.0).min(1.0);
+                    let offset = vec3(spread(0.618_033_989), y, 0.0);
+                    let moved = wind.sway(class, strongest(&wind, spread(0.569_840_291) * 700.0), pivot, offset);
+                    prop_assert!(moved.y <= 0.0);
+                    found.sideways = found.sideways.max(moved.xz().length());
+                    found.down = found.down.max(-moved.y);
+                }
+                for (found, reach) in [(found.sideways, reach.sideways), (found.down, reach.down)] {
+                    prop_assert!(found <= reach * 1.000_01 && reach <= 1.25 * found, "{found} of {reach}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_canopy_moves_about_twice_lean_plus_branch_in_a_storm() {
+        let wind = Wind { max_strength: 1.0, ..Wind::default() };
+        assert!((wind.reach(WindClass::Foliage, 8.0).sideways - 0.88).abs() < 0.01);
+    }
+
+    #[test]
+    fn roots_and_still_primitives_stay_put() {
+        let wind = Wind::default();
+        for (class, y) in [(WindClass::Still, 8.0), (WindClass::Foliage, 0.0), (WindClass::Trunk, -1.0)] {
+            assert_eq!(wind.sway(class, strongest(&wind, 3.0), Vec3::ONE, vec3(1.0, y, 2.0)), Vec3::ZERO);
+        }
+    }
+
+    #[test]
+    fn weather_blends_without_a_jump() {
+        // Late in a session, where a change of phase or frequency would show as a leap.
+        let top = |weather| {
+            let moment = Moment { time: 3600.0, strength: 1.0, weather };
+            Wind::default().sway(WindClass::Foliage, moment, Vec3::ONE, Vec3::Y * 8.0)
+        };
+        for ((_, from), (_, to)) in Weather::NAMED.into_iter().flat_map(|a| Weather::NAMED.map(|b| (a, b))) {
+            let path: Vec<_> = (-1..=101).map(|step| top(from.blend(to, step as f32 / 100.0))).collect();
+            assert!(path[0].distance(top(from)) < 1e-6 && path[102].distance(top(to)) < 1e-6);
+            let whole = top(from).distance(top(to));
+            assert!(path.windows(2).all(|pair| pair[0].distance(pair[1]) <= 0.02 * whole));
+        }
+    }
 }

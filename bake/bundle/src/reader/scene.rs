@@ -1,0 +1,143 @@
+//! A decoded glTF of a bundle.
+
+use crate::accessor::Format;
+use crate::extras::{MaterialExtras, NodeExtras};
+use crate::gltf::{self, Mode};
+use glam::{DVec3, Quat, Vec2, Vec3};
+use std::collections::BTreeMap;
+
+/// A tier, or the material representatives. Meshes, materials and textures keep their glTF indices.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scene {
+    pub batches: Vec<Batch>,
+    /// A mesh that no batch uses is left empty.
+    pub meshes: Vec<Mesh>,
+    pub materials: Vec<Material>,
+    pub textures: Vec<Texture>,
+    /// The samples of the tier's [`crate::index::GroundGrid`]; none without terrain.
+    pub heights: Vec<f32>,
+}
+
+/// How attributes are stored in the file, by name.
+pub type Layout = BTreeMap<String, Format>;
+
+/// A drawn node: one mesh and its LODs, at one or more places.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Batch {
+    pub name: String,
+    pub extras: NodeExtras,
+    /// LOD 0, in [`Scene::meshes`].
+    pub mesh: usize,
+    /// A node without instancing has one, with the node's own transform.
+    pub instances: Vec<Instance>,
+    /// Empty for a node without instancing.
+    pub instance_layout: Layout,
+}
+
+impl Batch {
+    /// The mesh of each LOD, from LOD 0.
+    pub fn meshes(&self) -> impl Iterator<Item = usize> {
+        [self.mesh].into_iter().chain(self.extras.lods.iter().map(|lod| lod.mesh))
+    }
+
+    /// The LOD of an instance whose pivot is `distance` from the camera.
+    pub fn lod_at(&self, distance: f32) -> usize {
+        self.extras.lods.partition_point(|lod| lod.distance <= distance)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Instance {
+    /// In world space, the node's translation included.
+    pub pivot: DVec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+    /// Linear; white where the layer has no tint.
+    pub tint: Vec3,
+}
+
+impl Instance {
+    pub const IDENTITY: Self =
+        Self { pivot: DVec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE, tint: Vec3::ONE };
+
+    /// A vertex less the pivot, in world space.
+    pub fn offset(&self, position: Vec3) -> Vec3 {
+        self.rotation * (self.scale * position)
+    }
+
+    /// A vertex in world space, without wind.
+    pub fn place(&self, position: Vec3) -> DVec3 {
+        self.pivot + self.offset(position).as_dvec3()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    pub name: String,
+    pub primitives: Vec<Primitive>,
+}
+
+/// One draw. Its attributes all have the same number of elements.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Primitive {
+    /// Triangles, lines or points.
+    pub mode: Mode,
+    /// In [`Scene::materials`].
+    pub material: usize,
+    pub attributes: BTreeMap<String, Attribute>,
+    pub indices: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attribute {
+    /// How the file stores it.
+    pub format: Format,
+    /// The components in order, with normalized integers scaled to 0..1 or -1..1.
+    pub values: Vec<f32>,
+}
+
+impl Primitive {
+    /// In metres around the pivot.
+    pub fn positions(&self) -> &[Vec3] {
+        bytemuck::cast_slice(self.attribute::<3>("POSITION").unwrap_or_default())
+    }
+
+    /// Absent where faces are flat.
+    pub fn normals(&self) -> Option<&[Vec3]> {
+        self.attribute::<3>("NORMAL").map(bytemuck::cast_slice)
+    }
+
+    pub fn uvs(&self, set: usize) -> Option<&[Vec2]> {
+        self.attribute::<2>(&format!("TEXCOORD_{set}")).map(bytemuck::cast_slice)
+    }
+
+    /// The elements of an attribute, if it is there and has `N` components.
+    pub fn attribute<const N: usize>(&self, name: &str) -> Option<&[[f32; N]]> {
+        let attribute = self.attributes.get(name).filter(|found| found.format.element.width() == N)?;
+        Some(attribute.values.as_chunks().0)
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.attributes.iter().map(|(name, attribute)| (name.clone(), attribute.format)).collect()
+    }
+
+    pub fn triangles(&self) -> u64 {
+        if self.mode == Mode::Triangles { self.indices.len() as u64 / 3 } else { 0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    /// `pack/name`.
+    pub name: String,
+    /// Its slots index [`Scene::textures`].
+    pub gltf: gltf::Material,
+    pub extras: MaterialExtras,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    /// A KTX2 or PNG file, for [`super::Bundle::read`].
+    pub uri: String,
+    pub sampler: gltf::Sampler,
+}
