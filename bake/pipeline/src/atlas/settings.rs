@@ -1,6 +1,7 @@
 //! `[atlas.NAME]`: an artist's pictures of whole trees.
 
 use crate::manifest::values::{Positive, Share, SourcePath, bounded};
+use crate::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -68,7 +69,24 @@ impl Settings {
         }
     }
 
-    pub(super) fn frames(&self) -> usize {
+    /// Finds the mistakes that show without the picture.
+    pub(super) fn check(&self) -> Result<()> {
+        let (names, frames) = (&self.variants, self.frames());
+        if names.len() > frames {
+            let cause = format!("{} trees do not fit in a grid of {frames}", names.len());
+            return Err(Error::new(cause)
+                .key(&["variants"])
+                .hint("set `grid` to the columns and rows of frames"));
+        }
+        match (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
+            Some(index) => Err(Error::new(format!("two trees are named `{}`", names[index]))
+                .key(&["variants", &index.to_string()])
+                .hint("name each tree once: its views are the frames that follow each other")),
+            None => Ok(()),
+        }
+    }
+
+    fn frames(&self) -> usize {
         (self.grid[0].0 * self.grid[1].0) as usize
     }
 }
