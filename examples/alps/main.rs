@@ -1,4 +1,6 @@
 //! Makes `ArtSource/Alps` from a seed: `cargo run --release --example alps [FOLDER]`.
+//!
+//! Only `placed.csv` there is not generated.
 
 mod dice;
 mod encode;
