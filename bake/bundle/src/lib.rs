@@ -8,10 +8,12 @@
 pub mod accessor;
 pub mod billboard;
 mod bounds;
+pub mod collider;
 mod compression;
 pub mod extras;
 pub mod glb;
 pub mod gltf;
+pub mod ground;
 mod hash;
 pub mod index;
 pub mod reader;

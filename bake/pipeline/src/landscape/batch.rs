@@ -1,6 +1,7 @@
 //! One drawn node.
 
 use bake_bundle::Bounds;
+use bake_bundle::extras::Disc;
 use bake_bundle::stream::{Geometry, Streams};
 use glam::{DQuat, DVec3, Mat3};
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,9 @@ pub struct Batch {
     pub bounds: Bounds,
     /// Instances or trees; 0 for terrain.
     pub count: u32,
-    /// How many discs its instances have in all. With none, the node lists no colliders.
+    /// What the node lists as its colliders: the variant's discs, after any residual.
+    pub discs: Vec<Disc>,
+    /// How many discs its instances have in all.
     pub colliders: u32,
     pub content: Content,
 }

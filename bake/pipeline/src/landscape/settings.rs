@@ -15,8 +15,8 @@ bounded!(
     Incline(f64), 0.0..=90.0, "an angle from 0 to 90 degrees"
 );
 bounded!(
-    /// How many plants a grove has.
-    Members(u32), 1..=1_000_000u32, "a count from 1 to 1,000,000"
+    /// A number of groves.
+    GroveCount(u32), 1..=1_000_000u32, "a count from 1 to 1,000,000"
 );
 
 /// Plants that are scattered (`count`), or placed by hand (`table` or `scene`).
@@ -111,8 +111,8 @@ pub struct Exclusion {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Groves {
-    /// Plants in a grove, in the richest tier.
-    pub members: Members,
+    /// How many groves there are. Their middles are at least `radius` apart.
+    pub count: GroveCount,
     /// The greatest distance from a grove's middle to its members.
     pub radius: Positive,
     /// The share of the plants that stand outside groves. The default is 0.2.

@@ -35,6 +35,10 @@ pub struct Settings {
     pub texture: Option<SourcePath>,
     /// The metres after which `texture` repeats. By default it covers the terrain once.
     pub texture_size: Option<Positive>,
+    /// A normal map that repeats over the ground, for detail close up.
+    pub normal_map: Option<SourcePath>,
+    /// The metres after which `normal_map` repeats. By default it lies as `texture` does.
+    pub normal_map_size: Option<Positive>,
     /// Coats of colour by height and slope, each painted over those before it.
     #[serde(default)]
     pub colors: Vec<Coat>,

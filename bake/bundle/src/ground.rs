@@ -1,0 +1,110 @@
+//! The ground: the one height function that makes the terrain's mesh and seats every plant.
+
+use crate::Malformed;
+use glam::{DVec2, DVec3, UVec2, Vec2, dvec2, dvec3};
+
+/// The corners of a square's two triangles, as steps along X and Z, counter-clockwise from above.
+/// They meet on the diagonal from the square's least corner to its greatest.
+pub const SQUARE: [[u32; 2]; 6] = [[0, 0], [0, 1], [1, 1], [0, 0], [1, 1], [1, 0]];
+
+/// A grid of heights centred on the origin; see [`crate::index::GroundGrid`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ground {
+    size: DVec2,
+    squares: UVec2,
+    squares_per_metre: DVec2,
+    heights: Vec<f32>,
+}
+
+/// The drawn triangle at some place.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Surface {
+    pub height: f64,
+    /// The rise for each metre along X and Z.
+    pub gradient: DVec2,
+}
+
+impl Surface {
+    pub fn normal(&self) -> DVec3 {
+        dvec3(-self.gradient.x, 1.0, -self.gradient.y).normalize()
+    }
+}
+
+impl Ground {
+    /// `heights` run X fastest, from the corner of least X and Z.
+    pub fn new(size: Vec2, samples: [u32; 2], heights: Vec<f32>) -> Result<Self, Malformed> {
+        let [columns, rows] = samples.map(u64::from);
+        if columns.min(rows) < 2 || columns * rows != heights.len() as u64 {
+            let count = heights.len();
+            return Err(Malformed(format!("{count} heights do not make a ground of {columns} x {rows}")));
+        }
+        if !size.is_finite() || size.min_element() <= 0.0 {
+            return Err(Malformed(format!("the ground cannot be {size} metres in size")));
+        }
+        let (size, squares) = (size.as_dvec2(), UVec2::from(samples) - 1);
+        Ok(Self { size, squares, squares_per_metre: squares.as_dvec2() / size, heights })
+    }
+
+    /// How many squares there are along X and Z.
+    pub fn squares(&self) -> UVec2 {
+        self.squares
+    }
+
+    /// The vertex at a column and row, each from 0 to [`Self::squares`].
+    pub fn vertex(&self, corner: UVec2) -> DVec3 {
+        let at = (corner.as_dvec2() / self.squares.as_dvec2() - 0.5) * self.size;
+        dvec3(at.x, self.sample(corner), at.y)
+    }
+
+    /// The triangle at X and Z. Beyond the terrain, that of its nearest edge.
+    #[inline]
+    pub fn surface(&self, at: DVec2) -> Surface {
+        let grid = (at + 0.5 * self.size) * self.squares_per_metre;
+        let grid = grid.clamp(DVec2::ZERO, self.squares.as_dvec2());
+        let square = grid.as_uvec2().min(self.squares - 1);
+        let within = grid - square.as_dvec2();
+        let (first, last) = (self.sample(square), self.sample(square + 1));
+        let rise = if within.x >= within.y {
+            let middle = self.sample(square + UVec2::X);
+            dvec2(middle - first, last - middle)
+        } else {
+            let middle = self.sample(square + UVec2::Y);
+            dvec2(last - middle, middle - first)
+        };
+        Surface { height: first + rise.dot(within), gradient: rise * self.squares_per_metre }
+    }
+
+    #[inline]
+    fn sample(&self, corner: UVec2) -> f64 {
+        self.heights[corner.y as usize * (self.squares.x as usize + 1) + corner.x as usize].into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::{Vec3Swizzles, uvec2, vec2};
+
+    #[test]
+    fn the_surface_is_the_drawn_triangle() {
+        let heights = (0..12).map(|i| (i * i * 7 % 11) as f32).collect();
+        let ground = Ground::new(vec2(30.0, 8.0), [4, 3], heights).unwrap();
+        for square in (0..6).map(|i| uvec2(i % 3, i / 3)) {
+            for triangle in SQUARE.as_chunks::<3>().0 {
+                let [a, b, c] = triangle.map(|step| ground.vertex(square + UVec2::from(step)));
+                let point = a * 0.2 + b * 0.5 + c * 0.3;
+                let surface = ground.surface(point.xz());
+                assert!((surface.height - point.y).abs() < 1e-9);
+                assert!(surface.normal().abs_diff_eq((b - a).cross(c - a).normalize(), 1e-9));
+            }
+        }
+        assert_eq!(ground.surface(dvec2(99.0, 99.0)).height, ground.vertex(uvec2(3, 2)).y);
+    }
+
+    #[test]
+    fn a_grid_that_does_not_match_its_heights_is_refused() {
+        assert!(Ground::new(Vec2::ONE, [2, 2], vec![0.0; 3]).is_err());
+        assert!(Ground::new(Vec2::ONE, [1, 4], vec![0.0; 4]).is_err());
+        assert!(Ground::new(Vec2::ZERO, [2, 2], vec![0.0; 4]).is_err());
+    }
+}
