@@ -13,6 +13,7 @@ pub mod landscape;
 pub mod lod;
 pub mod manifest;
 pub mod model;
+pub mod raster;
 pub mod sources;
 pub mod steps;
 pub mod terrain;
