@@ -63,14 +63,14 @@ impl Scene {
         let (set, transform) = mapping.unwrap_or_default();
         let (uvs, normals, colors) =
             (primitive.uvs(set), primitive.normals(), primitive.attributes.get("COLOR_0"));
-        let factor = Vec4::from(material.gltf.base_color());
+        let factor = material.gltf.base_color();
         self.vertices.extend((0..primitive.positions.len()).map(|index| {
             let mut color = [1.0; 4];
             if let Some(colors) = colors {
                 color[..colors.width].copy_from_slice(&colors.values[index * colors.width..][..colors.width]);
             }
             Vertex {
-                color: Vec4::from(color) * factor,
+                color: Vec4::from_array(color) * Vec4::from_array(factor),
                 normal: normals.map_or(Vec3::ZERO, |normals| normals[index]),
                 uv: transform.transform_point2(uvs.map_or(Vec2::ZERO, |uvs| uvs[index])),
                 primitive: slot,
