@@ -28,6 +28,18 @@ impl Format {
         }
     }
 
+    /// The value that a stored integer stands for.
+    #[inline]
+    pub fn normalize(self, stored: f32) -> f32 {
+        match self.component {
+            Component::I8 if self.normalized => (stored / 127.0).max(-1.0),
+            Component::U8 if self.normalized => stored / 255.0,
+            Component::I16 if self.normalized => (stored / 32767.0).max(-1.0),
+            Component::U16 if self.normalized => stored / 65535.0,
+            _ => stored,
+        }
+    }
+
     /// Bytes of one element, without padding.
     pub fn size(self) -> usize {
         self.component.size() * self.element.width()
@@ -147,14 +159,13 @@ pub(crate) struct Elements {
 
 impl Elements {
     pub fn floats(&self) -> Vec<f32> {
-        let (scale, least) = if self.format.normalized { (true, -1.0) } else { (false, f32::MIN) };
-        let decode = |value: f32, most: f32| (if scale { value / most } else { value }).max(least);
-        match self.format.component {
+        let format = self.format;
+        match format.component {
             Component::F32 => self.map(|c: f32| c),
-            Component::I8 => self.map(|c: i8| decode(c.into(), 127.0)),
-            Component::U8 => self.map(|c: u8| decode(c.into(), 255.0)),
-            Component::I16 => self.map(|c: i16| decode(c.into(), 32767.0)),
-            Component::U16 => self.map(|c: u16| decode(c.into(), 65535.0)),
+            Component::I8 => self.map(|c: i8| format.normalize(c.into())),
+            Component::U8 => self.map(|c: u8| format.normalize(c.into())),
+            Component::I16 => self.map(|c: i16| format.normalize(c.into())),
+            Component::U16 => self.map(|c: u16| format.normalize(c.into())),
             Component::U32 => self.map(|c: u32| c as f32),
         }
     }

@@ -37,22 +37,7 @@ pub fn optimize(primitive: &Primitive) -> Primitive {
         originals[welded as usize] = original as u32;
     }
     let order = meshopt::optimize_vertex_fetch(&mut indices, &originals);
-    let gather = |Attribute { width, values }: &Attribute| Attribute {
-        width: *width,
-        values: order.iter().flat_map(|&i| &values[i as usize * width..][..*width]).copied().collect(),
-    };
-    Primitive {
-        positions: order.iter().map(|&i| primitive.positions[i as usize]).collect(),
-        attributes: primitive
-            .attributes
-            .iter()
-            .map(|(name, attribute)| (name.clone(), gather(attribute)))
-            .collect(),
-        indices,
-        alternatives: primitive.alternatives.clone(),
-        extras: primitive.extras.clone(),
-        ..*primitive
-    }
+    primitive.rearranged(&order, indices)
 }
 
 /// Quantizes and compresses, keeping the order. Positions go on the grid of 2^`exponent` metres, or are kept

@@ -8,6 +8,7 @@ pub mod cache;
 pub mod collider;
 mod error;
 pub mod geometry;
+pub mod import;
 pub mod impostor;
 pub mod landscape;
 pub mod lod;

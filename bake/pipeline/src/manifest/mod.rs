@@ -5,4 +5,4 @@ mod pack;
 pub mod values;
 
 pub use detail::{Billboard, BillboardLight, LodShare, ViewCount, ViewSize};
-pub use pack::Pack;
+pub use pack::{MaterialSettings, Pack, Up};

@@ -1,10 +1,11 @@
 //! `[pack.NAME]`: 3D models.
 
 use super::detail::{Billboard, BillboardLight, LodShare, ViewCount, ViewSize, falling, rising};
-use super::values::{Paths, Positive, TextureSize};
+use super::values::{Paths, Positive, Share, SourcePath, TextureSize};
 use bake_texture::{Format, Quality};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// 3D models. A variant is addressed as `pack/Name`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -23,6 +24,12 @@ pub struct Pack {
     pub freeze: bool,
     /// Metres to one unit of the source: 0.01 for centimetres.
     pub scale: Option<Positive>,
+    /// The axis that points up in the source.
+    #[serde(default)]
+    pub up: Up,
+    /// Pictures and settings for materials, by their names in the source.
+    #[serde(default)]
+    pub material: BTreeMap<String, MaterialSettings>,
     /// Leave `BLEND` materials as they are, even where their alpha is really a cut-out.
     #[serde(default)]
     pub keep_blend: bool,
@@ -51,4 +58,33 @@ pub struct Pack {
     pub quality: Option<Quality>,
     /// In place of `[output] max_texture`.
     pub max_texture: Option<TextureSize>,
+}
+
+/// The axis that points up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Up {
+    /// As glTF asks.
+    #[default]
+    #[serde(alias = "Y")]
+    Y,
+    /// As in Blender, 3ds Max and Unreal.
+    #[serde(alias = "Z")]
+    Z,
+}
+
+/// What to change in one material. A primitive without a material has one named `default`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MaterialSettings {
+    /// A picture, in place of the material's colour. If its alpha cuts shapes out, so does the material.
+    pub base_color: Option<SourcePath>,
+    /// A tangent-space normal map, with green pointing up.
+    pub normal: Option<SourcePath>,
+    /// A picture that is white where the surface is and black where it is cut out.
+    pub opacity: Option<SourcePath>,
+    /// Texels with less alpha are cut out; 0 makes the material opaque. The default for a cut-out is 0.5.
+    pub cutoff: Option<Share>,
+    /// Whether back faces are drawn. The default is true where these settings make a cut-out.
+    pub double_sided: Option<bool>,
 }

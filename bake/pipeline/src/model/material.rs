@@ -1,6 +1,6 @@
-//! Materials and the images that they sample.
+//! Materials and their textures.
 
-use crate::sources::Blob;
+use super::Image;
 use crate::steps::Input;
 use bake_bundle::gltf;
 use serde_json::json;
@@ -20,22 +20,6 @@ pub struct Texture {
     pub sampler: gltf::Sampler,
 }
 
-/// An image that is decoded only if a step that needs it is not in the cache.
-#[derive(Clone, Debug)]
-pub struct Image {
-    pub name: String,
-    pub pixels: Pixels,
-    /// For an atlas: each frame's x, y, width and height.
-    pub frames: Vec<[u32; 4]>,
-}
-
-/// Where an image's pixels come from.
-#[derive(Clone, Debug)]
-pub enum Pixels {
-    /// An image file, or the part of a model file that holds one.
-    Encoded(Blob),
-}
-
 impl Material {
     /// Describes everything that decides how this material looks, for the key of a step that renders it.
     pub fn input(&self) -> Input {
@@ -43,14 +27,5 @@ impl Material {
         let samplers: Vec<_> = self.textures.iter().map(|texture| &texture.sampler).collect();
         let images = self.textures.iter().map(|texture| texture.image.input());
         Input::join(images.chain([Input::value(&json!([look, samplers, self.may_be_cutout]))]))
-    }
-}
-
-impl Image {
-    /// Describes the pixels, for the key of a step that reads them.
-    pub fn input(&self) -> Input {
-        match &self.pixels {
-            Pixels::Encoded(blob) => blob.input(),
-        }
     }
 }

@@ -1,9 +1,11 @@
 //! Art in memory, as the importer hands it to the other stages.
 
+mod image;
 mod material;
 mod primitive;
 
-pub use material::{Image, Material, Pixels, Texture};
+pub use image::{Image, Pixels};
+pub use material::{Material, Texture};
 pub use primitive::{Attribute, Primitive};
 
 use bake_bundle::Hash;
@@ -28,6 +30,9 @@ pub struct Pack {
 pub struct Variant {
     /// Without the pack's name.
     pub name: String,
+    /// Other names that mean it and no other variant: those of its nodes as they are, and of a file that
+    /// holds nothing else.
+    pub aliases: BTreeSet<String>,
     /// The full mesh, then the artist's own LODs if there are any.
     pub lods: Vec<Mesh>,
     /// What the primitives' `material` indexes.
@@ -42,7 +47,7 @@ pub struct Variant {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
-    /// One for each material and mode; none is empty.
+    /// One for each material and mode, unless only some parts have normals or tangents. None is empty.
     pub primitives: Vec<Primitive>,
     pub extras: Option<Value>,
 }
@@ -63,6 +68,15 @@ impl Mesh {
         self.primitives.iter().map(Primitive::triangles).sum()
     }
 
+    pub fn vertices(&self) -> usize {
+        self.primitives.iter().map(|primitive| primitive.positions.len()).sum()
+    }
+
+    /// Covers everything but the extras.
+    pub fn hash(&self) -> Hash {
+        Hash::of_parts(self.primitives.iter().map(Primitive::hash))
+    }
+
     /// The least and greatest corner of the box around the vertices.
     pub fn extent(&self) -> [Vec3; 2] {
         let positions = self.primitives.iter().flat_map(|primitive| &primitive.positions);
@@ -73,8 +87,6 @@ impl Mesh {
 impl Variant {
     /// Covers the vertices, indices and material slots of every LOD, and nothing else.
     pub fn geometry_hash(&self) -> Hash {
-        Hash::of_parts(
-            self.lods.iter().map(|mesh| Hash::of_parts(mesh.primitives.iter().map(Primitive::hash))),
-        )
+        Hash::of_parts(self.lods.iter().map(Mesh::hash))
     }
 }

@@ -3,7 +3,7 @@
 use bake_bundle::Hash;
 use bake_bundle::gltf::Mode;
 use bytemuck::{cast_slice, cast_slice_mut};
-use glam::{Mat3, Vec2, Vec3};
+use glam::{DAffine3, DMat3, Mat3, Vec2, Vec3};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -30,6 +30,40 @@ pub struct Attribute {
     pub values: Vec<f32>,
 }
 
+impl Attribute {
+    /// `count` values that draw as if the attribute `name` were absent.
+    pub fn neutral(name: &str, width: usize, count: usize) -> Self {
+        Self { width, values: vec![Self::neutral_value(name); width * count] }
+    }
+
+    /// Gives each vertex at least `width` components.
+    pub fn widen(&mut self, name: &str, width: usize) {
+        if width > self.width {
+            let padding = std::iter::repeat_n(Self::neutral_value(name), width - self.width);
+            let widened =
+                self.values.chunks_exact(self.width).flat_map(|v| v.iter().copied().chain(padding.clone()));
+            *self = Self { width, values: widened.collect() };
+        }
+    }
+
+    pub fn get(&self, vertex: usize) -> &[f32] {
+        &self.values[vertex * self.width..][..self.width]
+    }
+
+    fn neutral_value(name: &str) -> f32 {
+        if name.starts_with("COLOR") || name == "TANGENT" { 1.0 } else { 0.0 }
+    }
+
+    fn gather(&self, order: &[u32]) -> Self {
+        fn of<const N: usize>(values: &[f32], order: &[u32]) -> Vec<f32> {
+            let elements = values.as_chunks::<N>().0;
+            order.iter().map(|&vertex| elements[vertex as usize]).collect::<Vec<_>>().into_flattened()
+        }
+        let gather = [of::<1>, of::<2>, of::<3>, of::<4>][self.width - 1];
+        Self { width: self.width, values: gather(&self.values, order) }
+    }
+}
+
 impl Primitive {
     pub fn triangles(&self) -> usize {
         if self.mode == Mode::Triangles { self.indices.len() / 3 } else { 0 }
@@ -43,15 +77,47 @@ impl Primitive {
         self.attributes.get(&format!("TEXCOORD_{set}")).map(|uvs| cast_slice(&uvs.values))
     }
 
+    /// This primitive with the vertices that `order` lists, and with `indices` into those.
+    pub fn rearranged(&self, order: &[u32], indices: Vec<u32>) -> Self {
+        Self {
+            positions: order.iter().map(|&vertex| self.positions[vertex as usize]).collect(),
+            attributes: self
+                .attributes
+                .iter()
+                .map(|(name, values)| (name.clone(), values.gather(order)))
+                .collect(),
+            indices,
+            alternatives: self.alternatives.clone(),
+            extras: self.extras.clone(),
+            ..*self
+        }
+    }
+
+    /// This primitive with other `indices`, and only the vertices that those use.
+    pub fn subset(&self, indices: &[u32]) -> Self {
+        let mut order = indices.to_vec();
+        order.sort_unstable();
+        order.dedup();
+        let renumbered = indices.iter().map(|index| order.partition_point(|used| used < index) as u32);
+        self.rearranged(&order, renumbered.collect())
+    }
+
     /// Applies a rotation, scale, mirror or shear, keeping front faces and lighting as they would be drawn.
     pub fn transform(&mut self, matrix: Mat3) {
-        if matrix == Mat3::IDENTITY {
+        self.place(DAffine3::from_mat3(matrix.as_dmat3()));
+    }
+
+    /// Like [`Self::transform`], with a translation, and rounding only once.
+    pub fn place(&mut self, transform: DAffine3) {
+        if transform != DAffine3::IDENTITY {
+            self.positions.iter_mut().for_each(|p| *p = transform.transform_point3(p.as_dvec3()).as_vec3());
+        }
+        // Only the direction matters, so the size is taken out: products of tiny scales would underflow.
+        let size = transform.matrix3.abs().to_cols_array().into_iter().fold(f64::MIN_POSITIVE, f64::max);
+        if transform.matrix3 / size == DMat3::IDENTITY {
             return;
         }
-        self.positions.iter_mut().for_each(|position| *position = matrix * *position);
-
-        // Only the direction matters, so the size is taken out: products of tiny scales would underflow.
-        let matrix = matrix / matrix.abs().to_cols_array().into_iter().fold(f32::MIN_POSITIVE, f32::max);
+        let matrix = (transform.matrix3 / size).as_mat3();
         let sign = if matrix.determinant() < 0.0 { -1.0 } else { 1.0 };
         // Cofactors turn normals as the inverse transpose does, and exist when an axis is flattened too.
         let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis];

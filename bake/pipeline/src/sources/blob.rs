@@ -72,3 +72,8 @@ pub fn decode_text(bytes: &[u8]) -> Result<String> {
         _ => Err(Error::new("it is not UTF-8 text").hint("save it as UTF-8")),
     }
 }
+
+/// Like [`decode_text`], for what old Windows exporters write: whatever is not Unicode is taken as Western.
+pub fn decode_legacy_text(bytes: &[u8]) -> String {
+    decode_text(bytes).unwrap_or_else(|_| encoding_rs::WINDOWS_1252.decode(bytes).0.into_owned())
+}

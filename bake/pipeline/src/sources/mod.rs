@@ -3,7 +3,7 @@
 mod blob;
 pub mod paths;
 
-pub use blob::{Blob, decode_text};
+pub use blob::{Blob, decode_legacy_text, decode_text};
 
 use crate::{Error, Result};
 use bake_bundle::Hash;

@@ -27,6 +27,12 @@ pub fn folder(path: &str) -> &str {
     &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
 }
 
+/// A file's name without its folder and extension.
+pub fn stem(path: &str) -> &str {
+    let name = &path[folder(path).len()..];
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
 /// The tidy `path` as it is spelt on disk. Windows and macOS ignore letter case, and macOS how accents are
 /// composed, so art made there refers to files by names that differ in both.
 pub fn respell(root: &Path, path: &str) -> Result<String> {

@@ -1,0 +1,141 @@
+//! Reads `.gltf` and `.glb`.
+
+mod document;
+mod draco;
+mod materials;
+mod meshes;
+mod nodes;
+mod pose;
+
+use super::materials::Draft;
+use super::scene::{Node, Scene};
+use crate::model::Credit;
+use crate::sources::{Blob, Sources};
+use crate::{Error, Result};
+use bake_bundle::accessor::Data;
+use bake_bundle::gltf::{Asset, Document};
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use bytes::Bytes;
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+
+/// An open glTF file.
+struct File<'a> {
+    sources: &'a Sources,
+    path: &'a str,
+    document: &'a Document,
+    data: Data<'a>,
+    /// The size of the file and its buffers, which bounds what they may decode to.
+    stored_bytes: usize,
+}
+
+/// The default scene, and the materials that its meshes use.
+pub fn read(sources: &Sources, path: &str, bytes: &Bytes, freeze: bool) -> Result<(Scene, Vec<Draft>)> {
+    let (document, binary) = document::parse(bytes)?;
+    document::check_required_extensions(&document)?;
+    let file = File::open(sources, path, &document, binary, bytes.len())?;
+    let mut scene = Scene { file: path.into(), credit: credit(path, &document.asset), ..Scene::default() };
+    scene.notes.extend(document::left_out(&document));
+
+    let mut tree = nodes::flatten(&document)?;
+    if !freeze {
+        pose::refuse_motion(&document, &tree)?;
+    }
+    let poses = pose::of_nodes(&file, &mut tree)?;
+    scene.meshes = meshes::read(&file, &poses, &mut scene.notes)?;
+    scene.nodes = nodes::expand_instances(&file, tree, &mut scene.notes)?;
+    let drafts = materials::read(&file, &mut scene.meshes)?;
+    Ok((scene, drafts))
+}
+
+/// The nodes of the default scene. Buffers are opened only if they hold instances.
+pub fn read_nodes(sources: &Sources, blob: &Blob) -> Result<Vec<Node>> {
+    let bytes = blob.bytes()?;
+    let (document, binary) = document::parse(&bytes)?;
+    let tree = nodes::flatten(&document)?;
+    if document.nodes.iter().all(|node| node.extensions.instancing.is_none()) {
+        return Ok(tree.nodes);
+    }
+    let file = File::open(sources, &blob.path, &document, binary, bytes.len())?;
+    nodes::expand_instances(&file, tree, &mut Default::default())
+}
+
+impl<'a> File<'a> {
+    fn open(
+        sources: &'a Sources,
+        path: &'a str,
+        document: &'a Document,
+        mut binary: Option<Bytes>,
+        mut stored_bytes: usize,
+    ) -> Result<Self> {
+        let (mut buffers, mut seen) = (Vec::new(), std::collections::HashSet::new());
+        for (index, buffer) in document.buffers.iter().enumerate() {
+            let fetched = |uri| match embedded(uri) {
+                Some(bytes) => bytes,
+                None => {
+                    let blob = beside(sources, path, uri)?;
+                    stored_bytes += if seen.insert(blob.hash) { blob.size as usize } else { 0 };
+                    blob.bytes()
+                }
+            };
+            buffers.push(match buffer.uri.as_deref() {
+                _ if buffer.is_fallback() => Bytes::new(),
+                None => binary.take().unwrap_or_default(),
+                uri => {
+                    uri.map_or(Ok(Bytes::new()), fetched).map_err(|e| e.item(format!("buffer {index}")))?
+                }
+            });
+        }
+        Ok(Self { sources, path, document, data: Data::new(document, buffers), stored_bytes })
+    }
+}
+
+/// The content of a `data:` URI, or `None` for any other.
+fn embedded(uri: &str) -> Option<Result<Bytes>> {
+    const LENIENT: GeneralPurposeConfig = GeneralPurposeConfig::new()
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true);
+    const BASE64: GeneralPurpose = GeneralPurpose::new(&base64::alphabet::STANDARD, LENIENT);
+    let (header, content) =
+        uri.split_once(',').filter(|(header, _)| header.to_lowercase().starts_with("data:"))?;
+    let unescaped = || percent_decode_str(content);
+    if !header.to_lowercase().ends_with(";base64") {
+        return Some(Ok(unescaped().collect()));
+    }
+    let cleaned = || unescaped().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>();
+    let decoded = BASE64.decode(content).or_else(|_| BASE64.decode(cleaned()));
+    Some(
+        decoded
+            .map(Bytes::from)
+            .map_err(|cause| bake_bundle::Malformed(format!("its data URI: {cause}")).into()),
+    )
+}
+
+/// The file that a relative URI names.
+fn beside(sources: &Sources, from: &str, uri: &str) -> Result<Blob> {
+    let decoded = percent_decode_str(uri).decode_utf8().unwrap_or(uri.into());
+    // Some exporters escape nothing, so `100%25.png` may be the file's real name.
+    let as_written = |error: Error| sources.open_beside(from, uri).map_err(|_| error);
+    sources
+        .open_beside(from, &decoded)
+        .or_else(|error| if decoded == uri { Err(error) } else { as_written(error) })
+}
+
+/// Sketchfab puts title, author, licence and address in the asset's extras.
+fn credit(path: &str, asset: &Asset) -> Credit {
+    let extra = |key: &str| asset.extras.as_ref()?.get(key).and_then(Value::as_str).map(str::to_owned);
+    Credit {
+        file: path.into(),
+        title: extra("title"),
+        author: extra("author"),
+        licence: extra("license").or_else(|| extra("licence")),
+        copyright: asset.copyright.clone(),
+        source: extra("source"),
+    }
+}
+
+/// An item's name for messages, or its index if it has none.
+fn label(name: &Option<String>, index: usize) -> String {
+    name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| index.to_string())
+}

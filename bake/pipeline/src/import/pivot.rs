@@ -1,0 +1,56 @@
+//! Chooses a variant's own space: which way is up, and where it meets the ground.
+
+use super::boxes::Aabb;
+use super::shapes::Shape;
+use glam::{DAffine3, DMat3, DVec3};
+
+/// The turn and scale from a model as it stands to the variant's space. `frame` is the model's own transform,
+/// and `repeats` move it to its other places.
+///
+/// Usually the model is taken as it stands. That fails if it leans where the others do not, or if it is turned
+/// and they are stretched, which would make their placements shear. Then the mesh's own axes are used.
+pub fn straighten(frame: DMat3, repeats: &[DAffine3]) -> DMat3 {
+    let is_upright = |repeat: &DAffine3| repeat.matrix3.y_axis.normalize_or_zero().y > 1.0 - 1e-9;
+    if repeats.iter().all(|repeat| is_upright(repeat) && !is_sheared(repeat.matrix3)) {
+        return DMat3::IDENTITY;
+    }
+    let local_up = |repeat: &DAffine3| ((repeat.matrix3 * frame).inverse() * DVec3::Y).normalize_or_zero();
+    let mean = repeats.iter().map(local_up).sum::<DVec3>() / repeats.len() as f64;
+    // Copies that lie every which way, such as pebbles, say nothing about up.
+    let axis = if mean.length() > 0.75 { mean.abs().max_position() } else { 1 };
+    let up = DVec3::AXES[axis] * if mean.length() > 0.75 { mean[axis].signum() } else { 1.0 };
+    let right = if axis == 0 { DVec3::Y } else { DVec3::X };
+    DMat3::from_cols(right, up, right.cross(up)).transpose() * (frame * up).length() * frame.inverse()
+}
+
+fn is_sheared(matrix: DMat3) -> bool {
+    let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(DVec3::normalize_or_zero);
+    [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cosine| cosine.abs() > 1e-6)
+}
+
+/// The point of the world where `shape`'s model meets the ground.
+///
+/// It is the artist's origin if that is at the foot. It is not where transforms were applied to a row of
+/// plants, nor where an origin was set to the middle of a plant that stands on the world's floor.
+pub fn find(shape: &Shape) -> DVec3 {
+    let points = || {
+        shape.parts.iter().flat_map(|part| {
+            let transform = DAffine3::from_mat3(shape.straighten) * part.transform;
+            let positions = part.mesh.primitives.iter().flat_map(|primitive| &primitive.positions);
+            positions.map(move |position| transform.transform_point3(position.as_dvec3()))
+        })
+    };
+    let all = Aabb::around(points());
+    let lowest = |share: f64| Aabb::around(points().filter(|p| p.y <= all.min.y + share * all.height()));
+    let is_as_it_stands = shape.straighten == DMat3::IDENTITY;
+    let on_floor = |below: f64| is_as_it_stands && (-below..=0.02).contains(&(all.min.y / all.height()));
+
+    let base = lowest(0.25);
+    let column = Aabb { max: base.max.with_y(if on_floor(0.05) { base.max.y } else { all.max.y }), ..base };
+    let is_at_foot = |origin: &&DVec3| column.holds(shape.straighten * **origin, 0.1 * all.size());
+    if let Some(&origin) = shape.origins.iter().find(is_at_foot) {
+        return origin;
+    }
+    let foot = lowest(0.05).center().with_y(if on_floor(0.25) { 0.0 } else { all.min.y });
+    shape.straighten.inverse() * foot
+}

@@ -1,0 +1,119 @@
+//! One source file in memory, whatever its format.
+
+use super::boxes::Aabb;
+use super::limits;
+use crate::manifest::{self, Up};
+use crate::model::{Credit, Material, Mesh};
+use crate::{Error, Result};
+use glam::{DAffine3, DMat3, DVec3};
+use serde_json::Value;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Scene {
+    pub file: String,
+    /// Parents come before their children.
+    pub nodes: Vec<Node>,
+    pub meshes: Vec<SourceMesh>,
+    /// What the primitives' `material` indexes.
+    pub materials: Vec<Arc<Material>>,
+    pub credit: Credit,
+    /// What was changed or left out.
+    pub notes: BTreeSet<String>,
+}
+
+#[derive(Clone, Default)]
+pub struct Node {
+    /// Empty if it has none.
+    pub name: String,
+    pub parent: Option<usize>,
+    /// From the node's space to the world's.
+    pub transform: DAffine3,
+    pub mesh: Option<usize>,
+    pub extras: Option<Arc<Value>>,
+}
+
+pub struct SourceMesh {
+    pub name: String,
+    /// Shared, so that the last variant to use it takes it without a copy.
+    pub mesh: Arc<Mesh>,
+    pub bounds: Aabb,
+}
+
+impl SourceMesh {
+    pub fn new(name: String, mesh: Mesh) -> Self {
+        let [min, max] = mesh.extent().map(|corner| corner.as_dvec3());
+        Self { name, mesh: Arc::new(mesh), bounds: Aabb { min, max } }
+    }
+}
+
+impl Scene {
+    /// The file's name without its folder and extension.
+    pub fn stem(&self) -> &str {
+        crate::sources::paths::stem(&self.file)
+    }
+
+    /// The world box of a node's own mesh.
+    pub fn bounds(&self, node: usize) -> Aabb {
+        let Node { mesh, transform, .. } = &self.nodes[node];
+        mesh.map_or(Aabb::EMPTY, |mesh| self.meshes[mesh].bounds.transformed(transform))
+    }
+
+    /// The node's name, or failing that its mesh's.
+    pub fn label(&self, node: usize) -> &str {
+        match &self.nodes[node] {
+            Node { name, mesh: Some(mesh), .. } if name.is_empty() => &self.meshes[*mesh].name,
+            Node { name, .. } => name,
+        }
+    }
+
+    /// Brings the world to metres with Y up, and takes from each node a mesh that shows nothing.
+    pub fn correct_axes(&mut self, settings: &manifest::Pack) -> Result<()> {
+        let turn = match settings.up {
+            Up::Y => DMat3::IDENTITY,
+            Up::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+        };
+        let correction = DAffine3::from_mat3(turn * settings.scale.map_or(1.0, |scale| scale.0));
+        for node in &mut self.nodes {
+            node.transform = correction * node.transform;
+            let Some(source) = node.mesh.map(|mesh| &self.meshes[mesh]) else { continue };
+            let Aabb { min, max } = source.bounds.transformed(&node.transform);
+            if source.mesh.primitives.is_empty() || node.transform.matrix3 == DMat3::ZERO {
+                self.notes
+                    .insert(format!("mesh `{}` is left out where it is empty or of no size", source.name));
+                node.mesh = None;
+            } else if ![min, max, node.transform.translation].iter().all(|p| is_in_reach(*p)) {
+                let cause =
+                    format!("node `{}` reaches over {:e} m from the origin", node.name, limits::REACH);
+                return Err(Error::new(cause).hint("check its position and scale, and those of its parents"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Points the nodes of equal meshes at the first of them: exporters write a copy for each duplicate.
+    pub fn share_equal_meshes(&mut self) {
+        let mut alike: HashMap<_, Vec<usize>> = HashMap::new();
+        for (index, SourceMesh { mesh, bounds, .. }) in self.meshes.iter().enumerate() {
+            let corners = [bounds.min, bounds.max].map(|corner| corner.to_array().map(f64::to_bits));
+            alike.entry((corners, mesh.triangles())).or_default().push(index);
+        }
+        // Only meshes that look alike from outside are worth hashing.
+        let mut first: Vec<usize> = (0..self.meshes.len()).collect();
+        for indices in alike.values().filter(|indices| indices.len() > 1) {
+            let mut by_hash = HashMap::new();
+            for &index in indices {
+                let mesh = &self.meshes[index].mesh;
+                let earlier = *by_hash.entry(mesh.hash()).or_insert(index);
+                first[index] = if self.meshes[earlier].mesh == *mesh { earlier } else { index };
+            }
+        }
+        self.nodes.iter_mut().for_each(|node| node.mesh = node.mesh.map(|mesh| first[mesh]));
+    }
+}
+
+/// False for NaN too.
+fn is_in_reach(point: DVec3) -> bool {
+    point.abs().cmple(DVec3::splat(limits::REACH)).all()
+}
