@@ -4,13 +4,11 @@ use basis_universal::{BasisTextureFormat, ColorSpace, Compressor, CompressorPara
 use image::RgbaImage;
 
 use crate::container::{Codec, Payload};
-use crate::{Error, Format, Kind, Quality, Settings};
+use crate::{Error, Kind, Quality, Settings};
 
 pub fn encode(levels: &[RgbaImage], settings: &Settings) -> Result<Payload, Error> {
     let mut params = CompressorParams::new();
-    let uastc = settings.format == Format::Uastc;
-    params.set_basis_format(if uastc { BasisTextureFormat::UASTC4x4 } else { BasisTextureFormat::ETC1S });
-    params.set_uastc_quality_level(0);
+    params.set_basis_format(BasisTextureFormat::ETC1S);
     params.set_color_space(if settings.kind == Kind::Color { ColorSpace::Srgb } else { ColorSpace::Linear });
     params.set_etc1s_quality_level(match settings.quality {
         Quality::Fast => 64,
@@ -34,16 +32,7 @@ pub fn encode(levels: &[RgbaImage], settings: &Settings) -> Result<Payload, Erro
     if !unsafe { compressor.init(&params) && compressor.process().is_ok() } {
         return Err(Error::Encode("the ETC1S encoder refused the image".into()));
     }
-    let file = BasisFile(compressor.basis_file());
-    if uastc {
-        let levels = file.slices().map(|slice| zstd::bulk::compress(slice, 1).expect("memory")).collect();
-        return Ok(Payload {
-            codec: Codec::Uastc,
-            has_alpha: compressor.any_source_image_has_alpha(),
-            levels,
-        });
-    }
-    Ok(file.repack(levels.len()))
+    Ok(BasisFile(compressor.basis_file()).repack(levels.len()))
 }
 
 /// A `.basis` file as the library wrote it. Offsets are those of its specification.

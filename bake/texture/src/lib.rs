@@ -4,20 +4,25 @@
 //! texture, and the bytes are the same at any thread count and on any CPU.
 
 mod baking;
+mod compress;
 mod container;
+mod cutout;
 mod decode;
 mod error;
 mod etc1s;
 mod mips;
+mod passthrough;
 mod settings;
 pub mod srgb;
+mod uastc;
 
 pub use baking::{Baked, Info, bake, bake_pixels};
+pub use cutout::is_cutout;
 pub use decode::{MAX_SIDE, decode, decode_heights, dimensions, encode_png};
 pub use error::Error;
 pub use image::RgbaImage;
-pub use mips::{is_cutout, mips};
+pub use mips::mips;
 pub use settings::{Alpha, Format, Kind, Quality, Settings, Wrap};
 
 /// Goes in cache keys: raise it whenever the same input and settings give other bytes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;

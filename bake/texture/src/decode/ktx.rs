@@ -14,7 +14,7 @@ pub fn is_ktx2(bytes: &[u8]) -> bool {
 /// A plain two-dimensional KTX2 image whose sizes are within the limits.
 pub struct Source<'a> {
     bytes: &'a [u8],
-    reader: Reader<&'a [u8]>,
+    pub reader: Reader<&'a [u8]>,
 }
 
 impl<'a> Source<'a> {
@@ -41,21 +41,25 @@ impl<'a> Source<'a> {
     pub fn decode(&self) -> Result<RgbaImage, Error> {
         let (width, height) = self.size();
         let texels = match self.reader.header().format {
-            None => self.transcode()?,
+            None => return self.transcode(0),
             Some(format) => self.unpack(format)?,
         };
         RgbaImage::from_raw(width, height, texels).ok_or_else(|| damaged("the first level is cut short"))
     }
 
-    fn transcode(&self) -> Result<Vec<u8>, Error> {
+    /// A level of an ETC1S or UASTC file.
+    pub fn transcode(&self, level: u32) -> Result<RgbaImage, Error> {
         let texels = Transcoder::new(self.bytes)
-            .and_then(|file| file.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
-        texels.map_err(|error| match error {
-            basisu::Error::InvalidData | basisu::Error::Truncated => {
-                damaged("its Basis data cannot be decoded")
-            }
-            _ => unsupported("it is neither ETC1S, UASTC nor 8 bits a channel"),
-        })
+            .and_then(|file| file.transcode(level, TargetFormat::Rgba32, DecodeFlags::NONE))
+            .map_err(|error| match error {
+                basisu::Error::InvalidData | basisu::Error::Truncated => {
+                    damaged("its Basis data cannot be decoded")
+                }
+                _ => unsupported("it is neither ETC1S, UASTC nor 8 bits a channel"),
+            })?;
+        let (width, height) = self.size();
+        RgbaImage::from_raw((width >> level).max(1), (height >> level).max(1), texels)
+            .ok_or_else(|| damaged("a level is cut short"))
     }
 
     fn unpack(&self, format: VkFormat) -> Result<Vec<u8>, Error> {

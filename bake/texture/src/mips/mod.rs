@@ -1,0 +1,159 @@
+//! Builds a texture's levels: filter, spread colour under what is hidden, then restore coverage.
+
+pub(crate) mod coverage;
+mod filter;
+mod frame;
+mod spread;
+
+use image::{RgbaImage, imageops};
+use rayon::prelude::*;
+
+use self::coverage::{Outline, brightness, keep_brightness, keep_coverage, least_passing};
+use self::filter::{Filter, Kernel};
+pub(crate) use self::frame::{Frame, Rect};
+use crate::{Alpha, Format, Kind, Settings, Wrap, is_cutout};
+
+type Size = (u32, u32);
+
+/// Every level from full size down to 1x1, as it would be before compression.
+///
+/// Atlas frames that are empty or reach outside the image are ignored.
+pub fn mips(image: RgbaImage, settings: &Settings) -> Vec<RgbaImage> {
+    if image.is_empty() { Vec::new() } else { Chain::new(image, settings).levels }
+}
+
+/// A texture's levels, and what compression must leave intact.
+pub(crate) struct Chain {
+    pub levels: Vec<RgbaImage>,
+    /// Never [`Alpha::BlendOrCutout`]: the choice has been made.
+    pub alpha: Alpha,
+    /// For a cut-out, each frame (or the whole image) and its coverage in the source.
+    pub coverages: Vec<(Frame, f32)>,
+}
+
+impl Chain {
+    pub fn new(mut image: RgbaImage, settings: &Settings) -> Self {
+        let alpha = resolve(settings.alpha, &image);
+        if alpha == Alpha::Ignored {
+            image.as_chunks_mut::<4>().0.par_chunks_mut(1 << 16).for_each(|texels| {
+                texels
+                    .iter_mut()
+                    .for_each(|texel| *texel = (u32::from_le_bytes(*texel) | 0xFF00_0000).to_le_bytes());
+            });
+        }
+        let size = image.dimensions();
+        let sizes = level_sizes(size, settings);
+        let frames: Vec<_> = settings.frames.iter().filter_map(|&frame| Frame::new(frame, size)).collect();
+        let whole = [Frame::whole(size)];
+        let parts = if frames.is_empty() { &whole[..] } else { &frames };
+
+        let cutoff = cutoff(alpha);
+        let look = |frame: &Frame| {
+            let (rect, cutoff) = (frame.at(size), cutoff?);
+            let brightness =
+                (settings.kind == Kind::Color).then(|| brightness(&image, rect, cutoff)).flatten();
+            Some((*frame, Outline::new(&image, rect).coverage(cutoff), brightness))
+        };
+        let looks: Vec<_> = parts.iter().filter_map(look).collect();
+
+        let shown_from = shown_from(alpha);
+        let filter = Filter { kind: settings.kind, by_alpha: shown_from > 0, wrap: settings.wrap };
+        let mut levels = match frames.is_empty() {
+            true => filter_levels(image, &sizes, filter, shown_from),
+            false => filter_frames(image, &frames, &sizes, filter, shown_from),
+        };
+        if let Some(cutoff) = cutoff {
+            levels.par_iter_mut().filter(|level| level.dimensions() != size).for_each(|level| {
+                for &(frame, coverage, brightness) in &looks {
+                    let rect = frame.at(level.dimensions());
+                    keep_coverage(level, rect, coverage, cutoff);
+                    brightness.inspect(|&brightness| keep_brightness(level, rect, brightness, cutoff));
+                }
+            });
+        }
+        Self {
+            levels,
+            alpha,
+            coverages: looks.into_iter().map(|(frame, coverage, _)| (frame, coverage)).collect(),
+        }
+    }
+}
+
+pub(crate) fn resolve(alpha: Alpha, image: &RgbaImage) -> Alpha {
+    match alpha {
+        Alpha::BlendOrCutout { cutoff } if is_cutout(image) => Alpha::Cutout { cutoff },
+        Alpha::BlendOrCutout { .. } => Alpha::Blend,
+        alpha => alpha,
+    }
+}
+
+/// The cutoff of an alpha test that can both pass and fail.
+pub(crate) fn cutoff(alpha: Alpha) -> Option<f32> {
+    match alpha {
+        Alpha::Cutout { cutoff } if cutoff > 0.0 && cutoff <= 1.0 => Some(cutoff),
+        _ => None,
+    }
+}
+
+/// The least alpha at which a texel's colour shows.
+pub(crate) fn shown_from(alpha: Alpha) -> u8 {
+    cutoff(alpha).map_or(u8::from(alpha == Alpha::Blend), least_passing)
+}
+
+/// Block formats need the first level's sides to be multiples of 4.
+pub(crate) fn level_sizes((width, height): Size, settings: &Settings) -> Vec<Size> {
+    let unit = if settings.format == Format::Png { 1 } else { 4 };
+    let (longest, limit) = (width.max(height), (settings.max_size / unit).max(1) * unit);
+    let fit = |side: u32| {
+        let shrunk = (u64::from(side) * u64::from(limit.min(longest))).div_ceil(longest.into());
+        (shrunk as u32).next_multiple_of(unit)
+    };
+    let halve =
+        |&(width, height): &Size| (width.max(height) > 1).then(|| ((width / 2).max(1), (height / 2).max(1)));
+    std::iter::successors(Some((fit(width), fit(height))), halve).collect()
+}
+
+/// Coverage is restored only afterwards: a level filtered from a corrected one would inherit its clamping.
+fn filter_levels(image: RgbaImage, sizes: &[Size], filter: Filter, shown_from: u8) -> Vec<RgbaImage> {
+    let is_resampled = image.dimensions() != sizes[0];
+    let mut levels =
+        vec![if is_resampled { filter.resample(&{ image }, sizes[0], Kernel::Cubic) } else { image }];
+    for &size in &sizes[1..] {
+        levels.push(filter.resample(&levels[levels.len() - 1], size, Kernel::Mip));
+    }
+    if filter.by_alpha {
+        spread::spread(&mut levels, shown_from);
+    }
+    levels
+}
+
+/// Filters each frame as an image of its own, and puts the atlas together again at each level.
+fn filter_frames(
+    image: RgbaImage,
+    frames: &[Frame],
+    sizes: &[Size],
+    filter: Filter,
+    shown_from: u8,
+) -> Vec<RgbaImage> {
+    let crop = |frame: &Frame| {
+        let rect = frame.at(image.dimensions());
+        let mut part = RgbaImage::new(rect.width as u32, rect.height as u32);
+        let rows = part.as_chunks_mut::<4>().0.par_chunks_mut(rect.width);
+        rows.zip(rect.rows(&image)).with_min_len(64).for_each(|(part, row)| part.copy_from_slice(row));
+        part
+    };
+    let parts: Vec<_> = frames.iter().map(crop).collect();
+    let mut levels = match frame::tiles(frames, image.dimensions()) {
+        true => sizes.iter().map(|&(width, height)| RgbaImage::new(width, height)).collect(),
+        false => filter_levels(image, sizes, filter, shown_from),
+    };
+    for (frame, part) in frames.iter().zip(parts) {
+        let rects: Vec<_> = sizes.iter().map(|&size| frame.at(size)).collect();
+        let sizes: Vec<_> = rects.iter().map(|rect| (rect.width as u32, rect.height as u32)).collect();
+        let filtered = filter_levels(part, &sizes, Filter { wrap: [Wrap::Clamp; 2], ..filter }, shown_from);
+        for ((level, part), rect) in levels.iter_mut().zip(filtered).zip(rects) {
+            imageops::replace(level, &part, rect.x as i64, rect.y as i64);
+        }
+    }
+    levels
+}
