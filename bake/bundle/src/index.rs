@@ -5,6 +5,7 @@ use crate::extras::Disc;
 use crate::stream::Encoding;
 use crate::wind::{Wind, WindClass};
 use glam::{Vec2, Vec3};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -65,12 +66,17 @@ pub struct Counts {
     pub download_bytes: u64,
 }
 
-/// Upper limits on a tier's [`Counts`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Upper limits on a tier's counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Budget {
+    /// The most draws.
     pub max_draws: Option<u64>,
+    /// The most triangles, with every instance at LOD 0.
     pub max_triangles: Option<u64>,
+    /// The most bytes of buffers and textures on the GPU.
     pub max_gpu_bytes: Option<u64>,
+    /// The most bytes of files.
     pub max_download_bytes: Option<u64>,
 }
 

@@ -1,7 +1,7 @@
 //! Cached work. One description of a step gives its cache key, its sources and the answer of `bake why`.
 
 use crate::Result;
-use crate::cache::Cache;
+use crate::cache::{Cache, Reach};
 use bake_bundle::Hash;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -48,18 +48,32 @@ pub struct Step {
     pub item: String,
     pub settings: Value,
     pub inputs: Vec<(String, Input)>,
+    #[serde(skip)]
+    pub reach: Reach,
 }
 
 impl Step {
     pub fn new(stage: Stage, item: impl Into<String>, settings: &impl Serialize) -> Self {
         let (version, settings) = (stage.version, json!(settings));
-        Self { stage: stage.name.into(), version, item: item.into(), settings, inputs: Vec::new() }
+        Self {
+            stage: stage.name.into(),
+            version,
+            item: item.into(),
+            settings,
+            inputs: Vec::new(),
+            reach: Reach::Local,
+        }
     }
 
     /// Adds an input; `label` is a noun such as "geometry".
     pub fn reading(mut self, label: impl Into<String>, input: Input) -> Self {
         self.inputs.push((label.into(), input));
         self
+    }
+
+    /// Marks work that is dearer than a download of its result, and so goes in the team's cache.
+    pub fn shared(self) -> Self {
+        Self { reach: Reach::Team, ..self }
     }
 
     /// This step's result as the input of another: its cache key, and all of its sources.
@@ -80,13 +94,13 @@ pub struct Taken {
 
 /// Runs steps, from any thread, and keeps the record of them.
 pub struct Steps<'a> {
-    cache: &'a Cache,
+    cache: &'a Cache<'a>,
     on_start: &'a (dyn Fn(&Step) + Sync),
     taken: Mutex<Vec<Taken>>,
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(cache: &'a Cache, on_start: &'a (dyn Fn(&Step) + Sync)) -> Self {
+    pub fn new(cache: &'a Cache<'a>, on_start: &'a (dyn Fn(&Step) + Sync)) -> Self {
         Self { cache, on_start, taken: Mutex::default() }
     }
 
@@ -100,20 +114,33 @@ impl<'a> Steps<'a> {
     ) -> Result<T> {
         (self.on_start)(step);
         let (start, key) = (Instant::now(), step.result().hash);
-        let stored = self.cache.get(key).and_then(|bytes| postcard::from_bytes(&bytes).ok());
+        let stored = self.cache.get(key, step.reach);
         let cached = stored.is_some();
-        let value = match stored {
-            Some(value) => value,
-            None => {
-                let working = Instant::now();
-                let value = work()?;
-                self.cache
-                    .put(key, working.elapsed(), || postcard::to_stdvec(&value).expect("results serialise"));
-                value
-            }
-        };
-        self.taken.lock().unwrap().push(Taken { step: step.clone(), cached, time: start.elapsed() });
+        let value =
+            stored.map_or_else(|| work().inspect(|value| self.cache.put(key, step.reach, value)), Ok)?;
+        self.record(step, cached, start);
         Ok(value)
+    }
+
+    /// Like [`Self::run`] for a large result that `keep` saves and sums up. While the summary is `enough`,
+    /// the result itself is not even read.
+    pub fn run_and_keep<T: Serialize + DeserializeOwned, S: Serialize + DeserializeOwned>(
+        &self,
+        step: &Step,
+        work: impl FnOnce() -> Result<T>,
+        keep: impl FnOnce(T) -> Result<S>,
+        enough: impl FnOnce(&S) -> bool,
+    ) -> Result<S> {
+        let (start, key) = (Instant::now(), Hash::of_parts([step.result().hash]));
+        if let Some(summary) = self.cache.get(key, Reach::Local).filter(enough) {
+            self.record(step, true, start);
+            return Ok(summary);
+        }
+        keep(self.run(step, work)?).inspect(|summary| self.cache.put(key, Reach::Local, summary))
+    }
+
+    fn record(&self, step: &Step, cached: bool, start: Instant) {
+        self.taken.lock().unwrap().push(Taken { step: step.clone(), cached, time: start.elapsed() });
     }
 
     /// Every step taken, in an order that does not depend on threads.

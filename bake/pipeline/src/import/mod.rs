@@ -18,11 +18,14 @@ mod shapes;
 mod specular;
 
 use crate::sources::Sources;
+use crate::steps::Stage;
 use crate::{Error, Result, did_you_mean, manifest, model};
 use glam::DAffine3;
 use rayon::prelude::*;
 use scene::Scene;
 use std::collections::{BTreeSet, HashSet};
+
+pub const STAGE: Stage = Stage { name: "import", version: 1 };
 
 /// A node of a glTF scene.
 #[derive(Clone, Debug)]

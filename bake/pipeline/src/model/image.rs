@@ -40,6 +40,11 @@ impl Image {
         self.pixels.input()
     }
 
+    /// The bytes of its file.
+    pub fn stored_size(&self) -> u64 {
+        self.pixels.file().size
+    }
+
     pub fn decode(&self) -> Result<RgbaImage> {
         self.decode_part(&self.pixels)
     }

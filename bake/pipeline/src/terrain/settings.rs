@@ -42,6 +42,10 @@ pub struct Settings {
     /// Coats of colour by height and slope, each painted over those before it.
     #[serde(default)]
     pub colors: Vec<Coat>,
+    /// For `CREDITS.md`.
+    pub author: Option<String>,
+    /// For `CREDITS.md`.
+    pub licence: Option<String>,
 }
 
 /// A colour for the ground where it is within both limits.

@@ -1,0 +1,63 @@
+//! Every variant that a manifest's packs and atlases offer.
+
+use super::{Used, atlas_of};
+use crate::landscape::{Entry, Kind};
+use crate::manifest::Manifest;
+use crate::model::Pack;
+use crate::sources::Sources;
+use crate::steps::Input;
+use crate::{Error, Result, import};
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+
+pub struct Catalog {
+    pub packs: BTreeMap<String, Pack>,
+}
+
+impl Catalog {
+    pub fn import(manifest: &Manifest, sources: &Sources) -> Result<Self> {
+        let import = |(name, settings): (&String, _)| match import::pack(sources, settings) {
+            Ok(pack) => Ok((name.clone(), pack)),
+            Err(error) => Err(error.key(&["pack", name])),
+        };
+        let packs: Vec<_> = manifest.pack.par_iter().map(import).collect();
+        Ok(Self { packs: Error::gather(packs)?.into_iter().collect() })
+    }
+
+    /// What layers can place.
+    pub fn entries(&self, manifest: &Manifest) -> Vec<Entry<'_>> {
+        let nothing = Input::value(&());
+        let meshes = self.variants().map(|Used { name, pack, variant, .. }| {
+            let kind = if atlas_of(manifest, pack).is_some() { Kind::MeshWithBillboard } else { Kind::Mesh };
+            let input = Input { files: variant.files.clone(), hash: placements_hash(&variant.placements) };
+            Entry { name, kind, placements: &variant.placements, input }
+        });
+        let trees = manifest.atlas.iter().flat_map(|(atlas, settings)| {
+            settings.names().into_iter().map(move |tree| format!("{atlas}/{tree}"))
+        });
+        meshes
+            .chain(trees.map(|name| Entry {
+                name,
+                kind: Kind::Picture,
+                placements: &[],
+                input: nothing.clone(),
+            }))
+            .collect()
+    }
+
+    pub(super) fn variants(&self) -> impl Iterator<Item = Used<'_>> {
+        self.packs.iter().flat_map(|(pack, content)| {
+            let variants = content.variants.iter().enumerate();
+            variants.map(move |(index, variant)| Used {
+                name: format!("{pack}/{}", variant.name),
+                pack,
+                index,
+                variant,
+            })
+        })
+    }
+}
+
+fn placements_hash(placements: &[glam::DAffine3]) -> bake_bundle::Hash {
+    bake_bundle::Hash::of(bytemuck::cast_slice(placements))
+}

@@ -1,0 +1,105 @@
+//! `materials.gltf`: one real material, on a tiny mesh, for each pipeline that the bundle needs.
+
+use super::Assembly;
+use crate::art::{Art, Draw};
+use crate::{GENERATOR, Result};
+use bake_bundle::accessor::Format;
+use bake_bundle::extras::Keywords;
+use bake_bundle::gltf::{self, Component, Mode};
+use bake_bundle::stream::{Encoding, Geometry, Stream, Streams};
+use bake_bundle::writer::{Buffers, Writer};
+use std::collections::{BTreeMap, BTreeSet};
+
+type Layout = Vec<(String, Format)>;
+
+/// What tells one pipeline from another.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Pipeline {
+    keywords: Keywords,
+    mode: Mode,
+    vertices: Layout,
+    instances: Layout,
+}
+
+/// A material for each pipeline.
+#[derive(Default)]
+pub struct Representatives(BTreeMap<Pipeline, usize>);
+
+impl Representatives {
+    pub fn add(&mut self, art: &Art, lods: &[Vec<Draw>], instances: &Streams) {
+        let layout =
+            |streams: &Streams| streams.iter().map(|(name, stream)| (name.clone(), stream.format)).collect();
+        for draw in lods.iter().flatten() {
+            for material in draw.materials() {
+                let pipeline = Pipeline {
+                    keywords: art.materials.all[material].extras.keywords.clone(),
+                    mode: draw.geometry.mode,
+                    vertices: layout(&draw.geometry.attributes),
+                    instances: layout(instances),
+                };
+                self.0.entry(pipeline).or_insert(material);
+            }
+        }
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub fn write(&self, assembly: &Assembly, path: &str) -> Result<()> {
+        let encoding = assembly.manifest.output.geometry;
+        let samples: Vec<_> = self.0.keys().map(|pipeline| pipeline.sample(encoding)).collect();
+        let mut buffers = Buffers::default();
+        let streams =
+            samples.iter().flat_map(|(geometry, instances)| geometry.streams().chain(instances.values()));
+        assembly.write_buffer(&mut buffers, streams, &BTreeSet::new())?;
+
+        let mut writer = Writer::new(&buffers);
+        for ((pipeline, &material), (geometry, instances)) in self.0.iter().zip(&samples) {
+            let material = assembly.art.materials.all[material].write(&mut writer);
+            let primitives = vec![writer.primitive(geometry, material, &[])];
+            let mesh = Some(writer.mesh(gltf::Mesh { primitives, ..Default::default() }));
+            let keywords: Vec<_> = pipeline.keywords.0.iter().map(|keyword| &*keyword.0).collect();
+            let name = Some(if keywords.is_empty() { "OPAQUE".into() } else { keywords.join("+") });
+            writer.node(gltf::Node { name, mesh, ..Default::default() }, instances);
+        }
+        assembly.write_gltf(path, &writer.finish(GENERATOR), BTreeSet::new()).map(drop)
+    }
+}
+
+impl Pipeline {
+    /// Three vertices, and one instance if the real batches have any.
+    fn sample(&self, encoding: Encoding) -> (Geometry, Streams) {
+        let streams = |layout: &Layout, count| {
+            layout
+                .iter()
+                .map(|(name, format)| (name.clone(), sample_stream(encoding, name, *format, count)))
+                .collect()
+        };
+        let indices: &[u32] = if self.mode == Mode::Lines { &[0, 1, 1, 2] } else { &[0, 1, 2] };
+        let indices = Stream::indices(encoding, indices, 3, self.mode);
+        (
+            Geometry { mode: self.mode, attributes: streams(&self.vertices, 3), indices },
+            streams(&self.instances, 1),
+        )
+    }
+}
+
+fn sample_stream(encoding: Encoding, name: &str, format: Format, count: usize) -> Stream {
+    const CORNERS: [[f32; 4]; 3] = [[0.0; 4], [0.01, 0.0, 0.0, 0.0], [0.0, 0.01, 0.0, 0.0]];
+    let value = |vertex: usize| match name.split('_').next() {
+        Some("POSITION" | "TEXCOORD" | "TRANSLATION") => CORNERS[vertex],
+        Some("NORMAL") => [0.0, 0.0, 1.0, 0.0],
+        Some("TANGENT") => [1.0, 0.0, 0.0, 1.0],
+        Some("ROTATION") => [0.0, 0.0, 0.0, 1.0],
+        _ => [1.0; 4],
+    };
+    let width = format.element.width();
+    let values: Vec<_> = (0..count).flat_map(|vertex| value(vertex).into_iter().take(width)).collect();
+    match format.component {
+        Component::I8 => Stream::directions(encoding, &values, width),
+        Component::I16 => Stream::rotations(encoding, values.as_chunks().0, 16),
+        Component::U8 | Component::U16 => Stream::unorm(encoding, &values, width, format.component),
+        Component::F32 | Component::U32 => Stream::floats(encoding, &values, width),
+    }
+}

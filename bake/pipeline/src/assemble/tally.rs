@@ -1,0 +1,77 @@
+//! Adds up what batches cost, counting shared data once.
+
+use crate::art::{Art, Draw};
+use crate::landscape::{Batch, Content};
+use bake_bundle::Hash;
+use bake_bundle::index::Counts;
+use bake_bundle::stream::Streams;
+use std::collections::HashMap;
+
+#[derive(Default)]
+pub struct Tally {
+    /// All but the bytes.
+    counts: Counts,
+    streams: HashMap<Hash, Size>,
+    textures: HashMap<Hash, Size>,
+}
+
+#[derive(Clone, Copy)]
+struct Size {
+    gpu: u64,
+    download: u64,
+}
+
+impl Tally {
+    pub fn is_empty(&self) -> bool {
+        self.counts.draws == 0
+    }
+
+    /// `draws` is the batch's LOD 0.
+    pub fn add_batch(&mut self, batch: &Batch, draws: &[Draw]) {
+        let count = u64::from(batch.count);
+        let copies = if matches!(batch.content, Content::Copies { .. }) { count } else { 1 };
+        self.counts.draws += draws.len() as u64;
+        self.counts.triangles += copies * draws.iter().map(|draw| draw.geometry.triangles()).sum::<u64>();
+        self.counts.instances += count;
+        self.counts.billboards += if matches!(batch.content, Content::Billboards { .. }) { count } else { 0 };
+        self.counts.colliders += u64::from(batch.colliders);
+    }
+
+    pub fn add_data(&mut self, art: &Art, lods: &[Vec<Draw>], instances: &Streams) {
+        let draws = lods.iter().flatten();
+        for stream in draws.clone().flat_map(|draw| draw.geometry.streams()).chain(instances.values()) {
+            self.streams.insert(
+                stream.hash,
+                Size { gpu: stream.decoded_size() as u64, download: stream.bytes.len() as u64 },
+            );
+        }
+        for texture in
+            draws.flat_map(Draw::materials).flat_map(|material| &art.materials.all[material].textures)
+        {
+            let (digest, gpu) = (&texture.stored.digest, texture.stored.info.gpu_bytes);
+            self.textures.insert(digest.blake3, Size { gpu, download: digest.bytes });
+        }
+    }
+
+    pub fn merged(mut self, other: &Self) -> Self {
+        self.counts.draws += other.counts.draws;
+        self.counts.triangles += other.counts.triangles;
+        self.counts.instances += other.counts.instances;
+        self.counts.billboards += other.counts.billboards;
+        self.counts.colliders += other.counts.colliders;
+        self.streams.extend(&other.streams);
+        self.textures.extend(&other.textures);
+        self
+    }
+
+    pub fn counts(&self) -> Counts {
+        let sizes = self.streams.values().chain(self.textures.values());
+        let (gpu_bytes, download_bytes) =
+            sizes.fold((0, 0), |(gpu, download), size| (gpu + size.gpu, download + size.download));
+        Counts { gpu_bytes, download_bytes, ..self.counts }
+    }
+
+    pub fn texture_gpu_bytes(&self) -> u64 {
+        self.textures.values().map(|size| size.gpu).sum()
+    }
+}

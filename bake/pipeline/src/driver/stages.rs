@@ -1,0 +1,131 @@
+//! The stages in their order: manifest in, a staged bundle and its lock out.
+
+use super::{Event, Job, Observer};
+use crate::art::{self, Art, Catalog};
+use crate::assemble::Assembly;
+use crate::cache::Cache;
+use crate::landscape::{Inputs, Landscape, Plan};
+use crate::manifest::Manifest;
+use crate::output::Staging;
+use crate::record::lock::Lock;
+use crate::record::{credits, provenance};
+use crate::sources::Sources;
+use crate::steps::{Steps, Taken};
+use crate::{Error, Result};
+use bake_bundle::extras::{Keyword, MaterialExtras};
+use bake_bundle::index::{Index, TERRAIN};
+use std::time::{Duration, Instant};
+
+pub struct Made {
+    pub index: Index,
+    pub lock: Lock,
+    pub notes: Vec<String>,
+    pub steps: Vec<Taken>,
+}
+
+/// Times the phases of a bake, which follow one another, and announces each.
+pub struct Clock<'a> {
+    observer: Observer<'a>,
+    phases: Vec<(&'static str, Instant)>,
+}
+
+impl<'a> Clock<'a> {
+    pub fn new(observer: Observer<'a>) -> Self {
+        Self { observer, phases: Vec::new() }
+    }
+
+    pub fn begin(&mut self, phase: &'static str) {
+        (self.observer)(Event::Phase(phase));
+        self.phases.push((phase, Instant::now()));
+    }
+
+    pub fn finish(self) -> Vec<(&'static str, Duration)> {
+        let ends = self.phases.iter().skip(1).map(|&(_, start)| start).chain([Instant::now()]);
+        self.phases.iter().zip(ends).map(|(&(phase, start), end)| (phase, end - start)).collect()
+    }
+}
+
+pub fn run(
+    job: &Job,
+    sources: &Sources,
+    cache: &Cache,
+    staging: &Staging,
+    clock: &mut Clock,
+) -> Result<Made> {
+    let (manifest, observer) = (&job.manifest, clock.observer);
+    let announce = |step: &_| observer(Event::Step(step));
+    let steps = Steps::new(cache, &announce);
+
+    clock.begin("import");
+    let catalog = Catalog::import(manifest, sources)?;
+    let (tiers, entries) = (manifest.tiers(), catalog.entries(manifest));
+    if entries.is_empty() && manifest.terrain.is_none() {
+        return Err(Error::new("there is nothing to bake")
+            .hint("add a `[pack]`, an `[atlas]` or a `[terrain]`")
+            .key(&["pack"]));
+    }
+    let plan = Plan::new(sources, inputs(manifest, &tiers, &entries))?;
+
+    clock.begin("meshes and textures");
+    let (digests, art) = rayon::join(
+        || provenance::digest(&sources.files(), &Default::default(), cache),
+        || art::bake(manifest, &catalog, &plan.used(), sources, &steps, staging),
+    );
+    let mut art = art?;
+
+    clock.begin("terrain and layers");
+    let landscape = plan.build(&steps, &art.shapes)?;
+    let terrain_material = terrain_material(manifest, &landscape, &mut art, &steps, staging)?;
+
+    clock.begin("assemble");
+    let mut lock = Lock::new(manifest);
+    let files = sources.files();
+    lock.searches = sources.searches();
+    lock.inputs = files.iter().map(|(path, blob)| (path.clone(), blob.hash)).collect();
+    let credited =
+        catalog.packs.values().flat_map(|pack| &pack.credits).map(|credit| credit.file.clone()).collect();
+    staging.add(credits::FILE, credits::markdown(manifest, &catalog.packs).as_bytes(), &credited)?;
+    let index = Assembly { manifest, art: &art, landscape: &landscape, terrain_material, staging }.write()?;
+    let statement =
+        provenance::statement(&lock, &provenance::digest(&files, &digests?, cache)?, &staging.files());
+    staging.add(provenance::FILE, &statement, &Default::default())?;
+    lock.outputs = staging.files().into_iter().map(|(path, file)| (path, file.digest.blake3)).collect();
+
+    let imported = catalog.packs.values().flat_map(|pack| pack.notes.clone());
+    let notes = imported.chain(art.materials.notes).chain(art.notes).chain(landscape.notes).collect();
+    Ok(Made { index, lock, notes, steps: steps.finish() })
+}
+
+fn inputs<'a>(
+    manifest: &'a Manifest,
+    tiers: &'a [String],
+    catalog: &'a [crate::landscape::Entry],
+) -> Inputs<'a> {
+    Inputs {
+        seed: manifest.seed,
+        encoding: manifest.output.geometry,
+        wind: manifest.wind.as_ref().map(|settings| settings.wind()),
+        tiers,
+        terrain: manifest.terrain.as_ref(),
+        layers: &manifest.layer,
+        catalog,
+    }
+}
+
+fn terrain_material(
+    manifest: &Manifest,
+    landscape: &Landscape,
+    art: &mut Art,
+    steps: &Steps,
+    staging: &Staging,
+) -> Result<Option<usize>> {
+    let Some(material) = &landscape.terrain_material else { return Ok(None) };
+    let request = art::request(manifest, TERRAIN, material);
+    art.materials.textures.bake(steps, staging, &[request])?;
+    let material = art.materials.resolve(&request, MaterialExtras::default());
+    let mut cells = landscape.tiers.iter().flat_map(|tier| &tier.layers).flat_map(|layer| &layer.batches);
+    let is_painted = cells.any(|cell| {
+        matches!(&cell.content, crate::landscape::Content::Terrain { geometry, .. } if geometry.attributes.contains_key("COLOR_0"))
+    });
+    Ok(Some(art.materials.add(&material, is_painted.then_some(Keyword::VERTEX_COLOR))))
+}

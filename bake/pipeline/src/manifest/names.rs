@@ -1,0 +1,106 @@
+//! The names in a manifest: which tiers there are, and whether each name can be used.
+
+use super::{Billboard, Manifest};
+use crate::landscape::values::ByTier;
+use crate::{Error, Result, did_you_mean};
+use bake_bundle::index::{DEFAULT_TIER, TERRAIN};
+
+impl Manifest {
+    /// The tiers, sorted: those that counts and resolutions name, else those with a budget, else `default`.
+    pub fn tiers(&self) -> Vec<String> {
+        fn named<T>(value: &Option<ByTier<T>>) -> Option<Vec<String>> {
+            match value {
+                Some(ByTier::Each(table)) if !table.is_empty() => Some(table.keys().cloned().collect()),
+                _ => None,
+            }
+        }
+        let resolution = self.terrain.iter().map(|terrain| named(&terrain.resolution));
+        let tables: Vec<_> =
+            self.layer.values().map(|layer| named(&layer.count)).chain(resolution).flatten().collect();
+        // Tables should agree. Where they do not, the odd one out is the one to blame.
+        let support = |tiers: &&Vec<String>| {
+            let budgets = tiers.iter().filter(|&tier| self.tier.contains_key(tier)).count();
+            (budgets, tables.iter().filter(|other| other == tiers).count(), tiers.len())
+        };
+        match tables.iter().max_by_key(support) {
+            Some(tiers) => tiers.clone(),
+            None if self.tier.is_empty() => vec![DEFAULT_TIER.into()],
+            None => self.tier.keys().cloned().collect(),
+        }
+    }
+
+    /// Finds the mistakes that need no source to be read.
+    pub(super) fn check(&self) -> Result<()> {
+        let mut mistakes = self.check_tiers();
+        let mut refuse = |key: &[&str], error: Error| mistakes.push(error.key(key));
+        let groups =
+            self.pack.keys().map(|name| ("pack", name)).chain(self.atlas.keys().map(|name| ("atlas", name)));
+        for (table, name) in groups.chain(self.layer.keys().map(|name| ("layer", name))) {
+            if name.is_empty() || name.contains(|c: char| "/*?".contains(c) || c.is_control()) {
+                refuse(
+                    &[table, name],
+                    Error::new(format!("`{name}` cannot be a name")).hint("leave out `/`, `*` and `?`"),
+                );
+            } else if name == TERRAIN && self.terrain.is_some() {
+                refuse(
+                    &[table, name],
+                    Error::new("the ground has the name `terrain`").hint("choose another"),
+                );
+            } else if table == "atlas" && self.pack.contains_key(name) {
+                refuse(
+                    &[table, name],
+                    Error::new(format!("a pack is called `{name}` too")).hint("rename one of them"),
+                );
+            }
+        }
+        for (name, pack) in &self.pack {
+            if let Some(Billboard::Atlas(atlas)) = &pack.billboard
+                && !self.atlas.contains_key(atlas)
+            {
+                let hint = did_you_mean(atlas, self.atlas.keys().map(String::as_str));
+                refuse(
+                    &["pack", name, "billboard"],
+                    Error::new(format!("there is no atlas `{atlas}`")).hint(hint),
+                );
+            }
+        }
+        Error::gather(mistakes.into_iter().map(Err::<(), _>)).map(drop)
+    }
+
+    fn check_tiers(&self) -> Vec<Error> {
+        let tiers = self.tiers();
+        let unknown = self.tier.keys().filter(|&name| !tiers.contains(name)).map(|name| {
+            let hint = did_you_mean(name, tiers.iter().map(String::as_str));
+            Error::new(format!("no count names a tier `{name}`")).hint(hint).key(&["tier", name])
+        });
+        let is_twin =
+            |name: &String| tiers.iter().any(|other| other < name && other.eq_ignore_ascii_case(name));
+        let unfit = tiers.iter().filter(|name| !is_file_name(name) || is_twin(name)).map(|name| {
+            let counted = |(_, layer): &(_, &crate::landscape::LayerSettings)| {
+                matches!(layer.count, Some(ByTier::Each(_)))
+            };
+            let error = Error::new(format!("a tier's name is its file's, and `{name}.gltf` cannot be used"))
+                .hint("choose another name, of letters, digits, `-` and `_`");
+            match self.layer.iter().find(counted) {
+                Some((layer, _)) => error.key(&["layer", layer, "count", name]),
+                None => error.key(&["tier", name]),
+            }
+        });
+        unknown.chain(unfit).collect()
+    }
+}
+
+/// Whether `pattern`, a name or a glob, names `name`. `Tree [old]` is a name before it is a pattern.
+pub fn matches(pattern: &str, name: &str) -> bool {
+    pattern == name || glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(name))
+}
+
+/// Whether `NAME.gltf` is a plain file on every system, and not one that the bundle has already.
+fn is_file_name(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    let is_port = lower.len() == 4 && ["com", "lpt"].contains(&lower.trim_end_matches(char::is_numeric));
+    (1..=64).contains(&name.len())
+        && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+        && !["materials", "con", "prn", "aux", "nul"].contains(&lower.as_str())
+        && !is_port
+}
