@@ -1,0 +1,139 @@
+//! `bake diff`.
+
+use crate::context::Context;
+use crate::{inspect, terminal};
+use bake_bundle::index::{Index, Tier, Variant};
+use bake_pipeline::Result;
+use bake_pipeline::overview::Overview;
+use bake_pipeline::record::lock::{changes, flatten};
+use serde::Serialize;
+use serde_json::json;
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  bake diff ../release/alps alps")]
+pub struct Args {
+    /// The earlier bundle: a name or a folder
+    a: String,
+    /// The later bundle
+    b: String,
+}
+
+#[derive(Serialize)]
+struct Change {
+    /// `variant`, `material`, `layer`, `tier` or `bundle`.
+    kind: &'static str,
+    name: String,
+    change: String,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<()> {
+    let (a, b) = (context.bundle(&args.a)?, context.bundle(&args.b)?);
+    let (old, new) = (Overview::of_bundle(&a)?, Overview::of_bundle(&b)?);
+    let mut found = compare("variant", &old.variants, &new.variants, variant_changes);
+    found.extend(compare("material", &old.materials, &new.materials, material_changes));
+    found.extend(compare(
+        "layer",
+        &layers(&a.index, &old),
+        &layers(&b.index, &new),
+        |(was, old), (is, new)| {
+            let changes = value_changes(old, new);
+            let is_moved = was != is && !changes.iter().any(|change| change.starts_with("instances"));
+            changes.into_iter().chain(is_moved.then(|| "it is placed or shaped differently".into())).collect()
+        },
+    ));
+    let tiers = |index: &Index| index.tiers.iter().map(|tier| (tier.name.clone(), tier.clone())).collect();
+    let figures = |tier: &Tier| json!({ "": tier.counts, "budget": tier.budget });
+    found.extend(compare("tier", &tiers(&a.index), &tiers(&b.index), |old, new| {
+        value_changes(&figures(old), &figures(new))
+    }));
+    let settings = |index: &Index| json!({ "wind": index.wind, "geometry": index.geometry, "generator": index.generator });
+    let mut rest = value_changes(&settings(&a.index), &settings(&b.index));
+    if found.is_empty() && rest.is_empty() && a.index.files != b.index.files {
+        rest.push("only names, extras or credits differ".into());
+    }
+    found.extend(rest.into_iter().map(|change| Change { kind: "bundle", name: args.b.clone(), change }));
+
+    if context.options.json {
+        terminal::print_json(&json!({ "ok": true, "changes": found }));
+    } else if found.is_empty() {
+        terminal::print("The bundles draw the same.");
+    } else {
+        terminal::print(
+            &found.iter().map(|c| format!("{} {}: {}\n", c.kind, c.name, c.change)).collect::<String>(),
+        );
+    }
+    Ok(())
+}
+
+/// What was added and removed, and what `differences` finds in the rest.
+fn compare<T>(
+    kind: &'static str,
+    old: &BTreeMap<String, T>,
+    new: &BTreeMap<String, T>,
+    differences: impl Fn(&T, &T) -> Vec<String>,
+) -> Vec<Change> {
+    let of_name = |name: &String| {
+        let change = match (old.get(name), new.get(name)) {
+            (Some(old), Some(new)) => differences(old, new).join("; "),
+            (Some(_), None) => "removed".into(),
+            _ => "added".into(),
+        };
+        (!change.is_empty()).then(|| Change { kind, name: name.clone(), change })
+    };
+    old.keys().chain(new.keys()).collect::<BTreeSet<_>>().into_iter().filter_map(of_name).collect()
+}
+
+fn variant_changes(old: &Variant, new: &Variant) -> Vec<String> {
+    let describe = |variant: &Variant| {
+        let facts = [
+            ("size in metres", inspect::size(variant)),
+            ("triangles", inspect::triangles(variant)),
+            ("LOD distances", inspect::distances(variant)),
+            ("materials", inspect::primitives(variant)),
+        ];
+        facts
+            .into_iter()
+            .filter(|(_, fact)| !fact.is_empty())
+            .map(|(what, fact)| (what.to_owned(), fact))
+            .collect()
+    };
+    let mut found: Vec<_> =
+        changes(&describe(old), &describe(new)).map(|(what, change)| format!("{what} {change}")).collect();
+    if found.is_empty() && old.geometry != new.geometry {
+        found.push("its vertices changed".into());
+    }
+    found
+}
+
+fn material_changes(old: &serde_json::Value, new: &serde_json::Value) -> Vec<String> {
+    let (old, new) = (flatten(old), flatten(new));
+    let describe = |(key, change): (&str, String)| {
+        let short = key.trim_start_matches("pbrMetallicRoughness.").trim_start_matches("extras.bake.");
+        match key.strip_suffix(".content").filter(|_| old.contains_key(key) && new.contains_key(key)) {
+            Some(slot) => Some(format!("texture {} changed", new.get(&format!("{slot}.image"))?)),
+            None => (!key.ends_with(".content"))
+                .then(|| format!("{} {change}", short.trim_end_matches(".texture.image"))),
+        }
+    };
+    changes(&old, &new).filter_map(describe).collect()
+}
+
+/// Each layer's arrangement, and its settings and counts.
+fn layers(index: &Index, overview: &Overview) -> BTreeMap<String, (bake_bundle::Hash, serde_json::Value)> {
+    let layer = |(name, arrangement): (&String, &_)| {
+        let mut facts = json!({ "": index.layers.get(name) });
+        for tier in &index.tiers {
+            facts[format!("instances in {}", tier.name)] =
+                json!(tier.layers.get(name).map(|counts| counts.instances));
+        }
+        (name.clone(), (*arrangement, facts))
+    };
+    overview.arrangements.iter().map(layer).collect()
+}
+
+fn value_changes(old: &serde_json::Value, new: &serde_json::Value) -> Vec<String> {
+    changes(&flatten(old), &flatten(new))
+        .map(|(key, change)| format!("{} {change}", key.replace(['_', '.'], " ")))
+        .collect()
+}

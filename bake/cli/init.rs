@@ -1,0 +1,75 @@
+//! `bake init`.
+
+use crate::context::Context;
+use crate::terminal;
+use bake_pipeline::driver::MANIFESTS;
+use bake_pipeline::manifest::Manifest;
+use bake_pipeline::sources::ART_FOLDER;
+use bake_pipeline::{Error, Result, starter};
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+#[derive(clap::Args)]
+#[command(after_help = "No existing file is changed.\n\nExamples:\n  bake init forest")]
+pub struct Args {
+    /// The name of the new manifest, and of its bundle
+    name: String,
+}
+
+pub fn run(context: &Context, Args { name }: &Args) -> Result<()> {
+    let (project, root) = (&context.project, &context.project.root);
+    if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
+        return Err(
+            Error::new(format!("`{name}` cannot name a manifest")).hint("use letters, digits, `-` and `_`")
+        );
+    }
+    let manifest = project.manifest_path(name);
+    if manifest.symlink_metadata().is_ok() {
+        return Err(
+            Error::new(format!("{} exists already", context.show(&manifest))).hint("choose another name")
+        );
+    }
+    let text = starter::manifest(root, name)?;
+
+    let mut written = Vec::new();
+    let mut create = |path: &Path, text: &str| {
+        let created = create_new(path, text).map_err(|cause| Error::io("write", path, cause))?;
+        written.extend(created.then(|| context.show(path)));
+        Ok::<_, Error>(created)
+    };
+    create(&manifest, &text)?;
+    create(&root.join(MANIFESTS).join(starter::SCHEMA_FILE), &format!("{:#}\n", Manifest::schema()))?;
+    // Git reads these files in every folder, so an existing one at the root need not be touched.
+    let unconverted = "# bake hashes sources byte for byte, so git must not convert their line endings.\n";
+    for (file, rule, folder, inner_rule) in [
+        (".gitignore", "/out/\n".into(), "out", "*\n".into()),
+        (
+            ".gitattributes",
+            format!("{unconverted}{ART_FOLDER}/** -text\n"),
+            ART_FOLDER,
+            format!("{unconverted}* -text\n"),
+        ),
+    ] {
+        let has_rule = fs::read_to_string(root.join(file)).is_ok_and(|text| text.contains(&rule));
+        if !has_rule && !create(&root.join(file), &rule)? {
+            create(&root.join(folder).join(file), &inner_rule)?;
+        }
+    }
+
+    context.say("Wrote", &written.join(", "));
+    context.say("Next", &format!("run `bake {name}`, then `bake view {name}`"));
+    if context.options.json {
+        terminal::print_json(&serde_json::json!({ "ok": true, "written": written }));
+    }
+    Ok(())
+}
+
+/// `false` if there is a file already.
+fn create_new(path: &Path, text: &str) -> std::io::Result<bool> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    match fs::File::create_new(path) {
+        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Ok(false),
+        file => file?.write_all(text.as_bytes()).map(|()| true),
+    }
+}

@@ -1,0 +1,124 @@
+//! What a user is told after a bake.
+
+use crate::context::Context;
+use crate::terminal::{self, row, table};
+use bake_bundle::index::Counts;
+use bake_pipeline::driver::{Job, Report};
+use indicatif::{DecimalBytes, HumanCount};
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// A pack of a thousand files can have a thousand notes; `--json` has them all.
+const MAX_NOTES: usize = 20;
+
+#[derive(Default, Serialize)]
+struct StageTotal {
+    done: usize,
+    cached: usize,
+    seconds: f64,
+}
+
+pub fn show(context: &Context, job: &Job, report: &Report) {
+    report.notes.iter().take(MAX_NOTES).for_each(|note| context.say("note:", note));
+    if report.notes.len() > MAX_NOTES {
+        context.say("note:", &format!("and {} more notes", report.notes.len() - MAX_NOTES));
+    }
+    let (folder, time) = (context.show(&job.bundle), seconds(total_time(report)));
+    let cached = report.steps.iter().filter(|taken| taken.cached).count();
+    let (label, headline) = match (report.unchanged, cached) {
+        (true, _) => ("Unchanged", format!("{folder}, checked in {time}")),
+        (false, 0) => ("Baked", format!("{folder} in {time}")),
+        (false, _) => {
+            ("Baked", format!("{folder} in {time}, {cached} of {} steps from the cache", report.steps.len()))
+        }
+    };
+    let tiers = report.index.tiers.iter().map(|tier| (&tier.name, &tier.counts));
+    context.say(label, &format!("{headline}\n{}", counts_table("tier", tiers)));
+    if context.options.timings {
+        terminal::say("Timings", &format!("of {}\n{}", job.name, timings(report)));
+    }
+}
+
+pub fn json(context: &Context, job: &Job, report: &Report) -> Value {
+    let tiers: BTreeMap<_, _> = report.index.tiers.iter().map(|tier| (&tier.name, tier.counts)).collect();
+    let phases: Vec<_> = report
+        .phases
+        .iter()
+        .map(|(name, time)| json!({ "name": name, "seconds": time.as_secs_f64() }))
+        .collect();
+    json!({
+        "name": job.name,
+        "folder": context.show(&job.bundle),
+        "unchanged": report.unchanged,
+        "seconds": total_time(report).as_secs_f64(),
+        "tiers": tiers,
+        "notes": report.notes,
+        "phases": phases,
+        "stages": stage_totals(report),
+    })
+}
+
+/// A row of counts for each tier or layer.
+pub fn counts_table<'a>(heading: &str, counts: impl Iterator<Item = (&'a String, &'a Counts)>) -> String {
+    let mut rows = vec![row![heading, "draws", "triangles", "instances", "on the GPU", "download"]];
+    rows.extend(counts.map(|(name, counts)| {
+        let [draws, triangles, instances] =
+            [counts.draws, counts.triangles, counts.instances].map(HumanCount);
+        row![
+            name,
+            draws,
+            triangles,
+            instances,
+            DecimalBytes(counts.gpu_bytes),
+            DecimalBytes(counts.download_bytes)
+        ]
+    }));
+    table(&rows, &[1, 2, 3, 4, 5])
+}
+
+fn timings(report: &Report) -> String {
+    let mut phases = vec![row!["phase", "time"]];
+    phases.extend(report.phases.iter().map(|(phase, time)| row![phase, seconds(*time)]));
+    let mut tables = vec![table(&phases, &[1])];
+    if !report.steps.is_empty() {
+        let mut stages = vec![row!["stage", "done", "cached", "time (steps overlap)"]];
+        let totals = stage_totals(report).into_iter();
+        stages
+            .extend(totals.map(|(stage, t)| {
+                row![stage, t.done, t.cached, seconds(Duration::from_secs_f64(t.seconds))]
+            }));
+        let mut steps: Vec<_> = report.steps.iter().collect();
+        steps.sort_by_key(|taken| Reverse(taken.time));
+        let mut slowest = vec![row!["slowest steps", "", "time"]];
+        slowest.extend(
+            steps.iter().take(5).map(|taken| row![taken.step.stage, taken.step.item, seconds(taken.time)]),
+        );
+        tables.extend([table(&stages, &[1, 2, 3]), table(&slowest, &[2])]);
+    }
+    tables.join("\n\n")
+}
+
+fn stage_totals(report: &Report) -> BTreeMap<&str, StageTotal> {
+    let mut totals = BTreeMap::<_, StageTotal>::new();
+    for taken in &report.steps {
+        let total = totals.entry(taken.step.stage.as_str()).or_default();
+        *if taken.cached { &mut total.cached } else { &mut total.done } += 1;
+        total.seconds += taken.time.as_secs_f64();
+    }
+    totals
+}
+
+fn total_time(report: &Report) -> Duration {
+    report.phases.iter().map(|&(_, time)| time).sum()
+}
+
+fn seconds(time: Duration) -> String {
+    if time.as_secs() == 0 {
+        format!("{:.1} ms", time.as_secs_f64() * 1e3)
+    } else {
+        format!("{:.2} s", time.as_secs_f64())
+    }
+}
