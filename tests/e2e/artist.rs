@@ -1,0 +1,121 @@
+//! The artist's loop: `init`, `inspect`, `watch`, and the help around them.
+
+use crate::support::{Project, Run, art};
+use serde_json::json;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::time::Duration;
+
+#[test]
+fn init_writes_a_manifest_that_bakes_as_it_is_and_with_its_layer() {
+    let project = art::forest();
+    fs::remove_dir_all(project.path("manifests")).unwrap();
+    project.write("ArtSource/My \"Elm\" [2].glb", art::tree("Elm\n[x]", 9.0, "trees/oak.png").glb());
+    project
+        .write("ArtSource/trees/broken.glb", "glTF")
+        .write("ArtSource/old/pine.fbx", "Kaydara FBX Binary  \0");
+    project.run(&["init", "mine"]).ok();
+    let text = project.read("manifests/mine.toml");
+    assert!(
+        text.contains("# Left out: ArtSource/trees/broken.glb")
+            && text.contains("# Left out: ArtSource/old/pine.fbx"),
+        "{text}"
+    );
+    assert_eq!(project.bake("mine").index.tiers[0].counts.instances, 3);
+
+    let (packs, layer) = text.split_at(text.find("# [layer.forest]").unwrap());
+    let index = project.manifest("mine", &(packs.to_owned() + &layer.replace("# ", ""))).bake("mine").index;
+    assert!(index.tiers[0].counts.instances == 500 && index.wind.is_some());
+    assert_eq!(project.json("manifests/bake.schema.json"), project.run(&["schema"]).ok().json());
+}
+
+#[test]
+fn init_overwrites_nothing_and_still_sets_git_up() {
+    for has_git_files in [false, true] {
+        let project = art::forest();
+        if has_git_files {
+            project.write(".gitignore", "*.tmp\n").write(".gitattributes", "* text=auto\n");
+        }
+        let before = project.hashes("");
+        project.run(&["init", "forest"]).fails(&["exists already"]);
+        project.run(&["init", "../up"]).fails(&["cannot name a manifest"]);
+        project.run(&["init", "new"]).ok();
+        let after = project.hashes("");
+        assert!(before.iter().all(|(path, hash)| after[path] == *hash));
+        let git = |args: &[&str]| {
+            Run::of(std::process::Command::new("git").args(args).current_dir(project.path(""))).ok()
+        };
+        git(&["init"]);
+        git(&["check-ignore", "out/new/bundle.json"]);
+        git(&["check-attr", "text", "ArtSource/trees/a.gltf"]).says(&["text: unset"]);
+    }
+    Project::new().run(&["init", "new"]).fails(&["ArtSource/ has no model"]);
+}
+
+#[test]
+fn inspect_shows_a_source_and_a_bundle_alike() {
+    let project = art::forest();
+    let facts =
+        ["4.80 x 8.00 x 4.80", "Bark (trunk)", "Leaves (foliage)", "MASK", "where the bytes go", "oak"];
+    project.run(&["inspect", "ArtSource/trees/Oak.glb"]).ok().says(&facts);
+    project.run(&["inspect", "forest"]).ok().says(&facts);
+    assert!(!project.path("out").exists());
+    let bundle = project.bake("forest");
+    project.run(&["inspect", "forest"]).ok().says(&facts).says(&["layer wood", "pack trees"]);
+    let overview = project.run(&["inspect", "out/forest", "--json"]).ok().json();
+    assert_eq!(overview["variants"]["trees/Oak"]["triangles"], json!([12]));
+    let bytes = overview["bytes"].as_array().unwrap().iter().map(|part| part["bytes"].as_u64().unwrap());
+    assert_eq!(bytes.sum::<u64>(), bundle.index.files.values().map(|file| file.bytes).sum::<u64>());
+}
+
+#[test]
+fn watch_follows_saves_and_outlives_errors() {
+    let project = art::forest();
+    let mut watch = project.command(&["watch", "forest"]).stderr(Stdio::piped()).spawn().unwrap();
+    let ((sender, lines), messages) = (mpsc::channel(), BufReader::new(watch.stderr.take().unwrap()));
+    std::thread::spawn(move || messages.lines().try_for_each(|line| sender.send(line.unwrap())));
+    let session = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        let expect =
+            |word: &str| while !lines.recv_timeout(Duration::from_secs(60)).expect(word).contains(word) {};
+        expect("Baked");
+        let first = project.hashes("out/forest");
+
+        let picture = art::leaves(32, 222);
+        project.write("ArtSource/trees/oak.png", &picture[..picture.len() / 2]);
+        expect("oak.png");
+        assert_eq!(project.hashes("out/forest"), first);
+        project.write("ArtSource/trees/.oak.png.tmp", picture);
+        fs::rename(project.path("ArtSource/trees/.oak.png.tmp"), project.path("ArtSource/trees/oak.png"))
+            .unwrap();
+        expect("Baked");
+        assert_ne!(project.hashes("out/forest"), first);
+
+        project.edit("manifests/forest.toml", "count = 5", "cuont = 6");
+        expect("cuont");
+        project.edit("manifests/forest.toml", "cuont", "count");
+        expect("Baked");
+        project.write("ArtSource/trees/Elm.glb", art::tree("Elm", 9.0, "oak.png").glb());
+        expect("Baked");
+        project.run(&["check"]).ok();
+    }));
+    watch.kill().and_then(|()| watch.wait()).unwrap();
+    assert!(session.is_ok());
+}
+
+#[test]
+fn help_has_examples_and_colour_can_be_turned_off() {
+    let project = art::forest();
+    for command in ["build", "check", "inspect", "why", "diff", "init", "watch", "clean"] {
+        project.run(&[command, "--help"]).ok().says(&["Examples:", &format!("  bake {command}")]);
+    }
+    project.run(&[]).exits(2).says(&["Examples:"]);
+    project.run(&["completions", "bash"]).ok().says(&["--rebuild"]);
+    let has_colour = |no_color| {
+        Run::of(project.command(&["forest"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color))
+            .stderr
+            .contains('\x1b')
+    };
+    assert_eq!([has_colour(""), has_colour("1")], [true, false]);
+}

@@ -1,0 +1,10 @@
+//! Tests that drive the real binary, grouped by behaviour. `tests/run` installs what they need.
+
+mod support;
+
+mod artist;
+mod build;
+mod check;
+mod faults;
+mod incremental;
+mod team;

@@ -1,0 +1,44 @@
+//! What the tests share.
+
+pub mod art;
+mod project;
+
+pub use project::{Project, Run};
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A path in the folder of third-party art beside the repository. `None`, said loudly, where that is absent.
+pub fn shared_art(path: &str) -> Option<PathBuf> {
+    let art = repository().join("../shared/art").canonicalize().ok();
+    if art.is_none() {
+        // Not `eprintln!`, which the test runner hides when a test passes.
+        let test = std::thread::current();
+        _ = writeln!(std::io::stderr(), "SKIPPED {}: ../shared/art is absent", test.name().unwrap());
+    }
+    art.map(|art| art.join(path))
+}
+
+/// Runs a script in `tests/` with node.
+pub fn node(script: &str, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
+    let tests = repository().join("tests");
+    assert!(tests.join("node_modules").exists(), "run `tests/run`, which installs the npm packages");
+    Run::of(Command::new("node").arg(tests.join(script)).args(args))
+}
+
+/// Asserts that the Khronos validator finds no error in any glTF of these bundles.
+pub fn assert_valid_gltf(bundles: impl IntoIterator<Item = impl AsRef<Path>>) {
+    let files = bundles.into_iter().flat_map(|bundle| std::fs::read_dir(bundle).unwrap());
+    let gltf: Vec<_> = files
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.extension() == Some("gltf".as_ref()))
+        .collect();
+    assert!(!gltf.is_empty(), "there is no glTF to validate");
+    node("validate.mjs", gltf).ok();
+}
