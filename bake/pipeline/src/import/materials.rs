@@ -31,17 +31,18 @@ impl Draft {
     }
 
     /// Takes the base colour's alpha from another picture.
-    pub fn set_opacity(&mut self, opacity: Image) {
-        let masked = |color: Option<&Image>| {
-            let pixels = Pixels::Masked {
-                color: color.map(|color| Box::new(color.pixels.clone())),
-                opacity: Box::new(opacity.pixels.clone()),
-            };
-            Image::new(color.unwrap_or(&opacity).name.clone(), pixels)
+    pub fn set_opacity(&mut self, opacity: Result<Image>) {
+        let masked = |color: Option<Image>| {
+            let opacity = opacity?;
+            let name = color.as_ref().unwrap_or(&opacity).name.clone();
+            let color = color.map(|color| Box::new(color.pixels));
+            Ok(Image::new(name, Pixels::Masked { color, opacity: Box::new(opacity.pixels) }))
         };
-        match &self.gltf.pbr.base_color_texture {
-            Some(slot) => self.textures[slot.index].iter_mut().for_each(|t| t.image = masked(Some(&t.image))),
-            None => self.gltf.pbr.base_color_texture = self.slot(Ok(masked(None))),
+        match self.gltf.pbr.base_color_texture.as_ref().map(|slot| &mut self.textures[slot.index]) {
+            Some(color) => {
+                *color = color.clone().and_then(|t| Ok(Texture { image: masked(Some(t.image))?, ..t }))
+            }
+            None => self.gltf.pbr.base_color_texture = self.slot(masked(None)),
         }
     }
 }
@@ -93,7 +94,7 @@ impl Assignment<'_> {
         if let Some(normal) = normal {
             draft.gltf.normal_texture = draft.slot(Ok(normal));
         }
-        opacity.into_iter().for_each(|opacity| draft.set_opacity(opacity));
+        opacity.into_iter().for_each(|opacity| draft.set_opacity(Ok(opacity)));
         let material = &mut draft.gltf;
         let was_opaque = material.alpha_mode == AlphaMode::Opaque;
         match self.settings.cutoff.map(|cutoff| cutoff.0) {

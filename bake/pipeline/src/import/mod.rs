@@ -10,6 +10,7 @@ mod limits;
 mod materials;
 mod merge;
 mod names;
+mod obj;
 mod pivot;
 mod plants;
 mod repair;
@@ -119,6 +120,7 @@ fn read(sources: &Sources, path: &str, settings: &manifest::Pack) -> Result<(Sce
         _ if bytes.starts_with(b"Kaydara FBX") || extension == "fbx" => {
             Err(Error::new("bake does not read FBX").hint(format!("import it into Blender; then {export}")))
         }
+        "obj" => obj::read(sources, path, &bytes),
         _ => gltf::read(sources, path, &bytes, settings.freeze),
     }
 }

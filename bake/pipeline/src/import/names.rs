@@ -23,6 +23,9 @@ const WRAPPERS: &[&str] = &[
     "visual",
     "unnamed",
     "default",
+    "up",
+    "y",
+    "z",
 ];
 const FILE_EXTENSIONS: &[&str] = &["fbx", "obj", "gltf", "glb", "dae", "blend", "gles", "usdz", "stl"];
 /// Names that modelling tools give to what the artist did not name.

@@ -46,8 +46,14 @@ pub fn find(shape: &Shape) -> DVec3 {
     let on_floor = |below: f64| is_as_it_stands && (-below..=0.02).contains(&(all.min.y / all.height()));
 
     let base = lowest(0.25);
-    let column = Aabb { max: base.max.with_y(if on_floor(0.05) { base.max.y } else { all.max.y }), ..base };
-    let is_at_foot = |origin: &&DVec3| column.holds(shape.straighten * **origin, 0.1 * all.size());
+    let top = if on_floor(0.05) { base.max.y.max(all.min.y + 0.25 * all.height()) } else { all.max.y };
+    let is_at_foot = |origin: &&DVec3| {
+        // A piece of a kit has its origin at the centre of its tile. Only the world's origin, among other
+        // plants, is likely to be nobody's choice.
+        let reach = all.size() * if shape.is_alone || **origin != DVec3::ZERO { 0.5 } else { 0.1 };
+        let origin = shape.straighten * **origin;
+        base.holds(origin.with_y(origin.y.min(base.max.y)), reach) && origin.y <= top + 0.01 * all.size()
+    };
     if let Some(&origin) = shape.origins.iter().find(is_at_foot) {
         return origin;
     }

@@ -59,9 +59,11 @@ pub fn values(primitive: &mut Primitive, notes: &mut BTreeSet<String>) -> Result
             values.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
             notes.insert(format!("values of `{name}` that are not finite numbers became 0"));
         }
-        if name == "COLOR_0" && !all(values, |value| (0.0..=1.0).contains(&value)) {
+        if name == "COLOR_0" {
+            if !all(values, |value| (-0.002..=1.002).contains(&value)) {
+                notes.insert("vertex colours were clamped to between 0 and 1, as glTF asks".into());
+            }
             values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
-            notes.insert("vertex colours were clamped to between 0 and 1, as glTF asks".into());
         }
     }
     if normals(primitive) {

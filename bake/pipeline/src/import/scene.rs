@@ -39,12 +39,14 @@ pub struct SourceMesh {
     /// Shared, so that the last variant to use it takes it without a copy.
     pub mesh: Arc<Mesh>,
     pub bounds: Aabb,
+    /// Whether its positions were stored as integers.
+    pub is_quantized: bool,
 }
 
 impl SourceMesh {
     pub fn new(name: String, mesh: Mesh) -> Self {
         let [min, max] = mesh.extent().map(|corner| corner.as_dvec3());
-        Self { name, mesh: Arc::new(mesh), bounds: Aabb { min, max } }
+        Self { name, mesh: Arc::new(mesh), bounds: Aabb { min, max }, is_quantized: false }
     }
 }
 
@@ -66,6 +68,31 @@ impl Scene {
             Node { name, mesh: Some(mesh), .. } if name.is_empty() => &self.meshes[*mesh].name,
             Node { name, .. } => name,
         }
+    }
+
+    /// Where the artist put a node's origin. Quantizing a mesh moves that of its node, to a corner or the centre.
+    pub fn artists_origin(&self, node: usize) -> DVec3 {
+        let node = &self.nodes[node];
+        let is_moved = node.mesh.is_some_and(|mesh| self.meshes[mesh].is_quantized);
+        let witness = if is_moved { node.parent.map(|parent| &self.nodes[parent]) } else { Some(node) };
+        witness.map_or(DVec3::ZERO, |node| node.transform.translation)
+    }
+
+    /// Numbers the materials that are in use from 0, and returns the number that each had.
+    pub fn renumber_materials(&mut self) -> Vec<usize> {
+        let (mut used, mut numbers) = (Vec::new(), HashMap::new());
+        for primitive in
+            self.meshes.iter_mut().flat_map(|source| &mut Arc::make_mut(&mut source.mesh).primitives)
+        {
+            let alternatives = primitive.alternatives.iter_mut().map(|(_, material)| material);
+            for material in std::iter::once(&mut primitive.material).chain(alternatives) {
+                *material = *numbers.entry(*material).or_insert_with(|| {
+                    used.push(*material);
+                    used.len() - 1
+                });
+            }
+        }
+        used
     }
 
     /// Brings the world to metres with Y up, and takes from each node a mesh that shows nothing.

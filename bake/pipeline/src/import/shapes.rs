@@ -151,8 +151,7 @@ fn shape(scene: &mut Scene, group: &[Plant], is_alone: bool, materials: &Arc<[Ar
         aliases: aliases.map(str::to_owned).collect(),
         level: model.level,
         parts: model.parts.iter().map(part).collect(),
-        origins: [model.anchor, *lowest.unwrap_or(&model.anchor)]
-            .map(|n| scene.nodes[n].transform.translation),
+        origins: [model.anchor, *lowest.unwrap_or(&model.anchor)].map(|node| scene.artists_origin(node)),
         bounds: model.bounds(scene),
         straighten: super::pivot::straighten(frames[chosen].matrix3, &repeats),
         repeats,

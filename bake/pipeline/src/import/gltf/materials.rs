@@ -3,28 +3,16 @@
 use super::meshes::NO_MATERIAL;
 use super::{File, beside, embedded, label};
 use crate::import::materials::Draft;
-use crate::import::scene::SourceMesh;
+
 use crate::model::{Image, Pixels, Texture};
 use crate::sources::Blob;
 use crate::{Error, Result};
 use bake_bundle::gltf::Sampler;
 use bake_bundle::{Malformed, item};
 use std::cell::OnceCell;
-use std::collections::HashMap;
-use std::sync::Arc;
 
-/// Renumbers the materials of `meshes` to index the result. Images that none of them samples are not opened.
-pub fn read(file: &File, meshes: &mut [SourceMesh]) -> Result<Vec<Draft>> {
-    let (mut used, mut numbers) = (Vec::new(), HashMap::new());
-    for primitive in meshes.iter_mut().flat_map(|source| &mut Arc::make_mut(&mut source.mesh).primitives) {
-        let alternatives = primitive.alternatives.iter_mut().map(|(_, material)| material);
-        for material in std::iter::once(&mut primitive.material).chain(alternatives) {
-            *material = *numbers.entry(*material).or_insert_with(|| {
-                used.push(*material);
-                used.len() - 1
-            });
-        }
-    }
+/// The materials that `used` lists. Images that none of them samples are not opened.
+pub fn read(file: &File, used: Vec<usize>) -> Result<Vec<Draft>> {
     let images = vec![OnceCell::new(); file.document.images.len()];
     used.into_iter().map(|index| draft(file, index, &images)).collect()
 }

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::import::scene::SourceMesh;
 use crate::import::{limits, repair};
 use crate::model::{Attribute, Mesh, Primitive};
-use bake_bundle::gltf::{self, Mode, extension};
+use bake_bundle::gltf::{self, Component, Mode, extension};
 use bake_bundle::{Malformed, item};
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -32,7 +32,14 @@ pub fn read(file: &File, poses: &[Pose], notes: &mut Notes) -> Result<Vec<Source
             mesh.primitives.extend(primitives);
             notes.extend(more.iter().map(|note| format!("{name}: {note}")));
         }
-        Ok((SourceMesh::new(source.name.clone().unwrap_or_default(), mesh), notes))
+        let mut positions =
+            source.primitives.iter().filter_map(|primitive| primitive.attributes.get("POSITION"));
+        let is_quantized =
+            positions.any(|&index| file.document.accessors[index].component_type != Component::F32);
+        Ok((
+            SourceMesh { is_quantized, ..SourceMesh::new(source.name.clone().unwrap_or_default(), mesh) },
+            notes,
+        ))
     };
     // Gathered before it is searched, so that the error is the same at any thread count.
     let results: Vec<Result<_>> = poses.par_iter().map(read).collect();

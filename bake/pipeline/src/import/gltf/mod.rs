@@ -45,7 +45,7 @@ pub fn read(sources: &Sources, path: &str, bytes: &Bytes, freeze: bool) -> Resul
     let poses = pose::of_nodes(&file, &mut tree)?;
     scene.meshes = meshes::read(&file, &poses, &mut scene.notes)?;
     scene.nodes = nodes::expand_instances(&file, tree, &mut scene.notes)?;
-    let drafts = materials::read(&file, &mut scene.meshes)?;
+    let drafts = materials::read(&file, scene.renumber_materials())?;
     Ok((scene, drafts))
 }
 

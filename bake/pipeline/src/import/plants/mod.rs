@@ -179,6 +179,10 @@ fn by_layout(scene: &Scene, is_part: &[bool], level: u8) -> Vec<Plant> {
     let mut plants = Vec::new();
     for (index, node) in scene.nodes.iter().enumerate().rev() {
         let mut found = siblings::join(scene, std::mem::take(&mut held[index]), &repeated);
+        if found.len() > 1 && names::merit(&node.name) == Merit::Proper && siblings::is_bunch(scene, &found) {
+            let parts = found.iter().flat_map(|plant| plant.parts.iter().copied()).collect();
+            found = vec![Plant { is_joined: true, ..Plant::of(found[0].anchor, parts, level) }];
+        }
         if found.len() == 1 && found[0].parts.len() == below[index].parts {
             adopt(scene, &mut found[0], index, below[index].parts == total);
             held[node.parent.unwrap_or(count)].append(&mut found);

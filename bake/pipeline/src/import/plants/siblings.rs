@@ -38,6 +38,24 @@ pub fn join(scene: &Scene, mut siblings: Vec<Plant>, repeated: &[bool]) -> Vec<P
     plants
 }
 
+/// Whether `plants` stand in one spot and none is a plant by name or by make, as with the fronds of a fern.
+pub fn is_bunch(scene: &Scene, plants: &[Plant]) -> bool {
+    let is_scrap = |plant: &Plant| {
+        let meshes = plant.parts.iter().filter_map(|&part| scene.nodes[part].mesh);
+        meshes.map(|mesh| scene.meshes[mesh].mesh.primitives.len()).sum::<usize>() == 1
+    };
+    if plants.len() > SCENE
+        || plants.iter().any(|plant| names::merit(scene.label(plant.anchor)) == Merit::Proper)
+    {
+        return false;
+    }
+    let boxes: Vec<Aabb> = plants.iter().map(|plant| plant.bounds(scene)).collect();
+    let (all, largest) =
+        boxes.iter().fold((Aabb::EMPTY, 0.0), |(all, size), &b| (all.union(b), b.size().max(size)));
+    plants.iter().filter(|plant| !is_scrap(plant)).count() <= 1
+        && boxes.iter().all(|bounds| bounds.holds(all.center().with_y(bounds.min.y), 0.1 * largest))
+}
+
 /// Whether a box is shaped like the ground, or like many plants on it.
 pub fn is_flat(bounds: Aabb) -> bool {
     bounds.width() > 3.0 * bounds.height()
@@ -146,12 +164,15 @@ impl Piece {
         if is_flat(host.bounds) || !self.bounds.touches(host.bounds, 0.05 * size) {
             return false;
         }
-        let is_copy = self.materials.len() > 1 && self.materials.is_subset(&host.materials);
         let foot = Aabb { max: self.bounds.max.with_y(self.bounds.min.y), ..self.bounds };
         let stands_alone = !shares_origin && foot.holds(self.origin, 0.1 * self.bounds.height());
-        let is_loose =
-            self.organs.is_empty() && (self.is_repeated || stands_alone) || is_second_trunk && stands_alone;
-        !is_copy && (!is_loose || self.is_in_line_with(host))
+        let may_be_its_own = match self.organs.is_empty() {
+            true => self.is_repeated || stands_alone || !self.is_named_like(host),
+            false => is_second_trunk && stands_alone,
+        };
+        let is_another_of_a_kind = self.materials.is_subset(&host.materials)
+            && (self.materials.len() > 1 || self.is_repeated && host.is_repeated && !host.plant.is_joined);
+        !is_another_of_a_kind && (!may_be_its_own || self.is_in_line_with(host))
     }
 
     /// For a piece that reaches the ground too: a fir's needles, but not another plant in the same spot.
