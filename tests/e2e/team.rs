@@ -110,6 +110,8 @@ fn a_fresh_clone_with_a_warm_bucket_encodes_nothing() {
         "-ip.bind=127.0.0.1",
         "-dir=.",
         "-master.volumeSizeLimitMB=16",
+        "-master.telemetry=false",
+        "-s3.port.iceberg=0",
     ]);
     weed.args(services.iter().zip(ports).map(|(service, port)| format!("-{service}={port}")));
     weed.current_dir(data.path("")).stdout(Stdio::null()).stderr(Stdio::null());
