@@ -1,0 +1,61 @@
+//! Where each LOD takes over.
+
+use super::Settings;
+use crate::{Error, Result};
+
+/// Pixels to a radian in the middle of a picture 1080 pixels and 60 degrees tall.
+const FOCAL_LENGTH: f32 = 935.0;
+/// A LOD begins where its error is this many pixels.
+const TOLERANCE: f32 = 1.5;
+/// Each level begins at least this many times as far as the one before.
+const SPACING: f32 = 1.25;
+
+/// The distance from which `error` metres are not noticed.
+pub fn unnoticed(error: f32) -> f32 {
+    error * FOCAL_LENGTH / TOLERANCE
+}
+
+/// The distance from which a texel of `texel` metres is no larger than a pixel.
+pub fn sharp(texel: f32) -> f32 {
+    texel * FOCAL_LENGTH
+}
+
+/// Rising distances from `measured` ones, the billboard's last, for a plant of `size` metres. The manifest's own
+/// are kept exactly, and the others make way for them.
+pub fn settle(measured: &[f32], size: f32, settings: &Settings) -> Result<Vec<f32>> {
+    let meshes = measured.len() - usize::from(settings.billboard.is_some());
+    let given = |level: usize| match level < meshes {
+        true => settings.distances.get(level).map(|&distance| distance as f32),
+        false => settings.billboard_distance.map(|distance| distance as f32),
+    };
+    let (mut distances, mut before) = (Vec::new(), 0.0);
+    for (level, measured) in measured.iter().enumerate() {
+        let wanted = measured.max(size) * settings.bias.unwrap_or(1.0) as f32;
+        before = given(level).unwrap_or_else(|| round(wanted.max(before * SPACING)));
+        distances.push(before);
+    }
+    // Only a given billboard distance can be too near. The measured LODs then share the room that is left.
+    let fixed = settings.distances.len().min(meshes);
+    if let [.., last, billboard] = distances[..]
+        && last >= billboard
+    {
+        let floor = distances[..fixed].last().copied().unwrap_or(0.0);
+        if floor >= billboard {
+            return Err(Error::new(format!(
+                "the billboard would begin at {billboard} m, but a LOD only at {floor} m"
+            ))
+            .key(&["billboard_distance"])
+            .hint("make it greater than every one of `lod_distances`"));
+        }
+        let squeeze = (billboard - floor) / (last * SPACING - floor);
+        distances[fixed..meshes]
+            .iter_mut()
+            .for_each(|distance| *distance = floor + (*distance - floor) * squeeze);
+    }
+    Ok(distances)
+}
+
+/// Up to a decimetre: no measurement of this kind is finer.
+fn round(distance: f32) -> f32 {
+    (distance * 10.0).ceil().max(1.0) / 10.0
+}

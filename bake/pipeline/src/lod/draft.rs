@@ -1,0 +1,89 @@
+//! A LOD in the making: the parts that it keeps, put together.
+
+use super::choose::Kept;
+use super::part::{Part, face};
+use crate::model::{Attribute, Mesh, Primitive};
+use crate::raster::{Scene, Vertex};
+use bytemuck::cast_slice;
+use glam::Vec3;
+
+pub struct Draft {
+    pub scene: Scene,
+    /// For each triangle, an index into the kept parts.
+    pub owners: Vec<u32>,
+}
+
+impl Draft {
+    /// `bounds` are those of the `full` mesh.
+    pub fn new(full: &Scene, bounds: [Vec3; 2], parts: &[Part], kept: &[Kept]) -> Self {
+        let scene = Scene { surfaces: full.surfaces.clone(), ..Scene::default() };
+        let mut draft = Self { scene, owners: Vec::new() };
+        for (owner, kept) in (0..).zip(kept) {
+            draft.add(&parts[kept.part], kept, bounds);
+            draft.owners.resize(draft.scene.triangles.len(), owner);
+        }
+        draft
+    }
+
+    /// Every triangle gets vertices of its own. They are welded when the mesh is written.
+    fn add(&mut self, part: &Part, kept: &Kept, bounds: [Vec3; 2]) {
+        let rung = &part.rungs[kept.rung];
+        let grown = part.grown(rung, kept.growth, bounds);
+        for triangle in &rung.triangles {
+            let positions = triangle.map(|index| grown(index as usize));
+            let mut vertices = triangle.map(|index| part.vertices[index as usize]);
+            // Where a seam between materials gave way, the triangle takes that of most of its corners.
+            let most = vertices[usize::from(vertices[1].primitive == vertices[2].primitive)];
+            vertices = vertices.map(|vertex| if vertex.primitive == most.primitive { vertex } else { most });
+            if part.is_faceted && kept.rung > 0 {
+                let normal = face(&positions, [0, 1, 2]).normalize_or(most.normal);
+                vertices = vertices.map(|vertex| Vertex { normal, ..vertex });
+            }
+            self.push(positions, vertices);
+            if part.is_doubled {
+                let back = |corner: usize| Vertex { normal: -vertices[corner].normal, ..vertices[corner] };
+                self.push([0, 2, 1].map(|corner| positions[corner]), [0, 2, 1].map(back));
+            }
+        }
+    }
+
+    fn push(&mut self, positions: [Vec3; 3], vertices: [Vertex; 3]) {
+        let first = self.scene.positions.len() as u32;
+        self.scene.triangles.push([first, first + 1, first + 2]);
+        self.scene.positions.extend(positions);
+        self.scene.vertices.extend(vertices);
+    }
+
+    /// The draft with every attribute of the `full` mesh, and with its points and lines.
+    pub fn mesh(&self, full: &Mesh) -> Mesh {
+        let primitives = (0..).zip(&full.primitives).map(|(slot, primitive)| match primitive.triangles() {
+            0 => primitive.clone(),
+            _ => self.primitive(slot, primitive),
+        });
+        Mesh {
+            primitives: primitives.filter(|part| !part.indices.is_empty()).collect(),
+            extras: full.extras.clone(),
+        }
+    }
+
+    fn primitive(&self, slot: u32, full: &Primitive) -> Primitive {
+        let corners = self.scene.positions.iter().zip(&self.scene.vertices);
+        let (positions, vertices): (Vec<Vec3>, Vec<Vertex>) =
+            corners.filter(|(_, vertex)| vertex.primitive == slot).unzip();
+        let attributes = full.attributes.iter().map(|(name, &Attribute { width, ref values })| {
+            let values = vertices.iter().flat_map(|vertex| match name.as_str() {
+                "NORMAL" => cast_slice(std::slice::from_ref(&vertex.normal)),
+                _ => &values[vertex.index as usize * width..][..width],
+            });
+            (name.clone(), Attribute { width, values: values.copied().collect() })
+        });
+        Primitive {
+            indices: (0..positions.len() as u32).collect(),
+            positions,
+            attributes: attributes.collect(),
+            alternatives: full.alternatives.clone(),
+            extras: full.extras.clone(),
+            ..*full
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Grows the parts that a LOD keeps until they cover what the full mesh does.
+//!
+//! The idea is from Cook et al., "Stochastic Simplification of Aggregate Detail" (2007). Here each part's growth
+//! comes from pictures: it follows the shortfall of its own kind around it. Leaves in a thinned-out core grow,
+//! and those on the outline, which were mostly kept, do not.
+
+use super::choose::Kept;
+use super::draft::Draft;
+use super::measure::Likeness;
+use super::part::Part;
+use super::views::{self, CELL};
+use crate::raster::{Camera, Grid, Render, Scene};
+use glam::{UVec2, Vec2, Vec3};
+use rayon::prelude::*;
+
+const ROUNDS: usize = 4;
+/// The range of a part's area, over the original's.
+const CARD_GROWTH: [f32; 2] = [0.6, 9.0];
+const SOLID_GROWTH: [f32; 2] = [0.7, 2.5];
+
+/// For each kind of part, the pixels that show it in each neighbourhood of one view.
+type Cover = Vec<Grid<f32>>;
+
+pub struct Grower<'a> {
+    full: &'a Scene,
+    bounds: [Vec3; 2],
+    parts: &'a [Part],
+    /// Other views than the parts were chosen from, in which they would look better than they are.
+    views: Vec<(Camera, Cover)>,
+}
+
+/// Each material's cards are a kind, so that flowers are made up for by flowers. Solids are one more.
+fn kind(part: &Part) -> usize {
+    if part.is_card() { 1 + part.vertices[0].primitive as usize } else { 0 }
+}
+
+fn cover(render: &Render, camera: &Camera, kinds: usize, kind_of: impl Fn(usize) -> usize) -> Cover {
+    let size = camera.size / CELL + 1;
+    let mut cover = vec![Grid::from_fn(size, |_| 0.0); kinds];
+    for (pixel, triangle) in render.triangles() {
+        cover[kind_of(triangle)].values[(pixel.y / CELL * size.x + pixel.x / CELL) as usize] += 1.0;
+    }
+    cover
+}
+
+impl<'a> Grower<'a> {
+    pub fn new(full: &'a Scene, parts: &'a [Part]) -> Self {
+        let mut kinds = vec![0; full.triangles.len()];
+        for part in parts {
+            part.source.iter().for_each(|&triangle| kinds[triangle as usize] = kind(part));
+        }
+        let view = |camera: Camera| {
+            (
+                camera,
+                cover(&full.render(&camera, true), &camera, 1 + full.surfaces.len(), |triangle| {
+                    kinds[triangle]
+                }),
+            )
+        };
+        Self {
+            full,
+            bounds: full.extent(),
+            parts,
+            views: views::around(full, 0.54).into_par_iter().map(view).collect(),
+        }
+    }
+
+    pub fn grow(&self, mut kept: Vec<Kept>, likeness: &Likeness) -> Draft {
+        for _ in 0..ROUNDS {
+            self.even_out(&mut kept);
+        }
+        self.match_area(&kept, likeness)
+    }
+
+    fn draft(&self, kept: &[Kept]) -> Draft {
+        Draft::new(self.full, self.bounds, self.parts, kept)
+    }
+
+    /// Moves each part's growth toward what its neighbourhoods lack.
+    fn even_out(&self, kept: &mut [Kept]) {
+        let draft = self.draft(kept);
+        let views: Vec<_> = self.views.par_iter().map(|view| self.shortfalls(&draft, kept, view)).collect();
+        for (index, kept) in kept.iter_mut().enumerate() {
+            let Vec2 { x: wanted, y: found } = views.iter().map(|view| view[index]).sum();
+            let ratio = if found > 0.0 { (wanted / found).clamp(0.6, 1.6) } else { 1.0 };
+            let [least, most] = if self.parts[kept.part].is_card() { CARD_GROWTH } else { SOLID_GROWTH };
+            // Parts overlap, so coverage answers growth by less than in proportion.
+            kept.growth = (kept.growth * ratio * ratio.sqrt()).clamp(least, most);
+        }
+    }
+
+    /// For each kept part, the cover wanted and the cover found around the pixels that show it.
+    fn shortfalls(&self, draft: &Draft, kept: &[Kept], (camera, wanted): &(Camera, Cover)) -> Vec<Vec2> {
+        let kinds: Vec<usize> = kept.iter().map(|kept| kind(&self.parts[kept.part])).collect();
+        let render = draft.scene.render(camera, true);
+        let found = cover(&render, camera, wanted.len(), |triangle| kinds[draft.owners[triangle] as usize]);
+        let both = |(wanted, found): (&Grid<f32>, &Grid<f32>)| Grid {
+            size: wanted.size,
+            values: wanted
+                .values
+                .iter()
+                .zip(&found.values)
+                .map(|(&wanted, &found)| Vec2::new(wanted, found))
+                .collect(),
+        };
+        let both: Vec<_> = wanted.iter().zip(&found).map(both).collect();
+        let place = |pixel: UVec2| (pixel.as_vec2() + 0.5) / CELL as f32;
+        let mut sums = vec![Vec2::ZERO; kept.len()];
+        for (pixel, triangle) in render.triangles() {
+            let owner = draft.owners[triangle] as usize;
+            let around = both[kinds[owner]].sample(place(pixel));
+            sums[owner] += around / around.element_sum();
+        }
+        sums
+    }
+
+    /// Grows or shrinks everything alike until the silhouette has the full mesh's area.
+    fn match_area(&self, kept: &[Kept], likeness: &Likeness) -> Draft {
+        let attempt = |factor: f32| {
+            let scaled: Vec<_> =
+                kept.iter().map(|&kept| Kept { growth: kept.growth * factor, ..kept }).collect();
+            let draft = self.draft(&scaled);
+            (likeness.area(&draft.scene) - 1.0, draft)
+        };
+        let (mut factor, mut slope) = (1.0, 0.6);
+        let (mut excess, mut draft) = attempt(factor);
+        for _ in 0..4 {
+            let next = (factor - excess / slope).clamp(0.5, 2.0);
+            if excess.abs() < 0.003 || next == factor {
+                break;
+            }
+            let before = excess;
+            (excess, draft) = attempt(next);
+            (factor, slope) = (next, ((excess - before) / (next - factor)).clamp(0.1, 1.5));
+        }
+        draft
+    }
+}
