@@ -1,6 +1,7 @@
 //! The mesh stage: a variant becomes its LODs as streams, with its size and colliders.
 
 use crate::model::{Mesh, Primitive, Variant};
+use crate::raster::Images;
 use crate::steps::{Input, Stage, Step, Steps};
 use crate::{Result, collider, geometry, lod};
 use bake_bundle::extras::Disc;
@@ -40,6 +41,7 @@ pub fn bake(
     name: &str,
     variant: &Variant,
     lods: &lod::Settings,
+    images: &Images,
     encoding: Encoding,
 ) -> Result<(Baked, Input)> {
     let solid: Vec<_> = variant.materials.iter().map(|m| m.gltf.alpha_mode == AlphaMode::Opaque).collect();
@@ -48,11 +50,11 @@ pub fn bake(
     let geometry = Input { hash: variant.geometry_hash(), files: variant.files.clone() };
     let mut step = Step::new(STAGE, name, &settings).reading("geometry", geometry);
     // LODs and their distances are found by rendering; without any, a painted texture changes nothing here.
-    if !lods.shares.is_empty() || lods.billboard || variant.lods.len() > 1 {
+    if lods.apply_to(variant) {
         step = step.reading("materials", Input::join(variant.materials.iter().map(|m| m.input()))).shared();
     }
     let baked = steps.run(&step, || {
-        let (full, chain) = (&variant.lods[0], lod::build(variant, lods)?);
+        let (full, chain) = (&variant.lods[0], lod::build(variant, lods, images)?);
         let extent = full.extent();
         let exponent = geometry::grid_exponent((extent[1] - extent[0]).max_element());
         let encode = |primitive: &Primitive| Part {

@@ -126,11 +126,15 @@ fn alpha(material: &Material, slot: &str, image: &Image) -> Alpha {
     if ["specularTexture", "sheenRoughnessTexture", "diffuseTransmissionTexture"].contains(&slot) {
         return Alpha::Channel;
     }
-    // An image that is both base colour and emission is stored once, and an atlas's normals have its outline.
+    // The alpha of an atlas's normals tells leaves from bark.
+    if kind(slot) == Kind::Normal && !image.frames.is_empty() {
+        return Alpha::Channel;
+    }
+    // An image that is both base colour and emission is stored once.
     let base = material.gltf.pbr.base_color_texture.as_ref().map(|info| &material.textures[info.index].image);
     let is_base =
         kind(slot) == Kind::Color && base.is_some_and(|base| base.input().hash == image.input().hash);
-    if !is_base && image.frames.is_empty() {
+    if !is_base {
         return Alpha::Ignored;
     }
     // The test is on the texel's alpha times the factor's.

@@ -15,6 +15,7 @@ use crate::landscape::Shape;
 use crate::manifest::{Billboard, Manifest};
 use crate::model::Variant;
 use crate::output::Staging;
+use crate::raster::Images;
 use crate::sources::Sources;
 use crate::steps::Steps;
 use crate::textures::{Request, Textures};
@@ -55,12 +56,13 @@ pub fn bake(
 ) -> Result<Art> {
     let used: Vec<_> = catalog.variants().filter(|used| wanted.contains(&used.name)).collect();
     let sway = sway::Rule::new(manifest, catalog)?;
+    let images = Images::default();
     let bake_mesh = |used: &Used| {
         let lods = lod::Settings::of(&manifest.pack[used.pack]);
-        mesh::bake(steps, &used.name, used.variant, &lods, manifest.output.geometry)
+        mesh::bake(steps, &used.name, used.variant, &lods, &images, manifest.output.geometry)
     };
     let bake_pictures = || {
-        let atlases = bake_atlases(manifest, &used, wanted, sources, steps)?;
+        let atlases = bake_atlases(manifest, &used, wanted, sources, steps, &images)?;
         let of_variants =
             used.iter().flat_map(|used| used.variant.materials.iter().map(|m| (used.pack, &**m)));
         let of_atlases = atlases.iter().map(|(name, atlas)| (name.as_str(), &atlas.material));
@@ -94,6 +96,7 @@ fn bake_atlases(
     wanted: &BTreeSet<String>,
     sources: &Sources,
     steps: &Steps,
+    images: &Images,
 ) -> Result<BTreeMap<String, Atlas>> {
     let of_trees = wanted
         .iter()
@@ -104,12 +107,14 @@ fn bake_atlases(
         Some(settings) => {
             let picture =
                 sources.open(&settings.source.0).map_err(|error| error.key(&["atlas", name, "source"]))?;
-            atlas::build(steps, name, &picture, settings).map_err(|error| error.key(&["atlas", name]))
+            atlas::build(steps, name, &picture, settings, manifest.output.max_texture.0)
+                .map_err(|error| error.key(&["atlas", name]))
         }
         None => {
             let variants: Vec<_> =
                 used.iter().filter(|used| used.pack == name).map(|used| used.variant).collect();
-            impostor::build(steps, name, &variants, &manifest.pack[name])
+            let settings = impostor::Settings::of(&manifest.pack[name], manifest.output);
+            impostor::build(steps, name, &variants, &settings, images)
                 .map_err(|error| error.key(&["pack", name]))
         }
     };

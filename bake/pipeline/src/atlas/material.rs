@@ -23,8 +23,9 @@ pub fn texture(name: &str, picture: Blob, frames: &[Frame]) -> Texture {
     }
 }
 
-/// A matt cut-out with `picture` as its base colour, or as its emission if the light is baked in.
-pub fn material(name: &str, picture: Texture, cutoff: f64, baked_light: bool) -> Material {
+/// A matt cut-out. The first texture is its base colour, or its emission if the light is baked in. A second is
+/// its normal map.
+pub fn material(name: &str, textures: Vec<Texture>, cutoff: f64, baked_light: bool) -> Material {
     let mut gltf = gltf::Material {
         name: Some(name.into()),
         pbr: Pbr {
@@ -32,6 +33,7 @@ pub fn material(name: &str, picture: Texture, cutoff: f64, baked_light: bool) ->
             metallic_factor: Some(0.0),
             ..Default::default()
         },
+        normal_texture: (textures.len() > 1).then(|| TextureInfo { index: 1, ..Default::default() }),
         alpha_mode: AlphaMode::Mask,
         alpha_cutoff: Some(cutoff),
         ..Default::default()
@@ -43,7 +45,7 @@ pub fn material(name: &str, picture: Texture, cutoff: f64, baked_light: bool) ->
         // Black still reflects 4% of the light, which is as bright as a fir.
         gltf.extensions.insert("KHR_materials_specular".into(), json!({ "specularFactor": 0 }));
     }
-    Material { gltf, textures: vec![picture], ..Default::default() }
+    Material { gltf, textures, ..Default::default() }
 }
 
 pub fn extras(baked_light: bool, exposure_ev: Option<f64>, views: Option<Views>) -> MaterialExtras {

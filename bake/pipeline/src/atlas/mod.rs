@@ -8,9 +8,9 @@ mod tests;
 
 pub use settings::Settings;
 
-use crate::model::Material;
+use crate::model::{Image, Material};
 use crate::sources::Blob;
-use crate::steps::{Stage, Step, Steps};
+use crate::steps::{Input, Stage, Step, Steps};
 use crate::{Error, Result};
 use bake_bundle::billboard::Quad;
 use bake_bundle::extras::MaterialExtras;
@@ -46,32 +46,38 @@ pub struct Tree {
 }
 
 /// Finds the trees in an artist's picture, and fits a quad to each frame.
-pub fn build(steps: &Steps, name: &str, picture: &Blob, settings: &Settings) -> Result<Atlas> {
+pub fn build(
+    steps: &Steps,
+    name: &str,
+    picture: &Blob,
+    settings: &Settings,
+    max_texture: u32,
+) -> Result<Atlas> {
     settings.check()?;
     let Settings { grid, variants, height, cutoff, .. } = settings;
-    let layout = json!({ "grid": grid, "variants": variants, "height": height, "cutoff": cutoff, "mips": bake_texture::VERSION });
-    let step = Step::new(STAGE, name, &layout).reading("picture", picture.input());
-    let (trees, frames) = steps.run(&step, || {
-        let pixels = bake_texture::decode(&picture.bytes()?);
-        cut(pixels.map_err(|cause| Error::new(cause).file(&picture.path))?, settings)
-    })?;
+    let layout = json!({ "grid": grid, "variants": variants, "height": height, "cutoff": cutoff, "max_texture": max_texture });
+    let step = Step::new(STAGE, name, &layout)
+        .reading("picture", picture.input())
+        .reading("mip filter", Input::value(&bake_texture::VERSION));
+    let (trees, frames) =
+        steps.run(&step, || cut(Image::of_file(picture.clone()).decode()?, settings, max_texture))?;
     let texture = material::texture(name, picture.clone(), &frames);
     Ok(Atlas {
         trees,
-        material: material::material(name, texture, cutoff.0, settings.baked_light),
+        material: material::material(name, vec![texture], cutoff.0, settings.baked_light),
         extras: material::extras(settings.baked_light, settings.exposure_ev.map(|ev| ev.0), None),
         picture: Picture::Atlas,
     })
 }
 
 /// Cuts a picture into its frames, and shares them out among the trees.
-fn cut(picture: RgbaImage, settings: &Settings) -> Result<(Vec<Tree>, Vec<Frame>)> {
+fn cut(picture: RgbaImage, settings: &Settings, max_texture: u32) -> Result<(Vec<Tree>, Vec<Frame>)> {
     let (size, cutoff) = (UVec2::from(picture.dimensions()), settings.cutoff.0 as f32);
     let frames = grid_frames(size, settings.grid.map(|side| side.0).into())?;
     let stances = frames.par_iter().map(|&frame| outline::stance(&picture, frame, cutoff)).collect();
     let (names, stances) = (settings.names(), used_frames(stances, settings)?);
 
-    let mips = Mips::new(picture, &frames, cutoff);
+    let mips = Mips::new(picture, &frames, cutoff, max_texture);
     let metres = settings.height.0 as f32 * settings.grid[1].0 as f32 / size.y as f32;
     let fit =
         |(&frame, stance): (&Frame, &Stance)| quad(mips.fit(&[frame]), frame, size, stance.foot, metres);

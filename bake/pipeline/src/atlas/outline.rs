@@ -25,11 +25,12 @@ pub struct Mips {
 }
 
 impl Mips {
-    pub fn new(picture: RgbaImage, frames: &[Frame], cutoff: f32) -> Self {
+    pub fn new(picture: RgbaImage, frames: &[Frame], cutoff: f32, max_size: u32) -> Self {
         let settings = bake_texture::Settings {
             alpha: Alpha::Cutout { cutoff },
             wrap: [Wrap::Clamp; 2],
             frames: frames.to_vec(),
+            max_size,
             ..Default::default()
         };
         let threshold = (cutoff * 255.0 - COMPRESSION_SLACK).max(cutoff * 127.0);

@@ -20,22 +20,23 @@ bounded!(
 pub struct Settings {
     /// An image with alpha.
     pub source: SourcePath,
-    /// Columns and rows of frames.
+    /// Columns and rows of frames. The default is `[1, 1]`.
     #[serde(default = "default_grid")]
     pub grid: [GridSide; 2],
     /// The trees' names. Frames are shared out among them in reading order. Without it each frame is a tree:
     /// `A`, `B`, `C` and so on.
     #[serde(default)]
     pub variants: Vec<String>,
-    /// The height of a frame in metres. Its width follows from its shape.
+    /// The height of a frame in metres. Its width follows from its shape. The default is 10. As a pack's
+    /// billboard, a tree takes the height of its mesh instead.
     #[serde(default = "default_height")]
     pub height: Positive,
-    /// Texels with less alpha than this are not drawn.
+    /// Texels with less alpha than this are not drawn. The default is 0.5.
     #[serde(default = "default_cutoff")]
     pub cutoff: Share,
     /// The exposure that the picture was made at. Records a radiance scale of 1.2 x 2^EV in the material.
     pub exposure_ev: Option<Exposure>,
-    /// Whether the picture is already lit. With `false` it is a base colour, lit at run time.
+    /// Whether the picture is already lit. With `false` it is a base colour, lit at run time. The default is `true`.
     #[serde(default = "default_baked_light")]
     pub baked_light: bool,
     /// For `CREDITS.md`.

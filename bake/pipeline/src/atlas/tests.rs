@@ -17,7 +17,7 @@ fn firs(columns: u32, drawn: u32) -> RgbaImage {
 
 fn fault(picture: RgbaImage, keys: &str) -> (String, String) {
     let settings = settings(keys);
-    let fault = settings.check().and_then(|()| cut(picture, &settings)).unwrap_err().0.remove(0);
+    let fault = settings.check().and_then(|()| cut(picture, &settings, 4096)).unwrap_err().0.remove(0);
     (fault.key.join("."), fault.message)
 }
 
@@ -29,7 +29,7 @@ fn holds(quad: &Quad, uv: Vec2) -> bool {
 fn a_tree_stands_on_the_foot_of_its_trunk_whatever_the_margin_holds() {
     let mut picture = firs(1, 1);
     picture[(120, 250)][3] = 255;
-    let (trees, _) = cut(picture, &settings("height = 25.6")).unwrap();
+    let (trees, _) = cut(picture, &settings("height = 25.6"), 4096).unwrap();
     assert!((trees[0].height - 21.0).abs() < 1e-4);
     let Quad { offsets, uvs } = trees[0].views[0];
     for (offset, uv) in offsets.into_iter().zip(uvs) {
@@ -39,7 +39,7 @@ fn a_tree_stands_on_the_foot_of_its_trunk_whatever_the_margin_holds() {
 
 #[test]
 fn quads_clip_no_mip_of_16_texels_and_stay_in_their_frames() {
-    let (trees, frames) = cut(firs(2, 2), &settings("grid = [2, 1]\ncutoff = 0.24")).unwrap();
+    let (trees, frames) = cut(firs(2, 2), &settings("grid = [2, 1]\ncutoff = 0.24"), 4096).unwrap();
     let alpha = bake_texture::Alpha::Cutout { cutoff: 0.24 };
     let mips =
         bake_texture::mips(firs(2, 2), &bake_texture::Settings { alpha, frames, ..Default::default() });
@@ -60,7 +60,7 @@ fn quads_clip_no_mip_of_16_texels_and_stay_in_their_frames() {
 
 #[test]
 fn frames_are_shared_out_in_reading_order() {
-    let (trees, _) = cut(firs(5, 4), &settings("grid = [5, 1]\nvariants = ['A', 'B']")).unwrap();
+    let (trees, _) = cut(firs(5, 4), &settings("grid = [5, 1]\nvariants = ['A', 'B']"), 4096).unwrap();
     let columns =
         |tree: &Tree| tree.views.iter().map(|quad| (quad.uvs[2].x * 5.0) as u32).collect::<Vec<_>>();
     assert_eq!(trees.iter().map(columns).collect::<Vec<_>>(), [[0, 1], [2, 3]]);

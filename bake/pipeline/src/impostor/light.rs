@@ -1,21 +1,21 @@
 //! Sun, sky and a tree's shadows on itself.
 //!
-//! Light is in units of what a level, open surface gets, so an 18% grey card there comes out at 0.18.
+//! This is the viewer's daylight. Under it a level 18% grey card comes out at a linear luminance of 0.325.
 
 use crate::raster::{Camera, Grid, Sample, Scene};
 use glam::Vec3;
 use rayon::prelude::*;
 
-/// The sky's share of the light on a level surface. The rest is the sun's.
-const SKY: f32 = 0.35;
-/// Light from below, as a share of the sky's.
-const GROUND: f32 = 0.35;
-/// What is left of the sky's light deep in a crown, having bounced among the leaves.
-const BOUNCE: f32 = 0.3;
+const SUN_LIGHT: Vec3 = Vec3::new(2.35, 2.08, 1.66);
+const SKY_LIGHT: Vec3 = Vec3::new(0.46, 0.58, 0.78);
+const GROUND_LIGHT: Vec3 = Vec3::new(0.22, 0.24, 0.15);
 /// How much sunlight comes through a leaf.
 const TRANSLUCENCY: f32 = 0.35;
-/// Turns to the camera's left, and above the horizon.
-const SUN: [f32; 2] = [35.0 / 360.0, 40.0 / 360.0];
+/// Turns to the camera's left, and above the horizon. Lit from the side, a tree is about as bright as it is on
+/// average from all around.
+const SUN: [f32; 2] = [80.0 / 360.0, 36.0 / 360.0];
+/// What is left of the sky's light deep in a crown, having bounced among the leaves.
+const BOUNCE: f32 = 0.3;
 
 const SKY_DIRECTIONS: u32 = 16;
 /// Pixels along the tree, for the sky's shadows.
@@ -79,12 +79,11 @@ impl Sun {
         Self { direction: shadow.camera.toward(), shadow }
     }
 
-    /// All the light on a surface with this [`Sky::openness`].
-    pub fn light(&self, sample: &Sample, openness: f32) -> f32 {
+    /// The light on a surface from the sky and ground, without occlusion, and from the sun.
+    pub fn light(&self, sample: &Sample) -> [Vec3; 2] {
         let facing = sample.normal.dot(self.direction);
         let facing = facing.max(if sample.is_cutout { -TRANSLUCENCY * facing } else { 0.0 });
-        let sun = if facing > 0.0 && self.shadow.reaches(sample) { facing / self.direction.y } else { 0.0 };
-        let sky = GROUND + (1.0 - GROUND) * (0.5 + 0.5 * sample.normal.y);
-        (1.0 - SKY) * sun + SKY * sky * openness
+        let sun = if facing > 0.0 && self.shadow.reaches(sample) { facing } else { 0.0 };
+        [GROUND_LIGHT.lerp(SKY_LIGHT, 0.5 + 0.5 * sample.normal.y), SUN_LIGHT * sun]
     }
 }

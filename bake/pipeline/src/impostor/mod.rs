@@ -1,11 +1,12 @@
 //! Billboards rendered from meshes, on the CPU, so that they are the same on every machine.
 
+mod finish;
 mod layout;
 mod light;
 mod normals;
 mod view;
 
-use crate::atlas::outline::{Frame, Mips};
+use crate::atlas::outline::{Frame, Mips, SMALLEST_MIP};
 use crate::atlas::{self, Atlas, Tree, material};
 use crate::manifest::{self, BillboardLight};
 use crate::model::Variant;
@@ -13,11 +14,11 @@ use crate::raster::{Camera, Images, Scene};
 use crate::sources::Blob;
 use crate::steps::{Input, Stage, Step, Steps};
 use crate::{Error, Result};
-use bake_bundle::billboard::Views;
-use bake_bundle::gltf::TextureInfo;
+use bake_bundle::billboard::{Quad, Views};
 use bake_bundle::index::Picture;
 use bake_texture::RgbaImage;
 use bytes::Bytes;
+use finish::Finish;
 use glam::{UVec2, vec2};
 use image::GenericImage;
 use layout::{Layout, Slot, Span};
@@ -25,7 +26,7 @@ use light::{Sky, Sun};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub const STAGE: Stage = Stage { name: "impostor", version: 1 };
+pub const STAGE: Stage = Stage { name: "impostor", version: 2 };
 
 const CUTOFF: f32 = 0.5;
 
@@ -41,12 +42,12 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn of(pack: &manifest::Pack) -> Self {
+    pub fn of(pack: &manifest::Pack, output: manifest::Output) -> Self {
         Self {
             views: pack.billboard_views.map_or(8, |views| views.0),
             size: pack.billboard_size.map_or(256, |size| size.0),
             light: pack.billboard_light,
-            max_texture: pack.max_texture.map_or(4096, |size| size.0),
+            max_texture: output.for_pack(pack).max_texture.0,
         }
     }
 }
@@ -54,47 +55,52 @@ impl Settings {
 /// What is cached of an atlas.
 #[derive(Serialize, Deserialize)]
 struct Rendered {
-    /// Without their names, so that renaming renders nothing.
-    trees: Vec<Tree>,
+    /// One for each variant, on the first page.
+    quads: Vec<Quad>,
     views: Views,
     frames: Vec<Frame>,
-    /// PNG files: the colour, then the normals if it is relightable.
+    finish: Finish,
+    /// PNG files: the colour, then the normals if it is to be lit.
     pictures: Vec<Bytes>,
 }
 
 /// Renders one atlas for all of a pack's variants.
-pub fn build(steps: &Steps, name: &str, variants: &[&Variant], pack: &manifest::Pack) -> Result<Atlas> {
-    let settings = Settings::of(pack);
+pub fn build(
+    steps: &Steps,
+    name: &str,
+    variants: &[&Variant],
+    settings: &Settings,
+    images: &Images,
+) -> Result<Atlas> {
     let geometry =
         variants.iter().map(|variant| Input { hash: variant.geometry_hash(), files: variant.files.clone() });
     let materials =
         variants.iter().map(|variant| Input::join(variant.materials.iter().map(|material| material.input())));
-    let step = Step::new(STAGE, name, &settings)
+    let step = Step::new(STAGE, name, settings)
         .reading("geometry", Input::join(geometry))
         .reading("materials", Input::join(materials))
-        .reading("mip filter", Input::value(&bake_texture::VERSION));
-    let Rendered { trees, views, frames, pictures } =
-        steps.run(&step, || render(variants, &settings, &Images::default()))?;
+        .reading("mip filter", Input::value(&bake_texture::VERSION))
+        .shared();
+    let Rendered { quads, views, frames, finish, pictures } =
+        steps.run(&step, || render(variants, settings, images))?;
 
-    let mut textures = pictures.into_iter().zip(["billboard", "billboard normals"]).map(|(bytes, kind)| {
-        let name = format!("{name} {kind}");
-        material::texture(&name, Blob::made(&name, bytes, step.result().files), &frames)
+    let textures = pictures.into_iter().zip(["billboard", "billboard normals"]).map(|(bytes, kind)| {
+        material::texture(kind, Blob::made(&format!("{name} {kind}"), bytes, step.result().files), &frames)
     });
-    let baked = settings.light == BillboardLight::Baked;
-    let mut material =
-        material::material("billboard", textures.next().expect("a picture"), CUTOFF.into(), baked);
-    if let Some(normals) = textures.next() {
-        material.gltf.normal_texture = Some(TextureInfo { index: 1, ..Default::default() });
-        material.textures.push(normals);
+    let is_baked = settings.light == BillboardLight::Baked;
+    let mut material = material::material("billboard", textures.collect(), CUTOFF.into(), is_baked);
+    if !is_baked {
+        finish.apply(&mut material.gltf);
     }
+    let tree = |(quad, variant): (Quad, &&Variant)| Tree {
+        name: variant.name.clone(),
+        views: vec![quad],
+        height: variant.lods[0].extent()[1].y,
+    };
     Ok(Atlas {
-        trees: trees
-            .into_iter()
-            .zip(variants)
-            .map(|(tree, variant)| Tree { name: variant.name.clone(), ..tree })
-            .collect(),
+        trees: quads.into_iter().zip(variants).map(tree).collect(),
         material,
-        extras: material::extras(baked, None, (views.count > 1).then_some(views)),
+        extras: material::extras(is_baked, None, (views.count > 1).then_some(views)),
         picture: Picture::Rendered,
     })
 }
@@ -116,49 +122,51 @@ pub fn baked_view(
 }
 
 fn render(variants: &[&Variant], settings: &Settings, images: &Images) -> Result<Rendered> {
-    let span = |variant: &&Variant| {
-        Span::of(variant.lods[0].primitives.iter().flat_map(|primitive| &primitive.positions), settings.views)
+    let layout = lay_out(variants, settings)?;
+    let finish = Finish::of(variants, images)?;
+    // Sun and sky would change the colours of what is drawn without them.
+    let settings = Settings {
+        light: if finish.is_unlit { BillboardLight::Relightable } else { settings.light },
+        ..*settings
     };
-    let spans: Vec<_> = variants.par_iter().map(span).collect();
-    let layout =
-        Layout::new(&spans, settings.views, settings.size, settings.max_texture).ok_or_else(|| {
-            let (views, trees, side) = (settings.views, variants.len(), settings.max_texture);
-            Error::new(format!(
-                "{views} views of {trees} variants do not fit in an atlas of {side} x {side} texels"
-            ))
-            .key(&["billboard"])
-            .hint("lower `billboard_views`, raise `max_texture`, or split the pack")
-        })?;
     let trees = variants.par_iter().zip(&layout.slots).map(|(variant, slot)| {
-        Ok(render_views(&Scene::new(&variant.lods[0], &variant.materials, images)?, slot, settings))
+        Ok(render_views(&Scene::new(&variant.lods[0], &variant.materials, images)?, slot, &settings))
     });
-    let views: Vec<_> = trees
-        .collect::<Vec<Result<_>>>()
-        .into_iter()
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .flatten()
-        .collect();
+    let trees = trees.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
 
     let (size, frames) =
         (layout.size(), (0..variants.len()).flat_map(|tree| layout.frames(tree)).collect::<Vec<_>>());
-    let mut pictures = vec![RgbaImage::new(size.x, size.y); views.first().map_or(1, Vec::len)];
-    for (view, &[x, y, ..]) in views.into_iter().zip(&frames) {
+    let has_normals = settings.light == BillboardLight::Relightable && !finish.is_unlit;
+    let mut pictures = vec![RgbaImage::new(size.x, size.y); 1 + usize::from(has_normals)];
+    for (view, &[x, y, ..]) in trees.into_iter().flatten().zip(&frames) {
         for (picture, part) in pictures.iter_mut().zip(view) {
             picture.copy_from(&part, x, y).expect("frames lie inside the atlas");
         }
     }
     let (mips, pictures) = rayon::join(
-        || Mips::new(pictures[0].clone(), &frames, CUTOFF),
+        || Mips::new(pictures[0].clone(), &frames, CUTOFF, settings.max_texture),
         || pictures.par_iter().map(|picture| bake_texture::encode_png(picture).into()).collect(),
     );
-    let tree = |(index, (slot, variant)): (usize, (&Slot, &&Variant))| {
-        let frames = layout.frames(index);
-        let quad = atlas::quad(mips.fit(&frames), frames[0], size, slot.foot, slot.texel);
-        Tree { name: String::new(), views: vec![quad], height: variant.lods[0].extent()[1].y }
+    let fit = |(tree, slot): (usize, &Slot)| {
+        let frames = layout.frames(tree);
+        atlas::quad(mips.fit(&frames), frames[0], size, slot.foot, slot.texel)
     };
-    let trees = layout.slots.par_iter().zip(variants).enumerate().map(tree).collect();
-    Ok(Rendered { trees, views: layout.views, frames, pictures })
+    let quads = layout.slots.par_iter().enumerate().map(fit).collect();
+    Ok(Rendered { quads, views: layout.views, frames, finish, pictures })
+}
+
+fn lay_out(variants: &[&Variant], &Settings { views, size, max_texture, .. }: &Settings) -> Result<Layout> {
+    let span = |variant: &&Variant| {
+        Span::of(variant.lods[0].primitives.iter().flat_map(|part| &part.positions), views)
+    };
+    let spans: Vec<_> = variants.par_iter().map(span).collect();
+    // An atlas that is over the limit even with the smallest views is shrunk like any other texture.
+    let smallest = || Layout::new(&spans, views, SMALLEST_MIP, bake_texture::MAX_SIDE);
+    Layout::new(&spans, views, size, max_texture).or_else(smallest).ok_or_else(|| {
+        Error::new(format!("{views} views of {} variants do not fit in one atlas", variants.len()))
+            .key(&["billboard"])
+            .hint("lower `billboard_views`, or split the pack")
+    })
 }
 
 /// The pictures of each view of one tree.

@@ -6,49 +6,66 @@
 
 use crate::raster::{Grid, extent};
 use bake_texture::RgbaImage;
-use glam::{UVec2, Vec2, Vec3, Vec4, vec3};
+use glam::{Vec2, Vec3, Vec4, vec3};
 
-/// A view-space normal for each texel that is drawn.
-pub type Normals = Grid<Option<Vec3>>;
+/// For each texel that is drawn: a view-space normal, and in W 1 for a leaf or 0 for something opaque.
+pub type Normals = Grid<Option<Vec4>>;
 
 /// A direction, and the index of the texel that it belongs to.
 type Placed = (Vec3, u32);
 
+/// Alpha tells leaves, which let light through, from bark.
 pub fn normal_map(normals: &Normals) -> RgbaImage {
     let arranged = arrange(normals);
-    // Filtering reads beyond the outline too.
-    let around = pyramid(&arranged);
-    let texels = arranged.cells().flat_map(|(at, normal)| {
-        let near = || (1..around.len()).map(|level| blurred(&around, level, at)).find(|sum| sum.w > 0.0);
-        let normal = normal.or_else(|| near()?.truncate().try_normalize()).unwrap_or(Vec3::Z);
-        (normal * 127.5 + 128.0).extend(255.0).to_array().map(|value| value as u8)
+    let texels = filled(arranged.map(|normal| normal.map_or(Vec4::ZERO, |normal| normal + Vec4::W))).values;
+    let bytes = texels.into_iter().flat_map(|texel| {
+        let normal = texel.truncate().normalize_or(Vec3::Z) * 127.5 + 128.0;
+        normal.extend((texel.w - 1.0) * 255.0 + 0.5).to_array().map(|value| value as u8)
     });
-    RgbaImage::from_vec(normals.size.x, normals.size.y, texels.collect()).expect("a texel for each cell")
+    RgbaImage::from_vec(normals.size.x, normals.size.y, bytes.collect()).expect("a texel for each cell")
+}
+
+/// Gives each cell of zeros the mean of its nearest others, since filtering reads beyond the outline too.
+fn filled(grid: Grid<Vec4>) -> Grid<Vec4> {
+    if grid.size.max_element() == 1 {
+        return grid;
+    }
+    let counts = grid.map(|&value| f32::from(value != Vec4::ZERO)).halved();
+    let mut coarse = grid.halved();
+    coarse.values.iter_mut().zip(counts.values).for_each(|(sum, count)| *sum /= count.max(0.25));
+    let coarse = filled(coarse);
+    let values = grid.cells().map(|(at, &value)| {
+        if value == Vec4::ZERO { coarse.get(at / 2).copied().unwrap_or(value) } else { value }
+    });
+    Grid { size: grid.size, values: values.collect() }
 }
 
 fn arrange(normals: &Normals) -> Normals {
-    let drawn =
-        || (0..).zip(normals.cells()).filter_map(|(index, (at, normal))| Some((index, at, (*normal)?)));
-    let (levels, size) = (pyramid(normals), normals.size.as_vec2());
-    let wish = |at: UVec2| {
-        let mean = |level| {
-            let sum = blurred(&levels, level, at);
-            sum.truncate() / sum.w
-        };
+    // Sums of normals in XYZ, and their coverage in W.
+    let levels = normals.map(|normal| normal.map_or(Vec4::ZERO, |normal| normal.with_w(1.0))).pyramid(4);
+    let wish = |at: Vec2| {
+        let [near, middle, wide] = [1, 2, 3]
+            .map(|level| levels[level].sample(at / (1 << level) as f32))
+            .map(|sum| sum.truncate() / sum.w);
         // Where leaves agree on nothing, the crown is shaded as a ball: that is how it shadows itself.
-        let Vec2 { x, y } = (at.as_vec2() + 0.5) / size * 2.0 - 1.0;
-        let (near, wide) = (mean(1), mean(3));
+        let Vec2 { x, y } = at / normals.size.as_vec2() * 2.0 - 1.0;
         0.3 * near
-            + 0.4 * mean(2)
+            + 0.4 * middle
             + 0.3 * wide
             + vec3(x, -y, 1.0 - x * x - y * y) * (1.0 - near.length()).max(0.0)
     };
-    let mut wishes: Vec<Placed> = drawn().map(|(index, at, _)| (wish(at), index)).collect();
-    let mut found: Vec<Placed> = drawn().map(|(index, _, normal)| (normal, index)).collect();
-    pair(&mut wishes, &mut found);
     let mut arranged = normals.clone();
-    for ((_, index), (normal, _)) in wishes.into_iter().zip(found) {
-        arranged.values[index as usize] = Some(normal);
+    // Bark and leaves differ in colour, so each keeps its own normals.
+    for kind in [0.0, 1.0] {
+        let drawn = (0..).zip(normals.cells()).filter_map(|(index, (at, normal))| {
+            let normal = normal.filter(|normal| normal.w == kind)?;
+            Some(((wish(at.as_vec2() + 0.5), index), (normal.truncate(), index)))
+        });
+        let (mut wishes, mut found): (Vec<Placed>, Vec<Placed>) = drawn.unzip();
+        pair(&mut wishes, &mut found);
+        for ((_, index), (normal, _)) in wishes.into_iter().zip(found) {
+            arranged.values[index as usize] = Some(normal.extend(kind));
+        }
     }
     arranged
 }
@@ -65,13 +82,4 @@ fn pair(wishes: &mut [Placed], found: &mut [Placed]) {
     found.select_nth_unstable_by(middle, order);
     pair(&mut wishes[..middle], &mut found[..middle]);
     pair(&mut wishes[middle..], &mut found[middle..]);
-}
-
-/// Sums of normals in XYZ, and their coverage in W.
-fn pyramid(normals: &Normals) -> Vec<Grid<Vec4>> {
-    normals.map(|normal| normal.map_or(Vec4::ZERO, |normal| normal.extend(1.0))).pyramid(6)
-}
-
-fn blurred(levels: &[Grid<Vec4>], level: usize, at: UVec2) -> Vec4 {
-    levels[level].sample((at.as_vec2() + 0.5) / (1 << level) as f32)
 }

@@ -8,70 +8,57 @@ use glam::{UVec2, Vec3, uvec2, vec2};
 
 /// Samples along each side of a texel.
 const SAMPLES: u32 = 3;
+/// Beyond this, making up for clipped light would wash the picture out.
+const MOST_GAIN: f32 = 1.6;
 
 #[derive(Clone, Copy, Default)]
 struct Texel {
-    /// The mean over the samples that hit something.
-    color: Vec3,
+    /// What ambient occlusion darkens, and what it does not: means over the samples that hit something.
+    ambient: Vec3,
+    direct: Vec3,
     coverage: f32,
-    /// The normal and ambient occlusion of one of them.
-    normal: Vec3,
+    /// One of those samples, and its ambient occlusion.
+    sample: Option<Sample>,
     openness: f32,
 }
 
 /// The tree under `sun` and `sky`.
 pub fn baked(scene: &Scene, camera: &Camera, sky: &Sky, sun: &Sun, cutoff: f32) -> RgbaImage {
-    let texels = resolve(scene, camera, sky, |sample, openness| sample.color * sun.light(sample, openness));
-    picture(&texels, &alpha(&texels, cutoff), |texel| texel.color)
+    let texels = resolve(scene, camera, sky, |sample| sun.light(sample).map(|light| sample.color * light));
+    picture(&texels, &alpha(&texels, cutoff), cutoff)
 }
 
 /// Base colour with ambient occlusion, and a normal map.
 pub fn relightable(scene: &Scene, camera: &Camera, sky: &Sky, cutoff: f32) -> [RgbaImage; 2] {
-    let texels = resolve(scene, camera, sky, |sample, _| sample.color);
+    // Half of it, as occlusion in the base colour darkens the sunlight too.
+    let texels = resolve(scene, camera, sky, |sample| [sample.color * 0.5; 2]);
     let alpha = alpha(&texels, cutoff);
-    let drawn = || {
-        texels.values.iter().zip(&alpha.values).filter(|&(_, &alpha)| alpha >= cutoff).map(|(texel, _)| texel)
+    let normal = |(texel, &alpha): (&Texel, &f32)| {
+        let sample = texel.sample.filter(|_| alpha >= cutoff)?;
+        Some((camera.rotation * sample.normal).extend(sample.is_cutout.into()))
     };
-
-    // Occlusion gives the crown depth, but must not darken it as a whole: a mesh has none to match.
-    let occluded = |texel: &Texel, gain: f32| (texel.color * texel.openness.sqrt() * gain).min(Vec3::ONE);
-    let wanted = mean(texels.values.iter().map(|texel| (luminance(texel.color), texel.coverage)));
-    let gain = (0..4).fold(1.0, |gain: f32, _| {
-        let brightness = mean(drawn().map(|texel| (luminance(occluded(texel, gain)), 1.0)));
-        if brightness > 0.0 { gain * wanted / brightness } else { gain }
-    });
-
-    let normals = texels
-        .values
-        .iter()
-        .zip(&alpha.values)
-        .map(|(texel, &alpha)| (alpha >= cutoff).then(|| camera.rotation * texel.normal));
-    let normals = normal_map(&Grid { size: camera.size, values: normals.collect() });
-    [picture(&texels, &alpha, |texel| occluded(texel, gain)), normals]
+    let normals =
+        Grid { size: camera.size, values: texels.values.iter().zip(&alpha.values).map(normal).collect() };
+    [picture(&texels, &alpha, cutoff), normal_map(&normals)]
 }
 
-/// Of values with their weights.
-fn mean(values: impl Iterator<Item = (f32, f32)>) -> f32 {
-    let (sum, weight) =
-        values.fold((0.0, 0.0), |(sum, all), (value, weight)| (sum + value * weight, all + weight));
-    if weight > 0.0 { sum / weight } else { 0.0 }
-}
-
-fn resolve(scene: &Scene, camera: &Camera, sky: &Sky, shade: impl Fn(&Sample, f32) -> Vec3) -> Grid<Texel> {
+fn resolve(scene: &Scene, camera: &Camera, sky: &Sky, shade: impl Fn(&Sample) -> [Vec3; 2]) -> Grid<Texel> {
     let render = scene.render(&camera.finer(SAMPLES), true);
     Grid::from_fn(camera.size, |at| {
-        let mut samples = samples(&render, at);
-        let Some(first) = samples.next() else { return Texel::default() };
-        let openness = sky.openness(&first);
-        let (sum, count) = samples.fold((shade(&first, openness), 1.0), |(sum, count), sample| {
-            (sum + shade(&sample, openness), count + 1.0)
-        });
-        Texel {
-            color: sum / count,
-            coverage: count / (SAMPLES * SAMPLES) as f32,
-            normal: first.normal,
-            openness,
+        let (mut texel, mut count) = (Texel::default(), 0.0);
+        for sample in samples(&render, at) {
+            let [ambient, direct] = shade(&sample);
+            (texel.ambient, texel.direct, count) =
+                (texel.ambient + ambient, texel.direct + direct, count + 1.0);
+            texel.sample.get_or_insert(sample);
         }
+        texel.sample.map_or(texel, |sample| Texel {
+            ambient: texel.ambient / count,
+            direct: texel.direct / count,
+            coverage: count / (SAMPLES * SAMPLES) as f32,
+            openness: sky.openness(&sample),
+            ..texel
+        })
     })
 }
 
@@ -101,10 +88,28 @@ fn alpha(texels: &Grid<Texel>, cutoff: f32) -> Grid<f32> {
     coverage.map(|&coverage| (coverage * cutoff / threshold).min(1.0))
 }
 
-fn picture(texels: &Grid<Texel>, alpha: &Grid<f32>, color: impl Fn(&Texel) -> Vec3) -> RgbaImage {
-    let bytes = texels.values.iter().zip(&alpha.values).flat_map(|(texel, alpha)| {
-        let [red, green, blue] = color(texel).to_array().map(srgb::from_linear);
+fn picture(texels: &Grid<Texel>, alpha: &Grid<f32>, cutoff: f32) -> RgbaImage {
+    let all = || texels.values.iter().zip(&alpha.values);
+    let color =
+        |texel: &Texel, gain: f32| ((texel.ambient * texel.openness + texel.direct) * gain).min(Vec3::ONE);
+    // Occlusion gives the crown depth, but must not darken it as a whole: a mesh has none to match.
+    // Nor must the clipping of sunlit snow.
+    let wanted = mean(all().map(|(texel, _)| (luminance(texel.ambient + texel.direct), texel.coverage)));
+    let gain = (0..3).fold(1.0, |gain: f32, _| {
+        let drawn = all().filter(|&(_, &alpha)| alpha >= cutoff);
+        let brightness = mean(drawn.map(|(texel, _)| (luminance(color(texel, gain)), 1.0)));
+        if brightness > 0.0 { (gain * wanted / brightness).min(MOST_GAIN) } else { gain }
+    });
+    let bytes = all().flat_map(|(texel, alpha)| {
+        let [red, green, blue] = color(texel, gain).to_array().map(srgb::from_linear);
         [red, green, blue, (alpha * 255.0 + 0.5) as u8]
     });
     RgbaImage::from_vec(texels.size.x, texels.size.y, bytes.collect()).expect("a texel for each cell")
+}
+
+/// Of values with their weights.
+fn mean(values: impl Iterator<Item = (f32, f32)>) -> f32 {
+    let (sum, weight) =
+        values.fold((0.0, 0.0), |(sum, all), (value, weight)| (sum + value * weight, all + weight));
+    if weight > 0.0 { sum / weight } else { 0.0 }
 }

@@ -1,7 +1,6 @@
 //! Where each LOD takes over.
 
 use super::Settings;
-use crate::{Error, Result};
 
 /// Pixels to a radian in the middle of a picture 1080 pixels and 60 degrees tall.
 const FOCAL_LENGTH: f32 = 935.0;
@@ -22,7 +21,7 @@ pub fn sharp(texel: f32) -> f32 {
 
 /// Rising distances from `measured` ones, the billboard's last, for a plant of `size` metres. The manifest's own
 /// are kept exactly, and the others make way for them.
-pub fn settle(measured: &[f32], size: f32, settings: &Settings) -> Result<Vec<f32>> {
+pub fn settle(measured: &[f32], size: f32, settings: &Settings) -> Vec<f32> {
     let meshes = measured.len() - usize::from(settings.billboard.is_some());
     let given = |level: usize| match level < meshes {
         true => settings.distances.get(level).map(|&distance| distance as f32),
@@ -40,19 +39,12 @@ pub fn settle(measured: &[f32], size: f32, settings: &Settings) -> Result<Vec<f3
         && last >= billboard
     {
         let floor = distances[..fixed].last().copied().unwrap_or(0.0);
-        if floor >= billboard {
-            return Err(Error::new(format!(
-                "the billboard would begin at {billboard} m, but a LOD only at {floor} m"
-            ))
-            .key(&["billboard_distance"])
-            .hint("make it greater than every one of `lod_distances`"));
-        }
         let squeeze = (billboard - floor) / (last * SPACING - floor);
         distances[fixed..meshes]
             .iter_mut()
             .for_each(|distance| *distance = floor + (*distance - floor) * squeeze);
     }
-    Ok(distances)
+    distances
 }
 
 /// Up to a decimetre: no measurement of this kind is finer.

@@ -6,7 +6,7 @@
 
 use super::choose::Kept;
 use super::draft::Draft;
-use super::measure::Likeness;
+use super::measure::Judge;
 use super::part::Part;
 use super::views::{self, CELL};
 use crate::raster::{Camera, Grid, Render, Scene};
@@ -65,11 +65,11 @@ impl<'a> Grower<'a> {
         }
     }
 
-    pub fn grow(&self, mut kept: Vec<Kept>, likeness: &Likeness) -> Draft {
+    pub fn grow(&self, mut kept: Vec<Kept>, judge: &Judge) -> Draft {
         for _ in 0..ROUNDS {
             self.even_out(&mut kept);
         }
-        self.match_area(&kept, likeness)
+        self.match_area(&kept, judge)
     }
 
     fn draft(&self, kept: &[Kept]) -> Draft {
@@ -115,12 +115,12 @@ impl<'a> Grower<'a> {
     }
 
     /// Grows or shrinks everything alike until the silhouette has the full mesh's area.
-    fn match_area(&self, kept: &[Kept], likeness: &Likeness) -> Draft {
+    fn match_area(&self, kept: &[Kept], judge: &Judge) -> Draft {
         let attempt = |factor: f32| {
             let scaled: Vec<_> =
                 kept.iter().map(|&kept| Kept { growth: kept.growth * factor, ..kept }).collect();
             let draft = self.draft(&scaled);
-            (likeness.area(&draft.scene) - 1.0, draft)
+            (judge.area(&draft.scene) - 1.0, draft)
         };
         let (mut factor, mut slope) = (1.0, 0.6);
         let (mut excess, mut draft) = attempt(factor);

@@ -61,7 +61,7 @@ struct Simplifier<'a> {
 impl<'a> Simplifier<'a> {
     fn new(part: &'a Part, plant: &'a Plant) -> Self {
         let whole = &part.rungs[0];
-        let is_textured = |vertex: &Vertex| plant.scene.surfaces[vertex.primitive as usize].is_textured();
+        let is_textured = |vertex: &Vertex| plant.scene.surfaces[vertex.primitive as usize].map.is_some();
         let uvs: Option<Vec<_>> = part
             .vertices
             .iter()

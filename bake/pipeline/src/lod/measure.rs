@@ -13,7 +13,7 @@ const SCALES: usize = 5;
 type Picture = Vec<Grid<Vec4>>;
 
 /// Pictures of the full mesh, to hold others against.
-pub struct Likeness<'a> {
+pub struct Judge<'a> {
     full: &'a Scene,
     views: Vec<(Camera, Picture)>,
     /// Pixels in all the silhouettes.
@@ -41,12 +41,12 @@ impl Difference {
     }
 }
 
-impl<'a> Likeness<'a> {
+impl<'a> Judge<'a> {
     pub fn new(full: &'a Scene) -> Self {
         let views = views::level(full, 0.0).into_par_iter().map(|camera| (camera, picture(full, &camera)));
-        let mut likeness = Self { full, views: views.collect(), area: 0 };
-        likeness.area = likeness.pixels(full);
-        likeness
+        let mut judge = Self { full, views: views.collect(), area: 0 };
+        judge.area = judge.pixels(full);
+        judge
     }
 
     /// Whether the full mesh shows anything from the side.

@@ -19,7 +19,7 @@ use crate::steps::Stage;
 use crate::{Result, geometry, impostor};
 use choose::Footprints;
 use grow::Grower;
-use measure::Likeness;
+use measure::Judge;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -41,7 +41,7 @@ pub struct Settings {
 impl Settings {
     pub fn of(pack: &manifest::Pack) -> Self {
         let has_billboard = !matches!(pack.billboard, None | Some(Billboard::Render(false)));
-        let impostor::Settings { views, size, .. } = impostor::Settings::of(pack);
+        let impostor::Settings { views, size, .. } = impostor::Settings::of(pack, Default::default());
         Self {
             shares: pack.lods.iter().map(|share| share.0).collect(),
             distances: pack.lod_distances.iter().map(|distance| distance.0).collect(),
@@ -49,6 +49,11 @@ impl Settings {
             billboard: has_billboard.then_some([views, size]),
             billboard_distance: pack.billboard_distance.map(|distance| distance.0),
         }
+    }
+
+    /// Whether there is anything to make or measure for a variant.
+    pub fn apply_to(&self, variant: &Variant) -> bool {
+        !self.shares.is_empty() || self.billboard.is_some() || variant.lods.len() > 1
     }
 }
 
@@ -74,51 +79,50 @@ pub struct Level {
 const ALLOWANCE: f64 = 1.1;
 
 /// Makes a variant's LODs, and measures where they and its billboard begin.
-pub fn build(variant: &Variant, settings: &Settings) -> Result<Chain> {
-    let images = &Images::default();
-    if settings.shares.is_empty() && settings.billboard.is_none() && variant.lods.len() == 1 {
-        return Ok(Chain::default());
+pub fn build(variant: &Variant, settings: &Settings, images: &Images) -> Result<Chain> {
+    let mut chain = Chain::default();
+    if !settings.apply_to(variant) {
+        return Ok(chain);
     }
     let source = &variant.lods[0];
-    let welded = Mesh {
-        primitives: source.primitives.par_iter().map(geometry::optimize).collect(),
-        extras: source.extras.clone(),
-    };
+    let primitives = source.primitives.par_iter().map(geometry::optimize).collect();
+    let welded = Mesh { primitives, extras: source.extras.clone() };
     let full = Scene::new(&welded, &variant.materials, images)?;
-    let likeness = Likeness::new(&full);
+    let judge = Judge::new(&full);
 
-    let (mut levels, mut notes) = (Vec::new(), Vec::new());
-    for (index, pair) in variant.lods.windows(2).enumerate() {
-        if pair[0].primitives == pair[1].primitives {
-            notes.push(format!("its own LOD {} is left out: it is the same as the one before", index + 1));
+    for (number, [before, own]) in (1..).zip(variant.lods.array_windows()) {
+        if own.primitives == before.primitives {
+            chain.notes.push(format!("its own LOD {number} is left out: it is the same as the one before"));
         } else {
-            let error = likeness.difference(&Scene::new(&pair[1], &variant.materials, images)?).error;
-            levels.push(Level { mesh: pair[1].clone(), distance: distances::unnoticed(error) });
+            let error = judge.difference(&Scene::new(own, &variant.materials, images)?).error;
+            chain.levels.push(Level { mesh: own.clone(), distance: distances::unnoticed(error) });
         }
     }
-    let made = simplified(&welded, &full, &likeness, &settings.shares);
-    for (share, level) in settings.shares.iter().zip(made) {
-        let before = levels.last().map_or(source, |level| &level.mesh).triangles();
+    for (&share, level) in settings.shares.iter().zip(simplified(&welded, &full, &judge, &settings.shares)) {
+        let before = chain.levels.last().map_or(source, |level| &level.mesh).triangles();
         let level = level.filter(|level| level.mesh.triangles() < before);
-        let (count, all) = (level.as_ref().map(|level| level.mesh.triangles()), source.triangles());
-        notes.extend(shortfall(*share, all, before, count));
-        levels.extend(level);
+        let count = level.as_ref().map(|level| level.mesh.triangles());
+        chain.notes.extend(shortfall(share, source.triangles(), before, count));
+        chain.levels.extend(level);
     }
 
     let billboard = settings.billboard.map(|[views, size]| {
         // On average, the nearest view is a quarter of a step away.
-        let parallax = likeness.difference_turned(0.25 / views.max(8) as f32).error;
+        let parallax = judge.difference_turned(0.25 / views.max(8) as f32).error;
         distances::unnoticed(parallax).max(distances::sharp(full.size() / size as f32))
     });
-    let measured: Vec<f32> = levels.iter().map(|level| level.distance).chain(billboard).collect();
-    let distances = distances::settle(&measured, full.size(), settings)?;
-    levels.iter_mut().zip(&distances).for_each(|(level, &distance)| level.distance = distance);
-    Ok(Chain { billboard_distance: distances.get(levels.len()).copied().unwrap_or_default(), levels, notes })
+    let measured: Vec<f32> = chain.levels.iter().map(|level| level.distance).chain(billboard).collect();
+    let distances =
+        chain.levels.iter_mut().map(|level| &mut level.distance).chain([&mut chain.billboard_distance]);
+    distances
+        .zip(distances::settle(&measured, full.size(), settings))
+        .for_each(|(distance, settled)| *distance = settled);
+    Ok(chain)
 }
 
 /// A level for each share. Where a share is too few triangles to keep the plant's shape, it gets more.
-fn simplified(mesh: &Mesh, full: &Scene, likeness: &Likeness, shares: &[f64]) -> Vec<Option<Level>> {
-    if shares.is_empty() || !likeness.is_visible() {
+fn simplified(mesh: &Mesh, full: &Scene, judge: &Judge, shares: &[f64]) -> Vec<Option<Level>> {
+    if shares.is_empty() || !judge.is_visible() {
         return vec![None; shares.len()];
     }
     let parts = part::parts(full);
@@ -130,8 +134,8 @@ fn simplified(mesh: &Mesh, full: &Scene, likeness: &Likeness, shares: &[f64]) ->
         let mut budgets =
             [asked as usize].into_iter().chain(larger).take_while(|&budget| budget < mesh.triangles());
         budgets.find_map(|budget| {
-            let draft = grower.grow(choose::choose(&parts, &footprints, budget), likeness);
-            let (area, difference) = (likeness.area(&draft.scene), likeness.difference(&draft.scene));
+            let draft = grower.grow(choose::choose(&parts, &footprints, budget), judge);
+            let (area, difference) = (judge.area(&draft.scene), judge.difference(&draft.scene));
             let keeps_shape = (area - 1.0).abs() <= 0.05 && difference.keeps_shape(full.size());
             keeps_shape
                 .then(|| Level { mesh: draft.mesh(mesh), distance: distances::unnoticed(difference.error) })

@@ -54,6 +54,18 @@ impl Manifest {
             }
         }
         for (name, pack) in &self.pack {
+            if let (Some(lod), Some(billboard)) = (pack.lod_distances.last(), &pack.billboard_distance)
+                && lod >= billboard
+            {
+                let error = Error::new(format!(
+                    "the billboard would begin at {} m, but a LOD only at {} m",
+                    billboard.0, lod.0
+                ));
+                refuse(
+                    &["pack", name, "billboard_distance"],
+                    error.hint("make it greater than all of `lod_distances`"),
+                );
+            }
             if let Some(Billboard::Atlas(atlas)) = &pack.billboard
                 && !self.atlas.contains_key(atlas)
             {

@@ -33,15 +33,16 @@ pub struct Pack {
     /// Leave `BLEND` materials as they are, even where their alpha is really a cut-out.
     #[serde(default)]
     pub keep_blend: bool,
-    /// Each LOD's share of the triangles, such as `[0.25, 0.1]`.
+    /// Each LOD's share of the triangles, falling, such as `[0.25, 0.1]`. By default none is made.
     #[serde(default, deserialize_with = "falling")]
     pub lods: Vec<LodShare>,
-    /// Metres at which each LOD begins, in place of the measured distances.
+    /// Metres at which each LOD begins, rising, in place of the measured distances. The artist's own LODs come first.
     #[serde(default, deserialize_with = "rising")]
     pub lod_distances: Vec<Positive>,
     /// Multiplies the measured distances of the LODs and the billboard: 2 keeps detail twice as far.
+    /// The default is 1.
     pub lod_bias: Option<Positive>,
-    /// The last LOD: the name of an atlas, or `true` to render one from the meshes.
+    /// The last LOD: the name of an atlas, or `true` to render one from the meshes. By default there is none.
     pub billboard: Option<Billboard>,
     /// Metres at which the billboard begins, in place of the measured distance.
     pub billboard_distance: Option<Positive>,
@@ -49,7 +50,7 @@ pub struct Pack {
     pub billboard_views: Option<ViewCount>,
     /// The longest side of a rendered view, in texels. The default is 256.
     pub billboard_size: Option<ViewSize>,
-    /// How a rendered billboard is lit.
+    /// How a rendered billboard is lit. The default is `relightable`.
     #[serde(default)]
     pub billboard_light: BillboardLight,
     /// In place of `[output] textures`.

@@ -4,13 +4,15 @@
 
 mod camera;
 mod grid;
+mod map;
 mod scan;
 mod surface;
 
 pub use camera::Camera;
 pub use grid::Grid;
+pub use map::{Detail, Images, Map};
 pub use scan::{Render, Sample};
-pub use surface::{Images, Surface};
+pub use surface::Surface;
 
 use crate::Result;
 use crate::model::{Material, Mesh, Primitive};
