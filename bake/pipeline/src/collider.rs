@@ -2,8 +2,146 @@
 
 use crate::model::Primitive;
 use bake_bundle::extras::Disc;
+use bake_bundle::gltf::Mode;
+use glam::{Mat3, UVec2, Vec2, Vec3, Vec3Swizzles, vec3};
 
-/// The discs of a variant, from its opaque primitives. Not implemented yet.
-pub fn measure(_solid: &[&Primitive]) -> Vec<Disc> {
-    Vec::new()
+/// The heights between which a variant is measured: above the flare of roots, and below boughs. For
+/// a variant under a metre tall they are shares of its height.
+const BAND: [f32; 2] = [0.1, 0.5];
+/// The band is drawn from above on a grid this wide, to see what hangs together.
+const CELLS: usize = 64;
+const MAX_DISCS: usize = 16;
+/// A stalk that is thinner than this share of the variant's height stops nobody.
+const THINNEST: f32 = 0.002;
+
+/// The discs of a variant, widest first, from its opaque primitives.
+pub fn measure(solid: &[&Primitive]) -> Vec<Disc> {
+    let solid = solid.iter().filter(|primitive| primitive.mode == Mode::Triangles);
+    let triangles = solid.clone().flat_map(|primitive| {
+        primitive
+            .indices
+            .as_chunks::<3>()
+            .0
+            .iter()
+            .map(|corners| corners.map(|i| primitive.positions[i as usize]))
+    });
+    let top = solid.flat_map(|primitive| &primitive.positions).fold(0.0, |top: f32, at| top.max(at.y));
+    let band = BAND.map(|height| height * top.min(1.0));
+    let pieces: Vec<[Vec2; 2]> =
+        triangles.clone().flat_map(|triangle| outline(triangle, band)).flatten().collect();
+
+    let mut circles: Vec<_> = clusters(&pieces).iter().flat_map(|points| cover(points)).collect();
+    circles.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut discs: Vec<Disc> = Vec::new();
+    for (center, radius) in circles.into_iter().filter(|circle| circle.1 > THINNEST * top) {
+        let is_inside = |disc: &Disc| disc.center.distance(center) + radius <= 1.05 * disc.radius;
+        if discs.len() < MAX_DISCS && !discs.iter().any(is_inside) {
+            discs.push(Disc { center, radius, height: band[0] });
+        }
+    }
+    climb(&mut discs, triangles, top);
+    discs
+}
+
+/// A disc of a variant that is mirrored or sheared by `residual`.
+pub fn reshape(disc: Disc, residual: Mat3) -> Disc {
+    let widening = residual.x_axis.xz().length().max(residual.z_axis.xz().length());
+    Disc {
+        center: (residual * vec3(disc.center.x, 0.0, disc.center.y)).xz(),
+        radius: disc.radius * widening,
+        height: disc.height * residual.y_axis.y.abs(),
+    }
+}
+
+/// The edges, seen from above, of the part of a triangle that lies in the band.
+fn outline(triangle: [Vec3; 3], [low, high]: [f32; 2]) -> Option<impl Iterator<Item = [Vec2; 2]>> {
+    if triangle.iter().all(|corner| corner.y < low) || triangle.iter().all(|corner| corner.y > high) {
+        return None;
+    }
+    let clipped = [0, 1, 2].map(|i| {
+        let (from, to) = (triangle[i], triangle[(i + 1) % 3]);
+        let end = |end: Vec3, other: Vec3| match end.y.clamp(low, high) - end.y {
+            0.0 => end.xz(),
+            rise => end.lerp(other, rise / (other.y - end.y)).xz(),
+        };
+        (from.y.max(to.y) >= low && from.y.min(to.y) <= high).then(|| [end(from, to), end(to, from)])
+    });
+    let points = clipped.into_iter().flatten().flatten();
+    let edges = points.clone().zip(points.cycle().skip(1));
+    Some(edges.filter(|(from, to)| from != to).map(|(from, to)| [from, to]))
+}
+
+/// The ends of the edges, by the patch of touching cells that they are drawn in.
+fn clusters(edges: &[[Vec2; 2]]) -> Vec<Vec<Vec2>> {
+    let [least, most] = extent(edges.as_flattened().iter().copied());
+    let scale = (CELLS - 1) as f32 / (most - least).max_element().max(f32::MIN_POSITIVE);
+    let cell =
+        |at: Vec2| ((at - least) * scale).as_uvec2().min(UVec2::splat(CELLS as u32 - 1)).as_usizevec2();
+    let mut drawn = [[false; CELLS]; CELLS];
+    for &[from, to] in edges {
+        let steps = ((to - from).abs().max_element() * scale) as usize + 1;
+        let along = (0..steps).map(|step| from + (to - from) * (step as f32 / steps as f32));
+        along.chain([to]).map(cell).for_each(|cell| drawn[cell.y][cell.x] = true);
+    }
+    let (mut labels, mut clusters) = ([[None; CELLS]; CELLS], Vec::<Vec<Vec2>>::new());
+    for &[point, _] in edges {
+        let start = cell(point);
+        if labels[start.y][start.x].is_none() {
+            let mut stack = vec![(start.x, start.y)];
+            while let Some((x, y)) = stack.pop() {
+                if x < CELLS && y < CELLS && std::mem::take(&mut drawn[y][x]) {
+                    labels[y][x] = Some(clusters.len());
+                    stack.extend((0..9).map(|i| ((x + i % 3).wrapping_sub(1), (y + i / 3).wrapping_sub(1))));
+                }
+            }
+            clusters.push(Vec::new());
+        }
+        labels[start.y][start.x].into_iter().for_each(|label| clusters[label].push(point));
+    }
+    clusters
+}
+
+/// Centres and radii: one circle around the points or, for a log or a wall, a row of them.
+fn cover(points: &[Vec2]) -> Vec<(Vec2, f32)> {
+    let frame =
+        |along: Vec2| (along, extent(points.iter().map(|at| Vec2::new(along.dot(*at), along.perp_dot(*at)))));
+    let frames = (0..32).map(|turn| frame(Vec2::from_angle(turn as f32 * std::f32::consts::PI / 32.0)));
+    let breadth = |(_, [least, most]): &(Vec2, [Vec2; 2])| most.y - least.y;
+    let Some((along, [least, most])) = frames.min_by(|a, b| breadth(a).total_cmp(&breadth(b))) else {
+        return Vec::new();
+    };
+    let (center, size) = (along.rotate((least + most) * 0.5), most - least);
+    if size.x <= 2.5 * size.y {
+        return vec![(center, points.iter().map(|at| at.distance(center)).fold(0.0, f32::max))];
+    }
+    let count = (size.x / size.y).ceil().min(8.0);
+    let step = size.x / count;
+    let circle = |i: u32| (center + along * step * (i as f32 - 0.5 * (count - 1.0)), 0.5 * step.max(size.y));
+    (0..count as u32).map(circle).collect()
+}
+
+/// Raises each disc for as long as there is solid over it without a gap, so that a mushroom under a
+/// bough stays low.
+fn climb(discs: &mut [Disc], triangles: impl Iterator<Item = [Vec3; 3]>, top: f32) {
+    const FLOORS: usize = 64;
+    let floor = |height: f32| ((height / top * FLOORS as f32) as usize).min(FLOORS - 1);
+    // For each disc and floor: how high the triangles reach that start there.
+    let mut reaches = vec![[0f32; FLOORS]; discs.len()];
+    for [a, b, c] in triangles.take_while(|_| !discs.is_empty()) {
+        let (least, most) = (a.min(b).min(c), a.max(b).max(c));
+        for (disc, reach) in discs.iter().zip(&mut reaches) {
+            let nearest = disc.center.max(least.xz()).min(most.xz());
+            if nearest.distance_squared(disc.center) <= disc.radius * disc.radius {
+                reach[floor(least.y)] = reach[floor(least.y)].max(most.y);
+            }
+        }
+    }
+    for (disc, reach) in discs.iter_mut().zip(reaches) {
+        let step = |height: f32, (i, reach)| if i <= floor(height) { height.max(reach) } else { height };
+        disc.height = reach.into_iter().enumerate().fold(disc.height, step);
+    }
+}
+
+fn extent(points: impl Iterator<Item = Vec2>) -> [Vec2; 2] {
+    points.fold([Vec2::INFINITY, Vec2::NEG_INFINITY], |[least, most], at| [least.min(at), most.max(at)])
 }

@@ -88,6 +88,14 @@ impl Error {
         if faults.is_empty() { Ok(values) } else { Err(Self(faults)) }
     }
 
+    /// Both values, or the faults of both.
+    pub fn both<A, B>(a: Result<A>, b: Result<B>) -> Result<(A, B)> {
+        match (a, b) {
+            (Ok(a), Ok(b)) => Ok((a, b)),
+            (a, b) => Err(Self(a.err().into_iter().chain(b.err()).flat_map(|error| error.0).collect())),
+        }
+    }
+
     fn each(mut self, change: impl FnMut(&mut Fault)) -> Self {
         self.0.iter_mut().for_each(change);
         self

@@ -1,24 +1,40 @@
 //! Terrain and layers: where everything stands in each tier, as batches that are ready to write.
 
 mod batch;
+pub(crate) mod bounds;
+mod build;
+mod check;
+pub(crate) mod copies;
+pub(crate) mod grid;
+pub(crate) mod groups;
+pub(crate) mod layer;
+mod merged;
 mod plan;
-mod settings;
+pub(crate) mod random;
+pub(crate) mod settings;
 mod shape;
+pub(crate) mod tiers;
+mod tint;
 pub mod values;
+mod variants;
 
 pub use batch::{Batch, Content};
+pub(crate) use build::Built;
 pub use plan::{Entry, Inputs, Kind, Plan};
 pub use settings::{Incline, LayerSettings};
 pub use shape::{Billboard, Shape};
 
 use crate::model::Material;
 use crate::steps::{Input, Stage};
+use crate::terrain;
 use bake_bundle::index;
 use bake_bundle::stream::Stream;
 use glam::Vec2;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-pub const STAGES: &[Stage] = &[];
+pub const STAGES: &[Stage] = &[terrain::GROUND, terrain::CELLS, build::LAYER];
 
 pub struct Landscape {
     /// One for each of the manifest's tiers, in the same order.
@@ -44,8 +60,25 @@ pub struct Layer {
 }
 
 /// The grid that a tier's terrain is drawn from; see [`index::GroundGrid`].
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Heights {
     pub size: Vec2,
     pub samples: [u32; 2],
     pub heights: Stream,
+}
+
+/// Maps `keys` in parallel, doing equal ones once: tiers are often alike.
+pub(crate) fn map_distinct<K, T>(keys: &[K], work: impl Fn(&K) -> T + Sync) -> Vec<T>
+where
+    K: PartialEq + Sync,
+    T: Clone + Send,
+{
+    let first = |i: usize| keys[..i].iter().position(|key| *key == keys[i]);
+    let fresh: Vec<_> =
+        (0..keys.len()).into_par_iter().map(|i| first(i).is_none().then(|| work(&keys[i]))).collect();
+    let mut values: Vec<T> = Vec::new();
+    for (i, value) in fresh.into_iter().enumerate() {
+        values.extend(value.or_else(|| first(i).map(|first| values[first].clone())));
+    }
+    values
 }

@@ -3,6 +3,7 @@
 use crate::landscape::Incline;
 use crate::landscape::values::{ByTier, Color, Range};
 use crate::manifest::values::{Finite, NonNegative, Positive, SourcePath, bounded};
+use glam::Vec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -62,4 +63,11 @@ pub struct Coat {
     pub altitude_fade: Option<NonNegative>,
     /// The degrees of slope over which it fades at its limits. The default is 6.
     pub slope_fade: Option<Incline>,
+}
+
+impl Settings {
+    /// Metres along X and Z, as the bundle stores them.
+    pub fn size(&self) -> Vec2 {
+        self.size.map(|side| side.0 as f32).into()
+    }
 }

@@ -1,0 +1,100 @@
+//! Mistakes in layers that no single key shows.
+
+use super::layer::Model;
+use super::{Entry, Kind, LayerSettings};
+use crate::{Error, Result, did_you_mean};
+use bake_bundle::index::TERRAIN;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, LayerSettings>) -> Result<()> {
+    let mut faults = Vec::new();
+    if name == TERRAIN {
+        faults.push(Error::new("`terrain` is the name of the ground's own layer").hint("rename this layer"));
+    }
+    if settings.table.is_some() && settings.scene.is_some() {
+        let both = Error::new("a layer has a `table` or a `scene`, not both");
+        faults.push(both.hint("make two layers").key(&["scene"]));
+    }
+    if settings.table.is_some() || settings.scene.is_some() {
+        faults.extend(scatter_keys(settings).map(|key| {
+            Error::new(format!("`{key}` is for scattering, and this layer is placed by hand"))
+                .hint("remove it, or scatter in a layer of its own")
+                .key(&[key])
+        }));
+    }
+    if !settings.thinning.is_sorted() {
+        faults.push(
+            Error::new("the distances are out of order").hint("put the nearest first").key(&["thinning"]),
+        );
+    }
+    for (key, others) in [("keep_clear", &settings.keep_clear), ("keep_near", &settings.keep_near)] {
+        faults.extend(others.keys().filter(|other| !layers.contains_key(*other)).map(|other| {
+            let hint = did_you_mean(other, layers.keys().map(String::as_str).filter(|layer| *layer != name));
+            Error::new(format!("there is no layer `{other}`")).hint(hint).key(&[key, other])
+        }));
+    }
+    Error::gather(faults.into_iter().map(Err::<(), _>)).map(drop)
+}
+
+/// The keys that are set, of those that only scattering reads.
+fn scatter_keys(settings: &LayerSettings) -> impl Iterator<Item = &'static str> {
+    let keys = [
+        ("weights", !settings.weights.is_empty()),
+        ("count", settings.count.is_some()),
+        ("center", settings.center.is_some()),
+        ("radius", settings.radius.is_some()),
+        ("inner_radius", settings.inner_radius.is_some()),
+        ("size", settings.size.is_some()),
+        ("spacing", settings.spacing.is_some()),
+        ("altitude", settings.altitude.is_some()),
+        ("slope", settings.slope.is_some()),
+        ("mask", settings.mask.is_some()),
+        ("exclude", !settings.exclude.is_empty()),
+        ("keep_clear", !settings.keep_clear.is_empty()),
+        ("keep_near", !settings.keep_near.is_empty()),
+        ("groves", settings.groves.is_some()),
+        ("scale", settings.scale.is_some()),
+        ("stretch", settings.stretch.is_some()),
+        ("yaw", settings.yaw.is_some()),
+        ("tilt", settings.tilt.is_some()),
+        ("lean", settings.lean.is_some()),
+    ];
+    keys.into_iter().filter_map(|(key, is_set)| is_set.then_some(key))
+}
+
+/// A layer is scattered after those that it keeps clear of or near to, so none may wait for itself.
+pub fn no_cycles(layers: &BTreeMap<String, LayerSettings>) -> Result<()> {
+    let waits_for = |name: &str, waiting: &BTreeSet<&str>| {
+        let LayerSettings { keep_clear, keep_near, .. } = &layers[name];
+        let others = keep_clear.keys().map(|other| ("keep_clear", other.as_str()));
+        let mut others = others.chain(keep_near.keys().map(|other| ("keep_near", other.as_str())));
+        others.find(|(_, other)| waiting.contains(other))
+    };
+    let mut waiting: BTreeSet<&str> = layers.keys().map(String::as_str).collect();
+    while let Some(&free) = waiting.iter().find(|name| waits_for(name, &waiting).is_none()) {
+        waiting.remove(free);
+    }
+    // Each layer that is left waits for another, so following them for long enough ends inside a cycle.
+    let next = |name: &&str| waits_for(name, &waiting).map(|(_, other)| other);
+    let inside = std::iter::successors(waiting.first().copied(), next).nth(waiting.len());
+    let Some((name, (key, other))) = inside.and_then(|name| Some((name, waits_for(name, &waiting)?))) else {
+        return Ok(());
+    };
+    let error = match name == other {
+        true => Error::new(format!("layer `{name}` refers to itself")).hint("within a layer, use `spacing`"),
+        false => Error::new(format!("layers `{name}` and `{other}` each have to be scattered first"))
+            .hint("keep the rule on one of them only: a distance holds both ways"),
+    };
+    Err(error.key(&["layer", name, key, other]))
+}
+
+pub fn billboards(models: &[Model], catalog: &[Entry]) -> Result<()> {
+    let merged: BTreeSet<_> =
+        models.iter().filter(|model| model.merged).map(|model| &model.variant).collect();
+    let lacking = catalog.iter().find(|entry| entry.kind == Kind::Mesh && merged.contains(&entry.name));
+    lacking.map_or(Ok(()), |entry| {
+        Err(Error::new(format!("`{}` has no billboard", entry.name))
+            .hint(format!("add `billboard = true` to `[pack.{}]`", entry.parts().0))
+            .key(&["billboards"]))
+    })
+}

@@ -1,0 +1,109 @@
+//! Sorts a layer's plants into what will be its batches, and orders each for thinning.
+
+use super::layer::Model;
+use super::tiers::{self, Ladder, Spot};
+use glam::DVec2;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// The most trees whose vertices 16-bit indices reach.
+pub const MAX_MERGED_TREES: usize = 16383;
+
+/// Where every plant of a layer stands, in every tier.
+pub struct Layout {
+    pub ladder: Ladder,
+    pub groups: Vec<Group>,
+}
+
+/// What is one batch in each tier.
+pub struct Group {
+    pub name: String,
+    /// Copies of one model, or far trees of one atlas. Never empty.
+    pub spots: Vec<Spot>,
+}
+
+/// Models with the same name in `names` share batches.
+pub fn group(
+    spots: Vec<Vec<Spot>>,
+    ladder: Ladder,
+    models: &[Model],
+    names: &[String],
+    cell_size: Option<f64>,
+) -> Layout {
+    let mut groups = Vec::new();
+    for (name, spots) in by_name_and_cell(spots, names, cell_size) {
+        let most = if models[spots[0].model as usize].merged { MAX_MERGED_TREES } else { usize::MAX };
+        let parts = spots.len().div_ceil(most);
+        let named = |(i, spots)| (if parts == 1 { name.clone() } else { format!("{name}#{i}") }, spots);
+        groups.extend(divide(spots, parts).into_iter().enumerate().map(named));
+    }
+    let (names, mut lists): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
+    lists.par_iter_mut().for_each(order);
+    if ladder.counts.len() > 1 {
+        tiers::spread(&mut lists, &ladder.counts);
+    }
+    Layout {
+        ladder,
+        groups: names.into_iter().zip(lists).map(|(name, spots)| Group { name, spots }).collect(),
+    }
+}
+
+fn by_name_and_cell(
+    spots: Vec<Vec<Spot>>,
+    names: &[String],
+    cell_size: Option<f64>,
+) -> Vec<(String, Vec<Spot>)> {
+    let mut firsts = FxHashMap::default();
+    let firsts: Vec<usize> = (0..).zip(names).map(|(i, name)| *firsts.entry(name).or_insert(i)).collect();
+    let mut lists: FxHashMap<_, Vec<Spot>> = FxHashMap::default();
+    for spot in spots.into_iter().flatten() {
+        let cell = cell_size.map(|size| (spot.at / size).floor().as_i64vec2().to_array());
+        lists.entry((firsts[spot.model as usize], cell)).or_default().push(spot);
+    }
+    let mut lists: Vec<_> = lists.into_iter().collect();
+    lists.sort_unstable_by_key(|(key, _)| *key);
+    let name = |first: usize, cell: Option<[i64; 2]>| match cell {
+        Some([x, z]) => format!("{}@{x},{z}", names[first]),
+        None => names[first].clone(),
+    };
+    lists.into_iter().map(|((first, cell), spots)| (name(first, cell), spots)).collect()
+}
+
+/// Cuts across the longer side, again and again, into rectangles that hold equal numbers.
+fn divide(spots: Vec<Spot>, parts: usize) -> Vec<Vec<Spot>> {
+    if parts == 1 {
+        return vec![spots];
+    }
+    let [least, most] = extent(&spots);
+    let axis = (most - least).max_position();
+    let mut keys: Vec<(f64, usize)> = spots.iter().map(|spot| spot.at[axis]).zip(0..).collect();
+    let compare = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+    let cut = *keys.select_nth_unstable_by(spots.len() * (parts / 2) / parts, compare).1;
+    let mut index = 0..;
+    let (before, after) = spots
+        .into_iter()
+        .partition(|spot| compare(&(spot.at[axis], index.next().unwrap_or(0)), &cut).is_lt());
+    let (mut before, after) = rayon::join(|| divide(before, parts / 2), || divide(after, parts - parts / 2));
+    before.extend(after);
+    before
+}
+
+/// Along a Hilbert curve, neighbours in the list are neighbours on the ground. So every second or fourth
+/// plant is an even share of every patch, and the steps between pivots, which are what is stored, are short.
+fn order(spots: &mut Vec<Spot>) {
+    let [least, most] = extent(spots);
+    let scale = f64::from(u16::MAX) / (most - least).max_element().max(1e-6);
+    let key = |(index, spot): (usize, &Spot)| {
+        let cell = ((spot.at - least) * scale).as_u16vec2();
+        u64::from(fast_hilbert::xy2h(cell.x, cell.y, 16)) << 32 | index as u64
+    };
+    let mut keys: Vec<u64> = spots.iter().enumerate().map(key).collect();
+    keys.par_sort_unstable();
+    *spots = keys.iter().map(|&key| spots[key as u32 as usize]).collect();
+}
+
+/// The least and greatest corner of the rectangle around `spots`.
+pub fn extent(spots: &[Spot]) -> [DVec2; 2] {
+    let start = [DVec2::INFINITY, DVec2::NEG_INFINITY];
+    spots.iter().fold(start, |[least, most], spot| [least.min(spot.at), most.max(spot.at)])
+}
