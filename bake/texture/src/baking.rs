@@ -3,7 +3,7 @@
 use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
-use crate::decode::{check_size, decode_as};
+use crate::decode::{check_size, decode_as, dimensions};
 use crate::mips::{Chain, Frame};
 use crate::{Alpha, Error, Format, Kind, Settings, compress, container, encode_png, etc1s, passthrough};
 
@@ -43,19 +43,26 @@ impl Info {
 
 /// Bakes an image file. A KTX2 file that is already fit for the settings is kept as it is.
 pub fn bake(source: &[u8], settings: &Settings) -> Result<Baked, Error> {
+    let size = dimensions(source)?;
+    if compress::can_overlap(source, size, settings) {
+        let (image, first) = compress::decode_and_encode(source, size, settings)?;
+        return finish(image, Some(first), settings);
+    }
     let image = decode_as(source, settings.kind)?;
     match passthrough::fit(source, &image, settings) {
-        Some((bytes, alpha)) => {
-            Ok(Baked { bytes, info: Info::new(image.dimensions(), alpha, settings.format) })
-        }
+        Some((bytes, alpha)) => Ok(Baked { bytes, info: Info::new(size, alpha, settings.format) }),
         None => bake_pixels(image, settings),
     }
 }
 
 /// Bakes decoded pixels.
 pub fn bake_pixels(image: RgbaImage, settings: &Settings) -> Result<Baked, Error> {
+    check_size(image.width(), image.height())?;
+    finish(image, None, settings)
+}
+
+fn finish(image: RgbaImage, first: Option<compress::Blocks>, settings: &Settings) -> Result<Baked, Error> {
     let (width, height) = image.dimensions();
-    check_size(width, height)?;
     if let Some(index) =
         settings.frames.iter().position(|&frame| Frame::new(frame, (width, height)).is_none())
     {
@@ -67,9 +74,131 @@ pub fn bake_pixels(image: RgbaImage, settings: &Settings) -> Result<Baked, Error
     let info = Info { resampled_from, ..Info::new(size, chain.alpha, settings.format) };
     let ktx2 = |payload| container::write(size, settings.kind == Kind::Color, &payload);
     let bytes = match settings.format {
-        Format::Uastc => ktx2(compress::compress(chain, settings.quality)?),
+        Format::Uastc => ktx2(compress::compress(chain, first, settings.quality)?),
         Format::Etc1s => ktx2(etc1s::encode(&chain.levels, settings)?),
         Format::Png => encode_png(&chain.levels[0]),
     };
     Ok(Baked { bytes, info })
+}
+
+#[cfg(test)]
+mod tests {
+    use ktx2::{ColorModel, ColorPrimaries, Reader, SupercompressionScheme as Scheme, TransferFunction};
+
+    use super::*;
+    use crate::{Quality, decode};
+
+    fn leaf(width: u32, height: u32) -> RgbaImage {
+        let alpha = |x: u32, y: u32| if (x / 3 + y / 5) % 4 == 0 && x < y { 255 } else { 0 };
+        RgbaImage::from_fn(width, height, |x, y| [x as u8, (x * y / 7) as u8, y as u8, alpha(x, y)].into())
+    }
+
+    #[test]
+    fn files_follow_the_rules_of_khr_texture_basisu() {
+        let codecs = [
+            (Format::Uastc, ColorModel::UASTC, Scheme::Zstandard),
+            (Format::Etc1s, ColorModel::ETC1S, Scheme::BasisLZ),
+        ];
+        for (format, model, scheme) in codecs {
+            for (kind, alpha) in [(Kind::Color, Alpha::Blend), (Kind::Normal, Alpha::Ignored)] {
+                let Baked { bytes, info } =
+                    bake_pixels(leaf(29, 39), &Settings { format, kind, alpha, ..Settings::default() })
+                        .unwrap();
+                let expected = Info {
+                    width: 32,
+                    height: 40,
+                    levels: 6,
+                    gpu_bytes: 110 * 16,
+                    cutout: false,
+                    resampled_from: Some((29, 39)),
+                };
+                assert_eq!(info, expected);
+                let reader = Reader::new(&bytes).unwrap();
+                assert_eq!(
+                    (reader.color_model(), reader.header().supercompression_scheme),
+                    (Some(model), Some(scheme))
+                );
+                let is_color = kind == Kind::Color;
+                assert_eq!(reader.color_primaries(), is_color.then_some(ColorPrimaries::BT709));
+                assert_eq!(reader.transfer_function() == Some(TransferFunction::SRGB), is_color);
+                let transcoder = basisu::Transcoder::new(&bytes).unwrap();
+                assert_eq!(transcoder.has_alpha(), is_color);
+                assert!((0..6).all(|level| {
+                    transcoder
+                        .transcode(level, basisu::TargetFormat::Bc7Rgba, basisu::DecodeFlags::NONE)
+                        .is_ok()
+                }));
+            }
+        }
+    }
+
+    #[test]
+    fn the_bytes_depend_on_neither_threads_nor_the_way_in() {
+        let cutout = Settings { alpha: Alpha::Cutout { cutoff: 0.5 }, ..Settings::default() };
+        let etc1s =
+            Settings { format: Format::Etc1s, quality: Quality::Fast, max_size: 128, ..cutout.clone() };
+        let image = leaf(600, 520);
+        let png = encode_png(&image);
+        for settings in [Settings::default(), cutout, etc1s] {
+            let expected = bake_pixels(image.clone(), &settings).unwrap().bytes;
+            for threads in [1, 5] {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                assert!(pool.install(|| bake(&png, &settings)).unwrap().bytes == expected, "{settings:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_ktx2_source_is_kept_only_if_it_is_fit() {
+        let cutout = Settings { alpha: Alpha::BlendOrCutout { cutoff: 0.5 }, ..Settings::default() };
+        let fit = bake_pixels(leaf(64, 64), &cutout).unwrap();
+        let again = bake(&fit.bytes, &cutout).unwrap();
+        assert!(again.info.cutout && again.info == fit.info && again.bytes == fit.bytes);
+
+        let unfit = [
+            Settings { max_size: 32, ..cutout.clone() },
+            Settings { kind: Kind::Data, ..cutout.clone() },
+            Settings { format: Format::Etc1s, ..cutout.clone() },
+            Settings { alpha: Alpha::Cutout { cutoff: 0.9 }, ..cutout },
+        ];
+        for settings in unfit {
+            let expected = bake_pixels(decode(&fit.bytes).unwrap(), &settings).unwrap();
+            assert!(bake(&fit.bytes, &settings).unwrap().bytes == expected.bytes, "{settings:?}");
+        }
+    }
+
+    #[test]
+    fn png_keeps_every_texel_that_shows() {
+        let settings = Settings { format: Format::Png, alpha: Alpha::Blend, ..Settings::default() };
+        let (source, baked) = (leaf(29, 39), bake_pixels(leaf(29, 39), &settings).unwrap());
+        let same = |(a, b): (&image::Rgba<u8>, &image::Rgba<u8>)| a == b || (a[3], b[3]) == (0, 0);
+        assert!(source.pixels().zip(decode(&baked.bytes).unwrap().pixels()).all(same));
+        assert_eq!((baked.info.levels, baked.info.resampled_from), (1, None));
+    }
+
+    #[test]
+    fn any_shape_and_cutoff_bakes() {
+        for (width, height) in [(1, 1), (1, 70), (70, 2), (5, 5), (12, 20), (1030, 3)] {
+            for cutoff in [-1.0, 0.0, 0.001, 0.5, 1.0, 2.0, f32::NAN] {
+                for (format, frames) in [(Format::Uastc, vec![]), (Format::Png, vec![[width - 1, 0, 1, 1]])] {
+                    let settings = Settings {
+                        alpha: Alpha::Cutout { cutoff },
+                        max_size: 64,
+                        format,
+                        frames,
+                        ..Settings::default()
+                    };
+                    let Baked { bytes, info } = bake_pixels(leaf(width, height), &settings).unwrap();
+                    assert_eq!(decode(&bytes).unwrap().dimensions(), (info.width, info.height));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_frame_outside_the_image_is_named() {
+        let settings = Settings { frames: vec![[0, 0, 4, 4], [4, 0, 5, 4]], ..Settings::default() };
+        let message = bake_pixels(leaf(8, 8), &settings).unwrap_err().to_string();
+        assert_eq!(message, "atlas frame 1 is empty or lies outside the 8x8 image");
+    }
 }

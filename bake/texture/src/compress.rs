@@ -1,38 +1,69 @@
-//! Compresses a chain of levels to UASTC under Zstandard, and sees that cut-outs keep their coverage.
+//! Compresses a chain of levels to UASTC under Zstandard, and sees that cut-outs keep their look.
 
 use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::container::{self, Codec, Payload};
-use crate::decode::ktx::Source;
-use crate::mips::coverage::{Outline, keep_coverage, mismatch};
-use crate::mips::{self, Chain, Frame};
+use crate::decode::bands;
+
+use crate::mips::{self, Chain, Look, mismatch};
 use crate::uastc::{self, Importance};
-use crate::{Alpha, Error, Quality};
+use crate::{Alpha, Error, Format, Quality, Settings};
 
-/// In larger frames, the errors of compression cancel out and leave coverage as it was.
-const MOST_CHECKED_TEXELS: usize = 128 * 128;
+/// The share by which coverage may stray after compression. Brightness may stray twice as far.
+const TOLERANCE: f32 = 0.03;
 
-pub fn compress(chain: Chain, quality: Quality) -> Result<Payload, Error> {
-    let Chain { mut levels, alpha, coverages } = chain;
-    let has_alpha = alpha != Alpha::Ignored && levels.iter().any(has_alpha);
-    let encoder = Encoder { quality, importance: importance(alpha), cutoff: mips::cutoff(alpha), coverages };
-    let smaller = levels.split_off(1);
+pub type Blocks = Vec<[u8; 16]>;
+
+/// Whether [`decode_and_encode`] applies: the file arrives in bands, and is its own first level.
+pub fn can_overlap(source: &[u8], size: (u32, u32), settings: &Settings) -> bool {
+    bands::takes(source)
+        && settings.format == Format::Uastc
+        && matches!(settings.alpha, Alpha::Ignored | Alpha::Channel)
+        && mips::level_sizes(size, settings)[0] == size
+}
+
+/// Decoding takes one core, so the others encode each band as it arrives.
+pub fn decode_and_encode(
+    source: &[u8],
+    size: (u32, u32),
+    settings: &Settings,
+) -> Result<(RgbaImage, Blocks), Error> {
+    let (mut image, width) = (RgbaImage::new(size.0, size.1), size.0 as usize);
+    let mut blocks = vec![[0; 16]; container::blocks(size, 0) as usize];
+    let encoder = &uastc::Encoder::new(settings.quality, importance(settings.alpha));
+    let (rows, count) = uastc::band_size(width);
+    let mut outs = blocks.chunks_mut(count);
+    rayon::in_place_scope(|scope| {
+        bands::decode(source, &mut image, rows, |texels| {
+            let out = outs.next().expect("each band has its blocks");
+            scope.spawn(move |_| {
+                if settings.alpha == Alpha::Ignored {
+                    mips::make_opaque(texels);
+                }
+                encoder.encode_band(texels, width, out);
+            });
+        })
+    })?;
+    Ok((image, blocks))
+}
+
+/// `first` holds the blocks of the first level, if they are known already.
+pub fn compress(chain: Chain, first: Option<Blocks>, quality: Quality) -> Result<Payload, Error> {
+    let Chain { mut levels, alpha, looks } = chain;
+    let has_alpha = alpha != Alpha::Ignored && levels.iter().any(mips::has_alpha);
+    let (largest, importance) = (levels.remove(0), importance(alpha));
+    let first = first.unwrap_or_else(|| encode(largest, &looks, quality, importance));
+    // Trilinear filtering shows texels of a mip that fail the alpha test on their own.
+    let importance = Importance { shown_from: importance.shown_from.div_ceil(2), ..importance };
+    let mip = |level| zstd(&encode(level, &looks, quality, importance), quality);
     // Zstandard takes one core for a level, so the other cores get the smaller levels meanwhile.
-    let blocks = uastc::encode(&{ levels }[0], quality, encoder.importance);
     let (first, smaller) = rayon::join(
-        || encoder.zstd(&{ blocks }),
-        || smaller.into_par_iter().with_max_len(1).map(|level| encoder.mip(level)).collect::<Vec<_>>(),
+        move || zstd(&first, quality),
+        || levels.into_par_iter().with_max_len(1).map(mip).collect::<Vec<_>>(),
     );
     let levels = std::iter::once(first).chain(smaller).collect::<Result<_, _>>()?;
     Ok(Payload { codec: Codec::Uastc, has_alpha, levels })
-}
-
-fn has_alpha(level: &RgbaImage) -> bool {
-    let is_opaque = |texels: &[[u8; 4]]| {
-        texels.iter().fold(!0, |all, &texel| all & u32::from_le_bytes(texel)) >> 24 == 255
-    };
-    !level.as_chunks::<4>().0.chunks(1024).all(is_opaque)
 }
 
 fn importance(alpha: Alpha) -> Importance {
@@ -41,70 +72,77 @@ fn importance(alpha: Alpha) -> Importance {
     Importance { shown_from: mips::shown_from(alpha), hidden: 0.04, alpha: weight }
 }
 
-struct Encoder {
-    quality: Quality,
-    importance: Importance,
-    cutoff: Option<f32>,
-    coverages: Vec<(Frame, f32)>,
+fn zstd(blocks: &Blocks, quality: Quality) -> Result<Vec<u8>, Error> {
+    let level = match quality {
+        Quality::Fast => 3,
+        Quality::Default => 5,
+        Quality::Best => 12,
+    };
+    zstd::bulk::compress(blocks.as_flattened(), level).map_err(|error| Error::Encode(error.to_string()))
 }
 
-impl Encoder {
-    fn zstd(&self, blocks: &[u8]) -> Result<Vec<u8>, Error> {
-        let level = match self.quality {
-            Quality::Fast => 3,
-            Quality::Default => 5,
-            Quality::Best => 12,
-        };
-        zstd::bulk::compress(blocks, level).map_err(|error| Error::Encode(error.to_string()))
+/// Encodes a level. For a cut-out, measures each frame's look after compression, and aims higher or lower
+/// until it is right.
+fn encode(mut level: RgbaImage, looks: &[Look], quality: Quality, mut importance: Importance) -> Blocks {
+    let mut blocks = uastc::Encoder::new(quality, importance).encode(&level);
+    // A frame of a few texels has too few samples to be steered.
+    let is_steered = |look: &&Look| look.frame.at(level.dimensions()).shorter_side() >= 8;
+    let mut aims: Vec<(Look, Look)> = looks.iter().filter(is_steered).map(|&look| (look, look)).collect();
+    if aims.is_empty() {
+        return blocks;
     }
-
-    fn mip(&self, level: RgbaImage) -> Result<Vec<u8>, Error> {
-        let is_small = |(frame, _): &(Frame, f32)| {
-            let rect = frame.at(level.dimensions());
-            rect.width.min(rect.height) >= 8 && rect.width * rect.height <= MOST_CHECKED_TEXELS
-        };
-        let checked: Vec<_> = self.coverages.iter().copied().filter(is_small).collect();
-        match self.cutoff {
-            Some(cutoff) if !checked.is_empty() => self.keeping_coverage(&level, &checked, cutoff),
-            _ => self.zstd(&uastc::encode(&level, self.quality, self.importance)),
+    // Small levels are cheap to encode, and the hardest to get right.
+    let rounds = if blocks.len() > 4096 { 4 } else { 10 };
+    let mut best = (f32::INFINITY, None);
+    for round in 1.. {
+        let decoded = with_decoded_edges(&level, &blocks);
+        let miss =
+            aims.iter_mut().map(|(target, aim)| steer(target, aim, &decoded, &mut level)).fold(0.0, f32::max);
+        if miss <= best.0 {
+            best = (miss, Some(blocks));
         }
+        if miss <= TOLERANCE || round == rounds {
+            break;
+        }
+        importance.alpha *= 3.0;
+        blocks = uastc::Encoder::new(quality, importance).encode(&level);
     }
+    best.1.expect("the first attempt is kept unless another is better")
+}
 
-    /// Measures each frame's coverage after compression, and aims higher or lower until it is right.
-    fn keeping_coverage(
-        &self,
-        level: &RgbaImage,
-        frames: &[(Frame, f32)],
-        cutoff: f32,
-    ) -> Result<Vec<u8>, Error> {
-        let size = level.dimensions();
-        let mut aims: Vec<f32> = frames.iter().map(|&(_, target)| target).collect();
-        let mut best = (f32::NAN, Vec::new());
-        let mut attempt = level.clone();
-        for round in 1..=8u8 {
-            // Alpha gains weight in each round, which also keeps a round from repeating the last.
-            let importance =
-                Importance { alpha: self.importance.alpha * f32::from(round * round), ..self.importance };
-            let levels = vec![self.zstd(&uastc::encode(&attempt, self.quality, importance))?];
-            let mut payload = Payload { codec: Codec::Uastc, has_alpha: true, levels };
-            let decoded = Source::open(&container::write(size, false, &payload))?.decode()?;
-            let mut worst = 1f32;
-            for (&(frame, target), aim) in frames.iter().zip(&mut aims) {
-                let rect = frame.at(size);
-                let coverage = Outline::new(&decoded, rect).coverage(cutoff);
-                worst = worst.max(mismatch(coverage, target));
-                if mismatch(coverage, target) > 1.025 {
-                    *aim = (*aim + (target - coverage) * 0.6).clamp(target * 0.5, 1.0);
-                    keep_coverage(&mut attempt, rect, *aim, cutoff);
-                }
-            }
-            if round == 1 || worst < best.0 {
-                best = (worst, payload.levels.swap_remove(0));
-            }
-            if worst <= 1.025 {
-                break;
+/// Returns how far `decoded` is from the target. If that is too far, moves the aim and imposes it on `level`.
+fn steer(target: &Look, aim: &mut Look, decoded: &RgbaImage, level: &mut RgbaImage) -> f32 {
+    let found = target.of(decoded);
+    let brightness = found.brightness.zip(target.brightness);
+    let brightness_miss = brightness.map_or(0.0, |(found, target)| mismatch(found, target) - 1.0);
+    let miss = (mismatch(found.coverage, target.coverage) - 1.0).max(brightness_miss / 2.0);
+    if miss > TOLERANCE {
+        // Only part of the way, as the next attempt also gives alpha more weight.
+        let correct =
+            |aim: f32, (found, target): (f32, f32)| (aim + (target - found) * 0.5).clamp(target * 0.5, 1.0);
+        aim.coverage = correct(aim.coverage, (found.coverage, target.coverage));
+        aim.brightness = aim.brightness.map(|aim| brightness.map_or(aim, |pair| correct(aim, pair)));
+        aim.impose(level);
+    }
+    miss
+}
+
+/// The level as it is after compression, except that blocks all clear or all opaque are not decoded.
+fn with_decoded_edges(level: &RgbaImage, blocks: &Blocks) -> RgbaImage {
+    let (mut decoded, width) = (RgbaImage::new(level.width(), level.height()), level.width() as usize);
+    let rows = decoded
+        .as_chunks_mut::<4>()
+        .0
+        .par_chunks_mut(4 * width)
+        .zip(level.as_chunks::<4>().0.par_chunks(4 * width));
+    rows.zip(blocks.par_chunks(width.div_ceil(4))).with_min_len(16).for_each(|((rows, source), blocks)| {
+        rows.copy_from_slice(source);
+        for (left, block) in (0..).step_by(4).zip(blocks).filter(|(_, block)| uastc::may_have_edge(block)) {
+            let texels = basisu::uastc::unpack::unpack_uastc(block, false).expect("our blocks are valid");
+            for (row, texels) in rows.chunks_mut(width).zip(texels.chunks(4)) {
+                row[left..].iter_mut().zip(texels).for_each(|(out, texel)| *out = texel.c);
             }
         }
-        Ok(best.1)
-    }
+    });
+    decoded
 }

@@ -36,3 +36,35 @@ pub fn is_cutout(image: &RgbaImage) -> bool {
     }
     veil * 50 <= opaque + edge && edge <= 4 * opaque
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Alpha from the distance to the centre, which is 1 at the middle of a side.
+    fn disc(size: u32, alpha: impl Fn(f32) -> f32) -> RgbaImage {
+        let offset = |at: u32| at as f32 * 2.0 / size as f32 - 1.0;
+        let distance = |x, y| (offset(x) * offset(x) + offset(y) * offset(y)).sqrt();
+        RgbaImage::from_fn(size, size, |x, y| [0, 0, 0, (alpha(distance(x, y)) * 255.0) as u8].into())
+    }
+
+    #[test]
+    fn outlines_are_cutouts_even_with_soft_edges() {
+        for size in [32, 256, 1024] {
+            assert!(is_cutout(&disc(size, |distance| (0.8 - distance) * 1e6)));
+            assert!(is_cutout(&disc(size, |distance| (0.8 - distance) * 12.0)));
+            assert!(is_cutout(&disc(size, |_| 1.0)));
+        }
+    }
+
+    #[test]
+    fn glass_and_smoke_are_not() {
+        for size in [32, 256, 1024] {
+            assert!(!is_cutout(&disc(size, |_| 0.95)));
+            assert!(!is_cutout(&disc(size, |distance| 1.0 - distance)));
+            assert!(!is_cutout(&disc(size, |distance| if distance < 0.8 { 0.6 } else { 0.0 })));
+            let window = |distance| [0.3, 1.0, 1.0, 1.0, 0.0, 0.0][(distance * 4.0) as usize];
+            assert!(!is_cutout(&disc(size, window)));
+        }
+    }
+}

@@ -4,8 +4,8 @@ use image::RgbaImage;
 use ktx2::{ColorModel, SupercompressionScheme as Scheme, TransferFunction};
 
 use crate::decode::ktx::Source;
-use crate::mips::coverage::{Outline, mismatch};
-use crate::mips::{self, Frame};
+
+use crate::mips::{self, Frame, Look, mismatch};
 use crate::{Alpha, Format, Kind, Settings};
 
 /// Where the colour primaries lie in a data format descriptor.
@@ -16,14 +16,11 @@ pub fn fit(bytes: &[u8], image: &RgbaImage, settings: &Settings) -> Option<(Vec<
     let source = Source::open(bytes).ok().filter(|source| suits(source, settings))?;
     let header = source.reader.header();
     let alpha = mips::resolve(settings.alpha, image);
-    let coverage = |level: &RgbaImage| {
-        let rect = Frame::whole(image.dimensions()).at(level.dimensions());
-        mips::cutoff(alpha).map_or(1.0, |cutoff| Outline::new(level, rect).coverage(cutoff))
-    };
-    let target = coverage(image);
+    let look = mips::cutoff(alpha).map(|cutoff| Look::new(image, Frame::whole(source.size()), cutoff, false));
     for level in 1..header.level_count {
         let level = source.transcode(level).ok()?;
-        if level.width().min(level.height()) >= 16 && mismatch(coverage(&level), target) > 1.05 {
+        let fades = |look: Look| mismatch(look.of(&level).coverage, look.coverage) > 1.05;
+        if level.width().min(level.height()) >= 16 && look.is_some_and(fades) {
             return None;
         }
     }

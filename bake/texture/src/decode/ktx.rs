@@ -4,6 +4,7 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::RgbaImage;
 use ktx2::{Format as VkFormat, Header, Reader, SupercompressionScheme};
 
+use super::bands::expand;
 use super::check_size;
 use crate::Error;
 
@@ -19,11 +20,15 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
+        check_descriptor(bytes)?;
         let reader = Reader::new(bytes).map_err(damaged)?;
         let header = reader.header();
         check_size(header.pixel_width, header.pixel_height)?;
         if header.pixel_depth > 0 || header.layer_count > 1 || header.face_count != 1 {
             return Err(unsupported("it is a cube map, an array or a volume"));
+        }
+        if header.level_count > header.pixel_width.max(header.pixel_height).ilog2() + 1 {
+            return Err(damaged("it has more levels than its size allows"));
         }
         let most = u64::from(header.pixel_width + 3) * u64::from(header.pixel_height + 3) * 16;
         if reader.levels().any(|level| level.uncompressed_byte_length > most) {
@@ -39,12 +44,7 @@ impl<'a> Source<'a> {
 
     /// The largest level.
     pub fn decode(&self) -> Result<RgbaImage, Error> {
-        let (width, height) = self.size();
-        let texels = match self.reader.header().format {
-            None => return self.transcode(0),
-            Some(format) => self.unpack(format)?,
-        };
-        RgbaImage::from_raw(width, height, texels).ok_or_else(|| damaged("the first level is cut short"))
+        self.reader.header().format.map_or_else(|| self.transcode(0), |format| self.unpack(format))
     }
 
     /// A level of an ETC1S or UASTC file.
@@ -62,13 +62,11 @@ impl<'a> Source<'a> {
             .ok_or_else(|| damaged("a level is cut short"))
     }
 
-    fn unpack(&self, format: VkFormat) -> Result<Vec<u8>, Error> {
-        type ToRgba = fn(&[u8]) -> [u8; 4];
-        let (channels, to_rgba): (usize, ToRgba) = match format {
-            VkFormat::R8_UNORM | VkFormat::R8_SRGB => (1, |t| [t[0], t[0], t[0], 255]),
-            VkFormat::R8G8B8_UNORM | VkFormat::R8G8B8_SRGB => (3, |t| [t[0], t[1], t[2], 255]),
-            VkFormat::R8G8B8A8_UNORM | VkFormat::R8G8B8A8_SRGB => (4, |t| [t[0], t[1], t[2], t[3]]),
-            VkFormat::B8G8R8A8_UNORM | VkFormat::B8G8R8A8_SRGB => (4, |t| [t[2], t[1], t[0], t[3]]),
+    fn unpack(&self, format: VkFormat) -> Result<RgbaImage, Error> {
+        let channels = match format {
+            VkFormat::R8_UNORM | VkFormat::R8_SRGB => 1,
+            VkFormat::R8G8B8_UNORM | VkFormat::R8G8B8_SRGB => 3,
+            VkFormat::R8G8B8A8_UNORM | VkFormat::R8G8B8A8_SRGB => 4,
             _ => return Err(unsupported(format!("its texels are {format:?}"))),
         };
         let (width, height) = self.size();
@@ -81,8 +79,23 @@ impl<'a> Source<'a> {
             }
             Some(scheme) => return Err(unsupported(format!("it is compressed with {scheme:?}"))),
         };
-        Ok(packed.chunks_exact(channels).take(length / channels).flat_map(to_rgba).collect())
+        let samples = packed.get(..length).ok_or_else(|| damaged("the first level is cut short"))?;
+        let mut image = RgbaImage::new(width, height);
+        expand(samples, image.as_chunks_mut::<4>().0);
+        Ok(image)
     }
+}
+
+/// The `ktx2` crate panics on a descriptor whose texel blocks are 256 wide, so it sees only checked ones.
+fn check_descriptor(bytes: &[u8]) -> Result<(), Error> {
+    let header = bytes.first_chunk().ok_or_else(|| damaged("the file is cut short"))?;
+    let index = Header::from_bytes(header).map_err(damaged)?.index;
+    let start = bytes.get(index.dfd_byte_offset as usize..).and_then(<[u8]>::first_chunk::<20>);
+    let is_sound = |start: &[u8; 20]| {
+        let block_length = u32::from(u16::from_le_bytes([start[10], start[11]]));
+        block_length + 4 == index.dfd_byte_length && !start[16..].contains(&255)
+    };
+    if start.is_some_and(is_sound) { Ok(()) } else { Err(damaged("its format descriptor cannot be read")) }
 }
 
 fn damaged(cause: impl ToString) -> Error {

@@ -1,11 +1,15 @@
 //! Reads images, telling their format from their content. Colour profiles and gamma are ignored, as glTF asks.
 
+pub(crate) mod bands;
 pub(crate) mod ktx;
+#[cfg(test)]
+mod tests;
 
 use std::io::Cursor;
 
+use image::buffer::ConvertBuffer;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbaImage};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbImage, RgbaImage};
 
 use crate::{Error, Kind, srgb};
 
@@ -57,7 +61,11 @@ pub fn dimensions(bytes: &[u8]) -> Result<(u32, u32), Error> {
 pub fn encode_png(image: &RgbaImage) -> Vec<u8> {
     let mut bytes = Vec::new();
     let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Adaptive);
-    image.write_with_encoder(encoder).expect("an image with texels can be written to memory");
+    let written = match crate::mips::has_alpha(image) {
+        true => image.write_with_encoder(encoder),
+        false => ConvertBuffer::<RgbImage>::convert(image).write_with_encoder(encoder),
+    };
+    written.expect("an image with texels can be written to memory");
     bytes
 }
 
@@ -76,6 +84,11 @@ fn decode_any(bytes: &[u8]) -> Result<DynamicImage, Error> {
         return ktx::Source::open(bytes)?.decode().map(DynamicImage::ImageRgba8);
     }
     let (decoder, name) = open(bytes)?;
+    if bands::takes(bytes) {
+        let (width, height) = decoder.dimensions();
+        let mut image = RgbaImage::new(width, height);
+        return bands::decode(bytes, &mut image, 64, drop).map(|()| image.into());
+    }
     DynamicImage::from_decoder(decoder).map_err(|error| explain(name, error))
 }
 

@@ -1,4 +1,4 @@
-//! Keeps a cut-out's coverage and brightness the same in every level.
+//! Keeps a cut-out's coverage the same in every level.
 //!
 //! Averaging drags thin leaves under a high cutoff and swells them past a low one, so distant trees would go
 //! bald or turn to blobs.
@@ -7,14 +7,12 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::Rect;
-use crate::srgb;
 
 /// Rows for each task.
-const BAND: usize = 64;
+pub const BAND: usize = 64;
 
 /// How far coverage may stray, as a ratio, before a level is changed or a search goes on.
 const COVERAGE_SLACK: f32 = 1.01;
-const BRIGHTNESS_SLACK: f32 = 1.03;
 
 /// The ratio of the larger to the smaller. By this measure nothing is worse than vanishing.
 pub fn mismatch(a: f32, b: f32) -> f32 {
@@ -118,7 +116,7 @@ impl Outline {
 }
 
 /// Changes the alpha within `rect` so that its coverage is `target`.
-pub fn keep_coverage(image: &mut RgbaImage, rect: Rect, target: f32, cutoff: f32) {
+pub(super) fn keep_coverage(image: &mut RgbaImage, rect: Rect, target: f32, cutoff: f32) {
     let outline = Outline::new(image, rect);
     if mismatch(outline.coverage(cutoff), target) <= COVERAGE_SLACK {
         return;
@@ -134,36 +132,4 @@ pub fn keep_coverage(image: &mut RgbaImage, rect: Rect, target: f32, cutoff: f32
             row.iter_mut().zip(alpha).for_each(|(texel, &alpha)| texel[3] = alpha);
         },
     );
-}
-
-/// The mean luminance of the texels that pass the alpha test, if any do.
-pub fn brightness(image: &RgbaImage, rect: Rect, cutoff: f32) -> Option<f32> {
-    let least = least_passing(cutoff);
-    // Whole numbers add up the same in any order.
-    let light = srgb::LINEAR.map(|light| (light * 65536.0) as u64);
-    // A sample of the rows does for a large image. An odd step keeps clear of regular patterns.
-    let rows = rect.rows(image).step_by((rect.height / 256) | 1).with_min_len(BAND);
-    let sum_row = |row: &[[u8; 4]]| {
-        row.iter().filter(|texel| texel[3] >= least).fold([0; 2], |[sum, count], texel| {
-            let [r, g, b, _] = texel.map(|value| light[usize::from(value)]);
-            [sum + 54 * r + 183 * g + 19 * b, count + 1]
-        })
-    };
-    let [sum, count] = rows.map(sum_row).reduce(|| [0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
-    (sum > 0).then(|| sum as f32 / (count << 24) as f32)
-}
-
-/// Scales the colour within `rect` until what passes is about as bright as `target`. In small levels only the
-/// densest foliage passes, and that is often the darkest.
-pub fn keep_brightness(image: &mut RgbaImage, rect: Rect, target: f32, cutoff: f32) {
-    let Some(ratio) = brightness(image, rect, cutoff).map(|brightness| target / brightness) else { return };
-    let gain = ratio / ratio.clamp(1.0 / BRIGHTNESS_SLACK, BRIGHTNESS_SLACK);
-    if gain != 1.0 {
-        let table = srgb::LINEAR.map(|light| srgb::from_linear(light * gain));
-        rect.rows_mut(image).with_min_len(BAND).for_each(|row| {
-            row.iter_mut()
-                .flat_map(|texel| &mut texel[..3])
-                .for_each(|value| *value = table[usize::from(*value)]);
-        });
-    }
 }

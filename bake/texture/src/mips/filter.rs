@@ -98,15 +98,20 @@ impl Filter {
 
     fn store(&self, row: &[Texel], out: &mut [[u8; 4]]) {
         let encoded = &**srgb::ENCODED;
-        for (&[r, g, b, a], out) in row.iter().zip(out) {
-            let scale = if self.by_alpha { 1.0 / a.max(1e-6) } else { 1.0 };
-            let color = [r, g, b].map(|value| value * scale);
-            let [r, g, b] = match self.kind {
-                Kind::Color => color.map(|light| encoded[quantize(light, srgb::STEPS - 1)]),
-                Kind::Normal => unit_length(color).map(|value| quantize(value, 255) as u8),
-                Kind::Data => color.map(|value| quantize(value, 255) as u8),
-            };
-            *out = [r, g, b, quantize(a, 255) as u8];
+        let plain = |texel: &Texel| {
+            let scale = if self.by_alpha { 1.0 / texel[3].max(1e-6) } else { 1.0 };
+            [texel[0] * scale, texel[1] * scale, texel[2] * scale, texel[3]]
+        };
+        let texels = out.iter_mut().zip(row.iter().map(plain));
+        match self.kind {
+            Kind::Color => texels.for_each(|(out, texel)| {
+                let [r, g, b, a] =
+                    quantize(texel, srgb::STEPS as u32 - 1).map(|step| step as usize % srgb::STEPS);
+                *out = [encoded[r], encoded[g], encoded[b], a as u8];
+            }),
+            Kind::Normal => texels
+                .for_each(|(out, texel)| *out = quantize(unit_length(texel), 255).map(|step| step as u8)),
+            Kind::Data => texels.for_each(|(out, texel)| *out = quantize(texel, 255).map(|step| step as u8)),
         }
     }
 }
@@ -120,20 +125,25 @@ static UNIT: [f32; 256] = {
     table
 };
 
-/// The nearest step from 0 to `top` for a value from 0 to 1.
+/// The nearest steps from 0 to `top` (255 for alpha) for values from 0 to 1, in the low 23 bits.
 #[inline]
-fn quantize(value: f32, top: usize) -> usize {
-    // Adding 2^23 leaves the rounded number in the low bits, and is far quicker than a checked cast.
-    let rounded = value.clamp(0.0, 1.0) * top as f32 + 8_388_608.0;
-    rounded.to_bits() as usize & top
+fn quantize(texel: Texel, top: u32) -> [u32; 4] {
+    let tops = [top, top, top, 255];
+    // Adding 2^23 rounds the number into the low bits, and is far quicker than a checked cast.
+    std::array::from_fn(|c| (texel[c].clamp(0.0, 1.0) * tops[c] as f32 + 8_388_608.0).to_bits())
 }
 
 /// Directions that cancel out become the surface's own normal.
 #[inline]
-fn unit_length(encoded: [f32; 3]) -> [f32; 3] {
-    let [x, y, z] = encoded.map(|value| value - 0.5);
+fn unit_length([r, g, b, alpha]: Texel) -> Texel {
+    let [x, y, z] = [r - 0.5, g - 0.5, b - 0.5];
     let length = (x * x + y * y + z * z).sqrt();
-    if length < 0.005 { [0.5, 0.5, 1.0] } else { [x, y, z].map(|value| value * (0.5 / length) + 0.5) }
+    let scale = 0.5 / length;
+    if length < 0.005 {
+        [0.5, 0.5, 1.0, alpha]
+    } else {
+        [x * scale + 0.5, y * scale + 0.5, z * scale + 0.5, alpha]
+    }
 }
 
 /// The weights along one axis. Positions count from `count` texels before the source's first.

@@ -50,6 +50,10 @@ pub struct Rect {
 }
 
 impl Rect {
+    pub fn shorter_side(self) -> usize {
+        self.width.min(self.height)
+    }
+
     pub fn rows(self, image: &RgbaImage) -> impl IndexedParallelIterator<Item = &[[u8; 4]]> {
         let pitch = image.width() as usize;
         let rows = image.as_chunks::<4>().0[self.y * pitch..][..self.height * pitch].par_chunks(pitch);

@@ -1,16 +1,22 @@
 //! Builds a texture's levels: filter, spread colour under what is hidden, then restore coverage.
 
-pub(crate) mod coverage;
+mod coverage;
 mod filter;
 mod frame;
+mod look;
 mod spread;
+#[cfg(test)]
+mod tests;
 
 use image::{RgbaImage, imageops};
 use rayon::prelude::*;
 
-use self::coverage::{Outline, brightness, keep_brightness, keep_coverage, least_passing};
+use self::coverage::least_passing;
+pub(crate) use self::coverage::mismatch;
 use self::filter::{Filter, Kernel};
-pub(crate) use self::frame::{Frame, Rect};
+pub(crate) use self::frame::Frame;
+use self::frame::Rect;
+pub(crate) use self::look::Look;
 use crate::{Alpha, Format, Kind, Settings, Wrap, is_cutout};
 
 type Size = (u32, u32);
@@ -27,19 +33,15 @@ pub(crate) struct Chain {
     pub levels: Vec<RgbaImage>,
     /// Never [`Alpha::BlendOrCutout`]: the choice has been made.
     pub alpha: Alpha,
-    /// For a cut-out, each frame (or the whole image) and its coverage in the source.
-    pub coverages: Vec<(Frame, f32)>,
+    /// For a cut-out, the source's look in each frame, or as a whole.
+    pub looks: Vec<Look>,
 }
 
 impl Chain {
     pub fn new(mut image: RgbaImage, settings: &Settings) -> Self {
         let alpha = resolve(settings.alpha, &image);
         if alpha == Alpha::Ignored {
-            image.as_chunks_mut::<4>().0.par_chunks_mut(1 << 16).for_each(|texels| {
-                texels
-                    .iter_mut()
-                    .for_each(|texel| *texel = (u32::from_le_bytes(*texel) | 0xFF00_0000).to_le_bytes());
-            });
+            image.as_chunks_mut::<4>().0.par_chunks_mut(1 << 16).for_each(make_opaque);
         }
         let size = image.dimensions();
         let sizes = level_sizes(size, settings);
@@ -47,14 +49,8 @@ impl Chain {
         let whole = [Frame::whole(size)];
         let parts = if frames.is_empty() { &whole[..] } else { &frames };
 
-        let cutoff = cutoff(alpha);
-        let look = |frame: &Frame| {
-            let (rect, cutoff) = (frame.at(size), cutoff?);
-            let brightness =
-                (settings.kind == Kind::Color).then(|| brightness(&image, rect, cutoff)).flatten();
-            Some((*frame, Outline::new(&image, rect).coverage(cutoff), brightness))
-        };
-        let looks: Vec<_> = parts.iter().filter_map(look).collect();
+        let look = |&frame| Some(Look::new(&image, frame, cutoff(alpha)?, settings.kind == Kind::Color));
+        let looks: Vec<_> = parts.par_iter().filter_map(look).collect();
 
         let shown_from = shown_from(alpha);
         let filter = Filter { kind: settings.kind, by_alpha: shown_from > 0, wrap: settings.wrap };
@@ -62,21 +58,21 @@ impl Chain {
             true => filter_levels(image, &sizes, filter, shown_from),
             false => filter_frames(image, &frames, &sizes, filter, shown_from),
         };
-        if let Some(cutoff) = cutoff {
-            levels.par_iter_mut().filter(|level| level.dimensions() != size).for_each(|level| {
-                for &(frame, coverage, brightness) in &looks {
-                    let rect = frame.at(level.dimensions());
-                    keep_coverage(level, rect, coverage, cutoff);
-                    brightness.inspect(|&brightness| keep_brightness(level, rect, brightness, cutoff));
-                }
-            });
-        }
-        Self {
-            levels,
-            alpha,
-            coverages: looks.into_iter().map(|(frame, coverage, _)| (frame, coverage)).collect(),
-        }
+        let filtered = levels.par_iter_mut().with_max_len(1).filter(|level| level.dimensions() != size);
+        filtered.for_each(|level| looks.iter().for_each(|look| look.impose(level)));
+        Self { levels, alpha, looks }
     }
+}
+
+pub(crate) fn has_alpha(level: &RgbaImage) -> bool {
+    let is_opaque = |texels: &[[u8; 4]]| {
+        texels.iter().fold(!0, |all, &texel| all & u32::from_le_bytes(texel)) >> 24 == 255
+    };
+    !level.as_chunks::<4>().0.chunks(1024).all(is_opaque)
+}
+
+pub(crate) fn make_opaque(texels: &mut [[u8; 4]]) {
+    texels.iter_mut().for_each(|texel| *texel = (u32::from_le_bytes(*texel) | 0xFF00_0000).to_le_bytes());
 }
 
 pub(crate) fn resolve(alpha: Alpha, image: &RgbaImage) -> Alpha {

@@ -1,9 +1,6 @@
 //! Encodes a band of block rows: sorts out the blocks that need no search, and searches the rest in batches.
 
-use std::ops::Range;
-
 use fearless_simd::{prelude::*, u32x16};
-use image::RgbaImage;
 
 use super::block::{Block, pack_solid};
 use super::choice::REPEAT;
@@ -11,7 +8,7 @@ use super::dictionary::Dictionary;
 use super::lanes::Source;
 use super::modes::{Layout, Mode, SOLID};
 use super::search::{Class, search};
-use super::{Effort, Importance};
+use super::{Effort, Encoder, Importance};
 
 /// Blocks searched between changes to the dictionary. Fixed, so that the vector width cannot matter.
 const BATCH: usize = 16;
@@ -20,15 +17,8 @@ const BATCH: usize = 16;
 const BITS_SAVED: f32 = 40.0;
 
 #[inline(always)]
-pub fn encode<S: Simd>(
-    simd: S,
-    image: &RgbaImage,
-    rows: Range<usize>,
-    (effort, importance): (&Effort, Importance),
-    out: &mut [[u8; 16]],
-) {
-    let columns = out.len() / rows.len();
-    let sources = read_blocks(image, rows, columns);
+pub fn encode<S: Simd>(simd: S, texels: &[[u8; 4]], width: usize, encoder: &Encoder, out: &mut [[u8; 16]]) {
+    let (sources, columns) = (read_blocks(texels, width), width.div_ceil(4));
     let mut origins: Vec<usize> = Vec::with_capacity(sources.len());
     let mut seen = vec![0; 1 << 12];
     let mut queues = [Class::Opaque, Class::Translucent, Class::Grey].map(|class| (class, Vec::new()));
@@ -41,8 +31,8 @@ pub fn encode<S: Simd>(
         let above = index.checked_sub(columns).map(|above| origins[above]);
         let slot = &mut seen[hash(source) >> 4];
         let twin = Some(*slot).filter(|&twin| twin < index);
-        let block = Survey::new(simd, source, importance);
-        let origin = block.stand_in([left, above, twin], &sources, effort).unwrap_or(index);
+        let block = Survey::new(simd, source, encoder.importance);
+        let origin = block.stand_in([left, above, twin], &sources, &encoder.effort).unwrap_or(index);
         origins.push(origin);
         if origin == index {
             *slot = index;
@@ -53,7 +43,7 @@ pub fn encode<S: Simd>(
         }
     }
     for (class, queue) in &queues {
-        search_all(simd, &sources, (*class, queue), (effort, importance), out);
+        search_all(simd, &sources, (*class, queue), encoder, out);
     }
     for (index, origin) in origins.into_iter().enumerate() {
         out[index] = out[origin];
@@ -65,16 +55,16 @@ fn search_all<S: Simd>(
     simd: S,
     sources: &[Source],
     (class, queue): (Class, &[usize]),
-    (effort, importance): (&Effort, Importance),
+    encoder: &Encoder,
     out: &mut [[u8; 16]],
 ) {
-    let mut dictionary = Dictionary::new(effort.dictionary);
+    let mut dictionary = Dictionary::new(encoder.effort.dictionary);
     let (mut batch, mut blocks) = (Vec::with_capacity(BATCH), Vec::<Block>::with_capacity(BATCH));
     let mut fresh = Vec::with_capacity(BATCH);
     for indices in queue.chunks(BATCH) {
         batch.clear();
         batch.extend(indices.iter().map(|&index| sources[index]));
-        search(simd, &batch, class, (effort, importance), &dictionary, &mut blocks);
+        search(simd, &batch, class, encoder, &dictionary, &mut blocks);
         for (&index, mut block) in indices.iter().zip(blocks.drain(..)) {
             if block.mode == REPEAT {
                 (block.mode, block.weights) = dictionary.repeat(block.selector.into());
@@ -94,11 +84,10 @@ fn search_all<S: Simd>(
 
 /// Blocks that reach past the image repeat its last row and column.
 #[inline(always)]
-fn read_blocks(image: &RgbaImage, rows: Range<usize>, columns: usize) -> Vec<Source> {
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    let texels = image.as_chunks::<4>().0;
-    let mut blocks = Vec::with_capacity(rows.len() * columns);
-    for row in rows {
+fn read_blocks(texels: &[[u8; 4]], width: usize) -> Vec<Source> {
+    let height = texels.len() / width;
+    let mut blocks = Vec::with_capacity(height.div_ceil(4) * width.div_ceil(4));
+    for row in 0..height.div_ceil(4) {
         let lines = [0, 1, 2, 3].map(|y| &texels[(row * 4 + y).min(height - 1) * width..][..width]);
         let [a, b, c, d] = lines.map(|line| line.as_chunks::<4>().0);
         blocks.extend(
@@ -106,7 +95,7 @@ fn read_blocks(image: &RgbaImage, rows: Range<usize>, columns: usize) -> Vec<Sou
                 bytemuck::cast::<_, [[u8; 4]; 16]>([a[x], b[x], c[x], d[x]]).map(u32::from_le_bytes)
             }),
         );
-        if width % 4 != 0 {
+        if !width.is_multiple_of(4) {
             let x = |texel: usize| (width / 4 * 4 + texel % 4).min(width - 1);
             blocks.push(std::array::from_fn(|texel| u32::from_le_bytes(lines[texel / 4][x(texel)])));
         }

@@ -1,7 +1,7 @@
 //! One encoded block, and its 128 bits.
 
 use super::hints::solid_hint;
-use super::modes::{Layout, Mode, Range, SOLID};
+use super::modes::{Layout, Mode, Range, SOLID, SOLID_CODE};
 
 /// A block before its bits are packed.
 #[derive(Clone, Copy, Debug)]
@@ -145,8 +145,17 @@ fn push_with_digits<const BASE: u32>(steps: &[u8], range: Range, group_lengths: 
 /// A block of one colour.
 pub fn pack_solid(color: [u8; 4]) -> [u8; 16] {
     let mut out = Bits::default();
-    out.push(0x17u8, 5);
+    out.push(SOLID_CODE.0, SOLID_CODE.1);
     out.push(u32::from_le_bytes(color), 32);
     out.push(solid_hint(color), 21);
     out.value.to_le_bytes()
+}
+
+/// False for a packed block that is sure to be all opaque, or all clear.
+pub fn may_have_edge(block: &[u8; 16]) -> bool {
+    let bits = u128::from_le_bytes(*block);
+    match Mode::of_code(block[0]) {
+        Some(mode) => mode.channels != 3,
+        None => !matches!((bits >> (SOLID_CODE.1 + 24)) as u8, 0 | 255),
+    }
 }

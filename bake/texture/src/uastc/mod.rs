@@ -27,8 +27,9 @@ use fearless_simd::{Level, dispatch};
 use image::RgbaImage;
 use rayon::prelude::*;
 
+pub use self::block::may_have_edge;
 use self::effort::Effort;
-use crate::Quality;
+use crate::{Quality, container};
 
 /// How much errors matter, beside an error in a colour channel that shows.
 #[derive(Clone, Copy, Debug)]
@@ -40,19 +41,37 @@ pub struct Importance {
     pub alpha: f32,
 }
 
-/// The image's blocks in reading order.
-pub fn encode(image: &RgbaImage, quality: Quality, importance: Importance) -> Vec<u8> {
-    encode_with(Level::new(), image, &Effort::new(quality), importance)
+/// Encodes images, or the bands of an image in any order.
+pub struct Encoder {
+    vectors: Level,
+    effort: Effort,
+    importance: Importance,
 }
 
-fn encode_with(level: Level, image: &RgbaImage, effort: &Effort, importance: Importance) -> Vec<u8> {
-    let (columns, rows) = (image.width().div_ceil(4) as usize, image.height().div_ceil(4) as usize);
+impl Encoder {
+    pub fn new(quality: Quality, importance: Importance) -> Self {
+        Self { vectors: Level::new(), effort: Effort::new(quality), importance }
+    }
+
+    /// The image's blocks in reading order.
+    pub fn encode(&self, image: &RgbaImage) -> Vec<[u8; 16]> {
+        let width = image.width() as usize;
+        let mut blocks = vec![[0; 16]; container::blocks(image.dimensions(), 0) as usize];
+        let (rows, count) = band_size(width);
+        let bands = image.as_chunks::<4>().0.par_chunks(rows * width).zip(blocks.par_chunks_mut(count));
+        bands.with_max_len(1).for_each(|(texels, out)| self.encode_band(texels, width, out));
+        blocks
+    }
+
+    pub fn encode_band(&self, texels: &[[u8; 4]], width: usize, out: &mut [[u8; 16]]) {
+        dispatch!(self.vectors, simd => band::encode(simd, texels, width, self, out));
+    }
+}
+
+/// The rows of texels in each band of an image, and the blocks that they make.
+pub fn band_size(width: usize) -> (usize, usize) {
+    let columns = width.div_ceil(4);
     // Each band starts with an empty dictionary, so it must be long enough to gain from one.
-    let band_rows = 4096usize.div_ceil(columns).max(8);
-    let mut blocks = vec![[0; 16]; columns * rows];
-    blocks.par_chunks_mut(columns * band_rows).enumerate().for_each(|(band, out)| {
-        let rows = band * band_rows..band * band_rows + out.len() / columns;
-        dispatch!(level, simd => band::encode(simd, image, rows, (effort, importance), out));
-    });
-    blocks.into_flattened()
+    let block_rows = 4096usize.div_ceil(columns).max(8);
+    (block_rows * 4, block_rows * columns)
 }

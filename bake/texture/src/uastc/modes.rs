@@ -1,5 +1,9 @@
 //! The block modes of UASTC that the encoder uses, with the figures of the format's specification.
 
+use std::sync::LazyLock;
+
+use Layout::{DualPlane, Single, Split};
+
 /// How finely a mode stores endpoints: each is a trit or a quint (or neither), and some plain bits.
 #[derive(Clone, Copy, Debug)]
 pub struct Range {
@@ -51,6 +55,7 @@ pub struct Mode {
 
 /// One colour for the whole block. It has no entry in [`MODES`].
 pub const SOLID: u8 = 8;
+pub const SOLID_CODE: (u8, u32) = (0x17, 5);
 
 /// Bit `4y + x` is set where the texel is in the second subset.
 const PATTERNS: &[u16] = &[
@@ -63,8 +68,6 @@ const MORE_PATTERNS: &[u16] = &[
     0x00F0, 0x4444, 0x0133, 0xCC80, 0xF0FF, 0x2222, 0xFFC8, 0xCCCE, 0x3C03, 0x00EE, 0x7700, 0x3003, 0x00CE,
     0xFF80, 0x6FFF, 0x1333, 0x11FF, 0x136C, 0x00EF,
 ];
-
-use Layout::{DualPlane, Single, Split};
 
 const fn mode(
     number: u8,
@@ -104,6 +107,15 @@ impl Mode {
     #[inline]
     pub fn numbered(number: u8) -> &'static Self {
         MODES[usize::from(number)].as_ref().expect("the encoder names only modes that it has")
+    }
+
+    /// The mode of the block that starts with this byte. None for a solid block.
+    pub fn of_code(byte: u8) -> Option<&'static Self> {
+        static BY_BYTE: LazyLock<[Option<&Mode>; 128]> = LazyLock::new(|| {
+            let opens = |mode: &Mode, byte: usize| byte as u8 & ((1 << mode.code.1) - 1) == mode.code.0;
+            std::array::from_fn(|byte| MODES.iter().flatten().find(|mode| opens(mode, byte)))
+        });
+        BY_BYTE[usize::from(byte) % 128]
     }
 
     /// Modes 10 to 12 have no room for the second BC1 hint and the ETC1 bias.

@@ -10,7 +10,7 @@ use super::lanes::{Group, Lanes, Mask, Plane, Source, splat};
 use super::line::{Line, Points};
 use super::modes::{Layout, Mode, SOLID};
 use super::partition::{best_patterns, odd_channel};
-use super::{Effort, Importance};
+use super::{Effort, Encoder};
 
 // What Zstandard spends, in bits: on a solid block, on a reference to earlier weights, and on each unused bit.
 const SOLID_BITS: f32 = 38.0;
@@ -32,12 +32,12 @@ pub fn search<S: Simd>(
     simd: S,
     sources: &[Source],
     class: Class,
-    (effort, importance): (&Effort, Importance),
+    Encoder { effort, importance, .. }: &Encoder,
     dictionary: &Dictionary,
     out: &mut Vec<Block>,
 ) {
     for sources in sources.chunks(S::f32s::LEN) {
-        let mut group = Group::load(simd, sources, importance);
+        let mut group = Group::load(simd, sources, *importance);
         if class == Class::Translucent {
             group.favour_flat_color();
         }

@@ -14,6 +14,10 @@ use super::*;
 const EVEN: Importance = Importance { shown_from: 0, hidden: 1.0, alpha: 1.0 };
 const MODES: [u8; 17] = [0, 1, 2, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18];
 
+fn encode(image: &RgbaImage, quality: Quality, importance: Importance) -> Vec<u8> {
+    Encoder::new(quality, importance).encode(image).into_flattened()
+}
+
 /// Decodes a block with the Rust transcoder, and sees that the reference transcoder, in C++, makes the same
 /// ASTC block of it.
 fn decode(block: &[u8; 16]) -> [[u8; 4]; 16] {
@@ -173,10 +177,11 @@ fn every_vector_width_gives_the_same_bytes() {
     for (noise, quality, importance) in
         [(0, Quality::Best, EVEN), (1, Quality::Default, cutout), (200, Quality::Default, EVEN)]
     {
-        let (image, effort) = (assortment(4, 200, noise), Effort::new(quality));
-        let expected = encode_with(widest, &image, &effort, importance);
+        let (image, mut encoder) = (assortment(4, 200, noise), Encoder::new(quality, importance));
+        let expected = encoder.encode(&image);
         for level in narrower.into_iter().flatten() {
-            assert!(encode_with(level, &image, &effort, importance) == expected, "{level:?} at {quality:?}");
+            encoder.vectors = level;
+            assert!(encoder.encode(&image) == expected, "{level:?} at {quality:?}");
         }
     }
 }
