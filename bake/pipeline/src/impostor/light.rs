@@ -1,14 +1,14 @@
 //! Sun, sky and a tree's shadows on itself.
 //!
-//! This is the viewer's daylight. Under it a level 18% grey card comes out at a linear luminance of 0.325.
+//! This is the viewer's daylight. Under it a level 18% grey card comes out at a linear luminance of 0.18.
 
 use crate::raster::{Camera, Grid, Sample, Scene};
 use glam::Vec3;
 use rayon::prelude::*;
 
-const SUN_LIGHT: Vec3 = Vec3::new(2.35, 2.08, 1.66);
-const SKY_LIGHT: Vec3 = Vec3::new(0.46, 0.58, 0.78);
-const GROUND_LIGHT: Vec3 = Vec3::new(0.22, 0.24, 0.15);
+const SUN_LIGHT: Vec3 = Vec3::new(1.24, 1.13, 0.95);
+const SKY_LIGHT: Vec3 = Vec3::new(0.27, 0.335, 0.44);
+const GROUND_LIGHT: Vec3 = Vec3::new(0.12, 0.135, 0.085);
 /// How much sunlight comes through a leaf.
 const TRANSLUCENCY: f32 = 0.35;
 /// Turns to the camera's left, and above the horizon. Lit from the side, a tree is about as bright as it is on

@@ -26,7 +26,7 @@ use light::{Sky, Sun};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub const STAGE: Stage = Stage { name: "impostor", version: 2 };
+pub const STAGE: Stage = Stage { name: "impostor", version: 3 };
 
 const CUTOFF: f32 = 0.5;
 
