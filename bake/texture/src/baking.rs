@@ -89,7 +89,7 @@ mod tests {
     use crate::{Quality, decode};
 
     fn leaf(width: u32, height: u32) -> RgbaImage {
-        let alpha = |x: u32, y: u32| if (x / 3 + y / 5) % 4 == 0 && x < y { 255 } else { 0 };
+        let alpha = |x: u32, y: u32| if (x / 3 + y / 5).is_multiple_of(4) && x < y { 255 } else { 0 };
         RgbaImage::from_fn(width, height, |x, y| [x as u8, (x * y / 7) as u8, y as u8, alpha(x, y)].into())
     }
 

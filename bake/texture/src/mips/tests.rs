@@ -61,10 +61,9 @@ fn assert_looks_kept(source: &RgbaImage, levels: impl IntoIterator<Item = RgbaIm
     let [coverage, brightness] = look(source, cutoff);
     for level in levels.into_iter().filter(|level| level.width().min(level.height()) >= 16) {
         let ([c, b], size) = (look(&level, cutoff), level.dimensions());
-        assert!(
-            (c / coverage - 1.0).abs() <= 0.05,
-            "coverage {c} for {coverage} at {size:?}, cutoff {cutoff}"
-        );
+        // A level cannot come nearer than one of its samples.
+        let slack = (0.05 * coverage).max(0.25 / (size.0 * size.1) as f32);
+        assert!((c - coverage).abs() <= slack, "coverage {c} for {coverage} at {size:?}, cutoff {cutoff}");
         assert!(
             (b / brightness - 1.0).abs() <= 0.1,
             "brightness {b} for {brightness} at {size:?}, cutoff {cutoff}"
