@@ -8,3 +8,4 @@ mod check;
 mod faults;
 mod incremental;
 mod team;
+mod docs;
