@@ -8,7 +8,9 @@ use std::path::PathBuf;
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(repository().join("docs")).unwrap().map(|page| page.unwrap().path());
-    docs.filter(|page| page.extension() == Some("md".as_ref())).chain([repository().join("README.md")]).collect()
+    docs.filter(|page| page.extension() == Some("md".as_ref()))
+        .chain([repository().join("README.md")])
+        .collect()
 }
 
 /// The language and text of each fenced block.
@@ -18,7 +20,8 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The arguments of each `bake` command in a block of shell or YAML.
 fn commands(block: &str) -> impl Iterator<Item = Vec<&str>> {
-    let lines = block.lines().map(|line| line.trim_start().trim_start_matches("- run: ").split(" #").next().unwrap());
+    let lines =
+        block.lines().map(|line| line.trim_start().trim_start_matches("- run: ").split(" #").next().unwrap());
     lines.filter_map(|line| line.strip_prefix("bake ")).map(|line| line.split_whitespace().collect())
 }
 
@@ -58,7 +61,10 @@ fn every_link_leads_to_a_file() {
 fn the_guide_can_be_followed() {
     let project = Project::new();
     for file in ["firs.glb", "rocks.glb", "height.png"] {
-        project.write(&format!("ArtSource/{file}"), fs::read(repository().join("ArtSource/Alps").join(file)).unwrap());
+        project.write(
+            &format!("ArtSource/{file}"),
+            fs::read(repository().join("ArtSource/Alps").join(file)).unwrap(),
+        );
     }
     for (language, block) in blocks(&fs::read_to_string(repository().join("docs/guide.md")).unwrap()) {
         match language {
@@ -69,22 +75,35 @@ fn the_guide_can_be_followed() {
             "sh" => commands(block).for_each(|args| match args[0] {
                 // These two run until they are closed, and have tests of their own.
                 "watch" => {}
-                "view" => _ = project.run(&[&args[..2], &["--screenshot", "view.png", "--size", "64x36"]].concat()).ok(),
+                "view" => {
+                    _ = project
+                        .run(&[&args[..2], &["--screenshot", "view.png", "--size", "64x36"]].concat())
+                        .ok()
+                }
                 _ => _ = project.run(&args).ok(),
             }),
             _ => {}
         }
     }
-    assert!(project.bake("forest").index.tiers.iter().all(|tier| tier.ground.is_some() && tier.counts.billboards > 0));
+    assert!(
+        project
+            .bake("forest")
+            .index
+            .tiers
+            .iter()
+            .all(|tier| tier.ground.is_some() && tier.counts.billboards > 0)
+    );
 }
 
 /// `UPDATE_DOCS=1` writes it.
 #[test]
 fn the_manifest_reference_is_that_of_the_code() {
-    const MARK: &str = "<!-- Generated from the manifest's types: UPDATE_DOCS=1 cargo test --release --test e2e docs -->\n";
+    const MARK: &str =
+        "<!-- Generated from the manifest's types: UPDATE_DOCS=1 cargo test --release --test e2e docs -->\n";
     let (path, schema) = (repository().join("docs/manifest.md"), Manifest::schema());
     let page = fs::read_to_string(&path).unwrap();
-    let expected = page.split(MARK).next().unwrap().to_owned() + MARK + &Reference(&schema).section("", &schema);
+    let expected =
+        page.split(MARK).next().unwrap().to_owned() + MARK + &Reference(&schema).section("", &schema);
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(path, &expected).unwrap();
     } else {
@@ -99,7 +118,10 @@ impl<'a> Reference<'a> {
     /// The schema behind references and options.
     fn resolve(&self, schema: &'a Value) -> &'a Value {
         let is_option = schema["anyOf"][1]["type"] == "null";
-        match (schema["$ref"].as_str(), schema["allOf"].get(0).or(schema["anyOf"].get(0).filter(|_| is_option))) {
+        match (
+            schema["$ref"].as_str(),
+            schema["allOf"].get(0).or(schema["anyOf"].get(0).filter(|_| is_option)),
+        ) {
             (Some(pointer), _) => self.resolve(self.0.pointer(&pointer[1..]).unwrap()),
             (_, Some(inner)) => self.resolve(inner),
             _ => schema,
@@ -110,7 +132,10 @@ impl<'a> Reference<'a> {
     fn inner_table(&self, schema: &'a Value) -> Option<(&'a Value, &str)> {
         let schema = self.resolve(schema);
         let inner = [(schema, ""), (&schema["additionalProperties"], ".NAME"), (&schema["items"], "[]")];
-        inner.into_iter().map(|(s, suffix)| (self.resolve(s), suffix)).find(|(s, _)| s["properties"].is_object())
+        inner
+            .into_iter()
+            .map(|(s, suffix)| (self.resolve(s), suffix))
+            .find(|(s, _)| s["properties"].is_object())
     }
 
     fn section(&self, path: &str, table: &'a Value) -> String {
@@ -119,19 +144,24 @@ impl<'a> Reference<'a> {
             None if path.is_empty() => "Top level".into(),
             None => format!("`[{path}]`"),
         };
-        let mut text = format!("\n## {heading}\n\n{}\n\n| Key | Value | Meaning |\n| --- | --- | --- |\n", describe(table));
+        let mut text = format!(
+            "\n## {heading}\n\n{}\n\n| Key | Value | Meaning |\n| --- | --- | --- |\n",
+            describe(table)
+        );
         let mut tables = String::new();
         for (key, schema) in table["properties"].as_object().unwrap() {
             let inner = self.inner_table(schema);
             if let Some((inner, suffix)) = inner {
                 tables += &self.section(format!("{path}.{key}{suffix}").trim_start_matches('.'), inner);
             }
-            let mut meaning = describe(if schema["description"].is_string() { schema } else { self.resolve(schema) });
+            let mut meaning =
+                describe(if schema["description"].is_string() { schema } else { self.resolve(schema) });
             for choice in self.resolve(schema)["oneOf"].as_array().into_iter().flatten() {
                 meaning += &format!("<br>`{}`: {}", choice["const"], describe(choice));
             }
             let default = &schema["default"];
-            let is_worth_saying = inner.is_none() && !["null", "[]", "{}", "false"].contains(&&*default.to_string());
+            let is_worth_saying =
+                inner.is_none() && !["null", "[]", "{}", "false"].contains(&&*default.to_string());
             let note = match table["required"].as_array().is_some_and(|keys| keys.contains(&key[..].into())) {
                 true => ", required".into(),
                 false if is_worth_saying => format!(", default `{default}`"),
@@ -155,7 +185,8 @@ impl<'a> Reference<'a> {
             plain => Some(plain.into()),
         };
         let mut kinds: Vec<_> = list(&schema["type"]).into_iter().filter_map(name).collect();
-        let alternatives = [&schema["anyOf"], &schema["oneOf"]].into_iter().filter_map(Value::as_array).flatten();
+        let alternatives =
+            [&schema["anyOf"], &schema["oneOf"]].into_iter().filter_map(Value::as_array).flatten();
         kinds.extend(alternatives.map(|schema| self.kind(schema)).filter(|kind| !kind.is_empty()));
         kinds.dedup();
         kinds.join(" or ")

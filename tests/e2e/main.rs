@@ -5,7 +5,7 @@ mod support;
 mod artist;
 mod build;
 mod check;
+mod docs;
 mod faults;
 mod incremental;
 mod team;
-mod docs;

@@ -51,7 +51,11 @@ impl Overview {
                     .insert(format!("{name}/{}", variant.name), describe(name, variant, &cutouts));
                 for material in &variant.materials {
                     let label = |index: usize| json!(material.textures[index].image.name);
-                    overview.materials.insert(full_name(name, material), with_labels(&material.gltf, label));
+                    overview.add_material(
+                        &full_name(name, material),
+                        &variant.name,
+                        with_labels(&material.gltf, label),
+                    );
                     images.extend(
                         material.textures.iter().map(|texture| (texture.image.input().hash, &texture.image)),
                     );
@@ -107,13 +111,17 @@ impl Overview {
         for image in &document.images {
             users.entry(image.uri.clone().unwrap_or_default()).or_default().extend(image.name.clone());
         }
-        for material in &document.materials {
-            let image = |index: usize| document.images.get(document.textures.get(index)?.image()?);
-            let label =
-                |index| json!(image(index).map(|image| json!({ "image": image.name, "content": image.uri })));
-            self.materials
-                .entry(material.name.clone().unwrap_or_default())
-                .or_insert_with(|| with_labels(material, label));
+        let image = |index: usize| document.images.get(document.textures.get(index)?.image()?);
+        let label =
+            |index| json!(image(index).map(|image| json!({ "image": image.name, "content": image.uri })));
+        for mesh in &document.meshes {
+            for material in
+                mesh.primitives.iter().filter_map(|primitive| document.materials.get(primitive.material?))
+            {
+                let [name, user] =
+                    [&material.name, &mesh.name].map(|name| name.as_deref().unwrap_or_default());
+                self.add_material(name, user, with_labels(material, label));
+            }
         }
         let file = |accessor: &usize| {
             let view = document.buffer_views.get(document.accessors.get(*accessor)?.buffer_view?)?;
@@ -151,6 +159,16 @@ impl Overview {
                 .for_each(|path| _ = users.entry(path).or_default().insert(format!("layer {layer}")));
         }
         Ok(())
+    }
+
+    /// Different materials can have one name. All but the first are told apart by a variant that uses them.
+    fn add_material(&mut self, name: &str, user: &str, values: Value) {
+        let mut namesakes = self.materials.range(name.to_owned()..format!("{name} of \u{10ffff}"));
+        if !namesakes.any(|(_, known)| *known == values) {
+            let key =
+                if self.materials.contains_key(name) { format!("{name} of {user}") } else { name.into() };
+            self.materials.insert(key, values);
+        }
     }
 
     fn sorted(mut self) -> Self {

@@ -3,11 +3,13 @@
 use super::Assembly;
 use crate::art::{Art, Draw};
 use crate::{GENERATOR, Result};
+use bake_bundle::Bounds;
 use bake_bundle::accessor::Format;
-use bake_bundle::extras::Keywords;
+use bake_bundle::extras::{self, Keywords, NodeExtras};
 use bake_bundle::gltf::{self, Component, Mode};
 use bake_bundle::stream::{Encoding, Geometry, Stream, Streams};
 use bake_bundle::writer::{Buffers, Writer};
+use glam::Vec3;
 use std::collections::{BTreeMap, BTreeSet};
 
 type Layout = Vec<(String, Format)>;
@@ -56,12 +58,21 @@ impl Representatives {
 
         let mut writer = Writer::new(&buffers);
         for ((pipeline, &material), (geometry, instances)) in self.0.iter().zip(&samples) {
-            let material = assembly.art.materials.all[material].write(&mut writer);
-            let primitives = vec![writer.primitive(geometry, material, &[])];
+            let material = &assembly.art.materials.all[material];
+            let index = material.write(&mut writer);
+            let primitives = vec![writer.primitive(geometry, index, &[])];
             let mesh = Some(writer.mesh(gltf::Mesh { primitives, ..Default::default() }));
             let keywords: Vec<_> = pipeline.keywords.0.iter().map(|keyword| &*keyword.0).collect();
             let name = Some(if keywords.is_empty() { "OPAQUE".into() } else { keywords.join("+") });
-            writer.node(gltf::Node { name, mesh, ..Default::default() }, instances);
+            let bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE, center: Vec3::ZERO, radius: 1.0 };
+            let ours = NodeExtras {
+                layer: "materials".into(),
+                variant: material.name.clone(),
+                bounds,
+                ..Default::default()
+            };
+            let extras = Some(extras::merge(None, &ours));
+            writer.node(gltf::Node { name, mesh, extras, ..Default::default() }, instances);
         }
         assembly.write_gltf(path, &writer.finish(GENERATOR), BTreeSet::new()).map(drop)
     }

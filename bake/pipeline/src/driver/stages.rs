@@ -14,6 +14,7 @@ use crate::steps::{Steps, Taken};
 use crate::{Error, Result};
 use bake_bundle::extras::{Keyword, MaterialExtras};
 use bake_bundle::index::{Index, TERRAIN};
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 pub struct Made {
@@ -92,7 +93,10 @@ pub fn run(
     lock.outputs = staging.files().into_iter().map(|(path, file)| (path, file.digest.blake3)).collect();
 
     let imported = catalog.packs.values().flat_map(|pack| pack.notes.clone());
-    let notes = imported.chain(art.materials.notes).chain(art.notes).chain(landscape.notes).collect();
+    // Two packs can read one file, and would each say the same of it.
+    let mut said = HashSet::new();
+    let notes = imported.chain(art.materials.notes).chain(art.notes).chain(landscape.notes);
+    let notes = notes.filter(|note| said.insert(note.clone())).collect();
     Ok(Made { index, lock, notes, steps: steps.finish() })
 }
 
