@@ -31,6 +31,12 @@ pub enum Command {
     Build(build::Args),
     /// Say whether sources, manifest, lock and bundle agree; writes nothing
     Check(check::Args),
+    /// Look at a bundle in a window, or save a picture of it
+    #[cfg(feature = "viewer")]
+    View(crate::view::Args),
+    /// Prove without a window that a bundle draws correctly
+    #[cfg(feature = "viewer")]
+    Validate(crate::validate::Args),
     /// Show what is in a model or a bundle
     Inspect(inspect::Args),
     /// Say why the last bake redid what it did, and what has changed since

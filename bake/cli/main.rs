@@ -11,6 +11,10 @@ mod inspect;
 mod progress;
 mod summary;
 mod terminal;
+#[cfg(feature = "viewer")]
+mod validate;
+#[cfg(feature = "viewer")]
+mod view;
 mod watch;
 mod why;
 
@@ -46,6 +50,10 @@ fn run(context: &Context, command: Command) -> Result<bool, Error> {
     match command {
         Command::Build(args) => build::run(context, &args)?,
         Command::Check(args) => return check::run(context, &args),
+        #[cfg(feature = "viewer")]
+        Command::View(args) => view::run(context, &args)?,
+        #[cfg(feature = "viewer")]
+        Command::Validate(args) => return validate::run(context, &args),
         Command::Inspect(args) => inspect::run(context, &args)?,
         Command::Why(args) => why::run(context, &args)?,
         Command::Diff(args) => diff::run(context, &args)?,

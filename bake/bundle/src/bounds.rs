@@ -13,6 +13,18 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// A box, and the sphere through its corners.
+    pub fn of_box(min: Vec3, max: Vec3) -> Self {
+        Self { min, max, center: min.midpoint(max), radius: 0.5 * min.distance(max) }
+    }
+
+    /// The box around `points`, or with none, nothing at the origin.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        let boxes = points.into_iter().map(|point| (point, point));
+        let (min, max) = boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        Self::of_box(min, max)
+    }
+
     pub fn is_finite(&self) -> bool {
         self.min.is_finite() && self.max.is_finite() && self.center.is_finite() && self.radius.is_finite()
     }

@@ -1,1 +1,26 @@
-//! A wgpu renderer that previews and validates bake bundles.
+//! A small wgpu renderer that knows nothing but the bundle format: the artist's preview, CI's validator, and
+//! a reference for engine programmers.
+
+mod camera;
+mod error;
+mod gpu;
+mod lineup;
+mod measure;
+mod render;
+mod stage;
+mod text;
+mod validate;
+mod view;
+mod viewpoint;
+mod window;
+
+pub use camera::{Camera, direction};
+pub use error::{Error, Result};
+pub use gpu::{Gpu, Size};
+pub use image::RgbaImage;
+pub use measure::{Measurement, measure};
+pub use render::{Renderer, Setup, Stats, World};
+pub use stage::{Options, Stage};
+pub use validate::{Check, Fault, Mismatch, Report, validate};
+pub use view::{Look, Show, View};
+pub use window::{KEYS, Notice, open_window};

@@ -5,6 +5,7 @@ use crate::accessor::{Data, Format};
 use crate::billboard::TREE_ATTRIBUTE;
 use crate::extras::{self, Keyword, NodeExtras};
 use crate::gltf::{self, Attributes, Document, Mode};
+use crate::ground::Ground;
 use crate::index::GroundGrid;
 use crate::{Malformed, item};
 use bytes::Bytes;
@@ -79,11 +80,8 @@ impl<'a> Decoder<'a> {
         self.scene.textures = document.textures.iter().map(|t| self.texture(t)).collect::<Result<_, _>>()?;
         self.scene.materials =
             document.materials.iter().map(|m| self.material(m)).collect::<Result<_, _>>()?;
-        if let Some(GroundGrid { size, samples: [x, z], heights }) = ground {
-            self.scene.heights = self.attribute("heights", heights)?.values;
-            let whole = x.min(z) >= 2 && self.scene.heights.len() as u64 == u64::from(x) * u64::from(z);
-            ensure!(whole, "the ground's heights do not fill its grid of {x} x {z}");
-            ensure!(size.is_finite() && size.min_element() > 0.0, "the ground's size is {size}");
+        if let Some(GroundGrid { size, samples, heights }) = ground {
+            self.scene.ground = Some(Ground::new(size, samples, self.attribute("heights", heights)?.values)?);
         }
         // A bundle with nothing to draw has no scene.
         let Some(scene) = document.scene else { return Ok(BTreeMap::new()) };

@@ -1,8 +1,10 @@
 //! A decoded glTF of a bundle.
 
+use crate::Bounds;
 use crate::accessor::Format;
-use crate::extras::{MaterialExtras, NodeExtras};
+use crate::extras::{Keyword, MaterialExtras, NodeExtras};
 use crate::gltf::{self, Mode};
+use crate::ground::Ground;
 use glam::{DVec3, Quat, Vec2, Vec3};
 use std::collections::BTreeMap;
 
@@ -14,8 +16,28 @@ pub struct Scene {
     pub meshes: Vec<Mesh>,
     pub materials: Vec<Material>,
     pub textures: Vec<Texture>,
-    /// The samples of the tier's [`crate::index::GroundGrid`]; none without terrain.
-    pub heights: Vec<f32>,
+    /// Absent without terrain.
+    pub ground: Option<Ground>,
+}
+
+impl Scene {
+    /// The box of a mesh around its pivot, without wind, and with billboards at every yaw.
+    pub fn extent(&self, mesh: &Mesh) -> Bounds {
+        Bounds::around(mesh.primitives.iter().flat_map(|primitive| {
+            let offsets = self.billboard_offsets(primitive);
+            primitive.positions().iter().enumerate().flat_map(move |(index, &position)| {
+                let Vec2 { x, y } = offsets.map(|offsets| offsets[index]).unwrap_or_default();
+                [position + Vec3::new(x, y, x), position + Vec3::new(-x, y, -x)]
+            })
+        }))
+    }
+
+    /// Each vertex's metres right of and above its pivot, if `primitive` is a billboard.
+    pub fn billboard_offsets<'a>(&self, primitive: &'a Primitive) -> Option<&'a [Vec2]> {
+        primitive
+            .uvs(1)
+            .filter(|_| self.materials[primitive.material].extras.keywords.has(Keyword::BILLBOARD))
+    }
 }
 
 /// How attributes are stored in the file, by name.

@@ -1,0 +1,162 @@
+//! `bake view`.
+
+use crate::context::Context;
+use crate::terminal::{self, row};
+use bake_bundle::Bundle;
+use bake_bundle::wind::Weather;
+use bake_pipeline::{Error, Result};
+use bake_viewer::{Camera, Gpu, KEYS, Look, Notice, Options, RgbaImage, Show, Size, Stage};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  bake view alps
+  bake view alps --screenshot storm.png --weather storm --time 12 --size 1920x1080
+  bake view tree --screenshot tree.png --camera 0,5,30,0,8,0 --look neutral";
+
+const LOOKS: [(&str, Look); 3] =
+    [("scenic", Look::Scenic), ("studio", Look::Studio), ("neutral", Look::Neutral)];
+const SHOWS: [(&str, Show); 3] = [("color", Show::Color), ("lods", Show::Lods), ("motion", Show::Motion)];
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, after_long_help = format!("{EXAMPLES}\n\nIn the window:\n{KEYS}"))]
+pub struct Args {
+    /// A bundle in out/, or the path of one
+    name: String,
+    /// Save one frame instead of opening a window; needs no display
+    #[arg(long, value_name = "FILE.png", value_parser = png_path)]
+    screenshot: Option<PathBuf>,
+    /// Time frames on the GPU instead of opening a window
+    #[arg(long, conflicts_with = "screenshot")]
+    measure: bool,
+    /// The eye and the point it looks at; the field of view is 45 degrees from top to bottom
+    #[arg(long, value_name = "X,Y,Z,X,Y,Z", allow_hyphen_values = true)]
+    camera: Option<Camera>,
+    /// The tier to show [default: the richest]
+    #[arg(long)]
+    tier: Option<String>,
+    /// The wind's clock
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = seconds)]
+    time: f32,
+    /// How hard the wind blows
+    #[arg(long, default_value = "clear", value_parser = one_of(Weather::NAMED))]
+    weather: Weather,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    size: Size,
+    /// `studio` leaves out sky and haze; `neutral` also shadows, tone mapping and anti-aliasing
+    #[arg(long, default_value = "scenic", value_parser = one_of(LOOKS))]
+    look: Look,
+    /// What the pixels stand for
+    #[arg(long, default_value = "color", value_parser = one_of(SHOWS))]
+    show: Show,
+    /// Show one of each variant and LOD instead of the scene
+    #[arg(long)]
+    lineup: bool,
+    /// Outline each batch's baked box
+    #[arg(long)]
+    bounds: bool,
+    /// Draw no shadows
+    #[arg(long)]
+    no_shadows: bool,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<()> {
+    let bundle = context.bundle(&args.name)?;
+    let Args { camera, time, weather, size, look, show, lineup, bounds, no_shadows, .. } = *args;
+    let tier = args.tier.clone();
+    let options =
+        Options { tier, lineup, camera, time, weather, look, show, shadows: !no_shadows, bounds, size };
+    if let Some(file) = &args.screenshot {
+        return screenshot(context, &bundle, &options, file);
+    }
+    if args.measure {
+        return measure(context, &bundle, &options);
+    }
+    let notify = |notice| match notice {
+        Notice::Reloaded => context.say("Reloaded", &context.show(bundle.folder())),
+        Notice::Failed(error) => terminal::show_error(&explained(error)),
+        Notice::Camera(camera) => terminal::print(&format!("--camera {camera}")),
+    };
+    bake_viewer::open_window(&bundle, &options, &notify).map_err(explained)
+}
+
+fn screenshot(context: &Context, bundle: &Bundle, options: &Options, file: &Path) -> Result<()> {
+    let stage = Gpu::headless().and_then(|gpu| Stage::new(&gpu, options.setup(), bundle, options));
+    let mut stage = stage.map_err(explained)?;
+    let (image, stats) = stage.picture(options.size).map_err(explained)?;
+    save(&image, file)?;
+    let (camera, draws, triangles) = (stage.view.camera.to_string(), stats.draws, stats.triangles);
+    context.say(
+        "Saved",
+        &format!("{}: {draws} draws, {triangles} triangles, --camera {camera}", file.display()),
+    );
+    if context.options.json {
+        let file = file.to_string_lossy();
+        terminal::print_json(
+            &json!({ "ok": true, "file": file, "camera": camera, "draws": draws, "triangles": triangles }),
+        );
+    }
+    Ok(())
+}
+
+fn measure(context: &Context, bundle: &Bundle, options: &Options) -> Result<()> {
+    let found = bake_viewer::measure(bundle, options).map_err(explained)?;
+    if context.options.json {
+        terminal::print_json(&found);
+        return Ok(());
+    }
+    let passes = found.gpu_ms.iter().map(|(pass, &ms)| (format!("GPU, {pass}"), ms));
+    let others = [
+        ("GPU, added by wind", found.wind_ms),
+        ("CPU, frame", found.cpu_ms),
+        ("opening the adapter", found.adapter_ms),
+        ("first frame, in all", found.first_frame_ms),
+    ];
+    let times = passes.chain(others.map(|(what, ms)| (what.into(), ms)));
+    let rows: Vec<_> = times.map(|(what, ms)| row![what, format!("{ms:.3} ms")]).collect();
+    let ([width, height], stats) = (found.size, found.stats);
+    terminal::print(&format!(
+        "{}, {width}x{height}, {} draws, {} triangles, median of {} frames\n{}",
+        found.adapter,
+        stats.draws,
+        stats.triangles,
+        found.frames,
+        terminal::table(&rows, &[1]),
+    ));
+    Ok(())
+}
+
+pub fn explained(error: bake_viewer::Error) -> Error {
+    error.hint().into_iter().fold(Error::new(&error), Error::hint)
+}
+
+pub fn save(image: &RgbaImage, file: &Path) -> Result<()> {
+    image.save(file).map_err(|cause| Error::new(format!("cannot write {}: {cause}", file.display())))
+}
+
+pub fn png_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_png =
+        |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+    Some(text.into()).filter(is_png).ok_or("the name must end in `.png`")
+}
+
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    named: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    let value =
+        move |chosen: String| named.iter().find(|(name, _)| *name == chosen).expect("clap checked it").1;
+    PossibleValuesParser::new(named.map(|(name, _)| name)).map(value)
+}
+
+fn seconds(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|seconds: &f32| seconds.is_finite()).ok_or("it is not a number")
+}
+
+fn size(text: &str) -> Result<Size, &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=16384).contains(side));
+    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or("write width and height from 1 to 16384, as in `1920x1080`")
+}

@@ -1,0 +1,117 @@
+//! Materials as `surface.wgsl` reads them.
+
+use super::Renderer;
+use super::textures::ImageKey;
+use bake_bundle::Bundle;
+use bake_bundle::gltf::{self, TextureInfo, Wrap};
+use bake_bundle::reader::{Error, Material, Scene};
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec3};
+use std::collections::BTreeMap;
+use wgpu::{AddressMode, BindingResource, FilterMode};
+
+/// Textures that a material can have.
+pub const SLOTS: usize = 5;
+
+/// glTF's constant for a filter that does not blend texels.
+const NEAREST: u32 = 9728;
+
+/// Each slot in the shader's order, and whether it holds sRGB colour.
+fn slots(material: &gltf::Material) -> [(Option<&TextureInfo>, bool); SLOTS] {
+    [
+        (material.pbr.base_color_texture.as_ref(), true),
+        (material.emissive_texture.as_ref(), true),
+        (material.normal_texture.as_ref(), false),
+        (material.pbr.metallic_roughness_texture.as_ref(), false),
+        (material.occlusion_texture.as_ref(), false),
+    ]
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Uniform {
+    base_color: [f32; 4],
+    emission: Vec3,
+    cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    views: [u32; 4],
+    slots: [[f32; 8]; SLOTS],
+}
+
+impl Uniform {
+    fn new(Material { gltf, extras, .. }: &Material) -> Self {
+        let or_one = |factor: Option<f64>| factor.unwrap_or(1.0) as f32;
+        let strength = gltf.extensions.get("KHR_materials_emissive_strength");
+        let strength = or_one(strength.and_then(|extension| extension.get("emissiveStrength")?.as_f64()));
+        let slot = |(info, _): (Option<&TextureInfo>, _)| {
+            let Some((set, transform)) = info.map(TextureInfo::mapping) else { return [-1.0; 8] };
+            let [a, b, c, d, x, y] = transform.to_cols_array();
+            [a, c, x, set as f32, b, d, y, 0.0]
+        };
+        Self {
+            base_color: gltf.base_color(),
+            emission: DVec3::from(gltf.emissive_factor).as_vec3() * strength,
+            cutoff: gltf.cutoff(),
+            metallic: or_one(gltf.pbr.metallic_factor),
+            roughness: or_one(gltf.pbr.roughness_factor),
+            normal_scale: or_one(gltf.normal_texture.as_ref().and_then(|info| info.scale)),
+            occlusion_strength: or_one(gltf.occlusion_texture.as_ref().and_then(|info| info.strength)),
+            views: extras.views.map_or([1; 4], |views| [views.grid[0], views.grid[1], views.count, 0]),
+            slots: slots(gltf).map(slot),
+        }
+    }
+}
+
+impl Renderer {
+    /// A bind group for each of a scene's materials, and the images that could not be loaded.
+    pub(super) fn load_materials(
+        &mut self,
+        bundle: &Bundle,
+        scene: &Scene,
+    ) -> (Vec<wgpu::BindGroup>, Vec<Error>) {
+        let image = |(info, srgb): (Option<&TextureInfo>, bool)| {
+            info.map(|info| ImageKey::new(bundle, &scene.textures[info.index].uri, srgb))
+        };
+        let wanted = scene.materials.iter().flat_map(|material| slots(&material.gltf)).filter_map(image);
+        let faults = self.textures.load(&self.gpu, bundle, wanted.collect());
+
+        // Adapters allow only a few thousand samplers, and there are few kinds.
+        let mut samplers = BTreeMap::new();
+        let mut bind = |material: &Material| {
+            let uniform = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &[Uniform::new(material)]);
+            let slots = slots(&material.gltf).map(|slot| {
+                let settings =
+                    slot.0.map(|info| scene.textures[info.index].sampler.clone()).unwrap_or_default();
+                let kind = ([settings.wrap_s, settings.wrap_t], settings.mag_filter == Some(NEAREST));
+                let sampler = samplers.entry(kind).or_insert_with(|| self.sampler(kind.0, kind.1));
+                (self.textures.view(image(slot).as_ref()), sampler.clone())
+            });
+            let mut resources = vec![uniform.as_entire_binding()];
+            for (view, sampler) in &slots {
+                resources.extend([BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
+            }
+            self.gpu.bind(&self.layouts.material, &resources)
+        };
+        (scene.materials.iter().map(&mut bind).collect(), faults)
+    }
+
+    fn sampler(&self, wrap: [Wrap; 2], nearest: bool) -> wgpu::Sampler {
+        let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
+            Wrap::Repeat => AddressMode::Repeat,
+            Wrap::Clamp => AddressMode::ClampToEdge,
+            Wrap::Mirror => AddressMode::MirrorRepeat,
+        });
+        self.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u,
+            address_mode_v,
+            mag_filter: if nearest { FilterMode::Nearest } else { FilterMode::Linear },
+            min_filter: FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            anisotropy_clamp: if nearest { 1 } else { self.setup.anisotropy },
+            ..Default::default()
+        })
+    }
+}

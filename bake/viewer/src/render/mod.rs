@@ -1,0 +1,120 @@
+//! The renderer. To follow a tree to its pixels, read `pipelines`, `world`, `select` and `passes`, and then
+//! `shaders/vertex.wgsl` and `shaders/surface.wgsl`.
+
+mod frame;
+mod layouts;
+mod materials;
+mod passes;
+mod pipelines;
+mod probe;
+mod screen;
+mod select;
+mod shadows;
+mod textures;
+mod timer;
+mod vertices;
+mod world;
+
+pub(crate) use probe::Pose;
+pub(crate) use timer::Timer;
+pub use world::World;
+
+use crate::gpu::{Gpu, Size};
+use crate::view::{Look, View};
+use crate::{Error, Result};
+use bake_bundle::reader::Scene;
+use image::RgbaImage;
+use wgpu::BufferUsages;
+
+/// What is fixed when pipelines are built.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup {
+    /// Samples a pixel: 1 or 4.
+    pub samples: u32,
+    pub anisotropy: u16,
+    /// Along each side of a shadow map.
+    pub shadow_texels: u32,
+    /// Without it, wind is compiled out of the shaders.
+    pub wind: bool,
+    /// Whether motion vectors can be shown.
+    pub motion: bool,
+    pub(crate) probe: bool,
+    /// Of the output. It is not an sRGB format, since the shader encodes.
+    pub(crate) format: wgpu::TextureFormat,
+}
+
+impl Setup {
+    pub fn new(look: Look) -> Self {
+        let (samples, anisotropy, shadow_texels) =
+            if look == Look::Neutral { (1, 1, 256) } else { (4, 8, 2048) };
+        let format = wgpu::TextureFormat::Rgba8Unorm;
+        Self { samples, anisotropy, shadow_texels, wind: true, motion: false, probe: false, format }
+    }
+}
+
+/// What the camera's pass drew.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Stats {
+    pub draws: usize,
+    pub triangles: u64,
+}
+
+pub struct Renderer {
+    pub(crate) gpu: Gpu,
+    pub(crate) timer: Option<Timer>,
+    setup: Setup,
+    layouts: layouts::Layouts,
+    pipelines: pipelines::Pipelines,
+    fixtures: screen::Fixtures,
+    textures: textures::Textures,
+    shadows: shadows::ShadowMaps,
+    targets: screen::Targets,
+    stations: [passes::Station; shadows::MAPS + 1],
+    caption: wgpu::TextureView,
+}
+
+impl Renderer {
+    pub fn new(gpu: &Gpu, setup: Setup) -> Self {
+        let layouts = layouts::Layouts::new(gpu);
+        let station = |_| {
+            let uniform = gpu.empty_buffer(BufferUsages::UNIFORM, size_of::<frame::Frame>() as u64);
+            let group = gpu.bind(&layouts.frame, &[uniform.as_entire_binding()]);
+            passes::Station { uniform, group, instances: gpu.empty_buffer(BufferUsages::VERTEX, 1024) }
+        };
+        Self {
+            gpu: gpu.clone(),
+            timer: None,
+            setup,
+            pipelines: Default::default(),
+            fixtures: screen::Fixtures::new(gpu, &layouts, &setup),
+            textures: textures::Textures::new(gpu),
+            shadows: shadows::ShadowMaps::new(gpu, &layouts, setup.shadow_texels),
+            targets: screen::Targets::new(gpu, [1, 1], setup.samples),
+            stations: std::array::from_fn(station),
+            caption: textures::upload_image(gpu, &RgbaImage::new(1, 1)),
+            layouts,
+        }
+    }
+
+    /// Builds every pipeline that a bundle needs, from its `materials.gltf`.
+    pub fn prepare(&mut self, representatives: &Scene) {
+        self.pipelines.prepare(&self.gpu, &self.layouts, &self.setup, representatives);
+    }
+
+    /// Draws a frame and reads it back, as sRGB with straight alpha.
+    pub fn picture(&mut self, world: &World, view: &View, size: Size) -> Result<(RgbaImage, Stats)> {
+        let most = self.gpu.device.limits().max_texture_dimension_2d;
+        if !size.iter().all(|side| (1..=most).contains(side)) {
+            return Err(Error::Gpu(format!("it draws pictures with sides of 1 to {most} pixels")));
+        }
+        let canvas = self.gpu.canvas(self.setup.format, size);
+        let stats = self.draw(world, view, &canvas.create_view(&Default::default()), size);
+        let image = RgbaImage::from_raw(size[0], size[1], self.gpu.read_texture(&canvas)?);
+        Ok((image.expect("the canvas has four bytes a pixel"), stats))
+    }
+
+    /// Lays `image` over the top left corner of every frame from now on.
+    pub(crate) fn set_caption(&mut self, image: &RgbaImage) {
+        self.caption = textures::upload_image(&self.gpu, image);
+    }
+}

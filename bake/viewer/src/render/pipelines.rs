@@ -1,0 +1,194 @@
+//! Pipelines, built from the material representatives alone, as in an engine that has stripped the rest.
+
+use super::Setup;
+use super::layouts::{LIGHT_FORMAT, Layouts, Recipe, depth_state};
+use super::probe::{PROBE_FORMAT, Probe};
+use super::vertices::{GpuInstance, VertexLayout};
+use crate::gpu::Gpu;
+use bake_bundle::billboard::TREE_ATTRIBUTE;
+use bake_bundle::extras::{Keyword, Keywords};
+use bake_bundle::gltf::Mode;
+use bake_bundle::reader::{Batch, Layout, Primitive, Scene};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+use wgpu::{CompareFunction, PrimitiveTopology};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pass {
+    Shadow,
+    Depth,
+    Color,
+    Motion,
+    Probe,
+}
+
+/// What a representative must share with a draw to stand for it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub keywords: Keywords,
+    mode: Mode,
+    vertices: Layout,
+    instances: Layout,
+}
+
+impl Key {
+    pub fn new(scene: &Scene, batch: &Batch, primitive: &Primitive) -> Self {
+        Self {
+            keywords: scene.materials[primitive.material].extras.keywords.clone(),
+            mode: primitive.mode,
+            vertices: primitive.layout(),
+            instances: batch.instance_layout.clone(),
+        }
+    }
+}
+
+/// The pipeline of each pass that a primitive is drawn in.
+pub type Passes = BTreeMap<Pass, wgpu::RenderPipeline>;
+
+/// All that decides one pipeline. Many keys come to the same, as when they differ in what a pass ignores.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Variant {
+    pass: Pass,
+    /// The shader's `override`s that are not zero.
+    constants: BTreeMap<&'static str, u32>,
+    mode: Mode,
+    double_sided: bool,
+    vertices: Layout,
+}
+
+#[derive(Default)]
+pub struct Pipelines {
+    represented: BTreeSet<Key>,
+    built: BTreeMap<Variant, wgpu::RenderPipeline>,
+}
+
+impl Pipelines {
+    /// Builds what `representatives` need, on every core, and forgets any earlier representatives.
+    pub fn prepare(&mut self, gpu: &Gpu, layouts: &Layouts, setup: &Setup, representatives: &Scene) {
+        self.represented.clear();
+        for batch in &representatives.batches {
+            let primitives = &representatives.meshes[batch.mesh].primitives;
+            self.represented
+                .extend(primitives.iter().map(|primitive| Key::new(representatives, batch, primitive)));
+        }
+        let wanted: BTreeSet<_> =
+            self.represented.iter().flat_map(|key| variants(key, setup, false)).collect();
+        let pipeline = |variant: Variant| {
+            let pipeline =
+                self.built.get(&variant).cloned().unwrap_or_else(|| variant.build(gpu, layouts, setup));
+            (variant, pipeline)
+        };
+        self.built = wanted.into_par_iter().map(pipeline).collect();
+    }
+
+    pub fn represents(&self, key: &Key) -> bool {
+        self.represented.contains(key)
+    }
+
+    /// The pipelines for a draw. Without a representative it gets pink ones, the only kind built late.
+    pub fn passes(&mut self, gpu: &Gpu, layouts: &Layouts, setup: &Setup, key: &Key) -> Passes {
+        let variants = variants(key, setup, !self.represents(key));
+        let build = |variant: &Variant| variant.build(gpu, layouts, setup);
+        variants
+            .map(|variant| (variant.pass, self.built.entry(variant).or_insert_with_key(build).clone()))
+            .collect()
+    }
+}
+
+fn variants(key: &Key, setup: &Setup, pink: bool) -> impl Iterator<Item = Variant> {
+    let (has, attribute) = (|keyword| key.keywords.has(keyword), |name| key.vertices.contains_key(name));
+    let (solid, billboard) = (key.mode == Mode::Triangles, has(Keyword::BILLBOARD));
+    let placing = [
+        ("BILLBOARD", billboard),
+        ("MULTI_VIEW", billboard && has(Keyword::MULTI_VIEW)),
+        ("MERGED", billboard && attribute(TREE_ATTRIBUTE)),
+        ("VERTEX_COLOR", attribute("COLOR_0")),
+        ("ALPHA_TEST", has(Keyword::ALPHA_TEST)),
+    ];
+    let shading = [
+        ("BLEND", has(Keyword::BLEND)),
+        ("NORMAL_MAP", has(Keyword::NORMAL_MAP)),
+        ("UNLIT", has(Keyword::UNLIT) || has(Keyword::BAKED_LIGHT) || !(solid || attribute("NORMAL"))),
+        ("HAS_NORMAL", attribute("NORMAL")),
+        ("HAS_TANGENT", attribute("TANGENT")),
+        ("PINK", pink),
+    ];
+    let passes = [
+        (Pass::Shadow, solid && !has(Keyword::BLEND)),
+        (Pass::Depth, has(Keyword::ALPHA_TEST)),
+        (Pass::Color, true),
+        (Pass::Motion, setup.motion),
+        (Pass::Probe, setup.probe),
+    ];
+    let wind_class = if setup.wind { key.keywords.wind_class() as u32 } else { 0 };
+    let double_sided = has(Keyword::DOUBLE_SIDED);
+    passes.into_iter().filter(|&(_, drawn)| drawn).map(move |(pass, _)| {
+        let switches = placing.iter().chain(shading.iter().filter(|_| pass == Pass::Color));
+        let constants = switches.map(|&(name, on)| (name, on.into())).chain([("WIND_CLASS", wind_class)]);
+        let constants = constants.filter(|&(_, value)| value > 0).collect();
+        Variant { pass, constants, mode: key.mode, double_sided, vertices: key.vertices.clone() }
+    })
+}
+
+impl Variant {
+    fn build(&self, gpu: &Gpu, layouts: &Layouts, setup: &Setup) -> wgpu::RenderPipeline {
+        let constants = self.constants.iter().chain([(&"SAMPLES", &setup.samples)]);
+        let constants: Vec<_> = constants.map(|(&name, &value)| (name, value.into())).collect();
+        let VertexLayout { stride: array_stride, attributes, .. } = &VertexLayout::new(&self.vertices);
+        let vertices = wgpu::VertexBufferLayout {
+            array_stride: *array_stride,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes,
+        };
+        let buffers = [vertices, GpuInstance::LAYOUT, Probe::LAYOUT].map(Some);
+        let groups = [&layouts.frame, &layouts.material, &layouts.layer, &layouts.shadows].map(Some);
+        let topology = match self.mode {
+            Mode::Points => PrimitiveTopology::PointList,
+            Mode::Lines => PrimitiveTopology::LineList,
+            _ => PrimitiveTopology::TriangleList,
+        };
+        let cull_mode = (!self.double_sided).then_some(wgpu::Face::Back);
+        let mut recipe = Recipe {
+            constants: &constants,
+            buffers: &buffers[..if self.pass == Pass::Probe { 3 } else { 2 }],
+            primitive: wgpu::PrimitiveState { topology, cull_mode, ..Default::default() },
+            depth: Some(depth_state(CompareFunction::Greater, true)),
+            samples: setup.samples,
+            ..Recipe::new(
+                &layouts.scene_shader,
+                &groups[..if self.pass == Pass::Color { 4 } else { 3 }],
+                "outline_vertex",
+            )
+        };
+        self.specialise(&mut recipe);
+        recipe.build(gpu)
+    }
+
+    fn specialise(&self, recipe: &mut Recipe) {
+        let [cut_out, blended] = ["ALPHA_TEST", "BLEND"].map(|name| self.constants.contains_key(name));
+        match self.pass {
+            Pass::Shadow => {
+                (recipe.fragment, recipe.samples) = (cut_out.then_some("shadow_fragment"), 1);
+                recipe.primitive.cull_mode = None;
+                recipe.depth.iter_mut().for_each(|depth| depth.bias.slope_scale = -1.5);
+            }
+            Pass::Depth => recipe.fragment = Some("depth_fragment"),
+            Pass::Color => {
+                (recipe.vertex, recipe.fragment) = ("color_vertex", Some("color_fragment"));
+                let blend = blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+                recipe.color = Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() });
+                let compare = if cut_out { CompareFunction::Equal } else { CompareFunction::Greater };
+                recipe.depth = Some(depth_state(compare, !cut_out && !blended));
+            }
+            Pass::Motion => {
+                (recipe.vertex, recipe.fragment) = ("motion_vertex", Some("motion_fragment"));
+                recipe.color = Some(LIGHT_FORMAT.into());
+            }
+            Pass::Probe => {
+                (recipe.vertex, recipe.fragment) = ("probe_vertex", Some("probe_fragment"));
+                (recipe.color, recipe.depth, recipe.samples) = (Some(PROBE_FORMAT.into()), None, 1);
+                recipe.primitive.topology = PrimitiveTopology::PointList;
+            }
+        }
+    }
+}

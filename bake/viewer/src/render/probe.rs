@@ -1,0 +1,95 @@
+//! Reads back where the vertex shader puts vertices.
+
+use super::Renderer;
+use super::frame::Frame;
+use super::passes::{CAMERA, bind};
+use super::pipelines::Pass;
+use super::screen::cleared;
+use super::shadows::Cascades;
+use super::vertices::GpuInstance;
+use super::world::World;
+use crate::Result;
+use crate::view::View;
+use bake_bundle::reader::{Instance, Primitive};
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+pub const PROBE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
+const WIDTH: u32 = 2048;
+
+/// One primitive of one instance, under conditions of its own.
+#[derive(Clone, Copy)]
+pub struct Pose {
+    pub batch: usize,
+    pub lod: usize,
+    pub part: usize,
+    pub instance: Instance,
+    /// The direction toward the eye.
+    pub eye: Vec3,
+    pub time: f32,
+    /// Where the wind blows to.
+    pub heading: Vec2,
+}
+
+impl Pose {
+    pub fn primitive<'a>(&self, world: &'a World) -> &'a Primitive {
+        let mesh = world.scene.batches[self.batch].meshes().nth(self.lod).expect("the batch has this LOD");
+        &world.scene.meshes[mesh].primitives[self.part]
+    }
+}
+
+/// `Probe` in the shader.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Probe {
+    eye: Vec3,
+    time: f32,
+    heading: Vec2,
+    first_pixel: u32,
+}
+
+impl Probe {
+    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![12 => Float32x3, 13 => Float32, 14 => Float32x2, 15 => Uint32],
+    };
+}
+
+impl Renderer {
+    /// Every vertex of every pose in order, less its instance's pivot, in the strength and weather of `view`.
+    /// Needs [`super::Setup::probe`], and at least one pose.
+    pub(crate) fn probe(&mut self, world: &World, view: &View, poses: &[Pose]) -> Result<Vec<Vec3>> {
+        let vertices = |pose: &Pose| pose.primitive(world).positions().len() as u32;
+        let (mut probes, mut pixels) = (Vec::new(), 0);
+        for pose in poses {
+            probes.push(Probe { eye: pose.eye, time: pose.time, heading: pose.heading, first_pixel: pixels });
+            pixels += vertices(pose);
+        }
+        let size = [WIDTH, pixels.div_ceil(WIDTH)];
+        let instances: Vec<_> =
+            poses.iter().map(|pose| GpuInstance::new(&pose.instance, pose.lod, [0.0; 2])).collect();
+        self.supply(
+            CAMERA,
+            &Frame::new(world, view, &Cascades::default(), size),
+            bytemuck::cast_slice(&instances),
+        );
+
+        let canvas = self.gpu.canvas(PROBE_FORMAT, size);
+        let output = canvas.create_view(&Default::default());
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let mut pass = self.begin(&mut encoder, "probe", CAMERA, Some(cleared(&output)), None);
+        pass.set_vertex_buffer(2, self.gpu.buffer(wgpu::BufferUsages::VERTEX, &probes).slice(..));
+        for (pose, index) in poses.iter().zip(0..) {
+            if bind(&mut pass, world, Pass::Probe, world.lods[pose.batch][pose.lod], pose.part) {
+                pass.draw(0..vertices(pose), index..index + 1);
+            }
+        }
+        drop(pass);
+        self.gpu.queue.submit([encoder.finish()]);
+        let texels: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(&self.gpu.read_texture(&canvas)?);
+        // A pixel that was never written must not pass for a vertex at the pivot.
+        let offset = |texel: &[f32; 4]| if texel[3] == 1.0 { Vec3::from_slice(texel) } else { Vec3::NAN };
+        Ok(texels[..pixels as usize].iter().map(offset).collect())
+    }
+}

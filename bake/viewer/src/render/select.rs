@@ -1,0 +1,89 @@
+//! What one pass draws: batches culled by their baked bounds, and instances thinned and given a LOD.
+
+use super::vertices::GpuInstance;
+use super::world::World;
+use crate::camera::Frustum;
+use crate::view::View;
+use bake_bundle::index::Layer;
+use std::ops::Range;
+
+/// A pass's way of choosing.
+pub struct Selector {
+    pub frustum: Frustum,
+    /// Instances with a smaller radius are left out.
+    pub least_radius: f32,
+    /// Takes everything as if from afar, so that the choice does not depend on the camera.
+    pub from_afar: bool,
+}
+
+/// One primitive of a model, for some of [`Selection::instances`].
+pub struct Draw {
+    pub model: usize,
+    pub part: usize,
+    pub instances: Range<u32>,
+}
+
+pub struct Selection {
+    pub instances: Vec<GpuInstance>,
+    /// What is opaque or cut out, and then what is translucent from back to front.
+    pub draws: Vec<Draw>,
+}
+
+impl Selector {
+    pub fn select(&self, world: &World, view: &View) -> Selection {
+        let mut by_model = vec![Vec::new(); world.models.len()];
+        let batches = view.only_batch.map_or(0..world.lods.len(), |only| only..only + 1);
+        batches.for_each(|batch| self.select_instances(world, view, batch, &mut by_model));
+
+        let mut selection = Selection { instances: Vec::new(), draws: Vec::new() };
+        for (model, instances) in by_model.iter().enumerate().filter(|(_, instances)| !instances.is_empty()) {
+            let first = selection.instances.len() as u32;
+            selection.instances.extend(instances);
+            let instances = first..selection.instances.len() as u32;
+            let parts = world.models[model].parts.iter().enumerate();
+            let parts = parts.filter(|(_, part)| view.only_material.is_none_or(|only| only == part.material));
+            selection.draws.extend(parts.map(|(part, _)| Draw { model, part, instances: instances.clone() }));
+        }
+        // The order must not depend on what was culled, or coplanar surfaces would swap at the screen's edge.
+        selection.draws.sort_by_key(|draw| {
+            let model = &world.models[draw.model];
+            // The bits of positive floats sort as the floats do.
+            let distance = model.center.distance(view.camera.eye).to_bits();
+            if model.parts[draw.part].blended { (true, 0, !distance) } else { (false, model.order, distance) }
+        });
+        selection
+    }
+
+    fn select_instances(&self, world: &World, view: &View, index: usize, by_model: &mut [Vec<GpuInstance>]) {
+        let (batch, models, unthinned) = (&world.scene.batches[index], &world.lods[index], Layer::default());
+        if view.culling && !self.frustum.meets(&batch.extras.bounds) {
+            return;
+        }
+        let layer = world.layers.get(&batch.extras.layer).unwrap_or(&unthinned);
+        if self.from_afar && layer.draw_distance.is_some() {
+            return;
+        }
+        // A merged batch is one instance here, however many trees it has: the vertex shader thins those.
+        let layer = if self.from_afar || batch.extras.billboards.is_some() { &unthinned } else { layer };
+        let sway = world.sway();
+        let switch = batch.extras.lods.last().filter(|_| world.models[models[models.len() - 1]].is_relit);
+        for (instance, number) in batch.instances.iter().zip(0..) {
+            let pivot = instance.pivot.as_vec3();
+            let distance = if self.from_afar { f32::INFINITY } else { pivot.distance(view.camera.eye) };
+            if !layer.keeps(number, distance) {
+                continue;
+            }
+            let lod = batch.lod_at(distance);
+            let (model, scale) = (&world.models[models[lod]], instance.scale.abs().max_element());
+            let radius = model.radius * scale;
+            if radius >= self.least_radius
+                && (!view.culling || self.frustum.meets_sphere(pivot, radius + sway))
+            {
+                // A billboard cannot shadow itself, so over the last half of the way its mesh stops doing so.
+                let fade = switch
+                    .map_or(0.0, |switch| (2.0 * distance / switch.distance.max(1e-3) - 1.0).clamp(0.0, 1.0));
+                by_model[models[lod]].push(GpuInstance::new(instance, lod, [fade, model.crown * scale]));
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+// What every pass knows. Positions called `relative` are in world axes but measured from the camera, which
+// keeps them exact far from the origin.
+
+struct Frame {
+    clip_from_relative: mat4x4f,
+    previous_clip_from_relative: mat4x4f,
+    relative_from_clip: mat4x4f,
+    // To metres across the sun's rays, and depth along them.
+    light_from_relative: mat4x4f,
+    // Each shadow map's centre in those metres, its width, and the width of a texel. Unused maps have none.
+    cascades: array<vec4f, 4>,
+    eye: Eye,
+    previous_eye: Eye,
+    wind: Wind,
+    camera: vec3f,
+    time: f32,
+    // Toward the sun.
+    sun: vec3f,
+    previous_time: f32,
+    size: vec2f,
+    // Plants nearer than this dissolve.
+    dissolve: f32,
+    // The height of the floor that stands in for terrain.
+    floor: f32,
+    flags: u32,
+}
+
+const SCENIC = 1u;
+const TONE_MAPPED = 2u;
+const HAS_FLOOR = 4u;
+const THINNED = 8u;
+const SHOW_LODS = 16u;
+const SHOW_MOTION = 32u;
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+
+fn flag(bit: u32) -> bool {
+    return (frame.flags & bit) != 0u;
+}
+
+// An even spread of thresholds in [0, 1) over the screen: Roberts' R2 sequence.
+fn dither(pixel: vec2f) -> f32 {
+    return fract(dot(pixel, vec2f(0.7548777, 0.5698403)));
+}
+
+// One triangle that covers the screen, at the far plane.
+fn screen_corner(index: u32) -> vec4f {
+    return vec4f(vec2f(vec2u(index & 1u, index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+}

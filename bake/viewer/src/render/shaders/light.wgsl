@@ -1,0 +1,94 @@
+// Sun, sky, shadow and air. Light is linear, and sun and sky add up to 1 on open, level ground. That is the
+// unit of baked-light pictures too, so they need no correction to stand beside lit meshes.
+
+const SUN_LIGHT = vec3f(1.24, 1.13, 0.95);
+const SKY_LIGHT = vec3f(0.27, 0.335, 0.44);
+const GROUND_LIGHT = vec3f(0.12, 0.135, 0.085);
+const ZENITH = vec3f(0.05, 0.14, 0.38);
+const HORIZON = vec3f(0.31, 0.40, 0.52);
+// The share of light that haze scatters in a metre, in red, green and blue.
+const HAZE = vec3f(0.8, 1.0, 1.35) * 7e-5;
+// How much of the sun on its far side a leaf lets through.
+const LEAF_TRANSLUCENCY = 0.35;
+
+@group(3) @binding(0) var shadow_maps: texture_depth_2d_array;
+@group(3) @binding(1) var shadow_sampler: sampler_comparison;
+
+struct Point {
+    color: vec3f,
+    normal: vec3f,
+    to_eye: vec3f,
+    metallic: f32,
+    roughness: f32,
+    translucency: f32,
+    // The shares of sun and sky that reach it.
+    sun: f32,
+    sky: f32,
+}
+
+// Like `normalize`, but degenerate triangles and UVs give no NaN.
+fn unit(v: vec3f) -> vec3f {
+    return v * inverseSqrt(max(dot(v, v), 1e-36));
+}
+
+fn shade(point: Point) -> vec3f {
+    let facing_sun = dot(point.normal, frame.sun);
+    let sun = SUN_LIGHT * point.sun;
+    let direct = sun * (max(facing_sun, 0.0) + point.translucency * max(-facing_sun, 0.0));
+    let diffuse = point.color * (direct + ambient(point.normal) * point.sky);
+
+    // A GGX lobe with Kelemen's visibility term, and no Fresnel: at grazing angles it turns cards white.
+    let halfway = unit(frame.sun + point.to_eye);
+    let width = max(point.roughness * point.roughness, 0.02);
+    let aligned = dot(point.normal, halfway);
+    let lobe = width / (aligned * aligned * (width * width - 1.0) + 1.0);
+    let glancing = max(dot(halfway, frame.sun), 0.5);
+    let highlight = min(0.25 * lobe * lobe / (glancing * glancing), 50.0) * max(facing_sun, 0.0);
+    let mirrored = ambient(reflect(-point.to_eye, point.normal)) * point.sky;
+    let gloss = 0.04 * (1.0 - point.roughness);
+    return mix(diffuse + gloss * (sun * highlight + mirrored), point.color * (sun * highlight + mirrored), point.metallic);
+}
+
+fn ambient(direction: vec3f) -> vec3f {
+    return mix(GROUND_LIGHT, SKY_LIGHT, 0.5 + 0.5 * direction.y);
+}
+
+// The share of the sun that reaches a point. It is looked up a texel or so along `away`, off its own surface.
+fn sunlight(relative: vec3f, away: vec3f) -> f32 {
+    let at = (frame.light_from_relative * vec4f(relative, 1.0)).xyz;
+    var map = 4u;
+    for (var i = 4u; i > 0u; i--) {
+        let cascade = frame.cascades[i - 1u];
+        let from_centre = abs(at.xy - cascade.xy);
+        if max(from_centre.x, from_centre.y) < 0.5 * cascade.z - 4.0 * cascade.w {
+            map = i - 1u;
+        }
+    }
+    if map == 4u {
+        return 1.0;
+    }
+    let cascade = frame.cascades[map];
+    let lifted = at + (frame.light_from_relative * vec4f(away * 1.5 * cascade.w, 0.0)).xyz;
+    let uv = (lifted.xy - cascade.xy) / cascade.z * vec2f(1.0, -1.0) + 0.5;
+    // Four filtered taps on a turned square: a soft edge about three texels wide.
+    var tap = vec2f(0.9, 0.45) * cascade.w / cascade.z;
+    var sum = 0.0;
+    for (var i = 0; i < 4; i++) {
+        sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + tap, map, saturate(lifted.z));
+        tap = vec2f(-tap.y, tap.x);
+    }
+    return 0.25 * sum;
+}
+
+// The sky at the horizon, and so the colour that distance fades to. It is warmer toward the sun.
+fn haze_color(direction: vec3f) -> vec3f {
+    let toward_sun = max(dot(direction, frame.sun), 0.0);
+    return HORIZON + vec3f(0.28, 0.2, 0.09) * toward_sun * toward_sun * toward_sun;
+}
+
+fn through_air(color: vec3f, relative: vec3f) -> vec3f {
+    if !flag(SCENIC) {
+        return color;
+    }
+    return mix(haze_color(unit(relative)), color, exp(-HAZE * length(relative)));
+}

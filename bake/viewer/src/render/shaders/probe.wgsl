@@ -1,0 +1,30 @@
+// Writes where `place` puts each vertex into a pixel of its own, for `bake validate` to read back.
+
+struct Probe {
+    @location(12) eye: vec3f,
+    @location(13) time: f32,
+    @location(14) heading: vec2f,
+    @location(15) first_pixel: u32,
+}
+
+struct Probed {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(flat) offset: vec3f,
+}
+
+@vertex
+fn probe_vertex(vertex: Vertex, instance: Instance, probe: Probe) -> Probed {
+    var wind = frame.wind;
+    wind.heading = probe.heading;
+    let placed = place(vertex, instance, Eye(vec4f(probe.eye, 0.0), vec3f()), wind, probe.time);
+    let index = probe.first_pixel + vertex.index;
+    let width = u32(frame.size.x);
+    let at = (vec2f(vec2u(index % width, index / width)) + 0.5) / frame.size;
+    let clip = vec4f(2.0 * at.x - 1.0, 1.0 - 2.0 * at.y, 0.0, 1.0);
+    return Probed(clip, placed.pivot - instance.pivot + placed.offset);
+}
+
+@fragment
+fn probe_fragment(probed: Probed) -> @location(0) vec4f {
+    return vec4f(probed.offset, 1.0);
+}

@@ -1,0 +1,176 @@
+// Materials, and the fragment stage of each pass.
+
+override ALPHA_TEST = false;
+override BLEND = false;
+override NORMAL_MAP = false;
+// Drawn as it is: baked light, unlit materials, and points and lines without normals.
+override UNLIT = false;
+override HAS_NORMAL = false;
+override HAS_TANGENT = false;
+// Stands in for a shader that an engine would have stripped.
+override PINK = false;
+override SAMPLES = 1u;
+
+// The rows of a texture slot's transform. `u.w` is its UV set, or negative where it has no texture.
+struct Slot {
+    u: vec4f,
+    v: vec4f,
+}
+
+struct Material {
+    base_color: vec4f,
+    emission: vec3f,
+    cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    // Columns, rows and count of an atlas's pages.
+    views: vec4u,
+    base_color_slot: Slot,
+    emission_slot: Slot,
+    normal_slot: Slot,
+    metal_rough_slot: Slot,
+    occlusion_slot: Slot,
+}
+
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var base_color_map: texture_2d<f32>;
+@group(1) @binding(2) var base_color_sampler: sampler;
+@group(1) @binding(3) var emission_map: texture_2d<f32>;
+@group(1) @binding(4) var emission_sampler: sampler;
+@group(1) @binding(5) var normal_map: texture_2d<f32>;
+@group(1) @binding(6) var normal_sampler: sampler;
+@group(1) @binding(7) var metal_rough_map: texture_2d<f32>;
+@group(1) @binding(8) var metal_rough_sampler: sampler;
+@group(1) @binding(9) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(10) var occlusion_sampler: sampler;
+
+fn slot_uv(slot: Slot, uvs: vec4f) -> vec2f {
+    let uv = vec3f(select(uvs.xy, uvs.zw, slot.u.w > 0.0), 1.0);
+    return vec2f(dot(slot.u.xyz, uv), dot(slot.v.xyz, uv));
+}
+
+fn texel(map: texture_2d<f32>, filtering: sampler, slot: Slot, uvs: vec4f) -> vec4f {
+    if slot.u.w < 0.0 {
+        return vec4f(1.0);
+    }
+    return textureSample(map, filtering, slot_uv(slot, uvs));
+}
+
+fn base_color(uvs: vec4f) -> vec4f {
+    return material.base_color * texel(base_color_map, base_color_sampler, material.base_color_slot, uvs);
+}
+
+// Whether a fragment is dithered away so that it does not fill the view of a camera passing through it.
+fn dissolved(clip: vec4f) -> bool {
+    let depth = 1.0 / clip.w;
+    return depth < frame.dissolve * layer.dissolves * mix(0.5, 1.0, dither(clip.xy));
+}
+
+@fragment
+fn shadow_fragment(outline: Outline) {
+    if base_color(outline.uvs).a * outline.alpha < material.cutoff {
+        discard;
+    }
+}
+
+// Cut-outs lay down depth first, so that a crown many leaves deep is lit once a pixel.
+@fragment
+fn depth_fragment(outline: Outline) -> @builtin(sample_mask) u32 {
+    let alpha = base_color(outline.uvs).a * outline.alpha;
+    // The cutoff's contour, a pixel wide: edges are smooth, and coverage is that of a plain alpha test.
+    let coverage = saturate((alpha - material.cutoff) / max(fwidth(alpha), 1e-4) + 0.5);
+    let samples = u32(coverage * f32(SAMPLES) + 0.5);
+    if samples == 0u || dissolved(outline.clip) {
+        discard;
+    }
+    return (1u << samples) - 1u;
+}
+
+// Pixels moved since the previous frame, right and up.
+@fragment
+fn motion_fragment(moving: Moving) -> @location(0) vec4f {
+    if ALPHA_TEST && base_color(moving.uvs).a * moving.alpha < material.cutoff {
+        discard;
+    }
+    return vec4f((moving.now.xy / moving.now.w - moving.before.xy / moving.before.w) * 0.5 * frame.size, 0.0, 1.0);
+}
+
+@fragment
+fn color_fragment(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    if PINK {
+        return vec4f(1.0, 0.0, 1.0, 1.0);
+    }
+    let base = base_color(surface.uvs) * surface.tint;
+    var color = material.emission * texel(emission_map, emission_sampler, material.emission_slot, surface.uvs).rgb;
+    if BILLBOARD {
+        // A baked picture is all emission, and takes its tree's tint too.
+        color *= surface.tint.rgb;
+    }
+    if UNLIT {
+        color += base.rgb;
+    } else {
+        color += lit(surface, base.rgb, select(-1.0, 1.0, front));
+    }
+    if flag(SHOW_LODS) && layer.dissolves > 0.0 {
+        color = lod_color(select(surface.lod, 5u, BILLBOARD)) * (0.15 + sqrt(color.g));
+    }
+    if !ALPHA_TEST && dissolved(surface.clip) {
+        discard;
+    }
+    let alpha = select(1.0, base.a, BLEND);
+    return vec4f(through_air(color, surface.relative) * alpha, alpha);
+}
+
+fn lit(surface: Surface, base: vec3f, side: f32) -> vec3f {
+    var normal = surface.normal;
+    if !HAS_NORMAL && !BILLBOARD {
+        normal = cross(dpdy(surface.relative), dpdx(surface.relative)) * side;
+    }
+    normal = unit(normal);
+    var point: Point;
+    point.normal = side * normal;
+    point.translucency = select(0.0, LEAF_TRANSLUCENCY, ALPHA_TEST);
+    if NORMAL_MAP {
+        let bump = texel(normal_map, normal_sampler, material.normal_slot, surface.uvs);
+        point.normal = side * mapped_normal(surface, normal, bump.xyz * 2.0 - 1.0);
+        // A rendered billboard marks its leaves, so that its trunk does not glow against the sun.
+        point.translucency *= select(1.0, bump.a, BILLBOARD);
+    }
+    let metal_rough = texel(metal_rough_map, metal_rough_sampler, material.metal_rough_slot, surface.uvs);
+    let occlusion = texel(occlusion_map, occlusion_sampler, material.occlusion_slot, surface.uvs).r;
+    point.color = base;
+    point.to_eye = unit(-surface.relative);
+    point.metallic = material.metallic * metal_rough.b;
+    point.roughness = material.roughness * metal_rough.g;
+    point.sky = mix(1.0, occlusion, material.occlusion_strength);
+    let clear = surface.relative + frame.sun * abs(surface.clearance) / max(length(frame.sun.xz), 0.1);
+    point.sun = sunlight(clear, select(side * normal, frame.sun, ALPHA_TEST));
+    return shade(point);
+}
+
+fn mapped_normal(surface: Surface, normal: vec3f, bump: vec3f) -> vec3f {
+    var right = surface.tangent.xyz;
+    var up = cross(normal, right) * surface.tangent.w;
+    if !HAS_TANGENT && !BILLBOARD {
+        // The directions in which U grows and V shrinks, from how both change across the screen.
+        let uv = slot_uv(material.normal_slot, surface.uvs);
+        let p = mat2x3f(dpdx(surface.relative), dpdy(surface.relative));
+        let d = mat2x2f(dpdx(uv), dpdy(uv));
+        right = unit(p * vec2f(d[1].y, -d[0].y)) * sign(determinant(d));
+        up = unit(p * vec2f(d[1].x, -d[0].x)) * sign(determinant(d));
+        right -= normal * dot(normal, right);
+        up -= normal * dot(normal, up);
+    }
+    return unit((unit(right) * bump.x + unit(up) * bump.y) * material.normal_scale + normal * bump.z);
+}
+
+// Green, yellow, orange, red and violet for meshes; blue for billboards.
+fn lod_color(lod: u32) -> vec3f {
+    var colors = array(
+        vec3f(0.1, 0.9, 0.1), vec3f(1.0, 0.9, 0.05), vec3f(1.0, 0.35, 0.02),
+        vec3f(1.0, 0.03, 0.03), vec3f(0.5, 0.1, 1.0), vec3f(0.05, 0.35, 1.0),
+    );
+    return colors[min(lod, 5u)];
+}

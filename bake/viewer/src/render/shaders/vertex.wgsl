@@ -1,0 +1,154 @@
+// Where vertices go. Every pass calls `place`, so shadows, depth and motion cannot disagree with colour.
+
+override BILLBOARD = false;
+override MULTI_VIEW = false;
+// Many trees in one mesh, each with its tint and yaw in `color`.
+override MERGED = false;
+override WIND_CLASS = WIND_STILL;
+override VERTEX_COLOR = false;
+
+struct Vertex {
+    @builtin(vertex_index) index: u32,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) tangent: vec4f,
+    @location(3) uv0: vec2f,
+    @location(4) uv1: vec2f,
+    @location(5) color: vec4f,
+}
+
+struct Instance {
+    @location(6) pivot: vec3f,
+    @location(7) lod: u32,
+    @location(8) rotation: vec4f,
+    @location(9) scale: vec3f,
+    @location(10) tint: vec3f,
+    // How much it has stopped shadowing itself, from 0 to 1, and the radius of its crown.
+    @location(11) unshadowed: vec2f,
+}
+
+struct Layer {
+    // How far away a tree is drawn, by the number of trailing zeros in its index.
+    reach: array<vec4f, 8>,
+    // 0 for terrain, which never dissolves.
+    dissolves: f32,
+}
+
+@group(2) @binding(0) var<uniform> layer: Layer;
+
+struct Placed {
+    pivot: vec3f,
+    // From the pivot.
+    offset: vec3f,
+    // A billboard's front.
+    facing: vec3f,
+}
+
+fn place(vertex: Vertex, instance: Instance, eye: Eye, wind: Wind, time: f32) -> Placed {
+    var placed = Placed(instance.pivot, rotate(instance.rotation, instance.scale * vertex.position), vec3f());
+    if BILLBOARD {
+        placed.pivot += placed.offset;
+        placed.facing = billboard_facing(eye, placed.pivot);
+        placed.offset = billboard_expand(placed.facing, vertex.uv1 * billboard_instance_scale(instance.scale));
+    }
+    placed.offset += wind_sway(wind, WIND_CLASS, time, placed.pivot, placed.offset);
+    return placed;
+}
+
+fn rotate(q: vec4f, v: vec3f) -> vec3f {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+fn relative(placed: Placed) -> vec3f {
+    return (placed.pivot - frame.camera) + placed.offset;
+}
+
+fn project(vertex: Vertex, placed: Placed) -> vec4f {
+    // The CPU thins instances, but never visits the trees of a merged batch.
+    if MERGED && flag(THINNED) {
+        let zeros = min(countTrailingZeros(vertex.index / 4u), 31u);
+        if distance(placed.pivot, frame.camera) > layer.reach[zeros / 4u][zeros % 4u] {
+            return vec4f(2.0, 2.0, 2.0, 1.0);
+        }
+    }
+    return frame.clip_from_relative * vec4f(relative(placed), 1.0);
+}
+
+fn uvs(vertex: Vertex, instance: Instance, placed: Placed) -> vec4f {
+    if !MULTI_VIEW {
+        return vec4f(vertex.uv0, vertex.uv1);
+    }
+    let yaw = select(billboard_turns(rotate(instance.rotation, vec3f(0.0, 0.0, 1.0))), vertex.color.a, MERGED);
+    let page = billboard_page(material.views.z, placed.facing, yaw);
+    return vec4f(vertex.uv0 + billboard_uv_shift(material.views.xy, page), vertex.uv1);
+}
+
+fn tint(vertex: Vertex, instance: Instance) -> vec4f {
+    if MERGED {
+        return vec4f(vertex.color.rgb * instance.tint, 1.0);
+    }
+    return select(vec4f(1.0), vertex.color, VERTEX_COLOR) * vec4f(instance.tint, 1.0);
+}
+
+// Enough to tell whether a fragment is there.
+struct Outline {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) uvs: vec4f,
+    @location(1) alpha: f32,
+}
+
+// For the depth and shadow passes. In the latter, `frame.eye` is the sun.
+@vertex
+fn outline_vertex(vertex: Vertex, instance: Instance) -> Outline {
+    let placed = place(vertex, instance, frame.eye, frame.wind, frame.time);
+    return Outline(project(vertex, placed), uvs(vertex, instance, placed), tint(vertex, instance).a);
+}
+
+struct Surface {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) uvs: vec4f,
+    @location(1) @interpolate(perspective, centroid) tint: vec4f,
+    @location(2) relative: vec3f,
+    @location(3) normal: vec3f,
+    @location(4) tangent: vec4f,
+    // Metres on the level toward the sun, either sign, within which nothing casts a shadow here.
+    @location(5) clearance: f32,
+    @location(6) @interpolate(flat) lod: u32,
+}
+
+@vertex
+fn color_vertex(vertex: Vertex, instance: Instance) -> Surface {
+    let placed = place(vertex, instance, frame.eye, frame.wind, frame.time);
+    var normal = normalize(rotate(instance.rotation, vertex.normal / instance.scale));
+    var tangent = vec4f(rotate(instance.rotation, vertex.tangent.xyz * instance.scale), vertex.tangent.w);
+    let to_rim = instance.unshadowed.y - dot(placed.offset, unit(frame.sun * vec3f(1.0, 0.0, 1.0)));
+    var clearance = instance.unshadowed.x * max(to_rim, 0.0);
+    if BILLBOARD {
+        normal = placed.facing;
+        tangent = vec4f(billboard_expand(placed.facing, vec2f(1.0, 0.0)), 1.0);
+        // Its shadow is cast by a quad that crosses it at the trunk.
+        clearance = dot(placed.offset, tangent.xyz);
+    }
+    return Surface(
+        project(vertex, placed), uvs(vertex, instance, placed), tint(vertex, instance), relative(placed),
+        normal, tangent, clearance, instance.lod,
+    );
+}
+
+struct Moving {
+    @builtin(position) clip: vec4f,
+    @location(0) uvs: vec4f,
+    @location(1) alpha: f32,
+    @location(2) now: vec4f,
+    @location(3) before: vec4f,
+}
+
+@vertex
+fn motion_vertex(vertex: Vertex, instance: Instance) -> Moving {
+    let placed = place(vertex, instance, frame.eye, frame.wind, frame.time);
+    // A billboard stood turned toward the previous camera, not this one.
+    let previous = place(vertex, instance, frame.previous_eye, frame.wind, frame.previous_time);
+    let now = project(vertex, placed);
+    let before = frame.previous_clip_from_relative * vec4f(relative(previous), 1.0);
+    return Moving(now, uvs(vertex, instance, placed), tint(vertex, instance).a, now, before);
+}

@@ -1,0 +1,114 @@
+//! The sun's shadow maps: ever wider ones around the camera, and a last one over everything.
+
+use super::layouts::{DEPTH_FORMAT, Layouts};
+use super::world::World;
+use crate::camera::{Camera, corners};
+use crate::gpu::{Gpu, texture_descriptor};
+use crate::view::View;
+use glam::{Mat4, Vec2, Vec3, Vec4, vec3};
+use wgpu::{BindingResource, TextureUsages};
+
+/// Metres across each map that follows the camera.
+const WIDTHS: [f32; 3] = [36.0, 150.0, 640.0];
+pub const MAPS: usize = WIDTHS.len() + 1;
+
+/// One map: a square across the sun's rays.
+pub struct Cascade {
+    center: Vec2,
+    width: f32,
+    pub texel: f32,
+}
+
+/// Where the maps lie in one frame.
+#[derive(Default)]
+pub struct Cascades {
+    pub light_from_relative: Mat4,
+    pub maps: Vec<Cascade>,
+}
+
+impl Cascades {
+    pub fn new(world: &World, view: &View, texels: u32) -> Self {
+        let bounds = view.only_batch.map_or(world.bounds, |batch| world.scene.batches[batch].extras.bounds);
+        let (axes, eye) = (Camera::new(view.sun, Vec3::ZERO).axes().transpose(), view.camera.eye);
+        let [least, most] = [Vec3::min, Vec3::max].map(|pick| {
+            corners(&bounds).map(|corner| axes * corner).reduce(pick).expect("a box has corners")
+        });
+        // A margin keeps filter taps inside the map, and gives a flat scene some depth.
+        let span = (most - least) + 0.1 * (most - least).max_element().max(0.01);
+        let (middle, whole) = (least.midpoint(most), span.x.max(span.y));
+        let origin = axes * eye;
+        let cascade = |center: Vec2, width: f32| {
+            let texel = width / texels as f32;
+            // Moving by whole texels keeps the edges of shadows from crawling.
+            Cascade { center: (center / texel).round() * texel - origin.truncate(), width, texel }
+        };
+        let ahead = -view.camera.axes().z_axis;
+        let near = WIDTHS.into_iter().take_while(|&width| 1.5 * width < whole);
+        let near = near.map(|width| cascade((axes * (eye + ahead * 0.42 * width)).truncate(), width));
+        Self {
+            light_from_relative: Mat4::from_translation(Vec3::Z * (0.5 + (origin.z - middle.z) / span.z))
+                * Mat4::from_scale(vec3(1.0, 1.0, 1.0 / span.z))
+                * Mat4::from_mat3(axes),
+            maps: near.chain([cascade(middle.truncate(), whole)]).collect(),
+        }
+    }
+
+    pub fn clip_from_relative(&self, map: &Cascade) -> Mat4 {
+        Mat4::from_scale(Vec2::splat(2.0 / map.width).extend(1.0))
+            * Mat4::from_translation(-map.center.extend(0.0))
+            * self.light_from_relative
+    }
+
+    /// `Frame.cascades` in the shader.
+    pub fn uniform(&self) -> [Vec4; MAPS] {
+        let packed = |map: &Cascade| map.center.extend(map.width).extend(map.texel);
+        std::array::from_fn(|index| self.maps.get(index).map_or(Vec4::ZERO, packed))
+    }
+}
+
+pub struct ShadowMaps {
+    pub layers: [wgpu::TextureView; MAPS],
+    pub group: wgpu::BindGroup,
+    /// The sun and the choice of batch and material that the last map was drawn for.
+    overview: Option<(Vec3, Option<usize>, Option<usize>)>,
+}
+
+impl ShadowMaps {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, texels: u32) -> Self {
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+        let mut descriptor = texture_descriptor(DEPTH_FORMAT, [texels; 2], usage);
+        descriptor.size.depth_or_array_layers = MAPS as u32;
+        let texture = gpu.device.create_texture(&descriptor);
+        let layer = |index: usize| {
+            texture.create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                base_array_layer: index as u32,
+                array_layer_count: Some(1),
+                ..Default::default()
+            })
+        };
+        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        });
+        let all = texture.create_view(&Default::default());
+        let group = gpu.bind(
+            &layouts.shadows,
+            &[BindingResource::TextureView(&all), BindingResource::Sampler(&sampler)],
+        );
+        Self { layers: std::array::from_fn(layer), group, overview: None }
+    }
+
+    /// Whether the last map must be drawn for `view`, which the caller then does. Only a landscape gets as
+    /// far as that map, and its texels are too wide to show wind, so it is kept from frame to frame.
+    pub fn renew_overview(&mut self, view: &View) -> bool {
+        let wanted = (view.sun, view.only_batch, view.only_material);
+        self.overview.replace(wanted) != Some(wanted)
+    }
+
+    pub fn forget(&mut self) {
+        self.overview = None;
+    }
+}

@@ -1,0 +1,175 @@
+//! Images on the GPU, in the best format that the adapter has.
+
+use crate::gpu::{Gpu, Size, texture_descriptor};
+use bake_bundle::reader::Error;
+use bake_bundle::{Bundle, Hash};
+use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use image::{ImageFormat, ImageReader, RgbaImage, imageops};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Cursor;
+use wgpu::util::DeviceExt;
+use wgpu::{AstcBlock, AstcChannel, Features, TextureFormat, TextureUsages};
+
+type Target = (TargetFormat, TextureFormat);
+
+const UNCOMPRESSED: Target = (TargetFormat::Rgba32, TextureFormat::Rgba8Unorm);
+
+/// Best first: UASTC is a subset of ASTC, and loses little as BC7.
+const COMPRESSED: [Target; 3] = [
+    (TargetFormat::Astc4x4Rgba, TextureFormat::Astc { block: AstcBlock::B4x4, channel: AstcChannel::Unorm }),
+    (TargetFormat::Bc7Rgba, TextureFormat::Bc7RgbaUnorm),
+    (TargetFormat::Etc2Rgba, TextureFormat::Etc2Rgba8Unorm),
+];
+
+/// An image file, and how it is read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ImageKey {
+    uri: String,
+    hash: Option<Hash>,
+    srgb: bool,
+}
+
+impl ImageKey {
+    pub fn new(bundle: &Bundle, uri: &str, srgb: bool) -> Self {
+        Self { uri: uri.into(), hash: bundle.index.files.get(uri).map(|file| file.blake3), srgb }
+    }
+}
+
+pub struct Textures {
+    white: wgpu::TextureView,
+    loaded: BTreeMap<ImageKey, wgpu::TextureView>,
+}
+
+impl Textures {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            white: upload_image(gpu, &RgbaImage::from_pixel(1, 1, [255; 4].into())),
+            loaded: BTreeMap::new(),
+        }
+    }
+
+    /// Holds exactly `wanted` from now on. Images already here are kept, so a reload costs only what changed.
+    /// Returns what could not be loaded.
+    pub fn load(&mut self, gpu: &Gpu, bundle: &Bundle, mut wanted: BTreeSet<ImageKey>) -> Vec<Error> {
+        self.loaded.retain(|key, _| wanted.remove(key));
+        // A software adapter decodes blocks again for every sample, which is many times slower.
+        let target = best_target(if gpu.is_software() { Features::empty() } else { gpu.device.features() });
+        let most = gpu.device.limits().max_texture_dimension_2d;
+        let load = |key: ImageKey| {
+            let levels = decode(&bundle.read(&key.uri)?, target, most)
+                .map_err(|cause| bundle.error(&key.uri, cause))?;
+            let view = levels.upload(gpu, key.srgb);
+            Ok((key, view))
+        };
+        let results: Vec<Result<_, Error>> = wanted.into_par_iter().map(load).collect();
+        results
+            .into_iter()
+            .filter_map(|result| result.map(|loaded| self.loaded.extend([loaded])).err())
+            .collect()
+    }
+
+    /// White where there is no image, or it is damaged.
+    pub fn view(&self, key: Option<&ImageKey>) -> &wgpu::TextureView {
+        key.and_then(|key| self.loaded.get(key)).unwrap_or(&self.white)
+    }
+}
+
+/// An image whose bytes reach the shader unconverted.
+pub fn upload_image(gpu: &Gpu, image: &RgbaImage) -> wgpu::TextureView {
+    let size = image.dimensions().into();
+    Levels { format: UNCOMPRESSED.1, size, levels: vec![image.to_vec()] }.upload(gpu, false)
+}
+
+fn best_target(features: Features) -> Target {
+    let supported = |(_, format): &Target| features.contains(format.required_features());
+    COMPRESSED.into_iter().find(supported).unwrap_or(UNCOMPRESSED)
+}
+
+struct Levels {
+    format: TextureFormat,
+    size: Size,
+    /// Largest first.
+    levels: Vec<Vec<u8>>,
+}
+
+impl Levels {
+    fn upload(&self, gpu: &Gpu, srgb: bool) -> wgpu::TextureView {
+        let format = if srgb { self.format.add_srgb_suffix() } else { self.format };
+        let descriptor = wgpu::TextureDescriptor {
+            mip_level_count: self.levels.len() as u32,
+            ..texture_descriptor(format, self.size, TextureUsages::TEXTURE_BINDING)
+        };
+        let texels = self.levels.concat();
+        let texture =
+            gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &texels);
+        texture.create_view(&Default::default())
+    }
+}
+
+/// `most` is the longest side that the adapter takes.
+fn decode(file: &[u8], target: Target, most: u32) -> Result<Levels, String> {
+    if file.starts_with(&ktx2::MAGIC) { transcode(file, target, most) } else { decode_png(file, most) }
+}
+
+fn check_size(size @ [width, height]: Size, most: u32) -> Result<Size, String> {
+    if size.iter().all(|side| (1..=most).contains(side)) {
+        return Ok(size);
+    }
+    Err(format!("it is {width}x{height} texels, and this adapter takes sides of 1 to {most}"))
+}
+
+fn transcode(file: &[u8], target: Target, most: u32) -> Result<Levels, String> {
+    let container = ktx2::Reader::new(file).map_err(|cause| format!("it is damaged KTX2: {cause}"))?;
+    let header = container.header();
+    let size @ [width, height] = check_size([header.pixel_width, header.pixel_height], most)?;
+    // The transcoder allocates whatever a level claims.
+    let claims_too_much =
+        |level: ktx2::Level| level.uncompressed_byte_length > u64::from(width + 3) * u64::from(height + 3);
+    if header.level_count > width.max(height).ilog2() + 1 || container.levels().any(claims_too_much) {
+        return Err("it is damaged KTX2: its levels do not fit its size".into());
+    }
+    let undecodable = |cause| format!("its Basis data cannot be decoded: {cause:?}");
+    let transcoder = Transcoder::new(file).map_err(undecodable)?;
+    let (target, format) = if width % 4 == 0 && height % 4 == 0 { target } else { UNCOMPRESSED };
+    let level = |level| transcoder.transcode(level, target, DecodeFlags::NONE).map_err(undecodable);
+    Ok(Levels {
+        format,
+        size,
+        levels: (0..header.level_count.max(1)).into_par_iter().map(level).collect::<Result<_, _>>()?,
+    })
+}
+
+/// A PNG has no mips, so it gets the plain averages that an engine would give it.
+fn decode_png(file: &[u8], most: u32) -> Result<Levels, String> {
+    let reader = || ImageReader::with_format(Cursor::new(file), ImageFormat::Png);
+    let damaged = |cause| format!("it is neither KTX2 nor a whole PNG: {cause}");
+    let size = check_size(reader().into_dimensions().map_err(damaged)?.into(), most)?;
+    let halved = |image: &RgbaImage| {
+        let (width, height) = image.dimensions();
+        (width.max(height) > 1).then(|| imageops::thumbnail(image, (width / 2).max(1), (height / 2).max(1)))
+    };
+    let images = std::iter::successors(Some(reader().decode().map_err(damaged)?.into_rgba8()), halved);
+    Ok(Levels { format: UNCOMPRESSED.1, size, levels: images.map(RgbaImage::into_raw).collect() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_format_is_the_best_that_the_adapter_has() {
+        let [astc, bc, etc] = COMPRESSED.map(|(_, format)| format.required_features());
+        let chosen = [astc | bc | etc, bc | etc, etc, Features::empty()].map(best_target);
+        assert_eq!(chosen, [COMPRESSED[0], COMPRESSED[1], COMPRESSED[2], UNCOMPRESSED]);
+    }
+
+    #[test]
+    fn a_png_gets_every_mip_unless_it_is_cut_off_or_too_large() {
+        let mut file = Vec::new();
+        RgbaImage::new(5, 2).write_to(&mut Cursor::new(&mut file), ImageFormat::Png).unwrap();
+        let levels = decode(&file, COMPRESSED[0], 8).unwrap().levels;
+        assert_eq!(levels.iter().map(Vec::len).collect::<Vec<_>>(), [40, 8, 4]);
+        assert!(decode(&file, UNCOMPRESSED, 4).is_err() && decode(&file[..45], UNCOMPRESSED, 8).is_err());
+    }
+}

@@ -1,0 +1,157 @@
+//! A scene on the GPU.
+
+use super::Renderer;
+use super::pipelines::{Key, Passes};
+use super::vertices::Geometry;
+use crate::Result;
+use bake_bundle::extras::Keyword;
+use bake_bundle::index::{Layer, TERRAIN};
+use bake_bundle::reader::{self, Batch, Mesh, Scene};
+use bake_bundle::wind::{Wind, WindClass};
+use bake_bundle::{Bounds, Bundle};
+use glam::Vec3;
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+
+pub struct World {
+    pub scene: Scene,
+    /// Images that could not be loaded, and are drawn white.
+    pub faults: Vec<reader::Error>,
+    /// Around every batch.
+    pub bounds: Bounds,
+    pub(crate) wind: Option<Wind>,
+    pub(super) layers: BTreeMap<String, Layer>,
+    pub(super) materials: Vec<wgpu::BindGroup>,
+    pub(crate) models: Vec<Model>,
+    /// For each batch, the model of each LOD.
+    pub(crate) lods: Vec<Vec<usize>>,
+    /// Each batch's box, for the overlay.
+    pub(super) boxes: wgpu::Buffer,
+}
+
+/// A mesh as one layer draws it. The batches that share a model are drawn together.
+pub(crate) struct Model {
+    pub parts: Vec<Part>,
+    /// How far from its pivot an instance of scale 1 reaches, without wind.
+    pub(super) radius: f32,
+    /// The same, but on the level.
+    pub(super) crown: f32,
+    /// A billboard that is lit at run time.
+    pub(super) is_relit: bool,
+    /// Models likely to hide others come first.
+    pub(super) order: usize,
+    /// Where it is, for sorting what is translucent.
+    pub(super) center: Vec3,
+    pub(super) layer: wgpu::BindGroup,
+}
+
+/// One primitive of a model.
+pub(crate) struct Part {
+    pub material: usize,
+    /// It has no representative.
+    pub pink: bool,
+    pub(super) blended: bool,
+    pub(super) geometry: Geometry,
+    pub(super) passes: Passes,
+}
+
+impl World {
+    /// The furthest that any wind takes a vertex.
+    pub(super) fn sway(&self) -> f32 {
+        let reach = self.wind.map(|wind| wind.reach(WindClass::Foliage, f32::INFINITY)).unwrap_or_default();
+        reach.sideways + reach.down
+    }
+
+    /// The height of a floor for things to stand on, where there is no terrain.
+    pub(super) fn floor(&self) -> Option<f32> {
+        let Bounds { min, max, .. } = self.bounds;
+        // Roots and boulders reach a little under the ground.
+        let stands_on_zero = (-0.25 * max.y..=0.0).contains(&min.y);
+        let has_terrain = self.scene.batches.iter().any(|batch| batch.extras.layer == TERRAIN);
+        (!has_terrain).then_some(if stands_on_zero { 0.0 } else { min.y })
+    }
+}
+
+impl Renderer {
+    /// Uploads a scene of `bundle`. Call [`Self::prepare`] first, or all of it is pink.
+    pub fn load(&mut self, bundle: &Bundle, scene: Scene) -> Result<World> {
+        self.shadows.forget();
+        let (materials, faults) = self.load_materials(bundle, &scene);
+        let (models, lods) = self.load_models(bundle, &scene);
+        let boxes: Vec<_> =
+            scene.batches.iter().map(|batch| [batch.extras.bounds.min, batch.extras.bounds.max]).collect();
+        let world = World {
+            bounds: Bounds::around(boxes.iter().flatten().copied()),
+            boxes: self.gpu.buffer(wgpu::BufferUsages::VERTEX, &boxes),
+            wind: bundle.index.wind,
+            layers: bundle.index.layers.clone(),
+            scene,
+            faults,
+            materials,
+            models,
+            lods,
+        };
+        self.gpu.check().map(|()| world)
+    }
+
+    fn load_models(&mut self, bundle: &Bundle, scene: &Scene) -> (Vec<Model>, Vec<Vec<usize>>) {
+        let upload = |mesh: &Mesh| {
+            let geometries = mesh.primitives.iter().map(|primitive| Geometry::upload(&self.gpu, primitive));
+            (geometries.collect::<Vec<_>>(), scene.extent(mesh))
+        };
+        let meshes: Vec<_> = scene.meshes.par_iter().map(upload).collect();
+        let (mut models, mut known, mut layers) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
+        let mut lods = vec![Vec::new(); scene.batches.len()];
+        for (batch, lods) in scene.batches.iter().zip(&mut lods) {
+            let name = &batch.extras.layer;
+            let layer =
+                &*layers.entry(name).or_insert_with(|| self.bind_layer(name, bundle.index.layers.get(name)));
+            for (lod, mesh) in batch.meshes().enumerate() {
+                lods.push(*known.entry((mesh, name, &batch.instance_layout)).or_insert_with(|| {
+                    let is_backdrop = name == TERRAIN || batch.extras.billboards.is_some();
+                    let reach = meshes[mesh].1.max.max(-meshes[mesh].1.min);
+                    models.push(Model {
+                        parts: self.parts(scene, batch, mesh, &meshes[mesh].0),
+                        radius: reach.length(),
+                        crown: reach.x.max(reach.z),
+                        is_relit: scene.meshes[mesh].primitives.iter().any(|primitive| {
+                            let keywords = &scene.materials[primitive.material].extras.keywords;
+                            keywords.has(Keyword::BILLBOARD) && !keywords.has(Keyword::BAKED_LIGHT)
+                        }),
+                        order: if is_backdrop { usize::MAX } else { lod },
+                        center: batch.extras.bounds.center,
+                        layer: layer.clone(),
+                    });
+                    models.len() - 1
+                }));
+            }
+        }
+        (models, lods)
+    }
+
+    fn parts(&mut self, scene: &Scene, batch: &Batch, mesh: usize, geometries: &[Geometry]) -> Vec<Part> {
+        let part = |(primitive, geometry): (_, &Geometry)| {
+            let key = Key::new(scene, batch, primitive);
+            Part {
+                material: primitive.material,
+                pink: !self.pipelines.represents(&key),
+                blended: key.keywords.has(Keyword::BLEND),
+                geometry: geometry.clone(),
+                passes: self.pipelines.passes(&self.gpu, &self.layouts, &self.setup, &key),
+            }
+        };
+        scene.meshes[mesh].primitives.iter().zip(geometries).map(part).collect()
+    }
+
+    /// `Layer` in the shader: [`Layer::keeps`] as a table.
+    fn bind_layer(&self, name: &str, layer: Option<&Layer>) -> wgpu::BindGroup {
+        let Layer { mut thinning, draw_distance, .. } = layer.cloned().unwrap_or_default();
+        thinning.sort_by(f32::total_cmp);
+        thinning.resize(32, f32::MAX);
+        let mut uniform: Vec<_> =
+            thinning.iter().map(|band| band.min(draw_distance.unwrap_or(f32::MAX))).collect();
+        uniform.extend([f32::from(name != TERRAIN); 4]);
+        let buffer = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &uniform);
+        self.gpu.bind(&self.layouts.layer, &[buffer.as_entire_binding()])
+    }
+}

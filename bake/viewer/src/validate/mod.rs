@@ -1,0 +1,120 @@
+//! `bake validate`: proves, without a window, that a bundle draws as it says it does.
+
+mod billboards;
+mod budget;
+mod clock;
+mod culling;
+mod memory;
+mod report;
+mod sheet;
+mod variants;
+mod vertices;
+
+pub use report::{Check, Fault, Mismatch, Report};
+
+use crate::gpu::Gpu;
+use crate::lineup::{Column, Lineup};
+use crate::render::{Renderer, Setup};
+use crate::view::Look;
+use bake_bundle::Bundle;
+use bake_bundle::index::Tier;
+use bake_bundle::reader::Scene;
+use sheet::Sheet;
+
+/// Runs every check on every tier, whatever fails. Nodes that cannot be decoded are left out of later checks.
+pub fn validate(bundle: &Bundle) -> Report {
+    let mut report = Report::default();
+    report.run(Check::Files, None, |found| {
+        found.examined(bundle.index.files.len());
+        bundle.damaged_files().into_iter().for_each(|error| found.error(error));
+        Ok(())
+    });
+    let representatives = decode(&mut report, bundle, None).unwrap_or_default();
+    let mut renderer = report.run(Check::Adapter, None, |found| {
+        let gpu = Gpu::headless()?;
+        found.examined(1);
+        found.report.adapter = Some(gpu.name());
+        // Pictures here are small, and so can the shadow maps be.
+        let mut renderer =
+            Renderer::new(&gpu, Setup { probe: true, shadow_texels: 256, ..Setup::new(Look::Studio) });
+        renderer.prepare(&representatives);
+        gpu.check().map(|()| renderer)
+    });
+
+    let (mut sheet, mut seen) = (Sheet::default(), Vec::new());
+    for tier in &bundle.index.tiers {
+        let (Some(scene), Some(renderer)) = (decode(&mut report, bundle, Some(tier)), &mut renderer) else {
+            continue;
+        };
+        // Tiers mostly share their variants, and one look at each is enough.
+        let lineup = Lineup::of(&scene);
+        check_scene(&mut report, renderer, bundle, &tier.name, scene);
+        let columns = lineup.new_columns(&seen);
+        check_variants(&mut report, renderer, bundle, &tier.name, &lineup, &columns, &mut sheet);
+        seen.push(lineup);
+    }
+    if let Some(renderer) = &mut renderer {
+        report.run(Check::Memory, None, |found| memory::check(found, renderer, bundle, &representatives));
+    }
+    Report { sheet: sheet.finish(), ..report }
+}
+
+/// Decodes and counts a tier, or with `None` decodes the representatives.
+fn decode(report: &mut Report, bundle: &Bundle, tier: Option<&Tier>) -> Option<Scene> {
+    let name = tier.map(|tier| &*tier.name);
+    let (scene, is_whole) = report.run(Check::Data, name, |found| {
+        let (scene, faults) = bundle.salvage(tier)?;
+        let is_whole = faults.is_empty();
+        found.examined(scene.batches.len() + faults.len());
+        faults.into_iter().for_each(|error| found.error(error));
+        Ok((scene, is_whole))
+    })?;
+    if let Some(tier) = tier {
+        report.run(Check::Budget, name, |found| {
+            budget::check(found, tier, is_whole.then_some(&scene));
+            Ok(())
+        });
+    }
+    Some(scene)
+}
+
+fn check_scene(
+    report: &mut Report,
+    renderer: &mut Renderer,
+    bundle: &Bundle,
+    tier: &str,
+    scene: Scene,
+) -> Option<()> {
+    let tier = Some(tier);
+    let world = report.run(Check::Data, tier, |found| {
+        let world = renderer.load(bundle, scene)?;
+        world.faults.iter().for_each(|error| found.error(error.clone()));
+        Ok(world)
+    })?;
+    report.run(Check::Vertices, tier, |found| vertices::check(found, renderer, &world));
+    report.run(Check::Culling, tier, |found| culling::check(found, renderer, &world));
+    report.run(Check::Clock, tier, |found| clock::check(found, renderer, &world, &bundle.index));
+    report.run(Check::Materials, tier, |found| {
+        variants::check_representatives(found, &world);
+        Ok(())
+    })
+}
+
+fn check_variants(
+    report: &mut Report,
+    renderer: &mut Renderer,
+    bundle: &Bundle,
+    tier: &str,
+    lineup: &Lineup,
+    columns: &[&Column],
+    sheet: &mut Sheet,
+) -> Option<()> {
+    let tier = Some(tier);
+    let mut world = report.run(Check::Variants, tier, |_| renderer.load(bundle, lineup.scene.clone()))?;
+    report.run(Check::Variants, tier, |found| variants::check(found, renderer, &world, columns, sheet));
+    report.run(Check::Billboards, tier, |found| billboards::circle(found, renderer, &mut world, columns));
+    report.run(Check::Switch, tier, |found| {
+        let world = renderer.load(bundle, lineup.chained())?;
+        billboards::switch(found, renderer, &world, columns, &bundle.index)
+    })
+}

@@ -1,0 +1,135 @@
+//! What validation found.
+
+use image::RgbaImage;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Check {
+    Files,
+    Data,
+    Budget,
+    Adapter,
+    Vertices,
+    Culling,
+    Materials,
+    Variants,
+    Clock,
+    Billboards,
+    Switch,
+    Memory,
+}
+
+impl Check {
+    /// What holds of the things examined, when the check passes.
+    pub fn claim(self) -> &'static str {
+        match self {
+            Self::Files => "files match their hashes",
+            Self::Data => "nodes decode, with indices in range, finite numbers and complete instances",
+            Self::Budget => "tiers are within budget, and counted truly",
+            Self::Adapter => "adapter opens",
+            Self::Vertices => "vertices in the strongest wind agree with the reference and stay in bounds",
+            Self::Culling => "frames are the same with culling on and off",
+            Self::Materials => "draws have a representative",
+            Self::Variants => "variants and LODs draw some pixels",
+            Self::Clock => "frames stay the same unless the clock moves something that sways",
+            Self::Billboards => "billboards keep their area and brightness from every side",
+            Self::Switch => "rendered billboards match their mesh where they replace it",
+            Self::Memory => "loads leave GPU memory as it was",
+        }
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Fault {
+    pub check: Check,
+    pub tier: Option<String>,
+    pub node: Option<String>,
+    pub cause: String,
+    pub hint: Option<&'static str>,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: ", self.check)?;
+        self.tier.iter().try_for_each(|tier| write!(f, "tier `{tier}`: "))?;
+        self.node.iter().try_for_each(|node| write!(f, "node `{node}`: "))?;
+        f.write_str(&self.cause)
+    }
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub adapter: Option<String>,
+    /// How many things each check that ran looked at.
+    pub examined: BTreeMap<Check, usize>,
+    pub faults: Vec<Fault>,
+    /// How far each rendered billboard is from its mesh at worst, by variant.
+    pub switches: BTreeMap<String, Mismatch>,
+    /// Every variant and LOD from several sides.
+    #[serde(skip)]
+    pub sheet: Option<RgbaImage>,
+}
+
+/// Shares by which one picture exceeds another.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Mismatch {
+    pub area: f32,
+    pub brightness: f32,
+}
+
+/// Where one check, on one tier, writes what it finds.
+pub struct Findings<'a> {
+    pub report: &'a mut Report,
+    check: Check,
+    tier: Option<&'a str>,
+}
+
+impl Report {
+    /// Runs a check. If it cannot finish, that is a fault of its own, and the other checks go on.
+    pub(super) fn run<T>(
+        &mut self,
+        check: Check,
+        tier: Option<&str>,
+        body: impl FnOnce(&mut Findings) -> crate::Result<T>,
+    ) -> Option<T> {
+        self.examined.entry(check).or_default();
+        let mut findings = Findings { report: self, check, tier };
+        body(&mut findings).map_err(|error| findings.error(error)).ok()
+    }
+}
+
+impl Findings<'_> {
+    pub fn examined(&mut self, count: usize) {
+        *self.report.examined.entry(self.check).or_default() += count;
+    }
+
+    pub fn fault(&mut self, node: Option<&str>, cause: impl ToString) {
+        self.add(node.map(Into::into), cause.to_string(), None);
+    }
+
+    pub fn error(&mut self, error: impl Into<crate::Error>) {
+        match error.into() {
+            crate::Error::Bundle(mut error) => self.add(error.node.take(), error.to_string(), None),
+            other => self.add(None, other.to_string(), other.hint()),
+        }
+    }
+
+    fn add(&mut self, node: Option<String>, cause: String, hint: Option<&'static str>) {
+        self.report.faults.push(Fault {
+            check: self.check,
+            tier: self.tier.map(Into::into),
+            node,
+            cause,
+            hint,
+        });
+    }
+}

@@ -1,0 +1,81 @@
+//! Every variant and LOD draws something, and none is pink.
+
+use super::report::Findings;
+use super::sheet::{Sheet, TILE};
+use crate::Result;
+use crate::camera::{Camera, direction};
+use crate::lineup::Column;
+use crate::render::{Renderer, World};
+use crate::view::{Look, View};
+use image::RgbaImage;
+use std::collections::BTreeSet;
+
+/// Yaw and pitch. One is from below and one from above, so that even a single flat face shows in some.
+const SIDES: [[f32; 2]; 4] = [[0.0, 8.0], [-100.0, 8.0], [160.0, -8.0], [50.0, 50.0]];
+
+pub fn check_representatives(found: &mut Findings, world: &World) {
+    let mut seen = BTreeSet::new();
+    for (batch, models) in world.scene.batches.iter().zip(&world.lods) {
+        for (lod, &model) in models.iter().enumerate().filter(|&(_, model)| seen.insert(model)) {
+            found.examined(world.models[model].parts.len());
+            for part in world.models[model].parts.iter().filter(|part| part.pink) {
+                let material = &world.scene.materials[part.material];
+                let keywords: Vec<_> = material.extras.keywords.0.iter().map(|keyword| &*keyword.0).collect();
+                let cause = format!(
+                    "LOD {lod} is pink: materials.gltf has nothing with the layout and keywords of `{}` [{}]",
+                    material.name,
+                    keywords.join(", ")
+                );
+                found.fault(Some(&batch.name), cause);
+            }
+        }
+    }
+}
+
+/// `world` is a line-up.
+pub fn check(
+    found: &mut Findings,
+    renderer: &mut Renderer,
+    world: &World,
+    columns: &[&Column],
+    sheet: &mut Sheet,
+) -> Result<()> {
+    for column in columns {
+        let first = &world.scene.batches[column.batches.start];
+        let mut cards = Vec::new();
+        for (lod, index) in column.batches.clone().enumerate() {
+            found.examined(1);
+            let batch = &world.scene.batches[index];
+            // Every LOD is framed as the first is, so that they can be compared.
+            let shift = (batch.instances[0].pivot - first.instances[0].pivot).as_vec3();
+            let side = |[yaw, pitch]: [f32; 2]| {
+                let camera = Camera::framing(&first.extras.bounds, direction(yaw, pitch), 1.0);
+                let view = View::alone(index, Camera::new(camera.eye + shift, camera.target + shift));
+                renderer.picture(world, &view, [TILE; 2]).map(|(picture, _)| picture)
+            };
+            let pictures = SIDES.into_iter().map(side).collect::<Result<Vec<_>>>()?;
+            let is_blank = |picture: &RgbaImage| picture.pixels().all(|pixel| pixel[3] == 0);
+            if pictures.iter().all(is_blank) {
+                found.fault(Some(&batch.name), format!("LOD {lod} of `{}` draws no pixels", column.label));
+            }
+            let triangles: u64 =
+                world.scene.meshes[batch.mesh].primitives.iter().map(|p| p.triangles()).sum();
+            let from = lod.checked_sub(1).map(|lod| format!(", from {:.0} m", column.distances[lod]));
+            cards.push((
+                format!("{}\nLOD {lod}, {triangles} triangles{}", column.label, from.unwrap_or_default()),
+                pictures,
+            ));
+        }
+        sheet.add(&column.label, &cards);
+    }
+    Ok(())
+}
+
+impl View {
+    /// One batch in the studio, without wind.
+    pub(super) fn alone(batch: usize, camera: Camera) -> Self {
+        let mut view = Self { only_batch: Some(batch), ..Self::new(camera, Look::Studio) };
+        view.moment.strength = 0.0;
+        view
+    }
+}

@@ -1,0 +1,70 @@
+//! What one frame shows.
+
+use crate::camera::{Camera, direction};
+use bake_bundle::wind::{Moment, Weather};
+use glam::Vec3;
+
+/// How much is added to the bundle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Look {
+    /// Sky, haze, shadows and tone mapping.
+    #[default]
+    Scenic,
+    /// Shadows and tone mapping, on a transparent background.
+    Studio,
+    /// Light alone, on a transparent background: a baked-light texel comes out as it went in.
+    Neutral,
+}
+
+/// What the pixels stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Show {
+    #[default]
+    Color,
+    /// A colour for each LOD.
+    Lods,
+    /// Motion vectors: red is right and green is up, from -8 to 8 pixels.
+    Motion,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    pub camera: Camera,
+    pub moment: Moment,
+    /// The camera and time of the frame before, which motion is measured from.
+    pub previous: (Camera, f32),
+    /// The unit vector toward the sun.
+    pub sun: Vec3,
+    pub look: Look,
+    pub show: Show,
+    pub shadows: bool,
+    /// Outlines each batch's baked box.
+    pub bounds: bool,
+    pub culling: bool,
+    /// Draws this batch alone.
+    pub only_batch: Option<usize>,
+    /// Draws only the primitives that have this material.
+    pub only_material: Option<usize>,
+}
+
+impl View {
+    /// Degrees from +Z toward +X, and above the horizon.
+    pub const SUN: [f32; 2] = [-65.0, 36.0];
+
+    /// Clear weather at time 0.
+    pub fn new(camera: Camera, look: Look) -> Self {
+        Self {
+            camera,
+            moment: Moment { time: 0.0, strength: 1.0, weather: Weather::CLEAR },
+            previous: (camera, 0.0),
+            sun: direction(Self::SUN[0], Self::SUN[1]),
+            look,
+            show: Show::Color,
+            shadows: look != Look::Neutral,
+            bounds: false,
+            culling: true,
+            only_batch: None,
+            only_material: None,
+        }
+    }
+}

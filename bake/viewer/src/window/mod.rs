@@ -1,0 +1,160 @@
+//! The viewer's window.
+
+mod controls;
+mod display;
+mod session;
+
+pub use session::KEYS;
+
+use crate::camera::Camera;
+use crate::render::Setup;
+use crate::stage::Options;
+use crate::{Error, Result};
+use bake_bundle::Bundle;
+use controls::Controls;
+use display::Display;
+use session::Session;
+use std::time::{Duration, Instant};
+use winit::application::ApplicationHandler;
+use winit::event::{KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::window::WindowId;
+
+/// How often to look for a new bake. Polling one small file is not thrown by a folder being swapped.
+const POLL: Duration = Duration::from_millis(100);
+
+/// What an open viewer has to say.
+pub enum Notice {
+    Reloaded,
+    /// A bundle could not be loaded, and the last good one is still shown.
+    Failed(Error),
+    /// The user asked where the camera is.
+    Camera(Camera),
+}
+
+/// Shows a bundle until the window is closed. Call it on the main thread.
+pub fn open_window(bundle: &Bundle, options: &Options, notify: &dyn Fn(Notice)) -> Result<()> {
+    bundle.tier(options.tier.as_deref())?;
+    let mut app = App { bundle, options, notify, open: None, result: Ok(()) };
+    EventLoop::new().and_then(|events| events.run_app(&mut app)).map_err(Error::window)?;
+    app.result
+}
+
+struct App<'a> {
+    bundle: &'a Bundle,
+    options: &'a Options,
+    notify: &'a dyn Fn(Notice),
+    open: Option<Viewer>,
+    result: Result<()>,
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if self.open.is_none() {
+            self.result =
+                Viewer::open(events, self.bundle, self.options).map(|viewer| self.open = Some(viewer));
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(viewer) = &mut self.open else { return };
+        match event {
+            WindowEvent::CloseRequested
+            | WindowEvent::Destroyed
+            | WindowEvent::KeyboardInput {
+                event: KeyEvent { physical_key: PhysicalKey::Code(KeyCode::Escape), .. },
+                is_synthetic: false,
+                ..
+            } => events.exit(),
+            WindowEvent::RedrawRequested if self.result.is_ok() => self.result = viewer.draw(),
+            event => viewer.input(event).into_iter().for_each(self.notify),
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let (Some(viewer), Ok(())) = (&mut self.open, &self.result) else { return events.exit() };
+        if viewer.polled.elapsed() >= POLL {
+            viewer.polled = Instant::now();
+            if let Some(notice) = viewer.session.follow() {
+                (self.notify)(notice);
+                viewer.display.window.request_redraw();
+            }
+            if !viewer.session.paused {
+                viewer.display.window.request_redraw();
+            }
+        }
+        events.set_control_flow(ControlFlow::WaitUntil(viewer.polled + POLL));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // A surface must not outlive the connection to the display.
+        self.open = None;
+    }
+}
+
+struct Viewer {
+    session: Session,
+    display: Display,
+    controls: Controls,
+    drawn: Instant,
+    polled: Instant,
+}
+
+impl Viewer {
+    fn open(events: &ActiveEventLoop, bundle: &Bundle, options: &Options) -> Result<Self> {
+        let display = Display::open(events, options.size)?;
+        let setup = Setup { motion: true, format: display.format(), ..options.setup() };
+        let session = Session::new(&display.gpu, setup, bundle, options)?;
+        Ok(Self {
+            session,
+            display,
+            controls: Controls::default(),
+            drawn: Instant::now(),
+            polled: Instant::now(),
+        })
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        // After a pause or a load, go on from where things were.
+        let seconds = std::mem::replace(&mut self.drawn, Instant::now()).elapsed().as_secs_f32().min(0.1);
+        self.session.advance(seconds);
+        let flying = self.controls.fly(&mut self.session.stage.view.camera, seconds);
+        // A hidden window has no display to pace it, and waits for the next poll instead.
+        if self.display.draw(&mut self.session)? && (flying || !self.session.paused) {
+            self.display.window.request_redraw();
+        }
+        Ok(())
+    }
+
+    fn input(&mut self, event: WindowEvent) -> Option<Notice> {
+        let (camera, controls) = (&mut self.session.stage.view.camera, &mut self.controls);
+        self.display.window.request_redraw();
+        match event {
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
+                let PhysicalKey::Code(key) = event.physical_key else { return None };
+                if !event.state.is_pressed() {
+                    controls.keys.remove(&key);
+                } else if !is_synthetic && controls.keys.insert(key) {
+                    return self.session.press(key);
+                }
+            }
+            WindowEvent::MouseInput { state, button, .. } => {
+                controls.button = state.is_pressed().then_some(button)
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                let position = position.to_logical(self.display.window.scale_factor());
+                controls.move_cursor(camera, glam::vec2(position.x, position.y));
+            }
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => {
+                controls::zoom(camera, lines)
+            }
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(by), .. } => {
+                controls::zoom(camera, by.y as f32 / 50.0)
+            }
+            WindowEvent::Focused(false) => controls.keys.clear(),
+            _ => {}
+        }
+        None
+    }
+}

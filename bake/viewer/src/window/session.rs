@@ -1,0 +1,136 @@
+//! What an open viewer shows, and how keys, the clock and new bakes change it.
+
+use super::Notice;
+use crate::gpu::Gpu;
+use crate::render::Setup;
+use crate::stage::{Options, Stage};
+use crate::view::Show;
+use crate::{Result, viewpoint};
+use bake_bundle::Bundle;
+use bake_bundle::index::INDEX_FILE;
+use bake_bundle::wind::Weather;
+use winit::keyboard::KeyCode;
+
+/// What the mouse and the keys do.
+pub const KEYS: &str = "\
+left drag    orbit          T      next tier
+right drag   look around    R      next weather
+middle drag  pan            Space  pause
+wheel        zoom           B      bounds
+W A S D Q E  fly            L      LOD colours
+Shift        fly fast       M      motion vectors
+Home         first view     O      shadows
+C            print camera   V      line-up of variants
+H            this help      Esc    quit";
+
+/// Seconds that one weather takes to become the next.
+const WEATHER_CHANGE: f32 = 3.0;
+
+pub struct Session {
+    pub stage: Stage,
+    pub options: Options,
+    pub paused: bool,
+    pub help: bool,
+    /// Why the last load failed, until one succeeds.
+    pub trouble: Option<String>,
+    bundle: Bundle,
+    /// `bundle.json` as last seen. It changes whenever anything in the bundle does.
+    seen: Vec<u8>,
+    /// The weather that is giving way to that of the options, and how far that has come.
+    change: (Weather, f32),
+}
+
+impl Session {
+    pub fn new(gpu: &Gpu, setup: Setup, bundle: &Bundle, options: &Options) -> Result<Self> {
+        let stage = Stage::new(gpu, setup, bundle, options)?;
+        let (bundle, change) = (bundle.clone(), (options.weather, 1.0));
+        let (paused, help, trouble, seen) = Default::default();
+        Ok(Self { stage, options: options.clone(), paused, help, trouble, bundle, seen, change })
+    }
+
+    /// The bundle, and every setting that is not at its default.
+    pub fn title(&self) -> String {
+        let (view, name) = (&self.stage.view, self.bundle.folder().file_name().unwrap_or_default());
+        let tier = self.bundle.tier(self.options.tier.as_deref()).map_or("", |tier| &tier.name);
+        let weather = Weather::NAMED[self.weather_index()].0;
+        let states = [
+            (self.options.lineup, ", line-up"),
+            (self.paused, ", paused"),
+            (view.bounds, ", bounds"),
+            (view.show == Show::Lods, ", LOD colours"),
+            (view.show == Show::Motion, ", motion vectors"),
+            (!view.shadows, ", no shadows"),
+        ];
+        let states: String = states.into_iter().filter_map(|(on, state)| on.then_some(state)).collect();
+        format!("{}: {tier}, {weather}{states}", name.display()).replace(char::is_control, "?")
+    }
+
+    pub fn advance(&mut self, seconds: f32) {
+        let seconds = if self.paused { 0.0 } else { seconds };
+        let moment = &mut self.stage.view.moment;
+        self.change.1 += seconds / WEATHER_CHANGE;
+        moment.time += seconds;
+        moment.weather = self.change.0.blend(self.options.weather, self.change.1);
+    }
+
+    pub fn press(&mut self, key: KeyCode) -> Option<Notice> {
+        let view = &mut self.stage.view;
+        let toggled = |show| if view.show == show { Show::Color } else { show };
+        match key {
+            KeyCode::Space => self.paused ^= true,
+            KeyCode::KeyH => self.help ^= true,
+            KeyCode::KeyB => view.bounds ^= true,
+            KeyCode::KeyO => view.shadows ^= true,
+            KeyCode::KeyL => view.show = toggled(Show::Lods),
+            KeyCode::KeyM => view.show = toggled(Show::Motion),
+            KeyCode::KeyC => return Some(Notice::Camera(view.camera)),
+            KeyCode::Home => view.camera = viewpoint::first_camera(&self.stage.world, &self.options),
+            KeyCode::KeyR => {
+                self.change = (view.moment.weather, 0.0);
+                self.options.weather = Weather::NAMED[(self.weather_index() + 1) % Weather::NAMED.len()].1;
+            }
+            KeyCode::KeyT => {
+                let names = self.bundle.index.tiers.iter().map(|tier| &tier.name);
+                let current = names.clone().position(|name| Some(name) == self.options.tier.as_ref());
+                let tier = names.cycle().nth(current.unwrap_or(0) + 1).cloned();
+                return self.load(self.bundle.clone(), Options { tier, ..self.options.clone() });
+            }
+            KeyCode::KeyV => {
+                let options = Options { lineup: !self.options.lineup, ..self.options.clone() };
+                return self.load(self.bundle.clone(), options).or_else(|| self.press(KeyCode::Home));
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Reloads if the bundle has been baked again. The camera stays where it is.
+    pub fn follow(&mut self) -> Option<Notice> {
+        // While a bake swaps the folder there is briefly none.
+        self.seen = self.bundle.read(INDEX_FILE).ok().filter(|now| *now != self.seen)?;
+        let bundle = match Bundle::open(self.bundle.folder()) {
+            Ok(bundle) if bundle.index == self.bundle.index && self.trouble.is_none() => return None,
+            Ok(bundle) => bundle,
+            Err(error) => return self.fail(error.into()),
+        };
+        let tier = self.options.tier.clone().filter(|name| bundle.tier(Some(name)).is_ok());
+        self.load(bundle, Options { tier, ..self.options.clone() }).or(Some(Notice::Reloaded))
+    }
+
+    fn load(&mut self, bundle: Bundle, options: Options) -> Option<Notice> {
+        if let Err(error) = self.stage.reload(&bundle, &options) {
+            return self.fail(error);
+        }
+        (self.bundle, self.options, self.trouble) = (bundle, options, None);
+        None
+    }
+
+    fn fail(&mut self, error: crate::Error) -> Option<Notice> {
+        self.trouble = Some(error.to_string());
+        Some(Notice::Failed(error))
+    }
+
+    fn weather_index(&self) -> usize {
+        Weather::NAMED.iter().position(|(_, weather)| *weather == self.options.weather).unwrap_or(0)
+    }
+}
