@@ -9,3 +9,4 @@ mod docs;
 mod faults;
 mod incremental;
 mod team;
+mod three;

@@ -1,0 +1,16 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+export default defineConfig(
+  { ignores: ['dist'] },
+  js.configs.recommended,
+  {
+    files: ['src/**'],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+  },
+  { files: ['example/*.js', 'test/*.js'], languageOptions: { globals: globals.node } },
+  { files: ['*/page/*.js', 'test/*.test.js'], languageOptions: { globals: globals.browser } },
+);

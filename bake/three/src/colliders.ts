@@ -1,0 +1,40 @@
+/** Colliders: a port of `bake/bundle/src/collider.rs`, which the tests compare it with. */
+
+import { Quaternion, Vector3 } from 'three/webgpu';
+import { PIVOT, ROTATION, SCALE, STRIDE } from './instances.js';
+import type { BatchData } from './nodes.js';
+
+/** What is lower than this many metres is stepped over. */
+const KNEE_HEIGHT = 0.5;
+
+/** An upright cylinder in the bundle's space. */
+export interface Collider {
+  /** The middle of its foot. */
+  center: Vector3;
+  radius: number;
+  height: number;
+  layer: string;
+  variant: string;
+}
+
+export function collidersOf({ node, origin, instances }: BatchData): Collider[] {
+  const { layer, variant, colliders: discs = [] } = node.extras.bake;
+  const [pivot, rotation, scale] = [new Vector3(), new Quaternion(), new Vector3()];
+  const colliders: Collider[] = [];
+  for (const disc of discs) {
+    for (let at = 0; at < instances.length; at += STRIDE) {
+      pivot.fromArray(instances, at + PIVOT).add(origin);
+      rotation.fromArray(instances, at + ROTATION);
+      scale.fromArray(instances, at + SCALE);
+      // In single precision, as bake counts them.
+      const height = Math.fround(Math.fround(disc.height) * scale.y);
+      if (height < KNEE_HEIGHT) continue;
+      const center = new Vector3(disc.center[0], 0, disc.center[1])
+        .multiply(scale)
+        .applyQuaternion(rotation)
+        .add(pivot);
+      colliders.push({ center, radius: disc.radius * Math.max(scale.x, scale.z), height, layer, variant });
+    }
+  }
+  return colliders;
+}

@@ -1,0 +1,102 @@
+/** Wind: a port of `bake/bundle/src/wind.rs`, which the tests compare it with. */
+
+import { cos, dot, float, fract, renderGroup, round, saturate, sin, uniform, vec2, vec3 } from 'three/tsl';
+import { MathUtils, type Node, Vector2 } from 'three/webgpu';
+import type { WindSettings } from './format.js';
+
+const TAU = 2 * Math.PI;
+
+/** The steady and the gusting share of the wind. */
+export interface Weather {
+  mean: number;
+  gust: number;
+}
+
+/** Calmest first. Bounds hold for anything up to a storm. */
+export const WEATHER = {
+  clear: { mean: 0.25, gust: 0.15 },
+  snow: { mean: 0.35, gust: 0.2 },
+  overcast: { mean: 0.6, gust: 0.35 },
+  rain: { mean: 0.85, gust: 0.6 },
+  storm: { mean: 1, gust: 0.75 },
+} as const satisfies Record<string, Weather>;
+
+export type WindClass = 'trunk' | 'foliage';
+
+export class Wind {
+  /** From 0 to the bundle's `max_strength`. More is taken as that, since bounds would not hold. */
+  strength = 1;
+  /** Where it blows to: degrees from +Z toward +X. */
+  direction: number;
+
+  #change = { from: WEATHER.clear as Weather, to: WEATHER.clear as Weather, start: 0, seconds: 0 };
+  readonly #time = uniform(0).setGroup(renderGroup);
+  readonly #heading = uniform(new Vector2()).setGroup(renderGroup);
+  /** The weather's mean and gust, both times the strength. */
+  readonly #force = uniform(new Vector2()).setGroup(renderGroup);
+
+  constructor(readonly settings: WindSettings) {
+    this.direction = settings.direction;
+  }
+
+  /** As of the last update. */
+  get weather(): Weather {
+    const { from, to, start, seconds } = this.#change;
+    const share = seconds > 0 ? MathUtils.smoothstep(this.#time.value, start, start + seconds) : 1;
+    return {
+      mean: MathUtils.lerp(from.mean, to.mean, share),
+      gust: MathUtils.lerp(from.gust, to.gust, share),
+    };
+  }
+
+  /** Eases to another weather. That changes amplitudes and never a phase, so plants do not jump. */
+  setWeather(weather: keyof typeof WEATHER | Weather, seconds = 4): void {
+    if (typeof weather === 'string' && !Object.hasOwn(WEATHER, weather)) {
+      throw new Error(`there is no weather "${weather}": choose from ${Object.keys(WEATHER).join(', ')}`);
+    }
+    const to = typeof weather === 'string' ? WEATHER[weather] : weather;
+    this.#change = { from: this.weather, to, start: this.#time.value, seconds };
+  }
+
+  /** @internal */
+  update(time: number): void {
+    this.#time.value = time;
+    const { mean, gust } = this.weather;
+    const angle = MathUtils.degToRad(this.direction);
+    this.#heading.value.set(Math.sin(angle), Math.cos(angle));
+    this.#force.value
+      .set(mean, gust)
+      .multiplyScalar(MathUtils.clamp(this.strength, 0, this.settings.max_strength));
+  }
+
+  /** How far a vertex moves. `pivot` is its instance's and `offset` the vertex less that, in the bundle's space. */
+  sway(windClass: WindClass, pivot: Node<'vec3'>, offset: Node<'vec3'>): Node<'vec3'> {
+    const { lean, branch, flutter, canopy_height: canopy } = this.settings;
+    const [t, along] = [this.#time, this.#heading];
+    const wave = (frequency: number, phase: Node<'float'>) => wrappedSin(t.mul(frequency).add(phase));
+
+    const h = saturate(offset.y.div(Math.max(canopy, 0.5)));
+    const phase = dot(pivot.xz, vec2(0.137, 0.291));
+    const gusting = float(0.5).add(wave(0.05, phase).mul(0.5), wave(0.13, phase.mul(1.7)).mul(0.25));
+    const s = this.#force.x.add(this.#force.y.mul(gusting));
+    let d = along.mul(h.mul(h, s, lean, wave(0.35, phase).mul(0.2).add(0.8)));
+    if (windClass === 'foliage') {
+      const swinging = h.mul(h, s, branch, wave(1.1, phase.add(h.mul(2))));
+      const hash = fract(dot(offset, vec3(1.31, 1.73, 2.17)))
+        .mul(2)
+        .sub(1)
+        .abs()
+        .mul(0.999);
+      const fluttering = h.mul(s, flutter, wave(6, hash.mul(7)));
+      d = d.add(along.add(vec2(along.y.negate(), along.x).mul(0.35)).mul(swinging));
+      d = d.add(vec2(cos(hash.mul(TAU)), sin(hash.mul(TAU))).mul(fluttering));
+    }
+    // A bent stem keeps its length, so its tip sinks.
+    return vec3(d.x, dot(d, d).mul(-0.5).div(h.mul(canopy).max(0.5)), d.y);
+  }
+}
+
+/** A GPU's sine is accurate only within half a turn of zero, and both time and phase run to thousands. */
+function wrappedSin(angle: Node<'float'>): Node<'float'> {
+  return sin(angle.sub(round(angle.div(TAU)).mul(TAU)));
+}

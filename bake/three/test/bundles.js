@@ -1,0 +1,114 @@
+// Small bundles, baked from the sample art by the binary that BAKE names.
+
+import { execFileSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const repository = fileURLToPath(new URL('../../..', import.meta.url));
+
+const WOOD = `
+[wind]
+lean = 1.0
+
+[pack.firs]
+source = "art/firs.glb"
+variants = ["Fir_A"]
+lods = [0.2]
+lod_distances = [30]
+billboard = "summer"
+billboard_distance = 60
+
+[pack.birches]
+source = "art/birches.glb"
+variants = ["Birch_A"]
+billboard = true
+billboard_views = 4
+billboard_size = 64
+billboard_distance = 50
+
+[pack.grasses]
+source = "art/grasses.glb"
+variants = ["Grass_Lush"]
+
+[atlas.summer]
+source = "art/fir-summer.png"
+grid = [4, 1]
+variants = ["A", "B"]
+height = 19.7
+cutoff = 0.24
+
+[layer.near]
+variants = ["firs/*", "birches/*"]
+count = 6
+center = [300, -200]
+radius = 22
+spacing = 8
+scale = [0.6, 1.0]
+stretch = [0.8, 1.2]
+lean = 10
+tint = { brightness = 0.5 }
+
+[layer.grass]
+variants = ["grasses/*"]
+count = 60
+center = [300, -200]
+radius = 20
+scale = [2, 3]
+thinning = [30, 45]
+draw_distance = 70
+
+[layer.far]
+variants = ["summer/*", "birches/*"]
+billboards = true
+count = 24
+center = [300, -200]
+inner_radius = 30
+radius = 60
+scale = [0.4, 0.7]
+thinning = [110]
+tint = { brightness = 0.5 }
+`;
+
+const TERRAIN = `
+[terrain]
+source = "art/height.png"
+size = [800, 800]
+height = [0, 100]
+resolution = 32
+cell_size = 400
+`;
+
+const MANIFESTS = {
+  wood: `[output]\nmax_texture = 256\n${WOOD}`,
+  plain: `[output]\nmax_texture = 256\ngeometry = "plain"\ntextures = "png"\n${WOOD}`,
+  hills: `[output]\nmax_texture = 256\n${WOOD}${TERRAIN}`,
+};
+
+export class Project {
+  root = mkdtempSync(join(tmpdir(), 'bake-three-'));
+  out = join(this.root, 'out');
+
+  constructor() {
+    cpSync(join(repository, 'ArtSource/Alps'), join(this.root, 'art'), { recursive: true });
+    mkdirSync(join(this.root, 'manifests'));
+    for (const [name, text] of Object.entries(MANIFESTS)) {
+      writeFileSync(join(this.root, 'manifests', `${name}.toml`), text);
+    }
+    this.bake('build', '--quiet');
+  }
+
+  bake(...args) {
+    const binary = resolve(process.env.BAKE ?? join(repository, 'target/release/bake'));
+    execFileSync(binary, args.map(String), { cwd: this.root, stdio: 'pipe' });
+  }
+
+  index(name) {
+    return JSON.parse(readFileSync(join(this.out, name, 'bundle.json')));
+  }
+
+  remove() {
+    rmSync(this.root, { recursive: true });
+  }
+}

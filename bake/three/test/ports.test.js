@@ -1,0 +1,114 @@
+// The parts that need no GPU.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { BufferGeometry, MathUtils, Vector3 } from 'three/webgpu';
+import { collidersOf } from '../dist/colliders.js';
+import { Detail, reachIn } from '../dist/detail.js';
+import { groundHeight } from '../dist/ground.js';
+import { STRIDE, TINT } from '../dist/instances.js';
+import { WEATHER, Wind } from '../dist/wind.js';
+import { assertClose, ground, settings, thinning, vertices, weather } from './reference.js';
+
+test('the ground is as high as in Rust', () => {
+  const heights = ground.points.map(([x, , z]) => groundHeight(ground, ground.heights, x, z));
+  assertClose(
+    heights,
+    ground.points.map(([, y]) => y),
+    1e-5,
+  );
+});
+
+test('colliders stand where they do in Rust, unless under the knee', () => {
+  const node = { extras: { bake: { colliders: [settings.disc] } } };
+  for (const { given, collider } of vertices) {
+    const instances = Float32Array.of(0, 0, 0, ...given.rotation, ...given.scale, 1, 1, 1);
+    const found = collidersOf({ node, origin: new Vector3(...given.pivot), instances });
+    assertClose(
+      found.flatMap(({ center, radius, height }) => [...center, radius, height]),
+      collider?.flat() ?? [],
+      1e-3,
+    );
+  }
+});
+
+test('weather blends as in Rust, and turns back from where it is', () => {
+  assert.deepEqual(Object.entries(WEATHER), weather.named);
+  const wind = new Wind(settings.wind);
+  wind.update(100);
+  wind.setWeather('storm', 8);
+  for (const [progress, expected] of weather.blend) {
+    wind.update(100 + 8 * progress);
+    assertClose([wind.weather.mean, wind.weather.gust], [expected.mean, expected.gust], 1e-5);
+  }
+  wind.update(104);
+  const halfway = wind.weather;
+  wind.setWeather('clear');
+  assert.deepEqual(wind.weather, halfway);
+  assert.throws(() => wind.setWeather('fog'), /no weather "fog": choose from clear, snow/);
+});
+
+test('thinning keeps the instances that Rust keeps', () => {
+  const reach = reachIn(thinning.layer);
+  for (const [distance, kept] of thinning.kept) {
+    assert.deepEqual(
+      [...Array(9).keys()].filter((index) => distance <= reach(index)),
+      kept,
+    );
+  }
+});
+
+/** Takes uploads as the renderer does. Returns the number in the tint of each instance that the GPU then has. */
+function uploader(list) {
+  const geometry = new BufferGeometry();
+  list.attachTo(geometry);
+  const buffer = geometry.attributes.instanceTint.data;
+  const gpu = buffer.array.slice();
+  return () => {
+    for (const { start, count } of buffer.updateRanges)
+      gpu.set(buffer.array.subarray(start, start + count), start);
+    buffer.clearUpdateRanges();
+    return Array.from({ length: list.count }, (_, slot) => gpu[slot * STRIDE + TINT]).sort((a, b) => a - b);
+  };
+}
+
+test('after any walk, the GPU has each instance at the LOD of its distance', () => {
+  MathUtils.seededRandom(1);
+  const anywhere = (span) =>
+    new Vector3().fromArray([0, 0, 0].map(() => Math.fround(span * (MathUtils.seededRandom() - 0.5))));
+  const pivots = Array.from({ length: 3000 }, () => anywhere(120));
+  const instances = new Float32Array(
+    pivots.flatMap((pivot, index) => [...pivot, 0, 0, 0, 1, 1, 1, 1, index, 0, 0]),
+  );
+  const [distances, reach] = [[25, 60], reachIn(thinning.layer)];
+  const detail = new Detail(instances, distances, reach);
+  const uploads = detail.lists.map(uploader);
+
+  const eye = new Vector3();
+  for (let frame = 0; frame < 300; frame++) {
+    if (frame === 50) detail.update(new Vector3(NaN, 0, 0));
+    detail.update(frame % 40 === 39 ? eye.copy(anywhere(200)) : eye.add(anywhere(2)));
+    // A batch that is out of view is not uploaded.
+    if (frame % 30 > 20) continue;
+    const expected = [[], [], []];
+    pivots.forEach((pivot, index) => {
+      const distance = pivot.distanceTo(eye);
+      if (distance <= reach(index))
+        expected[distances.filter((start) => start <= distance).length].push(index);
+    });
+    assert.deepEqual(
+      uploads.map((upload) => upload()),
+      expected,
+    );
+  }
+});
+
+test('a step of the camera measures few instances', () => {
+  const instances = new Float32Array(10_000 * STRIDE).map((_, i) => (i % STRIDE === 0 ? i / STRIDE / 50 : 0));
+  let measured = 0;
+  const detail = new Detail(instances, [60], () => (measured++, 150));
+  detail.update(new Vector3());
+  measured = 0;
+  detail.update(new Vector3(0.1, 0, 0));
+  assert.ok(measured > 0 && measured < 30, `${measured} were measured`);
+});

@@ -1,0 +1,101 @@
+//! The values that the three.js loader's ports are tested against, from the Rust reference.
+
+use bake_bundle::billboard::{self, Eye, Views};
+use bake_bundle::collider::Collider;
+use bake_bundle::extras::Disc;
+use bake_bundle::ground::Ground;
+use bake_bundle::index::Layer;
+use bake_bundle::reader::Instance;
+use bake_bundle::wind::{Moment, Weather, Wind, WindClass};
+use glam::{EulerRot, Quat, Vec3, dvec2, vec2, vec3};
+use serde_json::{Value, json};
+use std::{env, fs, path::Path};
+
+const WIND: Wind =
+    Wind { lean: 0.4, branch: 0.25, flutter: 0.125, canopy_height: 6.0, direction: 200.0, max_strength: 2.0 };
+const VIEWS: Views = Views { count: 6, grid: [3, 2] };
+const DISC: Disc = Disc { center: vec2(0.5, -0.25), radius: 0.25, height: 0.5 };
+
+#[test]
+fn the_loaders_reference_values_are_current() {
+    let layer = Layer { thinning: vec![20.0, 50.0], draw_distance: Some(90.0), ..Layer::default() };
+    let kept = |distance| (0..9).filter(|&index| layer.keeps(index, distance)).collect::<Vec<_>>();
+    let blend = |progress| (progress, Weather::CLEAR.blend(Weather::STORM, progress));
+    let mut rows = vec![json!({ "kind": "settings", "wind": WIND, "views": VIEWS, "disc": DISC }), ground()];
+    rows.push(
+        json!({ "kind": "weather", "named": Weather::NAMED, "blend": ([0.0, 0.25, 0.5, 2.0].map(blend)) }),
+    );
+    let kept = [20.0, 21.0, 50.0, 51.0, 90.0, 91.0].map(|distance| (distance, kept(distance)));
+    rows.push(json!({ "kind": "thinning", "layer": layer, "kept": kept }));
+    rows.extend((0..36).map(vertex));
+    let text: String = rows.into_iter().map(|row| format!("{}\n", shortened(row))).collect();
+
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("bake/three/test/reference.jsonl");
+    if env::var_os("UPDATE").is_some() {
+        fs::write(&path, &text).unwrap();
+    }
+    let is_current = fs::read_to_string(&path).unwrap().lines().eq(text.lines());
+    assert!(
+        is_current,
+        "the maths changed: run this test with UPDATE=1, then mend the ports in bake/three/src"
+    );
+}
+
+/// Where one vertex goes, as part of a mesh and as a billboard's corner.
+fn vertex(case: usize) -> Value {
+    // Irrational strides spread the cases; sixty-fourths keep the inputs exact in JSON.
+    let spread = |prime: f64, least: f32, most: f32| {
+        let share = ((case + 1) as f64 * prime.sqrt()).fract() as f32;
+        ((least + (most - least) * share) * 64.0).round() / 64.0
+    };
+    let tilt = spread(2.0, -0.3, 0.3);
+    let rotation = Quat::from_euler(EulerRot::YXZ, spread(3.0, -3.0, 3.0), tilt, 0.5 * tilt);
+    let scale = vec3(spread(5.0, 0.5, 2.0), spread(7.0, 0.5, 2.0), spread(11.0, 0.5, 2.0));
+    let pivot = vec3(spread(13.0, -900.0, 900.0), spread(17.0, 0.0, 300.0), spread(19.0, -900.0, 900.0));
+    let position = vec3(spread(23.0, -2.0, 2.0), spread(29.0, -0.5, 7.0), spread(31.0, -2.0, 2.0));
+    let (name, weather) = Weather::NAMED[case % 5];
+    let moment = Moment { time: spread(37.0, 0.0, 600.0), strength: spread(41.0, 0.5, 2.0), weather };
+    let class = [WindClass::Foliage, WindClass::Trunk, WindClass::Foliage, WindClass::Still][case % 4];
+
+    // A camera, a light, and a camera straight overhead, which has only its right to go by.
+    let turn = Quat::from_rotation_y(spread(43.0, -3.0, 3.0));
+    let back = if case % 3 == 2 { Vec3::Y } else { turn * vec3(0.0, 0.6, 0.8) };
+    let from = if case % 3 == 1 { back.extend(0.0) } else { (pivot + back * 40.0).extend(1.0) };
+    let eye = Eye { position: from, right: turn * Vec3::X };
+
+    let moved = |offset: Vec3| offset + WIND.sway(class, moment, pivot, offset);
+    let instance = Instance { rotation, scale, ..Instance::IDENTITY };
+    let corner = billboard::expand(&eye, pivot, position.truncate() * billboard::instance_scale(scale));
+    let yaw = billboard::instance_yaw(rotation);
+    let collider = Collider::of(&DISC, pivot, rotation, scale);
+    json!({
+        "kind": "vertex",
+        "given": {
+            "pivot": pivot, "rotation": rotation, "scale": scale, "position": position, "yaw": yaw,
+            "class": class, "weather": name, "time": moment.time, "strength": moment.strength,
+            "back": back, "right": eye.right, "orthographic": from.w == 0.0,
+        },
+        "mesh": moved(instance.offset(position)),
+        "billboard": moved(corner),
+        "uv_shift": VIEWS.uv_shift(VIEWS.page(eye.facing(pivot), yaw)),
+        "collider": collider.map(|found| (found.center, found.radius, found.height)),
+    })
+}
+
+fn ground() -> Value {
+    let (size, samples) = (vec2(30.0, 8.0), [4, 3]);
+    let heights: Vec<_> = (0..12).map(|i| (i * i * 7 % 11) as f32).collect();
+    let ground = Ground::new(size, samples, heights.clone()).unwrap();
+    let places = (0..20).map(|i| dvec2(f64::from(i) * 1.75 - 17.0, f64::from(i * 7 % 20) * 0.5 - 4.75));
+    let points: Vec<_> = places.map(|at| [at.x, ground.surface(at).height, at.y]).collect();
+    json!({ "kind": "ground", "size": size, "samples": samples, "heights": heights, "points": points })
+}
+
+fn shortened(value: Value) -> Value {
+    match value {
+        Value::Number(number) if number.is_f64() => json!((number.as_f64().unwrap() * 1e6).round() / 1e6),
+        Value::Array(items) => items.into_iter().map(shortened).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(name, field)| (name, shortened(field))).collect(),
+        other => other,
+    }
+}
