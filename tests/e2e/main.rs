@@ -3,10 +3,14 @@
 mod support;
 
 mod artist;
+mod batches;
 mod build;
 mod check;
 mod docs;
 mod faults;
 mod incremental;
+mod placed;
+mod scatter;
 mod team;
+mod terrain;
 mod three;

@@ -145,3 +145,61 @@ fn climb(discs: &mut [Disc], triangles: impl Iterator<Item = [Vec3; 3]>, top: f3
 fn extent(points: impl Iterator<Item = Vec2>) -> [Vec2; 2] {
     points.fold([Vec2::INFINITY, Vec2::NEG_INFINITY], |[least, most], at| [least.min(at), most.max(at)])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::vec2;
+
+    /// The side of a cone's lower part, with `radii` at the bottom and the top.
+    fn stem(foot: Vec3, radii: [f32; 2], height: f32) -> Primitive {
+        let corner = |i: u32| {
+            let around =
+                Vec2::from_angle((i / 2) as f32 * std::f32::consts::TAU / 12.0) * radii[i as usize % 2];
+            foot + vec3(around.x, (i % 2) as f32 * height, around.y)
+        };
+        let indices = (0..24).flat_map(|i| [i, (i + 1) % 24, (i + 2) % 24]).collect();
+        Primitive { positions: (0..24).map(corner).collect(), indices, ..Primitive::default() }
+    }
+
+    fn assert_discs(solid: &[&Primitive], expected: &[(Vec2, f32, f32)]) {
+        let discs = measure(solid);
+        assert_eq!(discs.len(), expected.len(), "{discs:?}");
+        for (disc, &(center, radius, height)) in discs.iter().zip(expected) {
+            let error =
+                disc.center.distance(center) + (disc.radius - radius).abs() + (disc.height - height).abs();
+            assert!(error < 0.02, "{disc:?}");
+        }
+    }
+
+    #[test]
+    fn a_trunk_is_measured_above_its_roots_and_below_its_crown() {
+        let (roots, crown) = (stem(Vec3::ZERO, [1.5, 0.3], 0.08), stem(Vec3::Y * 2.0, [3.0, 0.0], 7.0));
+        assert_discs(&[&stem(Vec3::ZERO, [0.3, 0.25], 8.0), &roots, &crown], &[(Vec2::ZERO, 0.3, 9.0)]);
+    }
+
+    #[test]
+    fn each_stem_has_a_disc_of_its_own_height() {
+        let (left, mushroom) = (stem(Vec3::NEG_X, [0.3; 2], 6.0), stem(Vec3::X, [0.1; 2], 0.2));
+        let bough = stem(vec3(1.0, 3.0, 0.0), [0.5; 2], 0.2);
+        assert_discs(&[&left, &mushroom, &bough], &[(vec2(-1.0, 0.0), 0.3, 6.0), (vec2(1.0, 0.0), 0.1, 0.2)]);
+    }
+
+    #[test]
+    fn a_log_is_a_row_of_discs() {
+        let mut log = stem(Vec3::NEG_Y * 2.0, [0.4; 2], 4.0);
+        log.transform(Mat3::from_rotation_y(0.6) * Mat3::from_rotation_x(std::f32::consts::FRAC_PI_2));
+        log.positions.iter_mut().for_each(|position| position.y += 0.4);
+        let (discs, along) = (measure(&[&log]), Vec2::from_angle(-0.6).perp());
+        assert!(discs.iter().all(|disc| disc.radius < 0.5 && disc.center.perp_dot(along).abs() < 0.05));
+        let covered = |at: Vec2| discs.iter().any(|disc| disc.center.distance(at) <= disc.radius + 0.01);
+        assert!((-19..=19).all(|step| covered(along * step as f32 * 0.1)), "{discs:?}");
+    }
+
+    #[test]
+    fn what_hangs_in_the_air_or_lies_flat_has_none() {
+        assert_discs(&[&stem(Vec3::Y * 2.0, [1.0; 2], 1.0)], &[]);
+        assert_discs(&[&stem(Vec3::ZERO, [1.0, 0.5], 0.0)], &[]);
+        assert_discs(&[], &[]);
+    }
+}

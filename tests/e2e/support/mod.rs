@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod art;
+pub mod land;
 mod project;
 
 pub use project::{Project, Run};

@@ -5,7 +5,7 @@ use crate::landscape::{Entry, Kind};
 use crate::manifest::Manifest;
 use crate::model::Pack;
 use crate::sources::Sources;
-use crate::steps::Input;
+
 use crate::{Error, Result, import};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -26,23 +26,14 @@ impl Catalog {
 
     /// What layers can place.
     pub fn entries(&self, manifest: &Manifest) -> Vec<Entry<'_>> {
-        let nothing = Input::value(&());
         let meshes = self.variants().map(|Used { name, pack, variant, .. }| {
             let kind = if atlas_of(manifest, pack).is_some() { Kind::MeshWithBillboard } else { Kind::Mesh };
-            let input = Input { files: variant.files.clone(), hash: placements_hash(&variant.placements) };
-            Entry { name, kind, placements: &variant.placements, input }
+            Entry { name, kind, variant: Some(variant) }
         });
         let trees = manifest.atlas.iter().flat_map(|(atlas, settings)| {
             settings.names().into_iter().map(move |tree| format!("{atlas}/{tree}"))
         });
-        meshes
-            .chain(trees.map(|name| Entry {
-                name,
-                kind: Kind::Picture,
-                placements: &[],
-                input: nothing.clone(),
-            }))
-            .collect()
+        meshes.chain(trees.map(|name| Entry { name, kind: Kind::Picture, variant: None })).collect()
     }
 
     pub(super) fn variants(&self) -> impl Iterator<Item = Used<'_>> {
@@ -56,8 +47,4 @@ impl Catalog {
             })
         })
     }
-}
-
-fn placements_hash(placements: &[glam::DAffine3]) -> bake_bundle::Hash {
-    bake_bundle::Hash::of(bytemuck::cast_slice(placements))
 }

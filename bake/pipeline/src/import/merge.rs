@@ -33,6 +33,8 @@ pub fn variant(mut chain: Chain) -> Result<Variant> {
     for (shape, space) in chain.iter_mut().zip(spaces) {
         shape.parts.iter_mut().for_each(|part| part.transform = space * part.transform);
     }
+    let source = |part: &Part| ([part.bounds.min, part.bounds.max], part.transform);
+    variant.source_meshes = chain[0].parts.iter().map(source).collect();
     let common: Vec<Part> = chain[0].parts.iter().filter(|part| part.is_common).cloned().collect();
     let mut palette = Palette::default();
     for (level, mut shape) in chain.into_iter().enumerate() {

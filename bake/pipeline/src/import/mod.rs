@@ -21,7 +21,7 @@ mod specular;
 use crate::sources::Sources;
 use crate::steps::Stage;
 use crate::{Error, Result, did_you_mean, manifest, model};
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 use scene::Scene;
 use std::collections::{BTreeSet, HashSet};
@@ -36,7 +36,10 @@ pub struct SceneNode {
     /// From the node's space to the world's.
     pub transform: DAffine3,
     pub parent: Option<usize>,
-    pub has_mesh: bool,
+    /// The least and greatest corner of its mesh, in its own space, as the file states them.
+    pub mesh_box: Option<[DVec3; 2]>,
+    /// Whether it only stands for its GPU instances, which are nodes of their own.
+    pub is_template: bool,
 }
 
 /// Reads the files of a pack and finds their variants.
@@ -68,14 +71,7 @@ pub fn pack(sources: &Sources, settings: &manifest::Pack) -> Result<model::Pack>
 /// The nodes of a glTF's default scene, parents before children. Its geometry is not read.
 pub fn scene_nodes(sources: &Sources, path: &str) -> Result<Vec<SceneNode>> {
     let blob = sources.open(path)?;
-    let nodes = gltf::read_nodes(sources, &blob).map_err(|error| error.file(&blob.path))?;
-    let public = |node: scene::Node| SceneNode {
-        name: node.name,
-        transform: node.transform,
-        parent: node.parent,
-        has_mesh: node.mesh.is_some(),
-    };
-    Ok(nodes.into_iter().map(public).collect())
+    gltf::read_nodes(sources, &blob).map_err(|error| error.file(&blob.path))
 }
 
 /// What one file adds to its pack.

@@ -42,6 +42,8 @@ pub struct Shape {
 pub struct Part {
     pub mesh: Arc<Mesh>,
     pub materials: Arc<[Arc<Material>]>,
+    /// Around the mesh, in its own space.
+    pub bounds: Aabb,
     /// From the mesh to the world.
     pub transform: DAffine3,
     /// Whether it belongs to every level of detail.
@@ -133,8 +135,10 @@ fn shape(scene: &mut Scene, group: &[Plant], is_alone: bool, materials: &Arc<[Ar
     let mut repeats: Vec<DAffine3> = frames.iter().map(|&frame| frame * undo).collect();
     repeats[chosen] = DAffine3::IDENTITY;
 
+    let source = |node: &usize| &scene.meshes[scene.nodes[*node].mesh.expect("a part has a mesh")];
     let part = |node: &usize| Part {
-        mesh: scene.meshes[scene.nodes[*node].mesh.expect("a part has a mesh")].mesh.clone(),
+        mesh: source(node).mesh.clone(),
+        bounds: source(node).bounds,
         materials: materials.clone(),
         transform: scene.nodes[*node].transform,
         is_common: model.common.contains(node),

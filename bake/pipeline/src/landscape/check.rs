@@ -3,14 +3,11 @@
 use super::layer::Model;
 use super::{Entry, Kind, LayerSettings};
 use crate::{Error, Result, did_you_mean};
-use bake_bundle::index::TERRAIN;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, LayerSettings>) -> Result<()> {
     let mut faults = Vec::new();
-    if name == TERRAIN {
-        faults.push(Error::new("`terrain` is the name of the ground's own layer").hint("rename this layer"));
-    }
     if settings.table.is_some() && settings.scene.is_some() {
         let both = Error::new("a layer has a `table` or a `scene`, not both");
         faults.push(both.hint("make two layers").key(&["scene"]));

@@ -55,11 +55,15 @@ fn by_name_and_cell(
 ) -> Vec<(String, Vec<Spot>)> {
     let mut firsts = FxHashMap::default();
     let firsts: Vec<usize> = (0..).zip(names).map(|(i, name)| *firsts.entry(name).or_insert(i)).collect();
-    let mut lists: FxHashMap<_, Vec<Spot>> = FxHashMap::default();
-    for spot in spots.into_iter().flatten() {
-        let cell = cell_size.map(|size| (spot.at / size).floor().as_i64vec2().to_array());
-        lists.entry((firsts[spot.model as usize], cell)).or_default().push(spot);
-    }
+    let key = |spot: &Spot| {
+        (firsts[spot.model as usize], cell_size.map(|size| (spot.at / size).floor().as_i64vec2().to_array()))
+    };
+    // Counted first: lists that grow by doubling would leave as much memory behind as they end up with.
+    let mut counts = FxHashMap::<_, usize>::default();
+    spots.iter().flatten().for_each(|spot| *counts.entry(key(spot)).or_default() += 1);
+    let mut lists: FxHashMap<_, _> =
+        counts.into_iter().map(|(key, n)| (key, Vec::with_capacity(n))).collect();
+    spots.into_iter().flatten().for_each(|spot| lists.entry(key(&spot)).or_default().push(spot));
     let mut lists: Vec<_> = lists.into_iter().collect();
     lists.sort_unstable_by_key(|(key, _)| *key);
     let name = |first: usize, cell: Option<[i64; 2]>| match cell {

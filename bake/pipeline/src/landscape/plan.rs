@@ -3,13 +3,14 @@
 use super::layer::{LayerPlan, Model, Source};
 use super::random::Random;
 use super::{LayerSettings, Shape, check, variants};
+use crate::model::Variant;
 use crate::placed::{self, Placement, Placements};
 use crate::scatter::Scatter;
 use crate::sources::Sources;
 use crate::steps::Input;
 use crate::terrain::{self, Terrain};
 use crate::{Error, Result};
-use bake_bundle::index::TERRAIN;
+
 use bake_bundle::stream::Encoding;
 use bake_bundle::wind::Wind;
 use glam::{DAffine3, dvec3};
@@ -33,10 +34,8 @@ pub struct Entry<'a> {
     /// `pack/Name` or `atlas/Name`.
     pub name: String,
     pub kind: Kind,
-    /// Where its source scene shows it.
-    pub placements: &'a [DAffine3],
-    /// The files that the placements came from.
-    pub input: Input,
+    /// None for a tree of an atlas.
+    pub variant: Option<&'a Variant>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +50,11 @@ impl Entry<'_> {
     /// Its pack or atlas, and its own name.
     pub(crate) fn parts(&self) -> (&str, &str) {
         self.name.split_once('/').unwrap_or(("", &self.name))
+    }
+
+    /// The other names that mean it, without the pack's.
+    pub(crate) fn aliases(&self) -> impl Iterator<Item = &String> {
+        self.variant.into_iter().flat_map(|variant| &variant.aliases)
     }
 
     pub(crate) fn model(&self, settings: &LayerSettings) -> Model {
@@ -124,9 +128,7 @@ impl<'a> Plan<'a> {
         let mut layers = BTreeMap::<String, Vec<_>>::new();
         let entries = self.inputs.catalog.iter().filter(|_| self.inputs.layers.is_empty());
         for entry in entries.filter(|entry| wanted(entry.kind)) {
-            let name = entry.parts().0;
-            let name = if name == TERRAIN { format!("{name} pack") } else { name.into() };
-            layers.entry(name).or_default().push(entry);
+            layers.entry(entry.parts().0.into()).or_default().push(entry);
         }
         layers
     }
@@ -134,10 +136,11 @@ impl<'a> Plan<'a> {
 
 /// A pack as its source scene shows it.
 fn pack_layer(entries: &[&Entry], seed: u64) -> LayerPlan {
-    let placements = entries.iter().enumerate().flat_map(|(entry, Entry { placements, .. })| {
-        placements.iter().map(move |&transform| Placement { entry, transform, on_ground: false })
+    let variants = entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.variant?)));
+    let placements = variants.clone().flat_map(|(entry, variant)| {
+        variant.placements.iter().map(move |&transform| Placement { entry, transform, on_ground: false })
     });
-    let files = entries.iter().flat_map(|entry| entry.input.files.iter().cloned()).collect();
+    let files = variants.flat_map(|(_, variant)| variant.files.iter().cloned()).collect();
     let settings = LayerSettings::default();
     placed_layer(Placements::new(placements, entries, &settings, files), settings, Random(seed))
 }

@@ -30,21 +30,21 @@ pub struct LayerSettings {
     /// How common each variant is, by name or pattern. The default is 1.
     #[serde(default)]
     pub weights: BTreeMap<String, Positive>,
-    /// Exactly how many to scatter.
+    /// Exactly how many to scatter: one number, or a table such as `{ high = 760, low = 210 }`.
     pub count: Option<ByTier<Count>>,
     /// Another number gives this layer, and no other, a new arrangement.
     pub seed: Option<u64>,
     /// X and Z of the middle of `radius`, `inner_radius` and `size`. The default is the origin.
     pub center: Option<[Finite; 2]>,
-    /// Scatter over a disc. Without this or `size`, over the whole terrain.
+    /// Scatter over a disc of this radius in metres. Without this or `size`, over the whole terrain.
     pub radius: Option<Positive>,
-    /// Leave a disc empty, as for far trees around a near forest.
+    /// Leave a disc of this radius in metres empty, as for far trees around a near forest.
     pub inner_radius: Option<NonNegative>,
     /// Scatter over a rectangle: metres along X and Z.
     pub size: Option<[Positive; 2]>,
-    /// The least distance between two plants of this layer.
+    /// The least distance in metres between two plants of this layer. The default is 0.
     pub spacing: Option<NonNegative>,
-    /// The least and greatest height of the ground under a plant.
+    /// The least and greatest height of the ground under a plant, in metres.
     pub altitude: Option<Range<Finite>>,
     /// The least and greatest slope of the ground under a plant, in degrees.
     pub slope: Option<Range<Incline>>,
@@ -53,25 +53,25 @@ pub struct LayerSettings {
     /// Places to leave empty.
     #[serde(default)]
     pub exclude: Vec<Exclusion>,
-    /// By layer: the least distance to any of its plants.
+    /// By layer: the least distance in metres to any of its plants.
     #[serde(default)]
     pub keep_clear: BTreeMap<String, Positive>,
-    /// By layer: the greatest distance to its nearest plant. Being near one of these layers is enough.
+    /// By layer: the greatest distance in metres to its nearest plant. Being near one of them is enough.
     #[serde(default)]
     pub keep_near: BTreeMap<String, Positive>,
     /// Gather plants into groves whose members share a variant.
     pub groves: Option<Groves>,
-    /// The range of sizes, as factors.
+    /// The range of sizes, as factors. The default is 1.
     pub scale: Option<Range<Positive>>,
-    /// The range of a further factor on height alone.
+    /// The range of a further factor on height alone. The default is 1.
     pub stretch: Option<Range<Positive>>,
     /// The range of turns about the vertical, in degrees. The default is `[0, 360]`.
     pub yaw: Option<Range<Finite>>,
-    /// How far plants follow the slope: 0 is upright, 1 is square to the ground.
+    /// How far plants follow the slope: 0 (the default) is upright, 1 is square to the ground.
     pub tilt: Option<Share>,
-    /// The most that a plant leans in a random direction, in degrees.
+    /// The most that a plant leans in a random direction, in degrees. The default is 0.
     pub lean: Option<Incline>,
-    /// Vary the colour from plant to plant.
+    /// Vary the colour from plant to plant. `{}` does so by the defaults.
     pub tint: Option<Tint>,
     /// A CSV table with the columns `variant,x,y,z,yaw,scale`. An empty `y` means on the ground.
     pub table: Option<SourcePath>,
@@ -80,12 +80,12 @@ pub struct LayerSettings {
     /// Draw 3D variants as merged far billboards only. The trees of an atlas always are.
     #[serde(default)]
     pub billboards: bool,
-    /// Split the layer into square cells of this size, for culling.
+    /// Split the layer into square cells of this many metres, for culling.
     pub cell_size: Option<Positive>,
-    /// Beyond the first of these distances every second plant is drawn, beyond the next every fourth.
+    /// Distances in metres: beyond the first every second plant is drawn, beyond the next every fourth.
     #[serde(default)]
     pub thinning: Vec<Positive>,
-    /// Beyond this distance no plant is drawn.
+    /// Beyond this many metres no plant is drawn.
     pub draw_distance: Option<Positive>,
     /// `false` leaves this layer without colliders.
     pub colliders: Option<bool>,
@@ -97,13 +97,13 @@ pub struct LayerSettings {
 pub struct Exclusion {
     /// The middle of a disc. The default is the origin.
     pub center: Option<[Finite; 2]>,
-    /// The radius of a disc.
+    /// The radius of a disc, in metres.
     pub radius: Option<Positive>,
     /// The corners of a polygon, in order.
     pub polygon: Option<Vec<[Finite; 2]>>,
     /// The points of a path, in order.
     pub path: Option<Vec<[Finite; 2]>>,
-    /// The whole width of the path.
+    /// The whole width of the path, in metres.
     pub width: Option<Positive>,
 }
 
@@ -113,7 +113,7 @@ pub struct Exclusion {
 pub struct Groves {
     /// How many groves there are. Their middles are at least `radius` apart.
     pub count: GroveCount,
-    /// The greatest distance from a grove's middle to its members.
+    /// The greatest distance in metres from a grove's middle to its members.
     pub radius: Positive,
     /// The share of the plants that stand outside groves. The default is 0.2.
     pub singles: Option<Share>,
@@ -123,11 +123,11 @@ pub struct Groves {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Tint {
-    /// How much darker than the lightest a plant may be. The default is 0.2.
+    /// How much darker than the lightest a plant may be, from 0 to 1. The default is 0.2.
     pub brightness: Option<Share>,
-    /// How far a 16 m cell may shift toward warm or cool. The default is 0.15, or 0 with `colors`.
+    /// How far a 16 m cell may shift toward warm or cool, from 0 to 1. The default is 0.15, or 0 with `colors`.
     pub hue: Option<Share>,
-    /// A gradient from which each 16 m cell takes its colour.
+    /// A gradient of sRGB colours such as `"#ffe0a0"`, from which each 16 m cell takes its colour.
     #[serde(default)]
     pub colors: Vec<Color>,
 }

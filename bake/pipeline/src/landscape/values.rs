@@ -26,8 +26,7 @@ impl<T: Copy> ByTier<T> {
             Self::Each(table) => table,
         };
         Error::gather(table.keys().filter(|name| !tiers.contains(name)).map(|name| {
-            let nearest = did_you_mean(name, tiers.iter().map(String::as_str));
-            let hint = format!("{nearest} Otherwise add a table `[tier.{name}]`");
+            let hint = did_you_mean(name, tiers.iter().map(String::as_str));
             Err::<(), _>(Error::new(format!("there is no tier `{name}`")).hint(hint).key(&[name]))
         }))?;
         Error::gather(tiers.iter().map(|tier| {

@@ -1,7 +1,7 @@
 //! The variants that a layer's names and patterns stand for.
 
 use super::{Entry, LayerSettings};
-use crate::{Error, Result, did_you_mean};
+use crate::{Error, Result, did_you_mean, manifest};
 use std::collections::BTreeMap;
 
 /// What `patterns` match, sorted by name so that their order changes nothing. No pattern means all.
@@ -35,12 +35,12 @@ pub fn weights(settings: &LayerSettings, entries: &[&Entry]) -> Result<Vec<f64>>
 /// The indices of the entries that a full name or a pattern matches. There is at least one.
 fn matching(pattern: &str, entries: &[&Entry]) -> Result<Vec<usize>> {
     // `Tree [old]` is a name before it is a pattern.
-    if let Some(index) = entries.iter().position(|entry| entry.name == pattern) {
-        return Ok(vec![index]);
+    let mut found = those(entries, |entry| entry.name == pattern);
+    if found.is_empty() {
+        let (pack, name) = pattern.split_once('/').unwrap_or_default();
+        let is_alias = |entry: &Entry| entry.parts().0 == pack && entry.aliases().any(|alias| alias == name);
+        found = those(entries, |entry| is_alias(entry) || manifest::matches(pattern, &entry.name));
     }
-    let glob = glob::Pattern::new(pattern).ok();
-    let matches = |&index: &usize| glob.as_ref().is_some_and(|glob| glob.matches(&entries[index].name));
-    let found: Vec<_> = (0..entries.len()).filter(matches).collect();
     if !found.is_empty() {
         return Ok(found);
     }
@@ -54,4 +54,8 @@ fn matching(pattern: &str, entries: &[&Entry]) -> Result<Vec<usize>> {
         None => did_you_mean(pattern, names()),
     };
     Err(Error::new(format!("no variant matches `{pattern}`")).hint(hint))
+}
+
+fn those(entries: &[&Entry], wanted: impl Fn(&Entry) -> bool) -> Vec<usize> {
+    (0..entries.len()).filter(|&index| wanted(entries[index])).collect()
 }

@@ -9,7 +9,7 @@ pub use material::{Material, Texture};
 pub use primitive::{Attribute, Primitive};
 
 use bake_bundle::Hash;
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -39,6 +39,9 @@ pub struct Variant {
     pub materials: Vec<Arc<Material>>,
     /// Where the source scene shows it: variant space to world. May mirror or shear.
     pub placements: Vec<DAffine3>,
+    /// For each mesh that LOD 0 was made from: the box around it in its own space, and the transform from
+    /// there to the variant's.
+    pub source_meshes: Vec<([DVec3; 2], DAffine3)>,
     /// The extras of its node.
     pub extras: Option<Value>,
     /// The source files that hold its geometry.

@@ -10,9 +10,9 @@ use crate::landscape::copies::Instance;
 use crate::landscape::layer::Model;
 use crate::landscape::tiers::Spot;
 use crate::landscape::{Entry, LayerSettings};
-use crate::sources::Sources;
+use crate::sources::{Sources, decode_legacy_text};
 use crate::steps::Input;
-use crate::{Error, Result, terrain};
+use crate::{Error, Result, import, terrain};
 use bake_bundle::Hash;
 use bake_bundle::ground::Surface;
 use bytemuck::{Pod, Zeroable, cast_slice};
@@ -72,8 +72,11 @@ pub fn read(
     let file = sources.open(&path.0).map_err(|error| error.key(&[key]))?;
     let names = Names::new(entries);
     let read = match settings.table {
-        Some(_) => table::read(&file.text()?, &names, terrain.map(|terrain| terrain.size().as_dvec2())),
-        None => scene::read(&file.bytes()?, &names),
+        Some(_) => {
+            let size = terrain.map(|terrain| terrain.size().as_dvec2());
+            table::read(&decode_legacy_text(&file.bytes()?), &names, size)
+        }
+        None => scene::read(&import::scene_nodes(sources, &file.path)?, &names),
     };
     let (placements, note) = read.map_err(|error: Error| error.file(&file.path))?;
     let placed = Placements::new(placements, entries, settings, file.input().files);

@@ -3,42 +3,50 @@
 use crate::landscape::Entry;
 use crate::{Error, Result, did_you_mean};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use unicode_normalization::UnicodeNormalization;
 
 pub struct Names<'a> {
-    entries: &'a [&'a Entry<'a>],
-    /// Indices by `pack/Name` and by `Name`: as they are, and whatever their letter case.
-    exact: FxHashMap<String, Vec<usize>>,
-    folded: FxHashMap<String, Vec<usize>>,
+    pub entries: &'a [&'a Entry<'a>],
+    /// Indices by `pack/Name` and by `Name`: variants' own, their aliases, and both in any letter case.
+    own: Index,
+    aliases: Index,
+    folded: Index,
 }
+
+type Index = FxHashMap<String, BTreeSet<usize>>;
 
 impl<'a> Names<'a> {
     pub fn new(entries: &'a [&'a Entry<'a>]) -> Self {
-        let mut names = Self { entries, exact: FxHashMap::default(), folded: FxHashMap::default() };
+        let (mut own, mut aliases, mut folded): (Index, Index, Index) = Default::default();
         for (index, entry) in entries.iter().enumerate() {
-            for name in [&entry.name, entry.parts().1] {
-                names.exact.entry(name.into()).or_default().push(index);
-                names.folded.entry(fold(name)).or_default().push(index);
-            }
+            let (pack, name) = entry.parts();
+            let mut add = |to: &mut Index, name: &str| {
+                for name in [format!("{pack}/{name}"), name.into()] {
+                    folded.entry(fold(&name)).or_default().insert(index);
+                    to.entry(name).or_default().insert(index);
+                }
+            };
+            add(&mut own, name);
+            entry.aliases().for_each(|alias| add(&mut aliases, alias));
         }
-        names
+        Self { entries, own, aliases, folded }
     }
 
     /// The index of the variant. The pack, the letter case and Blender's `.001` may differ or be left out
     /// as long as only one variant fits.
     pub fn find(&self, name: &str) -> Result<Option<usize>> {
-        let spellings = std::iter::successors(Some(name), |name| without_number(name));
-        let exact = spellings.clone().find_map(|name| self.exact.get(name));
-        match exact
-            .or_else(|| spellings.clone().find_map(|name| self.folded.get(&fold(name))))
-            .map(Vec::as_slice)
-        {
-            Some(&[first, second, ..]) => {
+        let spellings = || std::iter::successors(Some(name), |name| without_number(name));
+        let exact = spellings().find_map(|name| self.own.get(name).or_else(|| self.aliases.get(name)));
+        let found = exact.or_else(|| spellings().find_map(|name| self.folded.get(&fold(name))));
+        let mut found = found.into_iter().flatten().copied();
+        match (found.next(), found.next()) {
+            (Some(first), Some(second)) => {
                 let [first, second] = [first, second].map(|index| &self.entries[index].name);
                 Err(Error::new(format!("`{name}` could mean `{first}` or `{second}`"))
                     .hint("write the full name, or list the one that is meant in the layer's `variants`"))
             }
-            found => Ok(found.and_then(|found| found.first().copied())),
+            (only, _) => Ok(only),
         }
     }
 

@@ -1,74 +1,67 @@
-//! glTF scenes whose nodes are named after variants. Only names and transforms are read.
+//! glTF scenes whose nodes are named after variants. Their geometry is not read.
 
 use super::names::Names;
 use super::{MAX_VALUE, Placement, Read};
+use crate::import::SceneNode;
+use crate::model::Variant;
 use crate::{Error, Result};
-use bake_bundle::gltf::Document;
-use bake_bundle::{glb, item};
-use bytes::Bytes;
 use glam::DAffine3;
 use std::collections::BTreeSet;
 
-pub fn read(file: &Bytes, names: &Names) -> Result<Read> {
-    let json = crate::sources::decode_text(&glb::split(file)?.0)?;
-    let document: Document = serde_json::from_str(&json)
-        .map_err(|cause| Error::new(format!("it is not glTF: {cause}")).hint("export the scene as .glb"))?;
+const MAX_LISTED: usize = 10;
 
+/// `nodes` has parents before their children.
+pub fn read(nodes: &[SceneNode], names: &Names) -> Result<Read> {
     let (mut placements, mut unknown) = (Vec::<Placement>::new(), BTreeSet::new());
-    let mut seen = vec![false; document.nodes.len()];
-    // Each node with its parent's transform, and the placement that it lies inside.
-    let mut stack: Vec<_> =
-        roots(&document)?.into_iter().rev().map(|root| (root, DAffine3::IDENTITY, None)).collect();
-    while let Some((index, parent, mut inside)) = stack.pop() {
-        let node = item(&document.nodes, index, "node")?;
-        if std::mem::replace(&mut seen[index], true) {
-            continue;
-        }
-        let (name, transform) = (node.name.as_deref().unwrap_or_default().trim(), parent * node.transform());
+    let parents: BTreeSet<usize> = nodes.iter().filter_map(|node| node.parent).collect();
+    // For each node: the placement that it is or lies inside, and the transform of that one's node.
+    let mut owners: Vec<Option<(usize, DAffine3)>> = Vec::with_capacity(nodes.len());
+    for (index, node) in nodes.iter().enumerate() {
+        let (name, mut owner) = (node.name.trim(), node.parent.and_then(|parent| owners[parent]));
         match names.find(name)? {
+            // Exporters wrap a mesh in a node of the same name.
+            Some(entry)
+                if owner.is_some_and(|(at, own)| placements[at].entry == entry && own == node.transform) => {}
+            Some(_) if node.is_template => {}
             Some(entry) => {
-                let placement = Placement { entry, transform, on_ground: false };
-                check(&placement, node).map_err(|error| error.item(format!("node `{name}`")))?;
-                // Exporters wrap a mesh in a node of the same name.
-                if inside != Some(placement) {
-                    placements.push(placement);
-                }
-                inside = Some(placement);
+                owner = Some((placements.len(), node.transform));
+                placements.push(Placement { entry, transform: node.transform, on_ground: false });
             }
-            None if inside.is_none() && (node.mesh.is_some() || node.children.is_empty()) => {
-                _ = unknown.insert(name)
+            None if owner.is_none() && (node.mesh_box.is_some() || !parents.contains(&index)) => {
+                unknown.insert(name);
             }
             None => {}
         }
-        stack.extend(node.children.iter().rev().map(|&child| (child, transform, inside)));
+        if let Some(placement) = owner.map(|(at, _)| &mut placements[at]) {
+            let variant = names.entries[placement.entry].variant;
+            placement.transform =
+                variant.and_then(|variant| as_copy(node, variant)).unwrap_or(placement.transform);
+            if !placement.transform.abs_diff_eq(DAffine3::ZERO, MAX_VALUE) {
+                return Err(Error::new(format!("node `{name}` is not within 10,000,000 m of the origin"))
+                    .hint("check its position and scale, and those of its parents"));
+            }
+        }
+        owners.push(owner);
     }
 
     // Cameras, lights and a stand-in for the ground are expected. A misspelt plant is not.
-    let slips = unknown.iter().filter(|name| placements.is_empty() || names.is_near(name)).take(10);
-    Error::gather(slips.map(|name| Err::<(), _>(names.unknown(name))))?;
-    let listed: Vec<_> = unknown.iter().take(10).map(|name| format!("`{name}`")).collect();
-    let more = if unknown.len() > listed.len() { " and more" } else { "" };
+    let slips = unknown.iter().filter(|name| placements.is_empty() || names.is_near(name));
+    Error::gather(slips.take(MAX_LISTED).map(|name| Err::<(), _>(names.unknown(name))))?;
+    let listed: Vec<_> = unknown.iter().take(MAX_LISTED).map(|name| format!("`{name}`")).collect();
+    let more = if unknown.len() > MAX_LISTED { " and more" } else { "" };
     let note = format!("nodes that name no variant are left out: {}{more}", listed.join(", "));
     Ok((placements, (!unknown.is_empty()).then_some(note)))
 }
 
-/// The default scene's nodes, less any that is also a child.
-fn roots(document: &Document) -> Result<Vec<usize>> {
-    let children: BTreeSet<_> = document.nodes.iter().flat_map(|node| &node.children).collect();
-    let listed = match document.scenes.is_empty() {
-        true => (0..document.nodes.len()).collect(),
-        false => item(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes.clone(),
-    };
-    let (inner, outer): (Vec<_>, Vec<_>) = listed.into_iter().partition(|node| children.contains(node));
-    Ok([outer, inner].concat())
-}
-
-fn check(placement: &Placement, node: &bake_bundle::gltf::Node) -> Result<()> {
-    if node.extensions.instancing.is_some() {
-        return Err(Error::new("it has GPU instances").hint("export the scene with a node for each plant"));
-    }
-    match placement.transform.to_cols_array().iter().all(|value| value.abs() <= MAX_VALUE) {
-        true => Ok(()),
-        false => Err(Error::new("its place or scale is not within 10,000,000 of zero")),
-    }
+/// Where the variant goes if the node holds one of the meshes that it was made from. What turned and scaled
+/// that mesh in the pack is in the variant's vertices already, and must not be applied again.
+fn as_copy(node: &SceneNode, variant: &Variant) -> Option<DAffine3> {
+    let [least, most] = node.mesh_box?;
+    let tolerance = 1e-3 * (most - least).max_element();
+    let mut alike = variant.source_meshes.iter().filter(|([own_least, own_most], _)| {
+        own_least.abs_diff_eq(least, tolerance) && own_most.abs_diff_eq(most, tolerance)
+    });
+    // A mesh that the variant uses twice could be either of the two.
+    let (_, to_variant) = alike.next().filter(|_| alike.next().is_none())?;
+    Some(node.transform * to_variant.inverse()).filter(DAffine3::is_finite)
 }

@@ -10,6 +10,9 @@ use std::sync::Arc;
 
 const COLUMNS: [&str; 6] = ["variant", "x", "y", "z", "yaw", "scale"];
 const REQUIRED: [&str; 3] = ["variant", "x", "z"];
+/// Ignoring one of these for its name would leave every plant in the wrong pose.
+const SYNONYMS: [(&str, &str); 5] =
+    [("rotation", "yaw"), ("angle", "yaw"), ("heading", "yaw"), ("size", "scale"), ("elevation", "y")];
 /// How many rows may stand above the header.
 const MAX_TITLE_ROWS: usize = 50;
 /// After this many the rest are most likely more of the same.
@@ -113,8 +116,10 @@ impl Header {
         let others: Vec<_> =
             self.names.iter().filter(|name| !name.is_empty() && !COLUMNS.contains(&&***name)).collect();
         for column in COLUMNS {
-            let is_slip =
-                |other: &&&String| column.len() > 1 && strsim::damerau_levenshtein(other, column) <= 1;
+            let is_slip = |other: &&&String| {
+                let is_typo = column.len() > 1 && strsim::damerau_levenshtein(other, column) <= 1;
+                is_typo || SYNONYMS.contains(&(other, column))
+            };
             match (self.names.iter().filter(|name| *name == column).count(), others.iter().find(is_slip)) {
                 (0, Some(other)) => {
                     return Err(Error::new(format!("there is no column `{other}`"))

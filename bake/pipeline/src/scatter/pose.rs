@@ -45,7 +45,9 @@ impl Poses {
     pub fn instance(&self, at: DVec2, ground: Surface, mut random: Random) -> Instance {
         let width = pick(self.scale, self.scale_grid, &mut random);
         let height = pick(self.stretch.map(|stretch| stretch * width), self.height_grid, &mut random);
-        let mut rotation = DQuat::from_rotation_y(self.yaw[0] + (self.yaw[1] - self.yaw[0]) * random.unit());
+        let yaw = self.yaw[0] + (self.yaw[1] - self.yaw[0]) * random.unit();
+        let (sin, cos) = libm::sincosf(0.5 * yaw as f32);
+        let mut rotation = DQuat::from_xyzw(0.0, sin.into(), 0.0, cos.into());
         if self.lean > 0.0 {
             let axis = random.in_disc() * self.lean;
             rotation = DQuat::from_xyzw(axis.x, 0.0, axis.y, (1.0 - axis.length_squared()).sqrt()) * rotation;

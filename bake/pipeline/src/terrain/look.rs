@@ -31,7 +31,7 @@ pub fn material(sources: &Sources, settings: &Settings) -> Result<Material> {
     let mut textures = Vec::new();
     let mut slot = |name: &str, file, repeats: bool| {
         let wrap = if repeats { Wrap::Repeat } else { Wrap::Clamp };
-        let image = Image { name: name.into(), pixels: Pixels::Encoded(file), frames: Vec::new() };
+        let image = Image::new(name.into(), Pixels::Encoded(file));
         textures.push(Texture {
             image,
             sampler: gltf::Sampler { wrap_s: wrap, wrap_t: wrap, ..Default::default() },

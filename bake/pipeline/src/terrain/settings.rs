@@ -24,13 +24,14 @@ pub struct Settings {
     pub source: SourcePath,
     /// Metres along X and Z.
     pub size: [Positive; 2],
-    /// The heights of black and of white. A floating-point heightmap in metres needs none.
+    /// The heights of black and of white, in metres. A floating-point heightmap in metres needs none.
     pub height: Option<[Finite; 2]>,
     /// The columns and rows of a raw heightmap that is not square.
     pub samples: Option<[Samples; 2]>,
-    /// Squares along the longer side. The default is the heightmap's own, up to 512.
+    /// Squares along the longer side: one number, or a table by tier. The default is the heightmap's own,
+    /// up to 512.
     pub resolution: Option<ByTier<Resolution>>,
-    /// About how large a cell is, for culling. The default is a quarter of the longer side.
+    /// About how many metres wide a cell is, for culling. The default is a quarter of the longer side.
     pub cell_size: Option<Positive>,
     /// A picture to lay over the ground. `colors` multiply it.
     pub texture: Option<SourcePath>,
@@ -55,7 +56,7 @@ pub struct Settings {
 pub struct Coat {
     /// sRGB, such as `"#5a7d3a"`.
     pub color: Color,
-    /// The least and greatest height.
+    /// The least and greatest height, in metres.
     pub altitude: Option<Range<Finite>>,
     /// The least and greatest slope, in degrees.
     pub slope: Option<Range<Incline>>,

@@ -9,6 +9,7 @@ mod pose;
 
 use super::materials::Draft;
 use super::scene::{Node, Scene};
+use crate::import::SceneNode;
 use crate::model::Credit;
 use crate::sources::{Blob, Sources};
 use crate::{Error, Result};
@@ -50,15 +51,26 @@ pub fn read(sources: &Sources, path: &str, bytes: &Bytes, freeze: bool) -> Resul
 }
 
 /// The nodes of the default scene. Buffers are opened only if they hold instances.
-pub fn read_nodes(sources: &Sources, blob: &Blob) -> Result<Vec<Node>> {
+pub fn read_nodes(sources: &Sources, blob: &Blob) -> Result<Vec<SceneNode>> {
     let bytes = blob.bytes()?;
     let (document, binary) = document::parse(&bytes)?;
     let tree = nodes::flatten(&document)?;
-    if document.nodes.iter().all(|node| node.extensions.instancing.is_none()) {
-        return Ok(tree.nodes);
-    }
-    let file = File::open(sources, &blob.path, &document, binary, bytes.len())?;
-    nodes::expand_instances(&file, tree, &mut Default::default())
+    let had_mesh: Vec<bool> = tree.nodes.iter().map(|node| node.mesh.is_some()).collect();
+    let nodes = if document.nodes.iter().all(|node| node.extensions.instancing.is_none()) {
+        tree.nodes
+    } else {
+        let file = File::open(sources, &blob.path, &document, binary, bytes.len())?;
+        nodes::expand_instances(&file, tree, &mut Default::default())?
+    };
+    let boxes: Vec<_> = document.meshes.iter().map(|mesh| nodes::stated_box(&document, mesh)).collect();
+    let public = |(index, node): (usize, Node)| SceneNode {
+        is_template: node.mesh.is_none() && had_mesh.get(index) == Some(&true),
+        mesh_box: node.mesh.and_then(|mesh| boxes.get(mesh).copied()),
+        name: node.name,
+        transform: node.transform,
+        parent: node.parent,
+    };
+    Ok(nodes.into_iter().enumerate().map(public).collect())
 }
 
 impl<'a> File<'a> {

@@ -1,12 +1,13 @@
 //! The node tree of the default scene, in world space.
 
 use super::{File, label};
+use crate::import::boxes::Aabb;
 use crate::import::limits;
 use crate::import::scene::Node;
 use crate::{Error, Result};
 use bake_bundle::gltf::{self, Attributes, Document};
 use bake_bundle::{Malformed, item};
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -81,6 +82,15 @@ fn descend(document: &Document, roots: Vec<usize>) -> Result<Tree> {
         tree.sources.push(Some(index));
     }
     Ok(tree)
+}
+
+/// The corners that a mesh's accessors give for it.
+pub fn stated_box(document: &Document, mesh: &gltf::Mesh) -> [DVec3; 2] {
+    let positions = mesh.primitives.iter().filter_map(|primitive| primitive.attributes.get("POSITION"));
+    let accessors = positions.filter_map(|&index| document.accessors.get(index));
+    let corners = accessors.flat_map(|accessor| [&accessor.min, &accessor.max]);
+    let Aabb { min, max } = Aabb::around(corners.filter_map(|c| c.first_chunk().copied().map(DVec3::from)));
+    [min, max]
 }
 
 /// Gives each instance of `EXT_mesh_gpu_instancing` a node, beside the one that it came from.
