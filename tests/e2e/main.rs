@@ -13,4 +13,5 @@ mod placed;
 mod scatter;
 mod team;
 mod terrain;
+mod textures;
 mod three;

@@ -95,9 +95,12 @@ fn encode(mut level: RgbaImage, looks: &[Look], quality: Quality, mut importance
     let rounds = if blocks.len() > 4096 { 4 } else { 10 };
     let mut best = (f32::INFINITY, None);
     for round in 1.. {
-        let decoded = with_decoded_edges(&level, &blocks);
-        let miss =
-            aims.iter_mut().map(|(target, aim)| steer(target, aim, &decoded, &mut level)).fold(0.0, f32::max);
+        let found = while_decoded(&mut level, &blocks, |decoded| {
+            aims.iter().map(|(target, _)| target.of(decoded)).collect::<Vec<_>>()
+        });
+        let misses =
+            aims.iter_mut().zip(&found).map(|((target, aim), found)| steer(target, aim, found, &mut level));
+        let miss = misses.fold(0.0, f32::max);
         if miss <= best.0 {
             best = (miss, Some(blocks));
         }
@@ -110,9 +113,8 @@ fn encode(mut level: RgbaImage, looks: &[Look], quality: Quality, mut importance
     best.1.expect("the first attempt is kept unless another is better")
 }
 
-/// Returns how far `decoded` is from the target. If that is too far, moves the aim and imposes it on `level`.
-fn steer(target: &Look, aim: &mut Look, decoded: &RgbaImage, level: &mut RgbaImage) -> f32 {
-    let found = target.of(decoded);
+/// Returns how far `found` is from the target. If that is too far, moves the aim and imposes it on `level`.
+fn steer(target: &Look, aim: &mut Look, found: &Look, level: &mut RgbaImage) -> f32 {
     let brightness = found.brightness.zip(target.brightness);
     let brightness_miss = brightness.map_or(0.0, |(found, target)| mismatch(found, target) - 1.0);
     let miss = (mismatch(found.coverage, target.coverage) - 1.0).max(brightness_miss / 2.0);
@@ -127,22 +129,28 @@ fn steer(target: &Look, aim: &mut Look, decoded: &RgbaImage, level: &mut RgbaIma
     miss
 }
 
-/// The level as it is after compression, except that blocks all clear or all opaque are not decoded.
-fn with_decoded_edges(level: &RgbaImage, blocks: &Blocks) -> RgbaImage {
-    let (mut decoded, width) = (RgbaImage::new(level.width(), level.height()), level.width() as usize);
-    let rows = decoded
-        .as_chunks_mut::<4>()
-        .0
-        .par_chunks_mut(4 * width)
-        .zip(level.as_chunks::<4>().0.par_chunks(4 * width));
-    rows.zip(blocks.par_chunks(width.div_ceil(4))).with_min_len(16).for_each(|((rows, source), blocks)| {
-        rows.copy_from_slice(source);
-        for (left, block) in (0..).step_by(4).zip(blocks).filter(|(_, block)| uastc::may_have_edge(block)) {
-            let texels = basisu::uastc::unpack::unpack_uastc(block, false).expect("our blocks are valid");
-            for (row, texels) in rows.chunks_mut(width).zip(texels.chunks(4)) {
-                row[left..].iter_mut().zip(texels).for_each(|(out, texel)| *out = texel.c);
+/// Shows `measure` the level as it is after compression. Only blocks that may hold an edge are decoded, and
+/// in place, which saves a copy of the level.
+fn while_decoded<T>(level: &mut RgbaImage, blocks: &Blocks, measure: impl FnOnce(&RgbaImage) -> T) -> T {
+    let width = level.width() as usize;
+    let decode_row = |blocks: &[[u8; 16]]| {
+        let edges = (0..).step_by(4).zip(blocks).filter(|(_, block)| uastc::may_have_edge(block));
+        let decode = |block| basisu::uastc::unpack::unpack_uastc(block, false).expect("our blocks are valid");
+        edges.map(|(left, block)| (left, decode(block).map(|texel| texel.c))).collect::<Vec<_>>()
+    };
+    let mut edges: Vec<_> = blocks.par_chunks(width.div_ceil(4)).with_min_len(16).map(decode_row).collect();
+    let mut swap = |level: &mut RgbaImage| {
+        let rows = level.as_chunks_mut::<4>().0.par_chunks_mut(4 * width).zip(&mut edges).with_min_len(16);
+        rows.for_each(|(rows, edges)| {
+            for (left, texels) in edges {
+                for (row, texels) in rows.chunks_mut(width).zip(texels.chunks_mut(4)) {
+                    row[*left..].iter_mut().zip(texels).for_each(|(a, b)| std::mem::swap(a, b));
+                }
             }
-        }
-    });
-    decoded
+        });
+    };
+    swap(level);
+    let measured = measure(level);
+    swap(level);
+    measured
 }

@@ -15,6 +15,7 @@ mod passthrough;
 mod settings;
 pub mod srgb;
 mod uastc;
+mod vectors;
 
 pub use baking::{Baked, Info, bake, bake_pixels};
 pub use cutout::is_cutout;
@@ -25,4 +26,4 @@ pub use mips::mips;
 pub use settings::{Alpha, Format, Kind, Quality, Settings, Wrap};
 
 /// Goes in cache keys: raise it whenever the same input and settings give other bytes.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;

@@ -1,31 +1,85 @@
-//! Runs gltfpack on a triangle that wears the image.
+//! What we compare with: gltfpack on a triangle that wears the image, or else the library that it uses.
 
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use bake_texture::{Alpha, Kind, Settings};
+use bake_texture::{Alpha, Kind, RgbaImage, Settings};
+use basis_universal::{BasisTextureFormat, ColorSpace, Compressor, CompressorParams};
+use cpu_time::ProcessTime;
 use serde_json::{Value, json};
 use wait4::Wait4;
 
 use crate::Result;
 use crate::measure::Figures;
 
-pub fn figures(image: &Path, settings: &Settings, cache: Option<&Path>) -> Result<Figures> {
-    let name = image.file_name().unwrap_or_default();
-    let kept = cache.map(|cache| cache.join(name).with_added_extension("json"));
-    if let Some(json) = kept.as_ref().and_then(|kept| fs::read(kept).ok()) {
-        return Ok(serde_json::from_slice(&json)?);
+#[derive(Clone, Copy, Debug)]
+pub enum Baseline {
+    Gltfpack,
+    Library,
+}
+
+impl Baseline {
+    /// gltfpack, if there is one that can compress textures.
+    pub fn find() -> Self {
+        let probe = bake_texture::encode_png(&RgbaImage::new(4, 4));
+        if gltfpack(&probe, "png", &Settings::default()).is_ok() { Self::Gltfpack } else { Self::Library }
     }
-    let source = fs::read(image)?;
-    let (ktx2, seconds) =
-        gltfpack(&source, &image.extension().unwrap_or_default().to_string_lossy(), settings)?;
-    let figures = Figures::new(&source, &ktx2, seconds, settings)?;
-    if let Some((cache, kept)) = cache.zip(kept) {
-        fs::create_dir_all(cache)?;
-        fs::write(kept, serde_json::to_vec(&figures)?)?;
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gltfpack => "gltfpack -cc -tu",
+            Self::Library => {
+                "basis-universal at UASTC level 1 under Zstandard 9, as no gltfpack compresses textures here"
+            }
+        }
     }
-    Ok(figures)
+
+    pub fn figures(self, image: &Path, settings: &Settings, cache: Option<&Path>) -> Result<Figures> {
+        let name = image.file_name().unwrap_or_default();
+        let kept = cache.map(|cache| cache.join(name).with_added_extension(format!("{self:?}.json")));
+        if let Some(json) = kept.as_ref().and_then(|kept| fs::read(kept).ok()) {
+            return Ok(serde_json::from_slice(&json)?);
+        }
+        let source = fs::read(image)?;
+        let figures = match self {
+            Self::Gltfpack => {
+                let (ktx2, seconds) =
+                    gltfpack(&source, &image.extension().unwrap_or_default().to_string_lossy(), settings)?;
+                Figures::new(&source, &ktx2, seconds, settings)?
+            }
+            Self::Library => library(&source, settings)?,
+        };
+        if let Some((cache, kept)) = cache.zip(kept) {
+            fs::create_dir_all(cache)?;
+            fs::write(kept, serde_json::to_vec(&figures)?)?;
+        }
+        Ok(figures)
+    }
+}
+
+fn library(source: &[u8], settings: &Settings) -> Result<Figures> {
+    let start = ProcessTime::now();
+    let image = bake_texture::decode(source)?;
+    let space = || if settings.kind == Kind::Color { ColorSpace::Srgb } else { ColorSpace::Linear };
+    let mut params = CompressorParams::new();
+    params.set_basis_format(BasisTextureFormat::UASTC4x4);
+    // SAFETY: `params` is alive. The safe setter would combine the level with the default one.
+    unsafe { basis_universal::sys::compressor_params_set_pack_uastc_flags(params.0, 1) };
+    params.set_color_space(space());
+    params.set_mip_color_space(space());
+    params.set_generate_mipmaps(true);
+    params.source_image_mut(0).init(&image, image.width(), image.height(), 4);
+    let mut compressor = Compressor::new(1);
+    // SAFETY: the settings are within their documented ranges, and the image has texels.
+    if !unsafe { compressor.init(&params) && compressor.process().is_ok() } {
+        return Err("basis-universal refused the image".into());
+    }
+    let bytes = zstd::bulk::compress(compressor.basis_file(), 9)?.len();
+    Ok(Figures {
+        bytes,
+        ..Figures::new(source, compressor.basis_file(), start.elapsed().as_secs_f64(), settings)?
+    })
 }
 
 /// The KTX2 file, and the CPU seconds of the whole process.
@@ -39,7 +93,12 @@ fn gltfpack(source: &[u8], extension: &str, settings: &Settings) -> Result<(Vec<
 
     let mut command = Command::new(std::env::var_os("GLTFPACK").unwrap_or("gltfpack".into()));
     command.args(["-cc", "-tu", "-tj", "1", "-i"]).arg(file("in.gltf")).arg("-o").arg(file("out.gltf"));
-    let run = command.stdout(Stdio::null()).spawn().map_err(|error| format!("gltfpack: {error}"))?.wait4()?;
+    let run = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .map_err(|error| format!("gltfpack: {error}"))?
+        .wait4()?;
     let ktx2 = fs::read(file("image.ktx2"))
         .map_err(|_| "gltfpack wrote no texture: it takes only PNG and JPEG, and needs Basis Universal")?;
     Ok((ktx2, (run.rusage.utime + run.rusage.stime).as_secs_f64()))

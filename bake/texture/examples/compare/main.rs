@@ -3,8 +3,8 @@
 //! `cargo run --release -p bake-texture --example compare -- [--quality Q] [--cache DIR] IMAGE...`
 //!
 //! An image is sRGB colour unless its name ends in `.normal`, `.data`, `.blend` or, for a cutoff of 0.38,
-//! `.cutout38`, before the extension. `GLTFPACK` names a native gltfpack with texture compression; its results
-//! are kept in the cache folder, if there is one.
+//! `.cutout38`, before the extension. `GLTFPACK` names a native gltfpack with texture compression; without one,
+//! the baseline is `basis-universal`. The baseline's results are kept in the cache folder, if there is one.
 
 mod baseline;
 mod measure;
@@ -13,6 +13,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use bake_texture::{Alpha, Kind, Quality, Settings};
+use baseline::Baseline;
 use cpu_time::ProcessTime;
 use measure::{Figures, TARGETS};
 use serde::Deserialize;
@@ -37,7 +38,8 @@ fn main() -> Result<()> {
         }
     }
 
-    println!("Ours, and how it stands to gltfpack's. PSNR is of the RGB that shows, in dB.");
+    let baseline = Baseline::find();
+    println!("Ours, and how it stands to {}. PSNR is of the RGB that shows, in dB.", baseline.name());
     print!("{:36} {:>7} {:>6} {:>8} {:>5}", "", "CPU ms", "faster", "bytes", "ratio");
     TARGETS.iter().for_each(|(name, ..)| print!(" {name:>11}"));
     println!(" {:>11} {:>9} {:>10}", "alpha", "coverage", "brightness");
@@ -48,7 +50,7 @@ fn main() -> Result<()> {
         let start = ProcessTime::now();
         let baked = bake_texture::bake(&source, &settings)?;
         let ours = Figures::new(&source, &baked.bytes, start.elapsed().as_secs_f64(), &settings)?;
-        let theirs = baseline::figures(path, &settings, cache.as_deref())?;
+        let theirs = baseline.figures(path, &settings, cache.as_deref())?;
         print_row(&path.file_name().unwrap_or_default().to_string_lossy(), &ours, &theirs);
         rows.push((ours, theirs));
     }

@@ -7,6 +7,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::Rect;
+use crate::vectors::widest;
 
 /// Rows for each task.
 pub const BAND: usize = 64;
@@ -34,10 +35,14 @@ impl Outline {
     pub fn new(image: &RgbaImage, rect: Rect) -> Self {
         let mut alpha = vec![0; rect.width * rect.height];
         alpha.par_chunks_mut(rect.width).zip(rect.rows(image)).with_min_len(BAND).for_each(|(alpha, row)| {
-            alpha
-                .iter_mut()
-                .zip(row)
-                .for_each(|(alpha, texel)| *alpha = (u32::from_le_bytes(*texel) >> 24) as u8);
+            widest(
+                #[inline(always)]
+                || {
+                    for (alpha, &texel) in alpha.iter_mut().zip(row) {
+                        *alpha = (u32::from_le_bytes(texel) >> 24) as u8;
+                    }
+                },
+            )
         });
         Self { width: rect.width, alpha }
     }
@@ -47,19 +52,11 @@ impl Outline {
         let least = (cutoff * 255.0 * 16.0).ceil().min(4096.0) as i16;
         let height = self.alpha.len() / self.width;
         let row = |y: usize| &self.alpha[y.min(height - 1) * self.width..][..self.width];
-        let passing = |a: u8, b: u8, c: u8, d: u8| {
-            let [a, b, c, d] = [a, b, c, d].map(i16::from);
-            let passing = |left: i16, right: i16| {
-                u16::from(3 * left + right >= least) + u16::from(left + 3 * right >= least)
-            };
-            passing(3 * a + c, 3 * b + d) + passing(a + 3 * c, b + 3 * d)
-        };
         let count = |y| {
-            let (upper, lower, last) = (row(y), row(y + 1), self.width - 1);
-            let cells = upper.iter().zip(&upper[1..]).zip(lower.iter().zip(&lower[1..]));
-            // A row has fewer than 2^14 cells.
-            let inner: u16 = cells.map(|((&a, &b), (&c, &d))| passing(a, b, c, d)).sum();
-            u64::from(inner) + u64::from(passing(upper[last], upper[last], lower[last], lower[last]))
+            widest(
+                #[inline(always)]
+                || passing_samples(row(y), row(y + 1), least),
+            )
         };
         let total: u64 = (0..height).into_par_iter().with_min_len(BAND).map(count).sum();
         total as f32 / (4 * self.alpha.len()) as f32
@@ -73,9 +70,14 @@ impl Outline {
         let (offset, slope) = (((level + 0.5 - pivot * slope) * 4096.0) as i32, (slope * 4096.0) as i32);
         let mut alpha = self.alpha.clone();
         alpha.par_chunks_mut(BAND * 1024).for_each(|alpha| {
-            alpha
-                .iter_mut()
-                .for_each(|alpha| *alpha = ((i32::from(*alpha) * slope + offset) >> 12).clamp(0, 255) as u8);
+            widest(
+                #[inline(always)]
+                || {
+                    for alpha in alpha {
+                        *alpha = ((i32::from(*alpha) * slope + offset) >> 12).clamp(0, 255) as u8;
+                    }
+                },
+            )
         });
         Self { width: self.width, alpha }
     }
@@ -113,6 +115,24 @@ impl Outline {
         };
         Self { width: self.width, alpha: self.alpha.iter().zip(0..).map(noisy).collect() }
     }
+}
+
+/// Of the samples between two rows, how many reach `least`, which is in sixteenths of a step of alpha.
+#[inline(always)]
+fn passing_samples(upper: &[u8], lower: &[u8], least: i16) -> u64 {
+    let cell = |corners: [u8; 4]| {
+        let [a, b, c, d] = corners.map(i16::from);
+        let pair = |left: i16, right: i16| {
+            u16::from(3 * left + right >= least) + u16::from(left + 3 * right >= least)
+        };
+        pair(3 * a + c, 3 * b + d) + pair(a + 3 * c, b + 3 * d)
+    };
+    // A row has fewer than 2^14 cells before its last, so their count fits.
+    let (mut count, last, lower) = (0, upper.len() - 1, &lower[..upper.len()]);
+    for x in 0..last {
+        count += cell([upper[x], upper[x + 1], lower[x], lower[x + 1]]);
+    }
+    u64::from(count) + u64::from(cell([upper[last], upper[last], lower[last], lower[last]]))
 }
 
 /// Changes the alpha within `rect` so that its coverage is `target`.

@@ -48,7 +48,7 @@ fn brightness(image: &RgbaImage, rect: Rect, cutoff: f32) -> Option<f32> {
     // Whole numbers add up the same in any order.
     let light = srgb::LINEAR.map(|light| (light * 65536.0) as u64);
     // A sample of the rows does for a large image. An odd step keeps clear of regular patterns.
-    let rows = rect.rows(image).step_by((rect.height / 256) | 1).with_min_len(BAND);
+    let rows = rect.rows(image).step_by((rect.height / 128) | 1).with_min_len(BAND);
     let sum_row = |row: &[[u8; 4]]| {
         row.iter().filter(|texel| texel[3] >= least).fold([0; 2], |[sum, count], texel| {
             let [r, g, b, _] = texel.map(|value| light[usize::from(value)]);

@@ -5,6 +5,7 @@ mod filter;
 mod frame;
 mod look;
 mod spread;
+mod taps;
 #[cfg(test)]
 mod tests;
 
@@ -13,10 +14,11 @@ use rayon::prelude::*;
 
 use self::coverage::least_passing;
 pub(crate) use self::coverage::mismatch;
-use self::filter::{Filter, Kernel};
+use self::filter::Filter;
 pub(crate) use self::frame::Frame;
 use self::frame::Rect;
 pub(crate) use self::look::Look;
+use self::taps::Kernel;
 use crate::{Alpha, Format, Kind, Settings, Wrap, is_cutout};
 
 type Size = (u32, u32);

@@ -29,7 +29,7 @@ impl Effort {
             patterns: 1,
             opaque_lines: &[0, 1],
             opaque_splits: &[&[4]],
-            translucent_lines: &[12, 10],
+            translucent_lines: &[12, 14, 10],
             translucent_planes: &[11],
         };
         match quality {
@@ -44,8 +44,8 @@ impl Effort {
                 patterns: 2,
                 opaque_lines: &[0, 5, 1, 18],
                 opaque_splits: &[&[4, 2], &[7]],
-                translucent_lines: &[12, 14, 10],
                 translucent_planes: &[11, 13],
+                ..default
             },
         }
     }

@@ -58,11 +58,13 @@ impl<S: Simd> Ranges<S> {
     pub fn round(&self, [low, high]: [Lanes<S>; 2], form: [Lanes<S>; 3]) -> ([Lanes<S>; 2], [Lanes<S>; 2]) {
         let below = self.place(low).floor();
         let coupling = form[1] / form[2];
+        // A flat channel stays flat: a slope would gain little here, and BC1 would lose much by it.
+        let is_flat = (high - low).abs().simd_lt(0.01);
         let (mut least, mut steps, mut values) = (splat(low.token(), f32::MAX), [low; 2], [low; 2]);
         for low_step in [below, (below + 1.0).min(self.top)] {
             let low_value = self.value(low_step);
             let l = low_value - low;
-            let high_step = self.place(high - l * coupling).round_ties_even();
+            let high_step = is_flat.select(low_step, self.place(high - l * coupling).round_ties_even());
             let high_value = self.value(high_step);
             let h = high_value - high;
             let added = l * (l * form[0] + h * form[1] * 2.0) + h * h * form[2];

@@ -19,8 +19,33 @@ type Color<S> = [Lanes<S>; 3];
 /// blocks have a mode with an ETC1 bias.
 #[inline(always)]
 pub fn hints<S: Simd>(group: &Group<S>, biased: Mask<S>, has_alpha: bool) -> Lanes<S> {
+    let quarters = quarters(group);
+    let flip = likelier_flip::<S>(&quarters);
+    let (mut hints, error) = etc1(group, &quarters, flip, biased);
+    // Amid sharp contrast, such as lettering, the means do not tell which way is better.
+    let doubtful = error.simd_gt(2000.0);
+    if doubtful.any_true() {
+        let (other, other_error) = etc1(group, &quarters, !flip, biased);
+        hints = (doubtful & other_error.simd_lt(error)).select(other, hints);
+    }
+    if has_alpha { hints + alpha_hint(group) * 8192.0 } else { hints }
+}
+
+/// The ETC1 hints for a block that is cut into top and bottom (`flip`) or left and right, and their error.
+#[inline(always)]
+fn etc1<S: Simd>(
+    group: &Group<S>,
+    quarters: &[Color<S>; 4],
+    flip: Mask<S>,
+    biased: Mask<S>,
+) -> (Lanes<S>, Lanes<S>) {
     let (zero, one) = (splat(group.simd, 0.0), splat(group.simd, 1.0));
-    let (flip, means) = halves(group);
+    let [top_left, top_right, bottom_left, bottom_right] = quarters;
+    let mut means = [[zero; 3]; 2];
+    for c in 0..3 {
+        means[0][c] = (top_left[c] + flip.select(top_right[c], bottom_left[c])) * 0.125;
+        means[1][c] = (bottom_right[c] + flip.select(bottom_left[c], top_right[c])) * 0.125;
+    }
 
     // Differential blocks have five bits a channel, but their halves must be close.
     let mut differential = zero.simd_eq(zero);
@@ -32,15 +57,18 @@ pub fn hints<S: Simd>(group: &Group<S>, biased: Mask<S>, has_alpha: bool) -> Lan
     let (bias, bases) = bias::<S>(&means, differential.select(zero + 31.0, zero + 15.0), biased);
 
     let mut hints = flip.select(one, zero) + differential.select(one + one, zero) + bias * 256.0;
+    let mut error = zero;
     for half in 0..2 {
-        hints += intensity(group, flip, half, &bases[half]) * [4.0, 32.0][half];
+        let (table, left) = intensity(group, flip, half, &bases[half]);
+        hints += table * [4.0, 32.0][half];
+        error += left;
     }
-    if has_alpha { hints + alpha_hint(group) * 8192.0 } else { hints }
+    (hints, error)
 }
 
-/// Whether the block is better cut into top and bottom than left and right, and the halves' mean colours.
+/// The sum of each quarter's colours.
 #[inline(always)]
-fn halves<S: Simd>(group: &Group<S>) -> (Mask<S>, [Color<S>; 2]) {
+fn quarters<S: Simd>(group: &Group<S>) -> [Color<S>; 4] {
     let zero = splat(group.simd, 0.0);
     let mut quarters = [[zero; 3]; 4];
     for quarter in 0..4 {
@@ -50,7 +78,12 @@ fn halves<S: Simd>(group: &Group<S>) -> (Mask<S>, [Color<S>; 2]) {
             }
         }
     }
-    let [top_left, top_right, bottom_left, bottom_right] = quarters;
+    quarters
+}
+
+#[inline(always)]
+fn likelier_flip<S: Simd>([top_left, top_right, bottom_left, bottom_right]: &[Color<S>; 4]) -> Mask<S> {
+    let zero = splat(top_left[0].token(), 0.0);
     let mut gains = [zero; 2];
     for (gain, sign) in gains.iter_mut().zip([-1.0, 1.0]) {
         let (mut squares, mut grey) = (zero, zero);
@@ -63,13 +96,7 @@ fn halves<S: Simd>(group: &Group<S>) -> (Mask<S>, [Color<S>; 2]) {
         *gain = squares - grey * grey * (0.85 / 3.0);
     }
     // Ties go one way, so that the hints of smooth blocks repeat.
-    let flip = gains[1].simd_gt(gains[0] + 30.0);
-    let mut means = [[zero; 3]; 2];
-    for c in 0..3 {
-        means[0][c] = (top_left[c] + flip.select(top_right[c], bottom_left[c])) * 0.125;
-        means[1][c] = (bottom_right[c] + flip.select(bottom_left[c], top_right[c])) * 0.125;
-    }
-    (flip, means)
+    gains[1].simd_gt(gains[0] + 30.0)
 }
 
 /// The bias, and the base colours that the transcoder arrives at with it.
@@ -114,20 +141,24 @@ fn bias<S: Simd>(means: &[Color<S>; 2], top: Lanes<S>, biased: Mask<S>) -> (Lane
     (best, chosen)
 }
 
-/// The intensity table whose steps come nearest to a half's texels.
+/// The intensity table whose steps come nearest to a half's texels, and the error that it leaves.
 #[inline(always)]
-fn intensity<S: Simd>(group: &Group<S>, flip: Mask<S>, half: usize, base: &Color<S>) -> Lanes<S> {
+fn intensity<S: Simd>(group: &Group<S>, flip: Mask<S>, half: usize, base: &Color<S>) -> (Lanes<S>, Lanes<S>) {
     let zero = splat(group.simd, 0.0);
     let (corner, flipped, upright) = if half == 0 { (0, 1, 2) } else { (3, 2, 1) };
-    let [red, green, blue, _] = &group.channels;
     let grey = (base[0] + base[1] + base[2]) * (1.0 / 3.0);
-    let (mut offsets, mut weights) = ([zero; 8], [zero; 8]);
+    let (mut offsets, mut weights, mut hue_error) = ([zero; 8], [zero; 8], zero);
     for index in 0..8 {
         let [a, b] = if index < 4 { [corner; 2] } else { [flipped, upright] };
         let (a, b) = (QUARTERS[a][index % 4], QUARTERS[b][index % 4]);
-        offsets[index] =
-            flip.select(red[a] + green[a] + blue[a], red[b] + green[b] + blue[b]) * (1.0 / 3.0) - grey;
+        let (mut sum, mut squares) = (zero, zero);
+        for c in 0..3 {
+            let offset = flip.select(group.channels[c][a], group.channels[c][b]) - base[c];
+            (sum, squares) = (sum + offset, squares + offset * offset);
+        }
+        offsets[index] = sum * (1.0 / 3.0);
         weights[index] = flip.select(group.color_weight[a], group.color_weight[b]);
+        hue_error += (squares - sum * offsets[index]) * weights[index];
     }
     let (mut best, mut least) = (zero, splat(group.simd, f32::MAX));
     for (table, [small, large]) in INTENSITIES.into_iter().enumerate() {
@@ -143,7 +174,7 @@ fn intensity<S: Simd>(group: &Group<S>, flip: Mask<S>, half: usize, base: &Color
         best = error.simd_lt(least).select(zero + table as f32, best);
         least = least.min(error);
     }
-    best
+    (best, least * 3.0 + hue_error)
 }
 
 /// The EAC table with the most even steps, and the least multiplier that makes them span the block's alpha.

@@ -1,0 +1,126 @@
+//! Textures in the bundle: their formats, their quality, and what becomes of blended leaves.
+
+use crate::support::{Project, art, assert_valid_gltf, node, shared_art};
+use bake_bundle::gltf::AlphaMode;
+use bake_texture::RgbaImage;
+use std::fs;
+use std::path::PathBuf;
+
+/// A project whose manifest `tree` has one pack, with `picture` on its leaves.
+fn project(picture: &[u8], alpha_mode: &str, keys: &str) -> Project {
+    let project = Project::new();
+    let mut tree = art::tree("Tree", 5.0, "leaves.png");
+    tree.json["materials"][1]["alphaMode"] = alpha_mode.into();
+    project.write("ArtSource/tree.glb", tree.glb()).write("ArtSource/leaves.png", picture);
+    project.manifest("tree", &format!("[pack.tree]\nsource = \"ArtSource/tree.glb\"\n{keys}"));
+    project
+}
+
+/// Bakes, and finds the bundle's one texture.
+fn texture(project: &Project) -> PathBuf {
+    project.path("out/tree").join(&project.scene("tree").textures[0].uri)
+}
+
+/// Every level, from the reference transcoder.
+fn levels(project: &Project) -> Vec<RgbaImage> {
+    let file = texture(project);
+    node("transcode.mjs", [&file, &project.path("out")]).ok();
+    let (width, height) = bake_texture::dimensions(&fs::read(file).unwrap()).unwrap();
+    let level = |level: u32| {
+        let texels = fs::read(project.path(&format!("out/{level}.rgba"))).unwrap();
+        RgbaImage::from_raw((width >> level).max(1), (height >> level).max(1), texels).unwrap()
+    };
+    (0..=width.max(height).ilog2()).map(level).collect()
+}
+
+/// In dB, over the texels that show.
+fn psnr(source: &RgbaImage, baked: &RgbaImage) -> f64 {
+    let shown = source.pixels().zip(baked.pixels()).filter(|(source, _)| source[3] >= 128);
+    let errors: Vec<_> =
+        shown.flat_map(|(a, b)| [0, 1, 2].map(|c| f64::from(a[c].abs_diff(b[c])).powi(2))).collect();
+    10.0 * (65025.0 * errors.len() as f64 / errors.iter().sum::<f64>()).log10()
+}
+
+/// The share of bilinear samples that pass an alpha test at one half.
+fn coverage(image: &RgbaImage) -> f64 {
+    let (width, height) = image.dimensions();
+    let alpha = |x: u32, y: u32| u32::from(image[(x.min(width - 1), y.min(height - 1))][3]);
+    let passes = |x: u32, y: u32| {
+        let ([x0, x1], [y0, y1]) = ([x / 2 + x % 2, x / 2 + 1 - x % 2], [y / 2 + y % 2, y / 2 + 1 - y % 2]);
+        9 * alpha(x0, y0) + 3 * (alpha(x1, y0) + alpha(x0, y1)) + alpha(x1, y1) >= 8 * 255
+    };
+    let count: usize = (0..2 * height).map(|y| (0..2 * width).filter(|&x| passes(x, y)).count()).sum();
+    count as f64 / f64::from(4 * width * height)
+}
+
+#[test]
+fn the_reference_transcoder_reads_each_format_and_quality() {
+    let picture = art::leaves(64, 50);
+    let source = bake_texture::decode(&picture).unwrap();
+    let baked = |keys| {
+        let project = project(&picture, "MASK", keys);
+        let quality = psnr(&source, &levels(&project)[0]);
+        assert_valid_gltf([project.path("out/tree")]);
+        (quality, fs::metadata(texture(&project)).unwrap().len())
+    };
+    let [etc1s, fast, best] = ["textures = 'etc1s'", "quality = 'fast'", "quality = 'best'"].map(baked);
+    assert!(22.0 < etc1s.0 && 40.0 < fast.0 && fast.0 < best.0, "{etc1s:?} {fast:?} {best:?}");
+    assert!(etc1s.1 < fast.1, "{etc1s:?} {fast:?}");
+}
+
+#[test]
+fn real_needles_keep_their_coverage_down_to_16_texels() {
+    let Some(path) = shared_art("textures/ez-tree-leaves/pine_color.png") else { return };
+    let picture = fs::read(path).unwrap();
+    let source = bake_texture::decode(&picture).unwrap();
+    let (levels, expected) = (levels(&project(&picture, "MASK", "")), coverage(&source));
+    assert!(psnr(&source, &levels[0]) > 34.0);
+    for level in levels.iter().filter(|level| level.width() >= 16) {
+        assert!((coverage(level) / expected - 1.0).abs() < 0.05, "at {} texels", level.width());
+    }
+}
+
+#[test]
+fn blended_leaves_become_a_mask_but_glass_and_kept_packs_do_not() {
+    let (leaves, glass) = (art::leaves(64, 50), art::png(64, 64, |_, _| [90, 120, 200, 100]));
+    let cases = [
+        (&leaves, "", AlphaMode::Mask),
+        (&leaves, "keep_blend = true", AlphaMode::Blend),
+        (&glass, "", AlphaMode::Blend),
+    ];
+    for (picture, keys, expected) in cases {
+        let project = project(picture, "BLEND", keys);
+        let run = project.run(&["tree"]).ok();
+        if expected == AlphaMode::Mask {
+            run.says(&["tree/Leaves", "MASK instead of BLEND"]);
+        }
+        let materials = project.scene("tree").materials;
+        let leaves = materials.iter().find(|material| material.name == "tree/Leaves").unwrap();
+        assert_eq!(leaves.gltf.alpha_mode, expected, "{keys}");
+    }
+}
+
+#[test]
+fn odd_and_oversized_pictures_are_resampled_with_a_notice() {
+    let picture = art::png(299, 399, |x, y| [x as u8, y as u8, 0, 255]);
+    for (keys, size) in [("", (300, 400)), ("max_texture = 128", (96, 128))] {
+        let project = project(&picture, "OPAQUE", keys);
+        project.run(&["tree"]).ok().says(&[&format!("from 299x399 to {}x{}", size.0, size.1)]);
+        assert_eq!(levels(&project)[0].dimensions(), size);
+    }
+}
+
+#[test]
+fn a_fit_ktx2_source_passes_through() {
+    let baked = |picture: &[u8]| fs::read(texture(&project(picture, "MASK", ""))).unwrap();
+    let once = baked(&art::leaves(64, 50));
+    assert!(baked(&once) == once);
+}
+
+#[test]
+fn a_damaged_picture_is_named_and_nothing_is_published() {
+    let picture = art::leaves(64, 50);
+    let project = project(&picture[..picture.len() / 2], "MASK", "");
+    project.run(&["tree"]).fails(&["leaves.png", "cut short", "again"]);
+    assert!(!project.path("out/tree").exists());
+}
