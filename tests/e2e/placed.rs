@@ -17,9 +17,9 @@ fn with_table(project: &Project, text: impl AsRef<[u8]>) -> &Project {
 #[test]
 fn a_row_gives_place_turn_and_size_and_an_empty_y_is_the_ground() {
     let project = land::project();
-    let bundle = with_table(&project, CLEAN).bake("land");
-    let [oak, boulder] = instances(&land::scenes(&bundle)[0], "placed")[..] else { panic!("not two plants") };
-    let height = land::ground(&bundle, 0).surface(oak.pivot.xz()).height;
+    let scene = with_table(&project, CLEAN).scene("land");
+    let [oak, boulder] = instances(&scene, "placed")[..] else { panic!("not two plants") };
+    let height = scene.ground.unwrap().surface(oak.pivot.xz()).height;
     assert!(oak.place(Vec3::Z).abs_diff_eq(dvec3(2.75, height, -20.25), 0.001) && height > 1.0);
     assert_eq!(boulder.place(Vec3::ONE), dvec3(-2.0, 8.125, 5.0));
 }

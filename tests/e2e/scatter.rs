@@ -48,8 +48,8 @@ fn limits_on_altitude_and_slope_hold_on_the_ground_of_every_tier() {
     let layer = "count = 500\naltitude = [20, 40]\nslope = [10, 25]";
     let tables = format!("{HILLS}resolution = {{ high = 32, low = 11 }}\n{WOOD}{layer}");
     let bundle = land::manifest(&project, &tables).bake("land");
-    for (tier, scene) in land::scenes(&bundle).iter().enumerate() {
-        let (ground, places) = (land::ground(&bundle, tier), places(scene, "wood"));
+    for scene in &land::scenes(&bundle) {
+        let (ground, places) = (scene.ground.as_ref().unwrap(), places(scene, "wood"));
         assert_eq!(places.len(), 500);
         for surface in places.into_iter().map(|at| ground.surface(at)) {
             assert!((20.0..=40.0).contains(&surface.height));
@@ -151,7 +151,8 @@ fn poses_fill_their_ranges_and_stay_inside_them() {
         [layer.rocks]\nvariants = ['rocks/*']\ncount = 300\nscale = 1.7\ntilt = 1"
     );
     let bundle = land::manifest(&project, &tables).bake("land");
-    let (scene, ground) = (&land::scenes(&bundle)[0], land::ground(&bundle, 0));
+    let scene = &land::scenes(&bundle)[0];
+    let ground = scene.ground.as_ref().unwrap();
     let wood = instances(scene, "wood");
     let fills = |values: &mut dyn Iterator<Item = f32>, [least, most]: [f32; 2], slack: f32| {
         let (a, b) = values.fold((f32::MAX, f32::MIN), |(a, b), value| (a.min(value), b.max(value)));

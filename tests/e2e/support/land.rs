@@ -2,7 +2,6 @@
 
 use super::{Project, art};
 use bake_bundle::Bundle;
-use bake_bundle::ground::Ground;
 use bake_bundle::reader::{Batch, Instance, Scene};
 use glam::{DVec2, Vec3Swizzles};
 use serde_json::json;
@@ -67,12 +66,6 @@ pub fn tiers(tables: &str) -> Vec<Scene> {
 
 pub fn scenes(bundle: &Bundle) -> Vec<Scene> {
     bundle.index.tiers.iter().map(|tier| bundle.scene(tier).unwrap()).collect()
-}
-
-pub fn ground(bundle: &Bundle, tier: usize) -> Ground {
-    let tier = &bundle.index.tiers[tier];
-    let grid = tier.ground.unwrap();
-    Ground::new(grid.size, grid.samples, bundle.scene(tier).unwrap().heights).unwrap()
 }
 
 pub fn batches<'a>(scene: &'a Scene, layer: &'a str) -> impl Iterator<Item = &'a Batch> {
