@@ -14,7 +14,7 @@ const [message, progress] = status.children;
 const renderer = new THREE.WebGPURenderer({ antialias: true, alpha: false, forceWebGL: query.has('webgl') });
 renderer.shadowMap.enabled = true;
 renderer.toneMapping = THREE.ACESFilmicToneMapping;
-renderer.toneMappingExposure = 1.4;
+renderer.toneMappingExposure = 1.15;
 document.body.prepend(renderer.domElement);
 
 const scene = new THREE.Scene();
