@@ -4,11 +4,13 @@ mod support;
 
 mod artist;
 mod batches;
+mod billboards;
 mod build;
 mod check;
 mod docs;
 mod faults;
 mod incremental;
+mod lods;
 mod placed;
 mod scatter;
 mod team;

@@ -30,12 +30,12 @@ struct Shadow {
 impl Shadow {
     fn new(scene: &Scene, yaw: f32, pitch: f32, pixel: f32) -> Self {
         let camera = Camera::framing(&scene.positions, Camera::orbit(yaw, pitch), pixel, 2);
-        Self { camera, nearness: scene.render(&camera, false).nearness }
+        Self { camera, nearness: scene.render(&camera, false).nearness() }
     }
 
     fn reaches(&self, sample: &Sample) -> bool {
         // Stepping off the surface, to the side that the light is on, keeps it from shadowing itself.
-        let lift = sample.normal * self.camera.pixel.copysign(sample.normal.dot(self.camera.toward()));
+        let lift = sample.face * self.camera.pixel.copysign(sample.face.dot(self.camera.toward()));
         let at = self.camera.project(sample.position + lift);
         self.nearness.get(at.truncate().as_uvec2()).is_none_or(|&nearest| at.z + 1.5 >= nearest)
     }

@@ -4,6 +4,8 @@ mod finish;
 mod layout;
 mod light;
 mod normals;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use crate::atlas::outline::{Frame, Mips, SMALLEST_MIP};
@@ -26,7 +28,7 @@ use light::{Sky, Sun};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub const STAGE: Stage = Stage { name: "impostor", version: 3 };
+pub const STAGE: Stage = Stage { name: "impostor", version: 4 };
 
 const CUTOFF: f32 = 0.5;
 

@@ -2,18 +2,21 @@
 
 use super::light::{Sky, Sun};
 use super::normals::normal_map;
-use crate::raster::{Camera, Grid, Render, Sample, Scene, luminance};
+use crate::raster::{Camera, Grid, Sample, Scene, luminance};
 use bake_texture::{RgbaImage, srgb};
-use glam::{UVec2, Vec3, uvec2, vec2};
+use glam::{UVec2, Vec3, vec2};
 
 /// Samples along each side of a texel.
 const SAMPLES: u32 = 3;
+/// The samples of a texel. All count toward its coverage, and the first `SHADED` that hit toward its colour.
+const PLACES: [[u32; 2]; 9] = [[1, 1], [0, 0], [2, 2], [2, 0], [0, 2], [1, 0], [1, 2], [0, 1], [2, 1]];
+const SHADED: usize = 5;
 /// Beyond this, making up for clipped light would wash the picture out.
 const MOST_GAIN: f32 = 1.6;
 
 #[derive(Clone, Copy, Default)]
 struct Texel {
-    /// What ambient occlusion darkens, and what it does not: means over the samples that hit something.
+    /// What ambient occlusion darkens, and what it does not: means over the shaded samples.
     ambient: Vec3,
     direct: Vec3,
     coverage: f32,
@@ -45,30 +48,22 @@ pub fn relightable(scene: &Scene, camera: &Camera, sky: &Sky, cutoff: f32) -> [R
 fn resolve(scene: &Scene, camera: &Camera, sky: &Sky, shade: impl Fn(&Sample) -> [Vec3; 2]) -> Grid<Texel> {
     let render = scene.render(&camera.finer(SAMPLES), true);
     Grid::from_fn(camera.size, |at| {
-        let (mut texel, mut count) = (Texel::default(), 0.0);
-        for sample in samples(&render, at) {
-            let [ambient, direct] = shade(&sample);
-            (texel.ambient, texel.direct, count) =
-                (texel.ambient + ambient, texel.direct + direct, count + 1.0);
-            texel.sample.get_or_insert(sample);
+        let places = PLACES.iter().map(|&place| at * SAMPLES + UVec2::from(place));
+        let hits = places.filter(|&place| render.triangle(place).is_some());
+        let mut samples = hits.clone().take(SHADED).filter_map(|place| render.sample(place));
+        let Some(first) = samples.next() else { return Texel::default() };
+        let ([mut ambient, mut direct], mut count) = (shade(&first), 1.0);
+        for light in samples.map(|sample| shade(&sample)) {
+            (ambient, direct, count) = (ambient + light[0], direct + light[1], count + 1.0);
         }
-        texel.sample.map_or(texel, |sample| Texel {
-            ambient: texel.ambient / count,
-            direct: texel.direct / count,
-            coverage: count / (SAMPLES * SAMPLES) as f32,
-            openness: sky.openness(&sample),
-            ..texel
-        })
+        Texel {
+            ambient: ambient / count,
+            direct: direct / count,
+            coverage: hits.count() as f32 / PLACES.len() as f32,
+            sample: Some(first),
+            openness: sky.openness(&first),
+        }
     })
-}
-
-/// What a texel's samples hit, from the one at its centre.
-fn samples<'a>(render: &'a Render, texel: UVec2) -> impl Iterator<Item = Sample> + 'a {
-    let all = SAMPLES * SAMPLES;
-    let places = (0..all)
-        .map(move |index| (index + all / 2) % all)
-        .map(|index| uvec2(index % SAMPLES, index / SAMPLES));
-    places.filter_map(move |place| render.sample(texel * SAMPLES + place))
 }
 
 /// Coverage, scaled so that the area which passes `cutoff` under bilinear filtering is the mesh's own.

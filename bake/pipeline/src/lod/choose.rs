@@ -4,8 +4,8 @@
 //! silhouette, or to more detail on one already kept. So hidden leaves and thin twigs go first, the rest thin out
 //! evenly, and bark and leaves share the budget by what is seen of them.
 
+use super::kinds;
 use super::part::Part;
-
 use super::views::{self, CELL};
 use crate::raster::{Camera, Grid, Scene};
 use glam::UVec2;
@@ -55,17 +55,17 @@ impl Footprints {
 
 /// Each part with each pixel that it covers, and the part in front in each pixel.
 fn look(scene: &Scene, camera: &Camera, owners: &[u32]) -> (Vec<[u32; 2]>, Grid<u32>) {
-    let (mut fragments, mut last) = (Vec::new(), Grid::from_fn(camera.size, |_| NO_PART));
-    scene.fragments(camera, true, |triangle, pixel| {
+    let (mut fragments, mut last) = (Vec::new(), vec![NO_PART; camera.size.element_product() as usize]);
+    let render = scene.render_watched(camera, true, |triangle, pixel, passes| {
         let part = owners[triangle];
-        if part != NO_PART && std::mem::replace(&mut last.values[pixel], part) != part {
+        if passes && part != NO_PART && std::mem::replace(&mut last[pixel], part) != part {
             fragments.push([part, pixel as u32]);
         }
     });
-    for (at, triangle) in scene.render(camera, true).triangles() {
-        last.values[(at.y * camera.size.x + at.x) as usize] = owners[triangle];
-    }
-    (fragments, last)
+    (
+        fragments,
+        Grid::from_fn(camera.size, |at| render.triangle(at).map_or(NO_PART, |triangle| owners[triangle])),
+    )
 }
 
 /// What the parts kept so far cover.
@@ -73,29 +73,36 @@ struct Canvas<'a> {
     footprints: &'a Footprints,
     /// The first part to cover each pixel.
     covered: Vec<u32>,
-    /// Covered pixels in each neighbourhood.
-    fills: Vec<f32>,
+    /// In each neighbourhood: the pixels covered, and those that each kind of card shows as the full mesh does.
+    fills: Vec<[f32; kinds::COUNT]>,
 }
 
+/// Solids have no fill of their own, which would favour every twig in a crown. Its place holds that of all parts.
+const ALL: usize = kinds::SOLID;
+
 impl Canvas<'_> {
-    /// A pixel counts once for filling a gap, and once for showing what the full mesh shows. It counts for more in
-    /// an empty neighbourhood: growth can make up for a leaf among others, but not for the tip of a crown.
-    fn worth(&self, part: usize) -> f32 {
+    /// A pixel counts once for filling a gap, and once for showing what the full mesh shows. It counts for more
+    /// where there is little like it: growth can make up for a leaf among others, but not for the tip of a crown
+    /// or for the only flower.
+    fn worth(&self, part: u32, kind: usize) -> f32 {
         let worth = |&index: &u32| {
             let Pixel { front, cell } = self.footprints.pixels[index as usize];
-            let count = u8::from([NO_PART, part as u32].contains(&self.covered[index as usize]))
-                + u8::from(front as usize == part);
-            f32::from(count) / (self.fills[cell as usize] + 4.0).sqrt()
+            let fills = &self.fills[cell as usize];
+            let fills_gap = [NO_PART, part].contains(&self.covered[index as usize]);
+            f32::from(fills_gap) / (fills[ALL] + 4.0).sqrt()
+                + f32::from(front == part) / (fills[kind] + 4.0).sqrt()
         };
-        self.footprints.covers[part].iter().map(worth).sum()
+        self.footprints.covers[part as usize].iter().map(worth).sum()
     }
 
-    fn add(&mut self, part: usize) {
-        for &index in &self.footprints.covers[part] {
+    fn add(&mut self, part: u32, kind: usize) {
+        for &index in &self.footprints.covers[part as usize] {
+            let Pixel { front, cell } = self.footprints.pixels[index as usize];
             if self.covered[index as usize] == NO_PART {
-                self.covered[index as usize] = part as u32;
-                self.fills[self.footprints.pixels[index as usize].cell as usize] += 1.0;
+                self.covered[index as usize] = part;
+                self.fills[cell as usize][ALL] += 1.0;
             }
+            self.fills[cell as usize][kind] += f32::from(front == part && kind != ALL);
         }
     }
 }
@@ -111,7 +118,8 @@ pub struct Kept {
 
 /// Spends at most `budget` triangles.
 pub fn choose(parts: &[Part], footprints: &Footprints, mut budget: usize) -> Vec<Kept> {
-    let (covered, fills) = (vec![NO_PART; footprints.pixels.len()], vec![0.0; footprints.cells]);
+    let (covered, fills) =
+        (vec![NO_PART; footprints.pixels.len()], vec![[0.0; kinds::COUNT]; footprints.cells]);
     let mut canvas = Canvas { footprints, covered, fills };
     let mut rungs: Vec<Option<usize>> = vec![None; parts.len()];
     // Gains only fall, so an old one is a bound, and need be worked out again only when it comes to the top.
@@ -120,13 +128,14 @@ pub fn choose(parts: &[Part], footprints: &Footprints, mut budget: usize) -> Vec
     while let Some((_, index)) = queue.pop().filter(|_| budget > 0) {
         let Some(step) = best_step(&parts[index], rungs[index], budget) else { continue };
         let weight = if parts[index].is_card() { 1.0 } else { SOLID_WEIGHT };
-        let gain = (canvas.worth(index) * weight * step.gain).to_bits();
+        let gain = (canvas.worth(index as u32, parts[index].kind) * weight * step.gain).to_bits();
         if gain == 0 {
             continue;
         }
         if queue.peek().is_none_or(|&(next, _)| gain >= next) {
-            canvas.add(index);
-            rungs[index] = Some(step.rung);
+            if rungs[index].replace(step.rung).is_none() {
+                canvas.add(index as u32, parts[index].kind);
+            }
             budget -= step.cost;
         }
         queue.push((gain, index));

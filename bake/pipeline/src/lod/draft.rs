@@ -2,7 +2,7 @@
 
 use super::choose::Kept;
 use super::part::{Part, face};
-use crate::model::{Attribute, Mesh, Primitive};
+use crate::model::{Mesh, Primitive};
 use crate::raster::{Scene, Vertex};
 use bytemuck::cast_slice;
 use glam::Vec3;
@@ -70,20 +70,19 @@ impl Draft {
         let corners = self.scene.positions.iter().zip(&self.scene.vertices);
         let (positions, vertices): (Vec<Vec3>, Vec<Vertex>) =
             corners.filter(|(_, vertex)| vertex.primitive == slot).unzip();
-        let attributes = full.attributes.iter().map(|(name, &Attribute { width, ref values })| {
-            let values = vertices.iter().flat_map(|vertex| match name.as_str() {
-                "NORMAL" => cast_slice(std::slice::from_ref(&vertex.normal)),
-                _ => &values[vertex.index as usize * width..][..width],
-            });
-            (name.clone(), Attribute { width, values: values.copied().collect() })
-        });
-        Primitive {
-            indices: (0..positions.len() as u32).collect(),
-            positions,
-            attributes: attributes.collect(),
-            alternatives: full.alternatives.clone(),
-            extras: full.extras.clone(),
-            ..*full
+        let order: Vec<u32> = vertices.iter().map(|vertex| vertex.index).collect();
+        let mut primitive =
+            Primitive { positions, ..full.rearranged(&order, (0..order.len() as u32).collect()) };
+        let normals: Vec<Vec3> = vertices.iter().map(|vertex| vertex.normal).collect();
+        if let Some((tangents, before)) = primitive.attributes.get_mut("TANGENT").zip(full.normals()) {
+            // A back face has the opposite normal but the same bitangent.
+            for (tangent, vertex) in tangents.values.as_chunks_mut::<4>().0.iter_mut().zip(&vertices) {
+                tangent[3] *= before[vertex.index as usize].dot(vertex.normal).signum();
+            }
         }
+        if let Some(attribute) = primitive.attributes.get_mut("NORMAL") {
+            attribute.values = cast_slice(&normals).to_vec();
+        }
+        primitive
     }
 }

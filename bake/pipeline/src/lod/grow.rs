@@ -8,12 +8,15 @@ use super::choose::Kept;
 use super::draft::Draft;
 use super::measure::Judge;
 use super::part::Part;
-use super::views::{self, CELL};
+use super::{kinds, views};
 use crate::raster::{Camera, Grid, Render, Scene};
 use glam::{UVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
 const ROUNDS: usize = 4;
+/// Only sums over neighbourhoods matter here, so pixels are this many times as wide as in other views.
+const COARSER: u32 = 2;
+const CELL: u32 = views::CELL / COARSER;
 /// The range of a part's area, over the original's.
 const CARD_GROWTH: [f32; 2] = [0.6, 9.0];
 const SOLID_GROWTH: [f32; 2] = [0.7, 2.5];
@@ -29,14 +32,9 @@ pub struct Grower<'a> {
     views: Vec<(Camera, Cover)>,
 }
 
-/// Each material's cards are a kind, so that flowers are made up for by flowers. Solids are one more.
-fn kind(part: &Part) -> usize {
-    if part.is_card() { 1 + part.vertices[0].primitive as usize } else { 0 }
-}
-
-fn cover(render: &Render, camera: &Camera, kinds: usize, kind_of: impl Fn(usize) -> usize) -> Cover {
+fn cover(render: &Render, camera: &Camera, kind_of: impl Fn(usize) -> usize) -> Cover {
     let size = camera.size / CELL + 1;
-    let mut cover = vec![Grid::from_fn(size, |_| 0.0); kinds];
+    let mut cover = vec![Grid::from_fn(size, |_| 0.0); kinds::COUNT];
     for (pixel, triangle) in render.triangles() {
         cover[kind_of(triangle)].values[(pixel.y / CELL * size.x + pixel.x / CELL) as usize] += 1.0;
     }
@@ -45,17 +43,14 @@ fn cover(render: &Render, camera: &Camera, kinds: usize, kind_of: impl Fn(usize)
 
 impl<'a> Grower<'a> {
     pub fn new(full: &'a Scene, parts: &'a [Part]) -> Self {
-        let mut kinds = vec![0; full.triangles.len()];
+        let mut kinds = vec![kinds::SOLID; full.triangles.len()];
         for part in parts {
-            part.source.iter().for_each(|&triangle| kinds[triangle as usize] = kind(part));
+            part.source.iter().for_each(|&triangle| kinds[triangle as usize] = part.kind);
         }
-        let view = |camera: Camera| {
-            (
-                camera,
-                cover(&full.render(&camera, true), &camera, 1 + full.surfaces.len(), |triangle| {
-                    kinds[triangle]
-                }),
-            )
+        let view = |fine: Camera| {
+            let camera = Camera { pixel: fine.pixel * COARSER as f32, size: fine.size / COARSER, ..fine };
+            let render = full.render(&camera, true);
+            (camera, cover(&render, &camera, |triangle| kinds[triangle]))
         };
         Self {
             full,
@@ -65,7 +60,8 @@ impl<'a> Grower<'a> {
         }
     }
 
-    pub fn grow(&self, mut kept: Vec<Kept>, judge: &Judge) -> Draft {
+    /// The grown LOD, and the share by which its silhouette is still too large.
+    pub fn grow(&self, mut kept: Vec<Kept>, judge: &Judge) -> (Draft, f32) {
         for _ in 0..ROUNDS {
             self.even_out(&mut kept);
         }
@@ -91,9 +87,9 @@ impl<'a> Grower<'a> {
 
     /// For each kept part, the cover wanted and the cover found around the pixels that show it.
     fn shortfalls(&self, draft: &Draft, kept: &[Kept], (camera, wanted): &(Camera, Cover)) -> Vec<Vec2> {
-        let kinds: Vec<usize> = kept.iter().map(|kept| kind(&self.parts[kept.part])).collect();
+        let kinds: Vec<usize> = kept.iter().map(|kept| self.parts[kept.part].kind).collect();
         let render = draft.scene.render(camera, true);
-        let found = cover(&render, camera, wanted.len(), |triangle| kinds[draft.owners[triangle] as usize]);
+        let found = cover(&render, camera, |triangle| kinds[draft.owners[triangle] as usize]);
         let both = |(wanted, found): (&Grid<f32>, &Grid<f32>)| Grid {
             size: wanted.size,
             values: wanted
@@ -115,7 +111,7 @@ impl<'a> Grower<'a> {
     }
 
     /// Grows or shrinks everything alike until the silhouette has the full mesh's area.
-    fn match_area(&self, kept: &[Kept], judge: &Judge) -> Draft {
+    fn match_area(&self, kept: &[Kept], judge: &Judge) -> (Draft, f32) {
         let attempt = |factor: f32| {
             let scaled: Vec<_> =
                 kept.iter().map(|&kept| Kept { growth: kept.growth * factor, ..kept }).collect();
@@ -126,13 +122,13 @@ impl<'a> Grower<'a> {
         let (mut excess, mut draft) = attempt(factor);
         for _ in 0..4 {
             let next = (factor - excess / slope).clamp(0.5, 2.0);
-            if excess.abs() < 0.003 || next == factor {
+            if excess.abs() < 0.005 || next == factor {
                 break;
             }
             let before = excess;
             (excess, draft) = attempt(next);
             (factor, slope) = (next, ((excess - before) / (next - factor)).clamp(0.1, 1.5));
         }
-        draft
+        (draft, excess)
     }
 }

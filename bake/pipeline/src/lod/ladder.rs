@@ -23,9 +23,12 @@ pub struct Rung {
     pub likeness: f32,
 }
 
-/// The rungs below the whole part, each with about three quarters of the triangles of the one before.
+/// The rungs below the whole part.
 pub fn simplify(part: &Part, plant: &Plant) -> Vec<Rung> {
-    let mut goal = part.rungs[0].triangles.len() * 3 / 4;
+    // Among many small parts the budget evens out. A large one needs fine steps to fit it.
+    let quarters = if part.rungs[0].area > plant.area / 100.0 { 3 } else { 2 };
+    let fewer = |count: usize| if count > FEWEST { (count * quarters / 4).max(FEWEST) } else { 0 };
+    let mut goal = fewer(part.rungs[0].triangles.len());
     if goal < FEWEST {
         return Vec::new();
     }
@@ -39,7 +42,7 @@ pub fn simplify(part: &Part, plant: &Plant) -> Vec<Rung> {
         let before = rungs.last().unwrap_or(&top).triangles.len();
         rungs.extend(rung.filter(|_| count < before));
         if count <= goal + goal / 8 + 1 {
-            goal = goal * 3 / 4;
+            goal = fewer(goal);
         } else if !std::mem::take(&mut simplifier.keeps_uv_seams) {
             break;
         }

@@ -43,13 +43,13 @@ impl Difference {
 
 impl<'a> Judge<'a> {
     pub fn new(full: &'a Scene) -> Self {
-        let views = views::level(full, 0.0).into_par_iter().map(|camera| (camera, picture(full, &camera)));
+        let views = views::level(full).into_par_iter().map(|camera| (camera, picture(full, &camera)));
         let mut judge = Self { full, views: views.collect(), area: 0 };
         judge.area = judge.pixels(full);
         judge
     }
 
-    /// Whether the full mesh shows anything from the side.
+    /// Whether the full mesh shows anything.
     pub fn is_visible(&self) -> bool {
         self.area > 0
     }

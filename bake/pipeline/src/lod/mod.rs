@@ -4,11 +4,14 @@ mod choose;
 mod distances;
 mod draft;
 mod grow;
+mod kinds;
 mod ladder;
 mod measure;
 mod part;
 mod pieces;
 mod probes;
+#[cfg(test)]
+mod tests;
 mod twins;
 mod views;
 
@@ -23,7 +26,7 @@ use measure::Judge;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub const STAGE: Stage = Stage { name: "lod", version: 2 };
+pub const STAGE: Stage = Stage { name: "lod", version: 3 };
 
 /// The keys of a pack that decide its LODs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -77,6 +80,8 @@ pub struct Level {
 
 /// A LOD may have this many times the triangles asked for.
 const ALLOWANCE: f64 = 1.1;
+/// Its silhouette may be this much larger or smaller than the full mesh's.
+const AREA_TOLERANCE: f32 = 0.03;
 
 /// Makes a variant's LODs, and measures where they and its billboard begin.
 pub fn build(variant: &Variant, settings: &Settings, images: &Images) -> Result<Chain> {
@@ -134,9 +139,9 @@ fn simplified(mesh: &Mesh, full: &Scene, judge: &Judge, shares: &[f64]) -> Vec<O
         let mut budgets =
             [asked as usize].into_iter().chain(larger).take_while(|&budget| budget < mesh.triangles());
         budgets.find_map(|budget| {
-            let draft = grower.grow(choose::choose(&parts, &footprints, budget), judge);
-            let (area, difference) = (judge.area(&draft.scene), judge.difference(&draft.scene));
-            let keeps_shape = (area - 1.0).abs() <= 0.05 && difference.keeps_shape(full.size());
+            let (draft, excess) = grower.grow(choose::choose(&parts, &footprints, budget), judge);
+            let difference = judge.difference(&draft.scene);
+            let keeps_shape = excess.abs() <= AREA_TOLERANCE && difference.keeps_shape(full.size());
             keeps_shape
                 .then(|| Level { mesh: draft.mesh(mesh), distance: distances::unnoticed(difference.error) })
         })

@@ -2,7 +2,7 @@
 
 use super::ladder::{self, Rung};
 use super::pieces::{self, Piece};
-use super::twins;
+use super::{kinds, twins};
 use crate::raster::{Scene, Vertex, extent};
 use bytemuck::cast_slice;
 use glam::{Mat3, Vec3};
@@ -21,6 +21,8 @@ pub struct Part {
     /// From the whole part to its simplest form.
     pub rungs: Vec<Rung>,
     pub form: Form,
+    /// See [`kinds`].
+    pub kind: usize,
     /// How far its outline would have to move out to double its area.
     pub girth: f32,
     /// Whether each face has its own normal.
@@ -48,7 +50,9 @@ pub struct Plant<'a> {
 pub fn parts(scene: &Scene) -> Vec<Part> {
     let plant = Plant { scene, area: area(&scene.positions, &scene.triangles), floor: scene.extent()[0].y };
     let pieces = pieces::split(scene, &places(&scene.positions));
-    pieces.into_par_iter().filter_map(|piece| Part::new(&plant, piece)).collect()
+    let mut parts: Vec<_> = pieces.into_par_iter().filter_map(|piece| Part::new(&plant, piece)).collect();
+    kinds::assign(&mut parts, scene);
+    parts
 }
 
 fn places(positions: &[Vec3]) -> Vec<u32> {
@@ -102,8 +106,17 @@ impl Part {
         let twins = all.len() - triangles.len();
         let is_doubled = !surface.double_sided && twins >= if is_card { 1 } else { triangles.len() };
         let rungs = vec![Rung { positions, triangles, area, likeness: 1.0 }];
-        let mut part =
-            Self { source: piece.triangles, vertices, places, rungs, form, girth, is_faceted, is_doubled };
+        let mut part = Self {
+            source: piece.triangles,
+            vertices,
+            places,
+            rungs,
+            form,
+            kind: kinds::SOLID,
+            girth,
+            is_faceted,
+            is_doubled,
+        };
         part.rungs.extend(ladder::simplify(&part, plant));
         Some(part)
     }
@@ -160,7 +173,7 @@ fn card(positions: &[Vec3]) -> Form {
     // Power iteration finds the direction in which the vertices spread most.
     let farthest =
         offsets().fold(Vec3::ZERO, |a, b| if b.length_squared() > a.length_squared() { b } else { a });
-    let axis = (0..8).fold(farthest.normalize_or(Vec3::Y), |axis, _| {
+    let axis = (0..4).fold(farthest.normalize_or(Vec3::Y), |axis, _| {
         offsets().map(|offset| offset * offset.dot(axis)).sum::<Vec3>().normalize_or(axis)
     });
     let length = offsets().map(|offset| offset.dot(axis) * offset.dot(axis)).sum::<f32>().sqrt().max(1e-9);

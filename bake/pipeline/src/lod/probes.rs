@@ -18,23 +18,32 @@ struct Nearest {
     gap: Vec3,
 }
 
+/// Places spread evenly over a surface: a triangle, and the weights of its corners.
+pub fn scatter(Rung { positions, triangles, area, .. }: &Rung, count: usize) -> Vec<([u32; 3], Vec3)> {
+    let (mut places, mut passed) = (Vec::with_capacity(count), 0.0);
+    // Steps by the plastic number spread evenly over a square, and folding it keeps that for a triangle.
+    let mut step = Vec2::splat(0.5);
+    for &triangle in triangles {
+        passed += f64::from(face(positions, triangle).length() / 2.0 / area) * count as f64;
+        while (places.len() as f64 + 0.5) < passed {
+            step = (step + vec2(0.754_877_7, 0.569_840_3))
+                .map(|value| if value < 1.0 { value } else { value - 1.0 });
+            let Vec2 { x, y } = if step.element_sum() > 1.0 { 1.0 - step } else { step };
+            places.push((triangle, vec3(1.0 - x - y, x, y)));
+        }
+    }
+    places
+}
+
 impl Probes {
     /// Points spread evenly over a part that has this `share` of its plant's surface.
-    pub fn new(Rung { positions, triangles, area, .. }: &Rung, share: f32) -> Self {
-        let count = ((share * 4096.0) as usize).clamp((2 * triangles.len()).clamp(16, 64), 512);
-        let (mut points, mut passed) = (Vec::with_capacity(count), 0.0);
-        // Steps by the plastic number spread evenly over a square, and folding it keeps that for a triangle.
-        let mut place = Vec2::splat(0.5);
-        for &triangle in triangles {
-            passed += f64::from(face(positions, triangle).length() / 2.0 / area) * count as f64;
-            while (points.len() as f64 + 0.5) < passed {
-                place = (place + vec2(0.754_877_7, 0.569_840_3)).fract();
-                let Vec2 { x, y } = if place.element_sum() > 1.0 { 1.0 - place } else { place };
-                let [a, b, c] = triangle.map(|index| positions[index as usize]);
-                points.push(a + (b - a) * x + (c - a) * y);
-            }
-        }
-        Self(points)
+    pub fn new(whole: &Rung, share: f32) -> Self {
+        let count = ((share * 4096.0) as usize).clamp((2 * whole.triangles.len()).clamp(16, 64), 512);
+        let point = |(triangle, weights): ([u32; 3], Vec3)| {
+            let [a, b, c] = triangle.map(|index| whole.positions[index as usize]);
+            a * weights.x + b * weights.y + c * weights.z
+        };
+        Self(scatter(whole, count).into_iter().map(point).collect())
     }
 
     /// From 0 to 1: how much of the whole part is near this surface. What is `tolerance` metres away counts half.
@@ -50,7 +59,7 @@ impl Probes {
         if 3 * triangles.len() > self.0.len() {
             return;
         }
-        for _ in 0..4 {
+        for _ in 0..3 {
             let mut pulls = vec![(Vec3::ZERO, 0.25); positions.len()];
             for Nearest { triangle, weights, gap } in self.nearest(positions, triangles) {
                 for (index, weight) in triangle.into_iter().zip(weights.to_array()) {

@@ -10,16 +10,19 @@ const MARGIN: u32 = 16;
 pub const CELL: u32 = 16;
 
 /// The side of a pixel in metres.
-pub fn pixel(scene: &Scene) -> f32 {
+fn pixel(scene: &Scene) -> f32 {
     let [least, most] = scene.extent();
     let (width, height) = ((most.x - least.x).max(most.z - least.z), most.y - least.y);
     ((width * height).sqrt().max(scene.size() / 3.0) / RESOLUTION).max(1e-9)
 }
 
-/// Level views, evenly around from `first` turns. Their count is odd, as opposite sides have one silhouette.
-pub fn level(scene: &Scene, first: f32) -> Vec<Camera> {
+/// Level views, evenly around. Their count is odd, as opposite sides have one silhouette.
+pub fn level(scene: &Scene) -> Vec<Camera> {
     const COUNT: u32 = 9;
-    cameras(scene, (0..COUNT).map(|index| (first + index as f32 / COUNT as f32, 0.0)))
+    // What lies flat on the ground is seen from above or not at all.
+    let pitch =
+        if scene.extent()[1].y - scene.extent()[0].y < scene.size() / 20.0 { 30.0 / 360.0 } else { 0.0 };
+    cameras(scene, (0..COUNT).map(|index| (index as f32 / COUNT as f32, pitch)))
 }
 
 /// Views on a spiral from `first` turns: most near the horizon, some from above.

@@ -1,5 +1,6 @@
 //! Textures as the rasteriser samples them.
 
+use super::Grid;
 use crate::Result;
 use crate::model::Texture;
 use bake_bundle::Hash;
@@ -17,7 +18,7 @@ pub enum Detail {
     Outline = 1024,
 }
 
-type Decoded = Arc<OnceLock<Result<Arc<RgbaImage>>>>;
+type Decoded = Arc<OnceLock<Result<Arc<Texels>>>>;
 
 /// Decodes each image once, for all the variants that share it.
 #[derive(Default)]
@@ -26,9 +27,9 @@ pub struct Images(Mutex<BTreeMap<(Hash, Detail), Decoded>>);
 impl Images {
     pub fn map(&self, Texture { image, sampler }: &Texture, detail: Detail) -> Result<Map> {
         let slot = self.0.lock().unwrap().entry((image.input().hash, detail)).or_default().clone();
-        let decode = || Ok(Arc::new(thinned(image.decode()?, detail as u32)));
+        let decode = || Ok(Arc::new(Texels::new(thinned(image.decode()?, detail as u32))));
         Ok(Map {
-            image: slot.get_or_init(|| outside_rayon(decode)).clone()?,
+            texels: slot.get_or_init(|| outside_rayon(decode)).clone()?,
             wrap: [sampler.wrap_s, sampler.wrap_t],
         })
     }
@@ -53,19 +54,42 @@ fn thinned(image: RgbaImage, side: u32) -> RgbaImage {
     })
 }
 
+struct Texels {
+    image: RgbaImage,
+    /// On its own it fits in the processor's cache.
+    alpha: Grid<u8>,
+}
+
+impl Texels {
+    fn new(image: RgbaImage) -> Self {
+        Self {
+            alpha: Grid {
+                size: image.dimensions().into(),
+                values: image.pixels().map(|texel| texel[3]).collect(),
+            },
+            image,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Map {
-    image: Arc<RgbaImage>,
+    texels: Arc<Texels>,
     wrap: [Wrap; 2],
 }
 
 impl Map {
+    #[inline]
+    pub(super) fn alpha(&self) -> &Grid<u8> {
+        &self.texels.alpha
+    }
+
     /// The nearest texel.
     #[inline]
     pub fn texel(&self, uv: Vec2) -> [u8; 4] {
-        let (width, height) = self.image.dimensions();
+        let (width, height) = self.texels.image.dimensions();
         let index = wrapped(uv.y, height, self.wrap[1]) * width + wrapped(uv.x, width, self.wrap[0]);
-        self.image.as_chunks().0[index as usize]
+        self.texels.image.as_chunks().0[index as usize]
     }
 }
 

@@ -5,13 +5,18 @@
 mod camera;
 mod grid;
 mod map;
+mod render;
 mod scan;
+#[cfg(test)]
+pub(crate) mod specimens;
 mod surface;
+#[cfg(test)]
+mod tests;
 
 pub use camera::Camera;
 pub use grid::Grid;
 pub use map::{Detail, Images, Map};
-pub use scan::{Render, Sample};
+pub use render::{Render, Sample};
 pub use surface::Surface;
 
 use crate::Result;
@@ -81,10 +86,12 @@ impl Scene {
         }));
     }
 
-    pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
-        triangle.map(|index| self.positions[index as usize])
+    #[inline]
+    pub fn corners(&self, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
     }
 
+    #[inline]
     pub fn surface(&self, triangle: [u32; 3]) -> &Surface {
         &self.surfaces[self.vertices[triangle[0] as usize].primitive as usize]
     }

@@ -1,107 +1,107 @@
-//! Triangles to pixels.
+//! Triangles to rows of pixels.
 
-use super::{Camera, Grid, Scene, Surface};
-use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+use super::{Grid, Scene, Surface, Vertex};
+use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use std::ops::{Add, Mul, Range, Sub};
 
-const NOTHING: u32 = u32::MAX;
-
-/// The nearest triangle in each pixel. Shading waits until it is asked for, so hidden leaves cost little.
-pub struct Render<'a> {
-    scene: &'a Scene,
-    projected: Vec<Vec3>,
-    triangles: Grid<u32>,
-    /// How near the eye each pixel's triangle is, in pixels.
-    pub nearness: Grid<f32>,
-}
-
-/// What a pixel shows.
-#[derive(Clone, Copy)]
-pub struct Sample {
-    /// Linear base colour.
-    pub color: Vec3,
-    pub position: Vec3,
-    /// As it is lit: negated on a back face.
-    pub normal: Vec3,
-    pub is_cutout: bool,
-}
+/// Texels are stepped through in fixed point, with this many bits of fraction.
+const FRACTION: u32 = 16;
 
 /// One row of one triangle.
-struct Span<'a> {
-    triangle: u32,
+pub(super) struct Span<'a> {
+    pub triangle: u32,
     /// Indices into the picture.
-    pixels: Range<usize>,
-    surface: &'a Surface,
+    pub pixels: Range<usize>,
     /// At the first pixel, and the change from one to the next.
-    nearness: [f32; 2],
-    /// U, V and the vertices' alpha, likewise.
-    cutout: [Vec3; 2],
+    depth: [f32; 2],
+    /// What the test reads, likewise.
+    place: [Vec3; 2],
+    test: Test<'a>,
+}
+
+/// A triangle's alpha test.
+#[derive(Clone, Copy)]
+enum Test<'a> {
+    Always,
+    /// The usual leaf: within one copy of its texture, and of one vertex alpha. It reads a place in texels.
+    Plain {
+        alpha: &'a Grid<u8>,
+        least: u32,
+    },
+    /// It reads a UV and the vertices' alpha.
+    General {
+        surface: &'a Surface,
+        cutoff: f32,
+    },
+}
+
+impl<'a> Test<'a> {
+    /// With what it reads at each corner.
+    #[inline]
+    fn new(surface: &'a Surface, corners: impl FnOnce() -> [&'a Vertex; 3]) -> (Self, [Vec3; 3]) {
+        let Some(cutoff) = surface.cutoff else { return (Self::Always, [Vec3::ZERO; 3]) };
+        let places @ [a, b, c] = corners().map(|vertex| vertex.uv.extend(vertex.color.w));
+        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        match &surface.map {
+            Some(map)
+                if low.z == high.z && low.xy().min_element() > -1e-3 && high.xy().max_element() < 1.001 =>
+            {
+                let scale = (map.alpha().size << FRACTION).as_vec2().extend(0.0);
+                let least = (cutoff / low.z * 255.0 + 0.999) as u32;
+                (Self::Plain { alpha: map.alpha(), least }, places.map(|place| place * scale))
+            }
+            _ => (Self::General { surface, cutoff }, places),
+        }
+    }
 }
 
 impl Span<'_> {
-    /// Whether the span's `step`th pixel passes the alpha test.
+    /// Calls `visit` with an item for each pixel, its depth, and whether it passes the alpha test.
+    /// Among leaves that is a toss of a coin, so `visit` does well not to branch on it.
     #[inline]
-    fn passes(&self, step: f32) -> bool {
-        self.surface.cutoff.is_none_or(|cutoff| {
-            let at = self.cutout[0] + self.cutout[1] * step;
-            self.surface.alpha(at.xy()) * at.z >= cutoff
-        })
+    pub fn each<T>(&self, items: impl Iterator<Item = T>, mut visit: impl FnMut(T, u32, bool)) {
+        let (mut depth, slope) = (self.depth[0] as u32, self.depth[1] as i32);
+        let mut visit = |item, passes| {
+            visit(item, depth, passes);
+            depth = depth.wrapping_add_signed(slope);
+        };
+        match self.test {
+            Test::Always => items.for_each(|item| visit(item, true)),
+            Test::Plain { alpha, least } => {
+                let [mut place, step] = self.place.map(|place| place.xy().as_ivec2());
+                for item in items {
+                    let IVec2 { x, y } = place >> FRACTION;
+                    let texel = alpha.values.get((y * alpha.size.x as i32 + x) as usize);
+                    visit(item, texel.is_some_and(|&texel| u32::from(texel) >= least));
+                    place = place.wrapping_add(step);
+                }
+            }
+            Test::General { surface, cutoff } => {
+                for (step, item) in items.enumerate() {
+                    let place = self.place[0] + self.place[1] * step as f32;
+                    visit(item, surface.alpha(place.xy()) * place.z >= cutoff);
+                }
+            }
+        }
     }
 }
 
 impl Scene {
-    /// With `cull`, the back faces of single-sided materials are left out, as a GPU would.
-    pub fn render(&self, camera: &Camera, cull: bool) -> Render<'_> {
-        let projected = self.project(camera);
-        let mut triangles = Grid::from_fn(camera.size, |_| NOTHING);
-        let mut nearness = Grid::from_fn(camera.size, |_| f32::NEG_INFINITY);
-        self.spans(&projected, camera.size, cull, |span| {
-            let pixels = nearness.values[span.pixels.clone()]
-                .iter_mut()
-                .zip(&mut triangles.values[span.pixels.clone()]);
-            let mut step = 0.0;
-            for (nearest, triangle) in pixels {
-                let near = span.nearness[0] + span.nearness[1] * step;
-                if near > *nearest && span.passes(step) {
-                    (*nearest, *triangle) = (near, span.triangle);
-                }
-                step += 1.0;
-            }
-        });
-        Render { scene: self, projected, triangles, nearness }
-    }
-
-    /// Calls `visit` with each triangle in order and each pixel that it covers, hidden or not.
-    pub fn fragments(&self, camera: &Camera, cull: bool, mut visit: impl FnMut(usize, usize)) {
-        self.spans(&self.project(camera), camera.size, cull, |span| {
-            for (_, pixel) in span.pixels.clone().enumerate().filter(|&(step, _)| span.passes(step as f32)) {
-                visit(span.triangle as usize, pixel);
-            }
-        });
-    }
-
-    fn project(&self, camera: &Camera) -> Vec<Vec3> {
-        self.positions.iter().map(|&position| camera.project(position)).collect()
-    }
-
-    fn spans(&self, projected: &[Vec3], size: UVec2, cull: bool, mut visit: impl FnMut(&Span)) {
+    /// Calls `visit` with each row of each triangle in order. `projected` has pixels in X and Y, and depths in Z.
+    #[inline]
+    pub(super) fn spans(&self, projected: &[Vec3], size: UVec2, cull: bool, mut visit: impl FnMut(&Span)) {
         for (triangle, &indices) in (0..).zip(&self.triangles) {
             let [a, b, c] = indices.map(|index| projected[index as usize]);
-            let (least, most) = (a.min(b).min(c), a.max(b).max(c));
-            let rows = centres(least.y, most.y, size.y);
-            if rows.is_empty() || centres(least.x, most.x, size.x).is_empty() {
+            let rows = centres(a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y), size.y);
+            if rows.is_empty() || centres(a.x.min(b.x).min(c.x), a.x.max(b.x).max(c.x), size.x).is_empty() {
                 continue;
             }
             let (plane, surface) = (Plane::new([a, b, c]), self.surface(indices));
             if !plane.scale.is_finite() || (cull && plane.is_back() && !surface.double_sided) {
                 continue;
             }
-            let nearness = plane.slopes([a.z, b.z, c.z]);
-            let cutout = surface.cutoff.map_or([Vec3::ZERO; 3], |_| {
-                plane.slopes(
-                    indices.map(|index| &self.vertices[index as usize]).map(|v| v.uv.extend(v.color.w)),
-                )
-            });
+            let (test, places) = Test::new(surface, || indices.map(|index| &self.vertices[index as usize]));
+            let (depth, place) = (plane.slopes([a.z, b.z, c.z]), plane.slopes(places));
             let edges = Edges::new([a.xy(), b.xy(), c.xy()]);
             for row in rows {
                 let [left, right] = edges.at(row as f32 + 0.5);
@@ -114,9 +114,9 @@ impl Scene {
                 visit(&Span {
                     triangle,
                     pixels: first..first + columns.len(),
-                    surface,
-                    nearness: [nearness[0] + nearness[1] * from.x + nearness[2] * from.y, nearness[1]],
-                    cutout: [cutout[0] + cutout[1] * from.x + cutout[2] * from.y, cutout[1]],
+                    depth: [depth[0] + depth[1] * from.x + depth[2] * from.y, depth[1]],
+                    place: [place[0] + place[1] * from.x + place[2] * from.y, place[1]],
+                    test,
                 });
             }
         }
@@ -163,21 +163,21 @@ impl Edges {
 }
 
 /// Interpolates over a projected triangle.
-struct Plane {
-    sides: [Vec2; 2],
+pub(super) struct Plane {
+    pub sides: [Vec2; 2],
     /// One over twice the signed area.
-    scale: f32,
+    pub scale: f32,
 }
 
 impl Plane {
     #[inline]
-    fn new([a, b, c]: [Vec3; 3]) -> Self {
+    pub fn new([a, b, c]: [Vec3; 3]) -> Self {
         let sides = [(b - a).xy(), (c - a).xy()];
         Self { sides, scale: 1.0 / sides[0].perp_dot(sides[1]) }
     }
 
     /// Y points down, so a front face has a negative area.
-    fn is_back(&self) -> bool {
+    pub fn is_back(&self) -> bool {
         self.scale > 0.0
     }
 
@@ -189,42 +189,5 @@ impl Plane {
     ) -> [T; 3] {
         let [first, second] = self.sides.map(|side| side * self.scale);
         [a, (b - a) * second.y - (c - a) * first.y, (c - a) * first.x - (b - a) * second.x]
-    }
-}
-
-impl Render<'_> {
-    /// The index of the triangle that each pixel shows.
-    pub fn triangles(&self) -> impl Iterator<Item = (UVec2, usize)> {
-        self.triangles
-            .cells()
-            .filter(|&(_, &seen)| seen != NOTHING)
-            .map(|(pixel, &seen)| (pixel, seen as usize))
-    }
-
-    /// How many pixels show something.
-    pub fn area(&self) -> usize {
-        self.triangles.values.iter().filter(|&&seen| seen != NOTHING).count()
-    }
-
-    #[inline]
-    pub fn sample(&self, pixel: UVec2) -> Option<Sample> {
-        let indices = *self.scene.triangles.get(*self.triangles.get(pixel)? as usize)?;
-        let projected = indices.map(|index| self.projected[index as usize]);
-        let (plane, from) = (Plane::new(projected), pixel.as_vec2() + 0.5 - projected[0].xy());
-        let (second, third) =
-            (from.perp_dot(plane.sides[1]) * plane.scale, plane.sides[0].perp_dot(from) * plane.scale);
-        let mix = |[a, b, c]: [Vec3; 3]| a + (b - a) * second + (c - a) * third;
-
-        let vertices = indices.map(|index| &self.scene.vertices[index as usize]);
-        let (surface, [a, b, c]) = (self.scene.surface(indices), self.scene.corners(indices));
-        let normal = mix(vertices.map(|vertex| vertex.normal)).try_normalize();
-        let normal = normal.unwrap_or_else(|| (b - a).cross(c - a).normalize_or(Vec3::Y));
-        let uv = mix(vertices.map(|vertex| vertex.uv.extend(0.0))).xy();
-        Some(Sample {
-            color: surface.color(uv) * mix(vertices.map(|vertex| vertex.color.truncate())).max(Vec3::ZERO),
-            position: mix([a, b, c]),
-            normal: if plane.is_back() { -normal } else { normal },
-            is_cutout: surface.cutoff.is_some(),
-        })
     }
 }

@@ -35,13 +35,13 @@ impl Surface {
     }
 
     #[inline]
-    pub(super) fn alpha(&self, uv: Vec2) -> f32 {
+    pub fn alpha(&self, uv: Vec2) -> f32 {
         self.map.as_ref().map_or(1.0, |map| f32::from(map.texel(uv)[3]) * (1.0 / 255.0))
     }
 
     /// Linear.
     #[inline]
-    pub(super) fn color(&self, uv: Vec2) -> Vec3 {
+    pub fn color(&self, uv: Vec2) -> Vec3 {
         self.map.as_ref().map_or(Vec3::ONE, |map| {
             let [red, green, blue, _] = map.texel(uv);
             vec3(srgb::to_linear(red), srgb::to_linear(green), srgb::to_linear(blue))

@@ -1,0 +1,117 @@
+//! Pictures of a scene.
+
+use super::scan::Plane;
+use super::{Camera, Grid, Scene, extent};
+use glam::{UVec2, Vec3, Vec3Swizzles};
+
+/// Depths rise toward the eye from this to twice this, which leaves room for rounding on both sides.
+const DEPTHS: f32 = (1 << 30) as f32;
+
+/// The nearest triangle in each pixel. Shading waits until it is asked for, so hidden leaves cost little.
+pub struct Render<'a> {
+    scene: &'a Scene,
+    /// Pixels in X and Y, and depths in Z.
+    projected: Vec<Vec3>,
+    /// The Z of [`Camera::project`] at the least depth, and its range.
+    depth_range: [f32; 2],
+    /// A depth above a triangle's index, so that the greatest is the nearest; zero where there is nothing.
+    nearest: Grid<u64>,
+}
+
+/// What a pixel shows.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    /// Linear base colour.
+    pub color: Vec3,
+    pub position: Vec3,
+    /// As it is lit: negated on a back face.
+    pub normal: Vec3,
+    /// The normal of its triangle, on either side.
+    pub face: Vec3,
+    pub is_cutout: bool,
+}
+
+impl Scene {
+    /// With `cull`, the back faces of single-sided materials are left out, as a GPU would.
+    pub fn render(&self, camera: &Camera, cull: bool) -> Render<'_> {
+        self.render_watched(camera, cull, |_, _, _| {})
+    }
+
+    /// Also calls `watch` with each triangle in order, each pixel that it spans, hidden or not, and whether it
+    /// passes the alpha test there.
+    pub fn render_watched(
+        &self,
+        camera: &Camera,
+        cull: bool,
+        mut watch: impl FnMut(usize, usize, bool),
+    ) -> Render<'_> {
+        let mut projected: Vec<Vec3> =
+            self.positions.iter().map(|&position| camera.project(position)).collect();
+        let [far, near] = extent(projected.iter().copied()).map(|corner| corner.z);
+        let range = (near - far).max(1.0);
+        projected.iter_mut().for_each(|point| point.z = DEPTHS + (point.z - far) * (DEPTHS / range));
+
+        let mut nearest = Grid { size: camera.size, values: vec![0; camera.size.element_product() as usize] };
+        self.spans(&projected, camera.size, cull, |span| {
+            let pixels = span.pixels.clone().zip(&mut nearest.values[span.pixels.clone()]);
+            span.each(pixels, |(pixel, nearest), depth, passes| {
+                let key = u64::from(depth) << 32 | u64::from(span.triangle);
+                *nearest = std::hint::select_unpredictable(passes, key, 0).max(*nearest);
+                watch(span.triangle as usize, pixel, passes);
+            });
+        });
+        Render { scene: self, projected, depth_range: [far, range], nearest }
+    }
+}
+
+fn triangle(key: u64) -> Option<usize> {
+    (key != 0).then_some(key as u32 as usize)
+}
+
+impl Render<'_> {
+    /// The index of the triangle that a pixel shows.
+    #[inline]
+    pub fn triangle(&self, pixel: UVec2) -> Option<usize> {
+        triangle(*self.nearest.get(pixel)?)
+    }
+
+    /// Each pixel that shows a triangle, and its index.
+    pub fn triangles(&self) -> impl Iterator<Item = (UVec2, usize)> {
+        self.nearest.cells().filter_map(|(pixel, &key)| Some((pixel, triangle(key)?)))
+    }
+
+    /// How many pixels show something.
+    pub fn area(&self) -> usize {
+        self.nearest.values.iter().filter(|&&key| key != 0).count()
+    }
+
+    /// The Z of [`Camera::project`] in each pixel. Where there is nothing, it is behind the whole scene.
+    pub fn nearness(&self) -> Grid<f32> {
+        let [far, range] = self.depth_range;
+        self.nearest.map(|&key| far + ((key >> 32) as f32 / DEPTHS - 1.0) * range)
+    }
+
+    #[inline]
+    pub fn sample(&self, pixel: UVec2) -> Option<Sample> {
+        let indices = self.scene.triangles[self.triangle(pixel)?];
+        let projected = indices.map(|index| self.projected[index as usize]);
+        let (plane, from) = (Plane::new(projected), pixel.as_vec2() + 0.5 - projected[0].xy());
+        let (second, third) =
+            (from.perp_dot(plane.sides[1]) * plane.scale, plane.sides[0].perp_dot(from) * plane.scale);
+        let mix = |[a, b, c]: [Vec3; 3]| a + (b - a) * second + (c - a) * third;
+
+        let vertices = indices.map(|index| &self.scene.vertices[index as usize]);
+        let (surface, [a, b, c]) = (self.scene.surface(indices), self.scene.corners(indices));
+        let normal = mix(vertices.map(|vertex| vertex.normal)).try_normalize();
+        let face = (b - a).cross(c - a).normalize_or(Vec3::Y);
+        let normal = normal.unwrap_or(face);
+        let uv = mix(vertices.map(|vertex| vertex.uv.extend(0.0))).xy();
+        Some(Sample {
+            color: surface.color(uv) * mix(vertices.map(|vertex| vertex.color.truncate())).max(Vec3::ZERO),
+            position: mix([a, b, c]),
+            normal: if plane.is_back() { -normal } else { normal },
+            face,
+            is_cutout: surface.cutoff.is_some(),
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! LODs, from the manifest to the bundle.
+
+use crate::support::art::{self, Gltf};
+use crate::support::{Project, assert_valid_gltf, shared_art};
+use bake_bundle::reader::{Batch, Scene};
+use glam::{Quat, Vec3, vec3};
+use rand::{RngExt, SeedableRng};
+use serde_json::json;
+
+/// A trunk under a ball of 600 cards that show `leaves.png`.
+pub fn leafy(name: &str) -> Gltf {
+    let (mut gltf, mut random) = (art::tree(name, 8.0, "leaves.png"), rand_pcg::Pcg32::seed_from_u64(5));
+    let card = |_| {
+        let [place, turn] =
+            [(); 2].map(|()| Quat::from_array(random.random::<[f32; 4]>().map(|c| c - 0.5)).normalize());
+        let middle = vec3(0.0, 5.5, 0.0) + place * Vec3::Z * 2.0 * random.random::<f32>().sqrt();
+        [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]
+            .map(|[x, y]| (middle + turn * vec3(x, y, 0.0) * 0.25).to_array())
+    };
+    let cards: Vec<_> = (0..600).map(card).collect();
+    gltf.json["meshes"][0]["primitives"] =
+        json!([gltf.quads(&art::pillar(0.2, 5.0), 0), gltf.quads(&cards, 1)]);
+    gltf
+}
+
+/// A project whose manifest `oak` has one pack, of a [`leafy`] tree, with these further `keys`.
+pub fn oak(keys: &str) -> Project {
+    let project = Project::new();
+    project.write("ArtSource/oak.glb", leafy("Oak").glb()).write("ArtSource/leaves.png", art::leaves(32, 20));
+    project.manifest("oak", &format!("[pack.trees]\nsource = 'ArtSource/oak.glb'\n{keys}\n"));
+    project
+}
+
+pub fn triangles(scene: &Scene, batch: &Batch) -> Vec<u64> {
+    batch
+        .meshes()
+        .map(|mesh| scene.meshes[mesh].primitives.iter().map(|part| part.triangles()).sum())
+        .collect()
+}
+
+#[test]
+fn lods_meet_their_shares_begin_ever_farther_and_stay_in_bounds() {
+    let project = oak("lods = [0.25, 0.1]");
+    let scene = project.scene("oak");
+    let batch = &scene.batches[0];
+    let counts = triangles(&scene, batch);
+    assert!(matches!(counts[..], [1208, 280..=302, 110..=120]), "{counts:?}");
+    assert!(
+        0.0 < batch.extras.lods[0].distance && batch.extras.lods[0].distance < batch.extras.lods[1].distance
+    );
+    for primitive in batch.meshes().flat_map(|mesh| &scene.meshes[mesh].primitives) {
+        assert!(primitive.positions().iter().all(|&position| batch.extras.bounds.contains(position, 1e-4)));
+    }
+    assert_valid_gltf([project.path("out/oak")]);
+}
+
+#[test]
+fn given_distances_reach_the_bundle() {
+    let scene = oak("lods = [0.3]\nlod_distances = [12.5]\nbillboard = true\nbillboard_size = 32\nbillboard_distance = 70").scene("oak");
+    assert_eq!(scene.batches[0].extras.lods.iter().map(|lod| lod.distance).collect::<Vec<_>>(), [12.5, 70.0]);
+}
+
+#[test]
+fn a_share_that_cannot_be_met_is_reported() {
+    oak("lods = [0.001]").run(&["oak"]).ok().says(&[
+        "trees/Oak",
+        "the LOD at 0.001 has",
+        "fewer would lose its shape",
+    ]);
+}
+
+#[test]
+fn wrong_keys_are_pointed_at() {
+    for (keys, words) in [
+        ("lods = [25, 10]", ["oak.toml:3", "0.25 for a quarter"]),
+        ("lods = [0.1, 0.25]", ["oak.toml:3", "smaller than the one before"]),
+        ("lod_distances = [80, 30]", ["oak.toml:3", "greater than the one before"]),
+        ("lod_distances = [80]\nbillboard_distance = 50", ["oak.toml:4", "a LOD only at 80 m"]),
+        ("billboard = 8", ["oak.toml:3", "the name of an atlas, or `true`"]),
+    ] {
+        oak(keys).run(&["oak"]).fails(&words);
+    }
+}
+
+#[test]
+fn lods_and_billboards_are_the_same_at_any_thread_count() {
+    let bake = |jobs| {
+        let project = oak("lods = [0.25]\nbillboard = true\nbillboard_size = 64");
+        project.run(&["oak", "--jobs", jobs]).ok();
+        project.hashes("out/oak")
+    };
+    assert_eq!(bake("1"), bake("5"));
+}
+
+#[test]
+fn real_trees_meet_a_quarter_and_a_tenth() {
+    let Some(art) = shared_art("nature/quaternius-draco") else { return };
+    let project = Project::new();
+    let manifest =
+        "[output]\nmax_texture = 64\n[pack.trees]\nsource = 'ArtSource/tree-[dop]*.glb'\nlods = [0.25, 0.1]";
+    let scene = project.copy_in(&art, "ArtSource").manifest("real", manifest).scene("real");
+    assert_eq!(scene.batches.len(), 3);
+    for batch in &scene.batches {
+        let counts = triangles(&scene, batch);
+        assert!(
+            counts.len() == 3 && 4 * counts[1] <= counts[0] && 10 * counts[2] <= counts[0],
+            "{}: {counts:?}",
+            batch.name
+        );
+    }
+}
