@@ -16,11 +16,18 @@ async function measure(name, backend) {
   const browser = await launch();
   const page = await browser.newPage();
   const session = await browser.newBrowserCDPSession();
-  const cpuSeconds = async () => (await session.send('SystemInfo.getProcessInfo')).processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+  const cpuSeconds = async () =>
+    (await session.send('SystemInfo.getProcessInfo')).processInfo.reduce(
+      (sum, { cpuTime }) => sum + cpuTime,
+      0,
+    );
   await page.goto(url);
   const before = await cpuSeconds();
   const run = async ([name, ...args]) => (await import('/bench/cases.js'))[name](...args);
-  const figures = { ...(await page.evaluate(run, [name, backend, tier])), 'CPU s': (await cpuSeconds()) - before };
+  const figures = {
+    ...(await page.evaluate(run, [name, backend, tier])),
+    'CPU s': (await cpuSeconds()) - before,
+  };
   await browser.close();
   return Object.fromEntries(Object.entries(figures).map(([key, value]) => [key, Number(value.toFixed(2))]));
 }

@@ -23,7 +23,7 @@ export class Bundle extends Group {
   readonly #materials: Materials;
   readonly #representatives: Representatives;
 
-  /** Use `loadBundle`. */
+  /** @internal */
   constructor(
     readonly index: Index,
     readonly tier: Tier,

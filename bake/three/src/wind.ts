@@ -69,7 +69,7 @@ export class Wind {
       .multiplyScalar(MathUtils.clamp(this.strength, 0, this.settings.max_strength));
   }
 
-  /** How far a vertex moves. `pivot` is its instance's and `offset` the vertex less that, in the bundle's space. */
+  /** @internal How far a vertex moves, from its pivot and its offset from that, in the bundle's space. */
   sway(windClass: WindClass, pivot: Node<'vec3'>, offset: Node<'vec3'>): Node<'vec3'> {
     const { lean, branch, flutter, canopy_height: canopy } = this.settings;
     const [t, along] = [this.#time, this.#heading];

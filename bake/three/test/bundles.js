@@ -80,9 +80,23 @@ resolution = 32
 cell_size = 400
 `;
 
+const ROCKS = `
+[pack.rocks]
+source = "art/rocks.glb"
+
+[layer.rocks]
+variants = ["rocks/*"]
+count = 12
+radius = 5
+stretch = [0.4, 2]
+lean = 40
+tint = { brightness = 0.7, hue = 0.5 }
+`;
+
 const MANIFESTS = {
+  rocks: `[output]\nmax_texture = 64\ntextures = "png"\n${ROCKS}`,
   wood: `[output]\nmax_texture = 256\n${WOOD}`,
-  plain: `[output]\nmax_texture = 256\ngeometry = "plain"\ntextures = "png"\n${WOOD}`,
+  plain: `[output]\nmax_texture = 256\ngeometry = "plain"\n${WOOD}`,
   hills: `[output]\nmax_texture = 256\n${WOOD}${TERRAIN}`,
 };
 

@@ -136,14 +136,7 @@ for (const backend of ['WebGL2', 'WebGPU']) {
     test('the stock loader alone draws LOD 0', async () => {
       const { counts } = project.index('hills').tiers[0];
       const drawn = await run(async (view) => {
-        const { GLTFLoader } = await import('three/addons/loaders/GLTFLoader.js');
-        const { KTX2Loader } = await import('three/addons/loaders/KTX2Loader.js');
-        const { MeshoptDecoder } = await import('three/addons/libs/meshopt_decoder.module.js');
-        const ktx2 = new KTX2Loader().detectSupport(stage.renderer);
-        const loader = new GLTFLoader().setKTX2Loader(ktx2).setMeshoptDecoder(MeshoptDecoder);
-        const { scene } = await loader.loadAsync('/out/hills/default.gltf');
-        ktx2.dispose();
-        stage.scene.add(scene);
+        const scene = await stage.loadWithStockLoader('hills/default.gltf');
         stage.look(view);
         const drawn = stage.draw();
         scene.removeFromParent();
@@ -152,17 +145,47 @@ for (const backend of ['WebGL2', 'WebGPU']) {
       assert.deepEqual(drawn, { draws: counts.draws, triangles: counts.triangles });
     });
 
-    test("silhouettes agree with the viewer's, and plain geometry looks the same", async (t) => {
+    test('still meshes are lit and tinted as by the stock loader', async () => {
+      const [ours, stock] = await run(async () => {
+        stage.look([0, 6, 10, 0, 0, 0]);
+        const bundle = await stage.load('rocks');
+        const ours = await stage.picture();
+        bundle.dispose();
+        const scene = await stage.loadWithStockLoader('rocks/default.gltf');
+        // It flips green for a mesh without tangents, as it should, and then once more for an instanced one.
+        scene.traverse(({ material }) => material?.normalScale.setY(-material.normalScale.x));
+        const stock = await stage.picture();
+        scene.removeFromParent();
+        return [ours, stock];
+      });
+      assert.ok(overlap(ours, stock) > 0.995);
+      assert.ok(colorDifference(ours, stock) < 0.5, `${colorDifference(ours, stock)}`);
+    });
+
+    test('a still camera sees no motion vectors', async () => {
+      const { covered, fastest } = await run(
+        async ([view, ...args]) => {
+          const { motion } = await import('/motion.js');
+          return motion(await Stage.create(...args), view);
+        },
+        [VIEWS.mixed, backend, SIZE],
+      );
+      assert.ok(covered > 1000 && fastest < 1e-3, `${covered} pixels, at up to ${fastest}`);
+    });
+
+    test("silhouettes and colours agree with the viewer's, and plain geometry looks the same", async (t) => {
       const views = Object.values(VIEWS);
       const [ours, plain] = [await pictures('wood', views), await pictures('plain', views)];
       Object.entries(VIEWS).forEach(([name, view], i) => {
-        const found = [
-          overlap(ours[i], viewerPicture(view)),
-          overlap(ours[i], plain[i]),
-          colorDifference(ours[i], plain[i]),
-        ];
-        t.diagnostic(`${name}: overlap with the viewer, with plain, and colour difference: ${found}`);
-        assert.ok(found[0] > 0.95 && found[1] > 0.9 && found[2] < 6, `${name}: ${found}`);
+        for (const [other, picture, leastOverlap, mostApart] of [
+          ['the viewer', viewerPicture(view), 0.97, 16],
+          ['plain', plain[i], 0.95, 4],
+        ]) {
+          const [shape, color] = [overlap(ours[i], picture), colorDifference(ours[i], picture)];
+          const found = `${name} against ${other}: overlap ${shape.toFixed(3)}, colours ${color.toFixed(1)} apart`;
+          t.diagnostic(found);
+          assert.ok(shape > leastOverlap && color < mostApart, found);
+        }
       });
     });
 
@@ -218,7 +241,7 @@ for (const backend of ['WebGL2', 'WebGPU']) {
         const memory = () => ({ ...stage.renderer.info.memory });
         const [empty, left] = [memory(), []];
         let loaded;
-        for (const name of ['wood', 'plain', 'wood']) {
+        for (const name of ['wood', 'rocks', 'wood']) {
           const bundle = await stage.load(name);
           bundle.update(stage.look(view), 0);
           stage.draw();

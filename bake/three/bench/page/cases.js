@@ -1,6 +1,3 @@
-import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { viewpoint } from '/example/viewpoint.js';
 import { Stage } from '/stage.js';
 
@@ -18,19 +15,22 @@ async function firstFrame(backend, load) {
   await stage.picture();
   const drawn = performance.now();
   await stage.picture();
-  return { 'loaded ms': loaded - start, 'first frame ms': drawn - start, 'next frame ms': performance.now() - drawn };
+  return {
+    'loaded ms': loaded - start,
+    'first frame ms': drawn - start,
+    'next frame ms': performance.now() - drawn,
+  };
 }
 
 /** Without `update`, it draws as many triangles as the stock loader. */
-export const bake = (backend, tier) => firstFrame(backend, (stage) => stage.load('bundle', { tier, warmUp: stage }));
+export const bake = (backend, tier) =>
+  firstFrame(backend, (stage) => stage.load('bundle', { tier, warmUp: stage }));
 
 export const stock = (backend, tier) =>
-  firstFrame(backend, async ({ renderer, scene }) => {
+  firstFrame(backend, async (stage) => {
     const { tiers } = await (await fetch('/out/bundle/bundle.json')).json();
     const { file } = tiers.find(({ name }) => name === tier) ?? tiers[0];
-    const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
-    loader.setKTX2Loader(new KTX2Loader().detectSupport(renderer));
-    scene.add((await loader.loadAsync(`/out/bundle/${file}`)).scene);
+    await stage.loadWithStockLoader(`bundle/${file}`);
   });
 
 /** Milliseconds a frame, at 60 frames a second. Nothing is drawn. */
@@ -48,5 +48,11 @@ export async function update(backend, tier) {
     return (performance.now() - start) / frames;
   };
   const { instances, billboards } = bundle.tier.counts;
-  return { '3D instances': instances - billboards, 'first ms': time(0, 1), 'still ms': time(0, FRAMES), '5 m/s ms': time(5, FRAMES), '50 m/s ms': time(50, FRAMES) };
+  return {
+    '3D instances': instances - billboards,
+    'first ms': time(0, 1),
+    'still ms': time(0, FRAMES),
+    '5 m/s ms': time(5, FRAMES),
+    '50 m/s ms': time(50, FRAMES),
+  };
 }

@@ -33,7 +33,7 @@ export class Outdoors {
   #haze = uniform(AIR.clear.haze);
 
   constructor(scene) {
-    this.#sun.position.set(-0.72, 0.59, 0.36);
+    this.#sun.position.set(-0.73, 0.59, 0.34);
     this.#sun.castShadow = true;
     this.#sun.shadow.mapSize.setScalar(2048);
     this.#sun.shadow.camera.far = 220;

@@ -1,10 +1,18 @@
+import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import * as THREE from 'three/webgpu';
 import { loadBundle } from '/loader/index.js';
 
-/** A renderer, a lit scene and a camera like the viewer's, drawing off screen. */
+/** A renderer, and daylight and a camera like the viewer's, drawing off screen. */
 export class Stage {
   scene = new THREE.Scene();
-  sun = new THREE.DirectionalLight(0xffffff, 4);
+  sun = new THREE.DirectionalLight(new THREE.Color(1.24, 1.13, 0.95), Math.PI);
+  sky = new THREE.HemisphereLight(
+    new THREE.Color(0.27, 0.335, 0.44),
+    new THREE.Color(0.12, 0.135, 0.085),
+    Math.PI,
+  );
   /** How many pipelines the back end has been asked to build. */
   pipelines = 0;
 
@@ -19,8 +27,12 @@ export class Stage {
     this.renderer = renderer;
     this.target = new THREE.RenderTarget(width, height, { colorSpace: THREE.SRGBColorSpace });
     this.camera = new THREE.PerspectiveCamera(45, width / height, 0.5, 5000);
-    this.sun.position.set(-0.72, 0.59, 0.36);
-    this.scene.add(this.sun, new THREE.AmbientLight(0xffffff, 1.5));
+    this.sun.position.setFromSphericalCoords(
+      1,
+      THREE.MathUtils.degToRad(90 - 36),
+      THREE.MathUtils.degToRad(-65),
+    );
+    this.scene.add(this.sun, this.sky);
     renderer.setRenderTarget(this.target);
 
     const create = renderer.backend.createRenderPipeline.bind(renderer.backend);
@@ -31,6 +43,15 @@ export class Stage {
     const bundle = await loadBundle(`/out/${name}`, { renderer: this.renderer, ...options });
     this.scene.add(bundle);
     return bundle;
+  }
+
+  async loadWithStockLoader(file) {
+    const ktx2 = new KTX2Loader().detectSupport(this.renderer);
+    const loader = new GLTFLoader().setKTX2Loader(ktx2).setMeshoptDecoder(MeshoptDecoder);
+    const { scene } = await loader.loadAsync(`/out/${file}`);
+    ktx2.dispose();
+    this.scene.add(scene);
+    return scene;
   }
 
   /** Takes an eye and a target, as `bake view --camera` does. */
