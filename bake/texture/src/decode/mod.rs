@@ -16,6 +16,12 @@ use crate::{Error, Kind, srgb};
 /// The longest side of a source image, in texels: the most that GPUs sample.
 pub const MAX_SIDE: u32 = 16384;
 
+/// Of a decoded image: the largest one at 16 bits a channel.
+const MAX_BYTES: u64 = 2 << 30;
+
+/// What one byte of a one-bit PNG can hold. Of the other formats, only WebP and TIFF can pack more.
+const MAX_TEXELS_PER_BYTE: u64 = 8 * 1032;
+
 /// Decodes to 8 bits a channel. Floating-point images are taken as linear light, and come out as sRGB.
 pub fn decode(bytes: &[u8]) -> Result<RgbaImage, Error> {
     decode_as(bytes, Kind::Color)
@@ -97,11 +103,21 @@ fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, &'static str), Error> {
     let (format, name) = sniff(bytes).ok_or(Error::UnknownFormat)?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = Limits::default();
-    limits.max_alloc = Some(u64::from(MAX_SIDE).pow(2) * 8);
+    limits.max_alloc = Some(MAX_BYTES);
     reader.limits(limits);
     let decoder = reader.into_decoder().map_err(|error| explain(name, error))?;
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;
+    if decoder.total_bytes() > MAX_BYTES {
+        return Err(Error::Unsupported { format: name, cause: "it would take over 2 GB of memory".into() });
+    }
+    let is_too_short = u64::from(width * height) > bytes.len() as u64 * MAX_TEXELS_PER_BYTE;
+    if is_too_short && !matches!(format, ImageFormat::WebP | ImageFormat::Tiff) {
+        return Err(Error::Damaged {
+            format: name,
+            cause: format!("the file is too short for {width}x{height} texels"),
+        });
+    }
     Ok((decoder, name))
 }
 

@@ -155,6 +155,12 @@ fn huge_images_are_refused_from_their_header() {
     for file in [tga, ktx2, png_row(20_000, &[0; 20_000], |_| ())] {
         assert!(matches!(bake(&file, &Settings::default()), Err(Error::TooLarge { .. })));
     }
+    let mut hollow = save(picture(), ImageFormat::Tga);
+    hollow[12..16].copy_from_slice(&[0, 64, 0, 64]);
+    assert_eq!(
+        dimensions(&hollow).unwrap_err().to_string(),
+        "damaged TGA image: the file is too short for 16384x16384 texels"
+    );
     assert!(matches!(decode(b"GIF89a, which glTF does not allow"), Err(Error::UnknownFormat)));
 }
 
