@@ -26,4 +26,4 @@ pub use mips::mips;
 pub use settings::{Alpha, Format, Kind, Quality, Settings, Wrap};
 
 /// Goes in cache keys: raise it whenever the same input and settings give other bytes.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;

@@ -96,7 +96,7 @@ impl Block {
             weights & ((1 << kept) - 1) | weights >> (kept + 1) << kept
         });
         out.push(weights, mode.weights_length());
-        debug_assert_eq!(out.length, mode.length());
+        assert_eq!(out.length, mode.length());
         out.value.to_le_bytes()
     }
 

@@ -139,7 +139,7 @@ impl Mode {
     /// Bits of the block that carry anything; the rest are zero, and compress to little.
     pub fn length(&self) -> u32 {
         const LENGTHS: [u8; 19] =
-            [128, 100, 119, 0, 119, 115, 127, 119, 0, 127, 128, 128, 128, 124, 123, 125, 128, 123, 128];
+            [128, 100, 119, 0, 119, 115, 128, 119, 0, 127, 128, 128, 128, 124, 123, 125, 128, 123, 128];
         u32::from(LENGTHS[usize::from(self.number)])
     }
 }
