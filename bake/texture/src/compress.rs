@@ -5,7 +5,6 @@ use rayon::prelude::*;
 
 use crate::container::{self, Codec, Payload};
 use crate::decode::bands;
-
 use crate::mips::{self, Chain, Look, mismatch};
 use crate::uastc::{self, Importance};
 use crate::{Alpha, Error, Format, Quality, Settings};
