@@ -30,6 +30,8 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    #[cfg(feature = "viewer")]
+    view::hush_mesa();
     let Cli { options, command } = Cli::read();
     let json = options.json;
     match Context::new(options).and_then(|context| run(&context, command)) {

@@ -129,6 +129,15 @@ fn measure(context: &Context, bundle: &Bundle, options: &Options) -> Result<()> 
     Ok(())
 }
 
+/// Where there is no login session, as in CI, Mesa's search for a Wayland display prints a line that begins
+/// with `error:`. This skips that search. Call it before any thread is started.
+pub fn hush_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: there is no other thread to read the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 pub fn explained(error: bake_viewer::Error) -> Error {
     error.hint().into_iter().fold(Error::new(&error), Error::hint)
 }

@@ -17,3 +17,9 @@ mod team;
 mod terrain;
 mod textures;
 mod three;
+#[cfg(feature = "viewer")]
+mod validate;
+#[cfg(feature = "viewer")]
+mod view;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod window;

@@ -39,7 +39,10 @@ impl Default for Options {
 
 impl Options {
     pub fn setup(&self) -> Setup {
-        Setup { motion: self.show == Show::Motion, ..Setup::new(self.look) }
+        let setup = Setup::new(self.look);
+        // A small picture cannot show what large shadow maps hold.
+        let shadow_texels = (2 * self.size[1].clamp(128, 1024)).next_power_of_two().min(setup.shadow_texels);
+        Setup { motion: self.show == Show::Motion, shadow_texels, ..setup }
     }
 }
 

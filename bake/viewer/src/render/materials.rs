@@ -82,11 +82,13 @@ impl Renderer {
         let mut samplers = BTreeMap::new();
         let mut bind = |material: &Material| {
             let uniform = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &[Uniform::new(material)]);
+            let is_cut_out = material.gltf.alpha_mode == gltf::AlphaMode::Mask;
             let slots = slots(&material.gltf).map(|slot| {
                 let settings =
                     slot.0.map(|info| scene.textures[info.index].sampler.clone()).unwrap_or_default();
-                let kind = ([settings.wrap_s, settings.wrap_t], settings.mag_filter == Some(NEAREST));
-                let sampler = samplers.entry(kind).or_insert_with(|| self.sampler(kind.0, kind.1));
+                let kind =
+                    ([settings.wrap_s, settings.wrap_t], settings.mag_filter == Some(NEAREST), is_cut_out);
+                let sampler = samplers.entry(kind).or_insert_with(|| self.sampler(kind.0, kind.1, kind.2));
                 (self.textures.view(image(slot).as_ref()), sampler.clone())
             });
             let mut resources = vec![uniform.as_entire_binding()];
@@ -98,7 +100,7 @@ impl Renderer {
         (scene.materials.iter().map(&mut bind).collect(), faults)
     }
 
-    fn sampler(&self, wrap: [Wrap; 2], nearest: bool) -> wgpu::Sampler {
+    fn sampler(&self, wrap: [Wrap; 2], nearest: bool, is_cut_out: bool) -> wgpu::Sampler {
         let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
             Wrap::Repeat => AddressMode::Repeat,
             Wrap::Clamp => AddressMode::ClampToEdge,
@@ -110,7 +112,8 @@ impl Renderer {
             mag_filter: if nearest { FilterMode::Nearest } else { FilterMode::Linear },
             min_filter: FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            anisotropy_clamp: if nearest { 1 } else { self.setup.anisotropy },
+            // Leaves lie many deep and at every angle: filtering them so would take most of the frame.
+            anisotropy_clamp: if nearest || is_cut_out { 1 } else { self.setup.anisotropy },
             ..Default::default()
         })
     }

@@ -38,9 +38,10 @@ pub struct Setup {
     pub wind: bool,
     /// Whether motion vectors can be shown.
     pub motion: bool,
-    pub(crate) probe: bool,
+    /// Whether vertices can be read back.
+    pub probe: bool,
     /// Of the output. It is not an sRGB format, since the shader encodes.
-    pub(crate) format: wgpu::TextureFormat,
+    pub format: wgpu::TextureFormat,
 }
 
 impl Setup {

@@ -40,6 +40,14 @@ impl Check {
             Self::Memory => "loads leave GPU memory as it was",
         }
     }
+
+    fn hint(self) -> Option<&'static str> {
+        match self {
+            Self::Files => Some("bake the bundle again"),
+            Self::Switch => Some("give the pack more `billboard_views`, or a last LOD with more triangles"),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Check {
@@ -124,6 +132,7 @@ impl Findings<'_> {
     }
 
     fn add(&mut self, node: Option<String>, cause: String, hint: Option<&'static str>) {
+        let hint = hint.or(self.check.hint());
         self.report.faults.push(Fault {
             check: self.check,
             tier: self.tier.map(Into::into),

@@ -124,7 +124,8 @@ fn color_vertex(vertex: Vertex, instance: Instance) -> Surface {
     let to_rim = instance.unshadowed.y - dot(placed.offset, unit(frame.sun * vec3f(1.0, 0.0, 1.0)));
     var clearance = instance.unshadowed.x * max(to_rim, 0.0);
     if BILLBOARD {
-        normal = placed.facing;
+        // A picture without normals is lit as level ground is, which is the same from every side.
+        normal = select(vec3f(0.0, 1.0, 0.0), placed.facing, NORMAL_MAP);
         tangent = vec4f(billboard_expand(placed.facing, vec2f(1.0, 0.0)), 1.0);
         // Its shadow is cast by a quad that crosses it at the trunk.
         clearance = dot(placed.offset, tangent.xyz);

@@ -1,0 +1,194 @@
+//! What the viewer draws.
+
+use crate::support::{Project, art};
+use bake_bundle::wind::Weather;
+use bake_viewer::{Camera, Gpu, Look, Options, RgbaImage, Setup, Show, Stage, direction};
+use glam::{Vec3, vec3};
+use serde_json::json;
+
+const SIZE: [u32; 2] = [96, 96];
+const MIDDLE: Vec3 = vec3(0.0, 4.0, 0.0);
+
+/// An 8 m tree at the origin, from the pack `trees` or the atlas `far`.
+fn lone(variant: &str, more: &str) -> Project {
+    let project = Project::new();
+    let manifest = format!(
+        "[output]\ntextures = 'png'\n[wind]\n[atlas.far]\nsource = 'ArtSource/leaves.png'\nheight = 8\n\
+         [layer.one]\ntable = 'ArtSource/one.csv'\n[pack.trees]\nsource = 'ArtSource/tree.glb'\n{more}"
+    );
+    project
+        .manifest("scene", &manifest)
+        .write("ArtSource/one.csv", format!("variant,x,y,z,yaw,scale\n{variant},0,0,0,0,1\n"))
+        .write("ArtSource/tree.glb", art::tree("Oak", 8.0, "leaves.png").glb())
+        .write("ArtSource/leaves.png", art::leaves(32, 20));
+    project
+}
+
+fn stage(project: &Project, look: Look) -> Stage {
+    let camera = Some(Camera::new(MIDDLE + Vec3::Z * 14.0, MIDDLE));
+    let options = Options { look, camera, weather: Weather::STORM, size: SIZE, ..Default::default() };
+    let setup = Setup { motion: true, ..options.setup() };
+    Stage::new(&Gpu::headless().unwrap(), setup, &project.bake("scene"), &options).unwrap()
+}
+
+fn picture(stage: &mut Stage) -> RgbaImage {
+    stage.picture(SIZE).unwrap().0
+}
+
+fn count(image: &RgbaImage, is: impl Fn([u8; 4]) -> bool) -> usize {
+    image.pixels().filter(|pixel| is(pixel.0)).count()
+}
+
+fn area(image: &RgbaImage) -> usize {
+    count(image, |pixel| pixel[3] > 0)
+}
+
+/// The pixels of the grey floor that the shadows darken.
+fn shadow(stage: &mut Stage) -> Vec<usize> {
+    let [lit, shadowed] = [false, true].map(|shadows| {
+        stage.view.shadows = shadows;
+        picture(stage)
+    });
+    let pairs = lit.pixels().zip(shadowed.pixels()).enumerate();
+    pairs
+        .filter(|(_, (lit, dark))| lit[0].abs_diff(lit[1]) < 8 && lit[0].saturating_sub(dark[0]) > 25)
+        .map(|(at, _)| at)
+        .collect()
+}
+
+#[test]
+fn a_screenshot_frames_the_whole_model_and_its_camera_repeats_it() {
+    let project = lone("trees/Oak", "");
+    project.bake("scene");
+    let shot = |file, more: &[&str]| {
+        let args = ["view", "scene", "--json", "--size", "120x80", "--look", "neutral", "--screenshot", file];
+        let report = project.run(&[&args, more].concat()).ok().json();
+        (image::open(project.path(file)).unwrap().into_rgba8(), report)
+    };
+    let (first, report) = shot("a.png", &[]);
+    assert_eq!(
+        (first.dimensions(), &report["draws"], &report["triangles"]),
+        ((120, 80), &json!(2), &json!(12))
+    );
+    let rows: Vec<_> =
+        first.enumerate_pixels().filter(|(.., pixel)| pixel[3] > 0).map(|(_, y, _)| y).collect();
+    assert!(rows[0] > 0 && rows[rows.len() - 1] < 79 && rows[rows.len() - 1] - rows[0] > 40);
+    let (second, _) = shot("b.png", &["--camera", report["camera"].as_str().unwrap()]);
+    assert!(first.pixels().zip(second.pixels()).filter(|(a, b)| a[3] != b[3]).count() < 3);
+
+    project.run(&["view", "scene", "--camera", "1,2,3"]).exits(2).says(&["the eye and then the target"]);
+    project.run(&["view", "scene", "--tier", "ultra"]).fails(&["no tier `ultra`", "`default`"]);
+}
+
+#[test]
+fn under_the_neutral_look_a_baked_texel_comes_out_as_it_went_in() {
+    let bands = [[1, 7, 20, 255], [64, 118, 33, 255], [200, 150, 90, 255], [255, 254, 240, 255]];
+    let project = lone("far/A", "");
+    project.write("ArtSource/leaves.png", art::png(64, 64, |_, y| bands[y as usize / 16]));
+    let mut stage = stage(&project, Look::Neutral);
+    for yaw in [0.0, 110.0] {
+        stage.view.camera.eye = MIDDLE + direction(yaw, 0.0) * 12.0;
+        let image = picture(&mut stage);
+        for (band, row) in bands.iter().zip([19, 38, 57, 76]) {
+            let seen = image[(48, row)].0;
+            assert!(seen.iter().zip(band).all(|(a, b)| a.abs_diff(*b) <= 1), "{seen:?} for {band:?}");
+        }
+    }
+}
+
+#[test]
+fn wind_works_without_shadows_and_shadows_move_with_it() {
+    let mut stage = stage(&lone("trees/Oak", ""), Look::Scenic);
+    stage.view.camera = Camera::new(vec3(4.0, 24.0, 6.0), vec3(4.0, 0.0, -2.0));
+    let [(calm, before), (gusty, after)] = [0.0, 30.0].map(|time| {
+        (stage.view.moment.time, stage.view.shadows) = (time, false);
+        (picture(&mut stage), shadow(&mut stage))
+    });
+    assert!(calm != gusty);
+    // Only the floor well away from the tree, where nothing but the shadow can change.
+    let [before, after] =
+        [before, after].map(|all| all.into_iter().filter(|at| at % 96 > 56).collect::<Vec<_>>());
+    assert!(before.len() > 50 && before != after, "{} pixels of shadow", before.len());
+}
+
+#[test]
+fn a_billboard_casts_a_whole_shadow_wherever_the_camera_stands() {
+    let mut stage = stage(&lone("far/A", ""), Look::Scenic);
+    stage.view.sun = direction(0.0, 45.0);
+    let areas = [0.0, 90.0, 180.0].map(|yaw| {
+        stage.view.camera = Camera::new(direction(yaw, 85.0) * 26.0, Vec3::ZERO);
+        shadow(&mut stage).len()
+    });
+    assert!(areas.iter().all(|&area| area > 400 && area.abs_diff(areas[0]) < areas[0] / 4), "{areas:?}");
+}
+
+#[test]
+fn motion_follows_the_wind_and_turns_billboards_to_the_previous_camera() {
+    let moving =
+        |stage: &mut Stage| count(&picture(stage), |[x, _, _, alpha]| alpha > 0 && x.abs_diff(128) > 3);
+    let [mesh, billboard] = ["trees/Oak", "far/A"].map(|variant| {
+        let mut stage = stage(&lone(variant, ""), Look::Neutral);
+        (stage.view.show, stage.view.previous.1) = (Show::Motion, 22.0);
+        assert!(moving(&mut stage) > 100, "{variant} does not sway");
+        stage.view.previous = (Camera::new(MIDDLE + direction(25.0, 0.0) * 14.0, MIDDLE), 0.0);
+        stage.view.moment.strength = 0.0;
+        moving(&mut stage)
+    });
+    // Seen from a camera that circles it, a billboard stands still.
+    assert!(mesh > 100 && billboard == 0, "{mesh}, {billboard}");
+}
+
+#[test]
+fn each_instance_takes_its_own_lod() {
+    let project = lone("trees/Oak", "billboard = 'far'");
+    let switch = project.scene("scene").batches[0].extras.lods[0].distance;
+    project.write("ArtSource/one.csv", format!("variant,x,y,z\ntrees/Oak,0,0,0\ntrees/Oak,0,0,-{switch}\n"));
+    let mut stage = stage(&project, Look::Neutral);
+    let triangles = [0.99, 1.01].map(|share| {
+        stage.view.camera = Camera::new(Vec3::Z * share * switch, Vec3::ZERO);
+        stage.picture(SIZE).unwrap().1.triangles
+    });
+    assert_eq!(triangles, [12 + 2, 2 + 2]);
+}
+
+#[test]
+fn instances_and_merged_billboards_thin_with_distance() {
+    for variant in ["trees/Oak", "far/A"] {
+        let project = lone(variant, "");
+        let scatter = format!(
+            "variants = ['{variant}']\ncount = 32\nradius = 150\nspacing = 20\nthinning = [2000]\ndraw_distance = 4000"
+        );
+        project.edit("manifests/scene.toml", "table = 'ArtSource/one.csv'", &scatter);
+        let mut stage = stage(&project, Look::Neutral);
+        let [all, half, none] = [1500.0, 3000.0, 4500.0].map(|distance: f32| {
+            let field_of_view = 2.0 * (170.0 / distance).atan().to_degrees();
+            stage.view.camera =
+                Camera { eye: direction(0.0, 40.0) * distance, target: Vec3::ZERO, field_of_view };
+            area(&stage.picture([256; 2]).unwrap().0) as f32
+        });
+        assert!((0.4..0.65).contains(&(half / all)) && none == 0.0, "{variant}: {all}, {half}, {none}");
+    }
+}
+
+#[test]
+fn leaves_dissolve_near_the_camera() {
+    let mut stage = stage(&lone("far/A", ""), Look::Scenic);
+    stage.view.moment.strength = 0.0;
+    let green = [2.0, 0.9, 0.3].map(|distance| {
+        stage.view.camera = Camera::new(MIDDLE + Vec3::Z * distance, MIDDLE - Vec3::Z * 20.0);
+        count(&picture(&mut stage), |[_, g, b, _]| g / 3 * 2 > b) as f32 / (96.0 * 96.0)
+    });
+    assert!(green[0] == 1.0 && (0.3..0.7).contains(&green[1]) && green[2] == 0.0, "{green:?}");
+}
+
+#[test]
+fn a_draw_without_a_representative_is_pink() {
+    let project = lone("trees/Oak", "");
+    let mut stage = stage(&project, Look::Neutral);
+    let pink = |stage: &mut Stage| count(&picture(stage), |pixel| pixel == [255, 0, 255, 255]);
+    assert_eq!(pink(&mut stage), 0);
+    let bundle = project.bake("scene");
+    project.edit("out/scene/materials.gltf", "WIND_TRUNK", "SOMETHING_ELSE");
+    stage.reload(&bundle, &Options::default()).unwrap();
+    assert!((50..area(&picture(&mut stage)) / 2).contains(&pink(&mut stage)));
+}
