@@ -240,7 +240,8 @@ impl Stream {
     }
 }
 
-fn extremes(values: &[f32], width: usize) -> [Vec<f32>; 2] {
+/// The least and the greatest value of each of `width` components.
+pub fn extremes(values: &[f32], width: usize) -> [Vec<f32>; 2] {
     // Twelve lanes hold a whole number of elements of any width, so the loop vectorises.
     let (mut least, mut most) = ([f32::INFINITY; 12], [f32::NEG_INFINITY; 12]);
     let mut include = |lanes: &[f32]| {

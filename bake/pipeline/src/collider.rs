@@ -3,7 +3,9 @@
 use crate::model::Primitive;
 use bake_bundle::extras::Disc;
 use bake_bundle::gltf::Mode;
-use glam::{Mat3, UVec2, Vec2, Vec3, Vec3Swizzles, vec3};
+use bake_bundle::stream::extremes;
+use bytemuck::cast_slice;
+use glam::{Mat3, Vec2, Vec3A, Vec3Swizzles, vec3, vec3a};
 
 /// The heights between which a variant is measured: above the flare of roots, and below boughs. For
 /// a variant under a metre tall they are shares of its height.
@@ -17,18 +19,18 @@ const THINNEST: f32 = 0.002;
 /// The discs of a variant, widest first, from its opaque primitives.
 pub fn measure(solid: &[&Primitive]) -> Vec<Disc> {
     let solid = solid.iter().filter(|primitive| primitive.mode == Mode::Triangles);
-    let triangles = solid.clone().flat_map(|primitive| {
-        primitive
-            .indices
-            .as_chunks::<3>()
-            .0
-            .iter()
-            .map(|corners| corners.map(|i| primitive.positions[i as usize]))
+    let top = solid
+        .clone()
+        .map(|primitive| extremes(cast_slice(&primitive.positions), 3)[1][1])
+        .fold(0.0, f32::max);
+    let triangles = solid.flat_map(|primitive| {
+        let corners = primitive.indices.as_chunks::<3>().0.iter();
+        let at = |index: u32| Vec3A::from(primitive.positions[index as usize]);
+        corners.map(move |&[a, b, c]| [at(a), at(b), at(c)])
     });
-    let top = solid.flat_map(|primitive| &primitive.positions).fold(0.0, |top: f32, at| top.max(at.y));
     let band = BAND.map(|height| height * top.min(1.0));
-    let pieces: Vec<[Vec2; 2]> =
-        triangles.clone().flat_map(|triangle| outline(triangle, band)).flatten().collect();
+    let mut pieces = Vec::new();
+    triangles.clone().for_each(|triangle| outline(triangle, band, &mut pieces));
 
     let mut circles: Vec<_> = clusters(&pieces).iter().flat_map(|points| cover(points)).collect();
     circles.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -53,52 +55,81 @@ pub fn reshape(disc: Disc, residual: Mat3) -> Disc {
     }
 }
 
-/// The edges, seen from above, of the part of a triangle that lies in the band.
-fn outline(triangle: [Vec3; 3], [low, high]: [f32; 2]) -> Option<impl Iterator<Item = [Vec2; 2]>> {
-    if triangle.iter().all(|corner| corner.y < low) || triangle.iter().all(|corner| corner.y > high) {
-        return None;
+/// Adds the edges, seen from above, of the part of a triangle that lies in the band.
+#[inline]
+fn outline([a, b, c]: [Vec3A; 3], [low, high]: [f32; 2], edges: &mut Vec<[Vec2; 2]>) {
+    let (bottom, top) = (a.min(b).min(c).y, a.max(b).max(c).y);
+    if top < low || bottom > high {
+        return;
     }
-    let clipped = [0, 1, 2].map(|i| {
-        let (from, to) = (triangle[i], triangle[(i + 1) % 3]);
-        let end = |end: Vec3, other: Vec3| match end.y.clamp(low, high) - end.y {
-            0.0 => end.xz(),
-            rise => end.lerp(other, rise / (other.y - end.y)).xz(),
-        };
-        (from.y.max(to.y) >= low && from.y.min(to.y) <= high).then(|| [end(from, to), end(to, from)])
-    });
-    let points = clipped.into_iter().flatten().flatten();
-    let edges = points.clone().zip(points.cycle().skip(1));
-    Some(edges.filter(|(from, to)| from != to).map(|(from, to)| [from, to]))
+    if bottom >= low && top <= high {
+        return edges.extend([[a.xz(), b.xz()], [b.xz(), c.xz()], [c.xz(), a.xz()]]);
+    }
+    let end = |end: Vec3A, other: Vec3A| match end.y.clamp(low, high) - end.y {
+        0.0 => end.xz(),
+        rise => end.lerp(other, rise / (other.y - end.y)).xz(),
+    };
+    let (mut points, mut count) = ([Vec2::ZERO; 6], 0);
+    for (from, to) in [(a, b), (b, c), (c, a)] {
+        if from.y.max(to.y) >= low && from.y.min(to.y) <= high {
+            points[count..count + 2].copy_from_slice(&[end(from, to), end(to, from)]);
+            count += 2;
+        }
+    }
+    edges.extend((0..count).map(|i| [points[i], points[(i + 1) % count]]).filter(|[from, to]| from != to));
 }
 
-/// The ends of the edges, by the patch of touching cells that they are drawn in.
+/// The ends of the edges, by the patch of touching cells that they are drawn in, less those deep inside it.
 fn clusters(edges: &[[Vec2; 2]]) -> Vec<Vec<Vec2>> {
-    let [least, most] = extent(edges.as_flattened().iter().copied());
-    let scale = (CELLS - 1) as f32 / (most - least).max_element().max(f32::MIN_POSITIVE);
-    let cell =
-        |at: Vec2| ((at - least) * scale).as_uvec2().min(UVec2::splat(CELLS as u32 - 1)).as_usizevec2();
-    let mut drawn = [[false; CELLS]; CELLS];
+    let [least, most] = extremes(cast_slice(edges), 2).map(|corner| Vec2::from_slice(&corner));
+    // The cells around the rim stay empty, so that every drawn cell has all of its neighbours.
+    let scale = (CELLS - 3) as f32 / (most - least).max_element().max(1e-30);
+    let line = |along: f32| usize::from((along * scale) as u8).min(CELLS - 3) + 1;
+    let cell = |at: Vec2| line(at.y - least.y) * CELLS + line(at.x - least.x);
+    let mut drawn = [false; CELLS * CELLS];
     for &[from, to] in edges {
-        let steps = ((to - from).abs().max_element() * scale) as usize + 1;
-        let along = (0..steps).map(|step| from + (to - from) * (step as f32 / steps as f32));
-        along.chain([to]).map(cell).for_each(|cell| drawn[cell.y][cell.x] = true);
+        // Each end is the start of another edge.
+        drawn[cell(from)] = true;
+        let steps = ((to - from).abs().max_element() * scale) as u8;
+        for step in 0..steps {
+            drawn[cell(from.lerp(to, (f32::from(step) + 1.0) / (f32::from(steps) + 1.0)))] = true;
+        }
     }
-    let (mut labels, mut clusters) = ([[None; CELLS]; CELLS], Vec::<Vec<Vec2>>::new());
+    let diagonals = |cell: usize| [cell - CELLS - 1, cell - CELLS + 1, cell + CELLS - 1, cell + CELLS + 1];
+    let (mut labels, mut clusters) = (vec![None; CELLS * CELLS], Vec::<Vec<Vec2>>::new());
     for &[point, _] in edges {
         let start = cell(point);
-        if labels[start.y][start.x].is_none() {
-            let mut stack = vec![(start.x, start.y)];
-            while let Some((x, y)) = stack.pop() {
-                if x < CELLS && y < CELLS && std::mem::take(&mut drawn[y][x]) {
-                    labels[y][x] = Some(clusters.len());
-                    stack.extend((0..9).map(|i| ((x + i % 3).wrapping_sub(1), (y + i / 3).wrapping_sub(1))));
-                }
-            }
+        // With something in each quarter around it, a point is no extreme in any direction.
+        if diagonals(start).iter().all(|&other| drawn[other]) {
+            continue;
+        }
+        let label = *labels[start].get_or_insert(clusters.len() as u16);
+        if usize::from(label) == clusters.len() {
+            spread(label, start, &drawn, &mut labels);
             clusters.push(Vec::new());
         }
-        labels[start.y][start.x].into_iter().for_each(|label| clusters[label].push(point));
+        clusters[usize::from(label)].push(point);
+    }
+    // A vertex starts an edge in each of its triangles.
+    for points in &mut clusters {
+        points.sort_unstable_by_key(|&point| bytemuck::cast::<_, u64>(point));
+        points.dedup();
     }
     clusters
+}
+
+/// Gives `label` to every drawn cell that hangs together with `start`.
+fn spread(label: u16, start: usize, drawn: &[bool], labels: &mut [Option<u16>]) {
+    let mut stack = vec![start];
+    while let Some(at) = stack.pop() {
+        for row in [at - CELLS, at, at + CELLS] {
+            for next in [row - 1, row, row + 1] {
+                if drawn[next] && labels[next].replace(label).is_none() {
+                    stack.push(next);
+                }
+            }
+        }
+    }
 }
 
 /// Centres and radii: one circle around the points or, for a log or a wall, a row of them.
@@ -122,20 +153,23 @@ fn cover(points: &[Vec2]) -> Vec<(Vec2, f32)> {
 
 /// Raises each disc for as long as there is solid over it without a gap, so that a mushroom under a
 /// bough stays low.
-fn climb(discs: &mut [Disc], triangles: impl Iterator<Item = [Vec3; 3]>, top: f32) {
+fn climb(discs: &mut [Disc], triangles: impl Iterator<Item = [Vec3A; 3]>, top: f32) {
     const FLOORS: usize = 64;
-    let floor = |height: f32| ((height / top * FLOORS as f32) as usize).min(FLOORS - 1);
+    let floors_to_a_metre = FLOORS as f32 / top;
+    let floor = |height: f32| usize::from((height * floors_to_a_metre) as u8).min(FLOORS - 1);
     // For each disc and floor: how high the triangles reach that start there.
     let mut reaches = vec![[0f32; FLOORS]; discs.len()];
-    for [a, b, c] in triangles.take_while(|_| !discs.is_empty()) {
+    triangles.for_each(|[a, b, c]| {
         let (least, most) = (a.min(b).min(c), a.max(b).max(c));
         for (disc, reach) in discs.iter().zip(&mut reaches) {
-            let nearest = disc.center.max(least.xz()).min(most.xz());
-            if nearest.distance_squared(disc.center) <= disc.radius * disc.radius {
-                reach[floor(least.y)] = reach[floor(least.y)].max(most.y);
+            let (center, reach) = (vec3a(disc.center.x, least.y, disc.center.y), &mut reach[floor(least.y)]);
+            if most.y > *reach
+                && center.max(least).min(most).distance_squared(center) <= disc.radius * disc.radius
+            {
+                *reach = most.y;
             }
         }
-    }
+    });
     for (disc, reach) in discs.iter_mut().zip(reaches) {
         let step = |height: f32, (i, reach)| if i <= floor(height) { height.max(reach) } else { height };
         disc.height = reach.into_iter().enumerate().fold(disc.height, step);
@@ -149,7 +183,7 @@ fn extent(points: impl Iterator<Item = Vec2>) -> [Vec2; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use glam::vec2;
+    use glam::{Vec3, vec2};
 
     /// The side of a cone's lower part, with `radii` at the bottom and the top.
     fn stem(foot: Vec3, radii: [f32; 2], height: f32) -> Primitive {

@@ -1,13 +1,31 @@
 //! Primitives to streams: weld, order for the GPU, quantize and compress.
 
-use crate::model::{Attribute, Primitive};
+use crate::model::{Attribute, Material, Primitive};
 use bake_bundle::gltf::{Component, Mode};
 use bake_bundle::stream::{Encoding, Geometry, Stream};
 use bytemuck::cast_slice;
+use glam::Vec2;
 use meshopt::VertexStream;
+use rayon::prelude::*;
+use std::sync::Arc;
 
-/// UVs are rounded to 2^-14: an eighth of a texel of a 4K texture, at worst.
+/// Texture coordinates are rounded to 2^-14: an eighth of a texel of a 4K texture, at worst.
 const UV_EXPONENT: i32 = -14;
+
+/// The exponents of the powers of two that values are rounded to.
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    pub positions: i32,
+    pub uvs: i32,
+}
+
+/// The exponent for the UVs of a variant with these materials. A texture transform magnifies their rounding.
+pub fn uv_exponent(materials: &[Arc<Material>]) -> i32 {
+    let slots = materials.iter().flat_map(|material| material.gltf.textures());
+    let gains = slots.map(|(_, slot)| slot.mapping().1.matrix2.abs() * Vec2::ONE);
+    let gain = gains.fold(Vec2::ONE, Vec2::max).max_element().min(1e30);
+    UV_EXPONENT - libm::ilogbf(gain.next_down()) - 1
+}
 
 /// The exponent of the coarsest grid that moves no vertex by 1/8000 of a variant's `size`, its longest side.
 /// All of a variant's primitives and LODs use one grid, so vertices that met still meet.
@@ -29,40 +47,53 @@ pub fn optimize(primitive: &Primitive) -> Primitive {
     let (unique, remap) = meshopt::generate_vertex_remap_multi(count, &streams, Some(&primitive.indices));
 
     let mut indices: Vec<u32> = primitive.indices.iter().map(|&index| remap[index as usize]).collect();
-    if primitive.mode == Mode::Triangles {
-        meshopt::optimize_vertex_cache_in_place(&mut indices, unique);
-    }
-    let mut originals = vec![0u32; unique];
+    let mut order = vec![0u32; unique];
     for (original, &welded) in remap.iter().enumerate().filter(|&(_, &welded)| welded != u32::MAX) {
-        originals[welded as usize] = original as u32;
+        order[welded as usize] = original as u32;
     }
-    let order = meshopt::optimize_vertex_fetch(&mut indices, &originals);
+    // Welding has numbered the vertices in the order of their first use, which is the best for fetching.
+    if primitive.mode == Mode::Triangles && !is_in_strips(&indices, unique) {
+        // Of meshopt's orders for the vertex cache this one compresses best, by up to a seventh.
+        meshopt::optimize_vertex_cache_strip_in_place(&mut indices, unique);
+        order = meshopt::optimize_vertex_fetch(&mut indices, &order);
+    }
     primitive.rearranged(&order, indices)
 }
 
-/// Quantizes and compresses, keeping the order. Positions go on the grid of 2^`exponent` metres, or are kept
-/// exactly without one.
-pub fn encode(primitive: &Primitive, exponent: Option<i32>, encoding: Encoding) -> Geometry {
-    let positions = cast_slice(&primitive.positions);
-    let positions = match exponent {
-        Some(exponent) => Stream::on_grid(encoding, positions, &[exponent; 3]),
-        None => Stream::floats(encoding, positions, 3),
-    };
-    let attributes =
-        primitive.attributes.iter().map(|(name, values)| (name.clone(), attribute(name, values, encoding)));
-    Geometry {
-        mode: primitive.mode,
-        attributes: attributes.chain([("POSITION".into(), positions)]).collect(),
-        indices: Stream::indices(encoding, &primitive.indices, primitive.positions.len(), primitive.mode),
+/// Whether triangles already follow each other as in strips, or as whole cards. Ordering them costs as much as
+/// all the rest of their bake, and would gain next to nothing.
+fn is_in_strips(indices: &[u32], vertex_count: usize) -> bool {
+    /// Corners back to which a vertex counts as just used.
+    const RECENT: u32 = 9;
+    let (mut last_use, mut fresh) = (vec![0; vertex_count], 0);
+    for (now, &index) in (RECENT + 1..).zip(indices) {
+        fresh += usize::from(now - std::mem::replace(&mut last_use[index as usize], now) > RECENT);
     }
+    fresh <= vertex_count.max(indices.len() / 3 * 21 / 20)
 }
 
-fn attribute(name: &str, &Attribute { width, ref values }: &Attribute, encoding: Encoding) -> Stream {
-    match name.split('_').next() {
+/// Quantizes and compresses, keeping the order. Without a `grid`, positions and UVs are kept exactly.
+pub fn encode(primitive: &Primitive, grid: Option<Grid>, encoding: Encoding) -> Geometry {
+    let positions = ("POSITION", 3, cast_slice(&primitive.positions));
+    let others = primitive.attributes.iter().map(|(name, a)| (name.as_str(), a.width, a.values.as_slice()));
+    let all = others.chain([positions]).collect::<Vec<_>>().into_par_iter();
+    let (attributes, indices) = rayon::join(
+        || {
+            all.map(|(name, width, values)| (name.into(), attribute(name, values, width, grid, encoding)))
+                .collect()
+        },
+        || Stream::indices(encoding, &primitive.indices, primitive.positions.len(), primitive.mode),
+    );
+    Geometry { mode: primitive.mode, attributes, indices }
+}
+
+fn attribute(name: &str, values: &[f32], width: usize, grid: Option<Grid>, encoding: Encoding) -> Stream {
+    match (name.split('_').next(), grid) {
+        (Some("POSITION"), Some(grid)) => Stream::on_grid(encoding, values, &[grid.positions; 3]),
         _ if encoding == Encoding::Plain => Stream::floats(encoding, values, width),
-        Some("NORMAL" | "TANGENT") => Stream::directions(encoding, values, width),
-        Some("TEXCOORD") => Stream::on_grid(encoding, values, &[UV_EXPONENT; 2]),
-        Some("COLOR") => {
+        (Some("NORMAL" | "TANGENT"), _) => Stream::directions(encoding, values, width),
+        (Some("TEXCOORD"), Some(grid)) => Stream::on_grid(encoding, values, &[grid.uvs; 2]),
+        (Some("COLOR"), _) if values.iter().all(|value| (0.0..=1.0).contains(value)) => {
             // Colours are linear, so eight bits would band the darks, unless that is all that they had.
             let is_byte = |value: &f32| (value * 255.0 - (value * 255.0 + 0.5) as u8 as f32).abs() < 0.01;
             Stream::unorm(
@@ -72,7 +103,7 @@ fn attribute(name: &str, &Attribute { width, ref values }: &Attribute, encoding:
                 if values.iter().all(is_byte) { Component::U8 } else { Component::U16 },
             )
         }
-        // Nothing is known of a custom attribute's meaning, so nothing may be rounded.
+        // A custom attribute, or a colour out of range, may mean anything, so it is not rounded.
         _ => Stream::floats(encoding, values, width),
     }
 }
@@ -89,4 +120,36 @@ pub fn decode(geometry: &Geometry) -> Primitive {
         }
     }
     primitive
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::SeedableRng;
+    use rand::seq::SliceRandom;
+
+    /// A sheet of 60 by 60 squares, in rows, whose triangles share no vertices.
+    fn sheet() -> Vec<[glam::Vec3; 3]> {
+        let corner =
+            |square: u32, [x, y]: [u32; 2]| glam::uvec3(square % 60 + x, square / 60 + y, 0).as_vec3();
+        let halves = [[[0, 1], [0, 0], [1, 1]], [[1, 1], [0, 0], [1, 0]]];
+        (0..3600).flat_map(|square| halves.map(|half| half.map(|at| corner(square, at)))).collect()
+    }
+
+    #[test]
+    fn any_order_is_welded_and_shades_about_one_vertex_a_triangle() {
+        let mut shuffled = sheet();
+        shuffled.shuffle(&mut rand_pcg::Pcg32::seed_from_u64(1));
+        for positions in [sheet(), shuffled].map(Vec::into_flattened) {
+            let indices = (0..positions.len() as u32).collect();
+            let Primitive { positions, indices, .. } =
+                optimize(&Primitive { positions, indices, ..Default::default() });
+            assert_eq!((positions.len(), indices.len()), (61 * 61, 3600 * 6));
+            assert!(meshopt::analyze_vertex_cache(&indices, positions.len(), 16, 0, 0).acmr < 1.05);
+            let newest = indices
+                .iter()
+                .try_fold(0, |newest, &index| (index <= newest + 1).then_some(index.max(newest)));
+            assert!(newest.is_some(), "vertices are not in the order of their first use");
+        }
+    }
 }

@@ -45,8 +45,8 @@ pub fn bake(
     encoding: Encoding,
 ) -> Result<(Baked, Input)> {
     let solid: Vec<_> = variant.materials.iter().map(|m| m.gltf.alpha_mode == AlphaMode::Opaque).collect();
-    let settings =
-        json!({ "geometry": encoding, "lods": lods, "lod_version": lod::STAGE.version, "opaque": solid });
+    let uvs = geometry::uv_exponent(&variant.materials);
+    let settings = json!({ "geometry": encoding, "uv_exponent": uvs, "lods": lods, "lod_version": lod::STAGE.version, "opaque": solid });
     let geometry = Input { hash: variant.geometry_hash(), files: variant.files.clone() };
     let mut step = Step::new(STAGE, name, &settings).reading("geometry", geometry);
     // LODs and their distances are found by rendering; without any, a painted texture changes nothing here.
@@ -56,9 +56,10 @@ pub fn bake(
     let baked = steps.run(&step, || {
         let (full, chain) = (&variant.lods[0], lod::build(variant, lods, images)?);
         let extent = full.extent();
-        let exponent = geometry::grid_exponent((extent[1] - extent[0]).max_element());
+        let grid =
+            geometry::Grid { positions: geometry::grid_exponent((extent[1] - extent[0]).max_element()), uvs };
         let encode = |primitive: &Primitive| Part {
-            geometry: geometry::encode(&geometry::optimize(primitive), Some(exponent), encoding),
+            geometry: geometry::encode(&geometry::optimize(primitive), Some(grid), encoding),
             material: primitive.material,
             alternatives: primitive.alternatives.clone(),
         };

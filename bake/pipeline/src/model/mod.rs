@@ -8,7 +8,7 @@ pub use image::{Image, Pixels};
 pub use material::{Material, Texture};
 pub use primitive::{Attribute, Primitive};
 
-use bake_bundle::Hash;
+use bake_bundle::{Hash, stream};
 use glam::{DAffine3, DVec3, Vec3};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -82,8 +82,12 @@ impl Mesh {
 
     /// The least and greatest corner of the box around the vertices.
     pub fn extent(&self) -> [Vec3; 2] {
-        let positions = self.primitives.iter().flat_map(|primitive| &primitive.positions);
-        positions.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[least, most], &p| [least.min(p), most.max(p)])
+        let corners = self.primitives.iter().map(|primitive| {
+            stream::extremes(bytemuck::cast_slice(&primitive.positions), 3)
+                .map(|corner| Vec3::from_slice(&corner))
+        });
+        corners
+            .fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |all, one| [all[0].min(one[0]), all[1].max(one[1])])
     }
 }
 
