@@ -1,12 +1,12 @@
 //! Finishes the materials of a file: converts, applies the manifest's settings, mends and checks them.
 
 use super::scene::SourceMesh;
-use super::specular;
+use super::{specular, tangents};
 use crate::manifest::{self, MaterialSettings, values::SourcePath};
-use crate::model::{Image, Material, Pixels, Primitive, Texture};
+use crate::model::{Attribute, Image, Material, Pixels, Primitive, Texture};
 use crate::sources::Sources;
 use crate::{Error, Result};
-use bake_bundle::gltf::{self, AlphaMode, TextureInfo};
+use bake_bundle::gltf::{self, AlphaMode, Mode, TextureInfo};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -126,27 +126,55 @@ pub fn finish(
         *known.entry(identity).or_insert(index)
     };
     let first: Vec<usize> = materials.iter().enumerate().map(first_equal).collect();
-    let slots: Vec<_> = materials.iter().map(|material| material.gltf.textures()).collect();
+    let needs: Vec<Needs> = materials.iter().map(|material| Needs::of(&material.gltf)).collect();
 
     for SourceMesh { name, mesh, .. } in meshes {
         for primitive in &mut Arc::make_mut(mesh).primitives {
             primitive.material = first[primitive.material];
-            for index in primitive.alternatives.iter().map(|&(_, index)| index).chain([primitive.material]) {
+            let used: Vec<_> =
+                primitive.alternatives.iter().map(|a| a.1).chain([primitive.material]).collect();
+            for index in used {
                 let material = &mut materials[index];
                 material.may_be_cutout = material.may_be_cutout && !is_translucent(primitive);
-                let mut sets = slots[index].iter().map(|(_, slot)| slot.mapping().0);
-                if let Some(set) = sets.find(|&set| primitive.uvs(set).is_none()) {
+                needs[index].meet(primitive).map_err(|set| {
                     let material = material.gltf.name.as_deref().unwrap_or_default();
-                    let cause = format!(
+                    Error::new(format!(
                         "mesh `{name}` has no `TEXCOORD_{set}`, but material `{material}` samples it"
-                    );
-                    return Err(Error::new(cause)
-                        .hint("export the mesh with that UV set, or remove the texture from the material"));
-                }
+                    ))
+                    .hint("export the mesh with that UV set, or remove the texture from the material")
+                })?;
             }
         }
     }
     Ok(materials.into_iter().map(Arc::new).collect())
+}
+
+/// What a material asks of the vertices that it is drawn on.
+struct Needs {
+    last_uv_set: Option<usize>,
+    tangents_from: Option<usize>,
+}
+
+impl Needs {
+    fn of(material: &gltf::Material) -> Self {
+        let last_uv_set = material.textures().iter().map(|(_, slot)| slot.mapping().0).max();
+        Self { last_uv_set, tangents_from: tangents::needed_by(material) }
+    }
+
+    /// Adds what can be made, or returns the UV set that is missing.
+    fn meet(&self, primitive: &mut Primitive) -> Result<(), usize> {
+        match self.last_uv_set.filter(|&set| primitive.uvs(set).is_none()) {
+            // A loose edge or point has its mesh's material, and never has UVs.
+            Some(0) if primitive.mode != Mode::Triangles => {
+                let uvs = Attribute::neutral("TEXCOORD_0", 2, primitive.positions.len());
+                primitive.attributes.insert("TEXCOORD_0".into(), uvs);
+            }
+            Some(set) => return Err(set),
+            None => {}
+        }
+        self.tangents_from.into_iter().for_each(|set| tangents::add(primitive, set));
+        Ok(())
+    }
 }
 
 fn material(mut draft: Draft, assignment: Option<&Assignment>, keep_blend: bool) -> Result<Material> {

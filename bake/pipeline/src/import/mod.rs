@@ -17,6 +17,7 @@ mod repair;
 mod scene;
 mod shapes;
 mod specular;
+mod tangents;
 
 use crate::sources::Sources;
 use crate::steps::Stage;

@@ -33,15 +33,8 @@ fn is_sheared(matrix: DMat3) -> bool {
 /// It is the artist's origin if that is at the foot. It is not where transforms were applied to a row of
 /// plants, nor where an origin was set to the middle of a plant that stands on the world's floor.
 pub fn find(shape: &Shape) -> DVec3 {
-    let points = || {
-        shape.parts.iter().flat_map(|part| {
-            let transform = DAffine3::from_mat3(shape.straighten) * part.transform;
-            let positions = part.mesh.primitives.iter().flat_map(|primitive| &primitive.positions);
-            positions.map(move |position| transform.transform_point3(position.as_dvec3()))
-        })
-    };
-    let all = Aabb::around(points());
-    let lowest = |share: f64| Aabb::around(points().filter(|p| p.y <= all.min.y + share * all.height()));
+    let all = up_to(shape, f64::INFINITY);
+    let lowest = |share: f64| up_to(shape, all.min.y + share * all.height());
     let is_as_it_stands = shape.straighten == DMat3::IDENTITY;
     let on_floor = |below: f64| is_as_it_stands && (-below..=0.02).contains(&(all.min.y / all.height()));
 
@@ -58,5 +51,21 @@ pub fn find(shape: &Shape) -> DVec3 {
         return origin;
     }
     let foot = lowest(0.05).center().with_y(if on_floor(0.25) { 0.0 } else { all.min.y });
-    shape.straighten.inverse() * foot
+    // On the grid that vertices are rounded to, so that tiles which met in the source still meet.
+    let step = libm::ldexp(1.0, crate::geometry::grid_exponent(all.size() as f32));
+    shape.straighten.inverse() * ((foot / step).round() * step)
+}
+
+/// The box around the straightened vertices that are no higher than `height`.
+fn up_to(shape: &Shape, height: f64) -> Aabb {
+    let mut bounds = Aabb::EMPTY;
+    for part in &shape.parts {
+        let transform = DAffine3::from_mat3(shape.straighten) * part.transform;
+        for primitive in &part.mesh.primitives {
+            let points =
+                primitive.positions.iter().map(|position| transform.transform_point3(position.as_dvec3()));
+            bounds = bounds.union(Aabb::around(points.filter(|point| point.y <= height)));
+        }
+    }
+    bounds
 }

@@ -104,7 +104,8 @@ fn normals(primitive: &mut Primitive) -> bool {
     any_lost
 }
 
-fn tangents(primitive: &mut Primitive) {
+/// Makes them of unit length, with a sign.
+pub fn tangents(primitive: &mut Primitive) {
     // glTF ignores tangents that come without normals.
     let (Some(mut tangents), Some(normals)) = (primitive.attributes.remove("TANGENT"), primitive.normals())
     else {

@@ -32,6 +32,8 @@ pub struct Node {
     pub transform: DAffine3,
     pub mesh: Option<usize>,
     pub extras: Option<Arc<Value>>,
+    /// The level of detail that it is marked as, once plants have been found.
+    pub lod: Option<u8>,
 }
 
 pub struct SourceMesh {

@@ -8,6 +8,7 @@ use super::scene::Scene;
 use crate::Result;
 use crate::model::{Material, Mesh};
 use glam::{DAffine3, DMat3, DVec3};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -59,10 +60,16 @@ pub fn gather(scene: &mut Scene, plants: Vec<Plant>) -> Result<Vec<Shape>> {
     limits::check(meshes.map(|mesh| sizes[mesh]).sum(), limits::VERTICES, "vertices")?;
 
     let materials = scene.materials.as_slice().into();
-    let mut shapes = Vec::new();
+    let (mut shapes, mut notes) = (Vec::new(), Vec::new());
     for level in groups.chunk_by(|a, b| a[0].level == b[0].level) {
-        shapes.extend(level.iter().map(|group| shape(scene, group, level.len() == 1, &materials)));
+        shapes.par_extend(level.par_iter().map(|group| shape(scene, group, level.len() == 1, &materials)));
     }
+    for (shape, group) in shapes.iter_mut().zip(&groups) {
+        if !gather_extras(scene, group, &mut shape.extras) {
+            notes.push(format!("the nodes of `{}` have different extras; the first are kept", shape.name));
+        }
+    }
+    scene.notes.extend(notes);
     scene.meshes.clear();
     Ok(shapes)
 }
@@ -74,11 +81,15 @@ fn group(scene: &Scene, plants: Vec<Plant>) -> Vec<Vec<Plant>> {
         plant.parts.sort_by_key(|&part| scene.nodes[part].mesh);
         let meshes: Vec<_> = plant.parts.iter().map(|&part| scene.nodes[part].mesh).collect();
         // Nothing leads from a flattened plant to another, so it stays by itself.
-        let flattened = (!frame(scene, &plant).matrix3.inverse().is_finite()).then_some(plant.anchor);
+        let flattened = (!frame(scene, &plant).matrix3.determinant().is_normal()).then_some(plant.anchor);
         by_meshes.entry((meshes, plant.level, plant.listed.clone(), flattened)).or_default().push(plant);
     }
     let (mut groups, mut loose) = (Vec::new(), Vec::new());
     for plants in by_meshes.into_values() {
+        if plants[0].parts.len() == 1 {
+            groups.push(plants);
+            continue;
+        }
         let mut arrangements: Vec<Vec<Plant>> = Vec::new();
         for plant in plants {
             let mut known = arrangements.iter_mut().take(ARRANGEMENTS);
@@ -112,9 +123,6 @@ fn frame(scene: &Scene, plant: &Plant) -> DAffine3 {
 }
 
 fn is_arranged_alike(scene: &Scene, known: &Plant, plant: &Plant) -> bool {
-    if plant.parts.len() == 1 {
-        return true;
-    }
     let (moved, tolerance) =
         (frame(scene, plant) * frame(scene, known).inverse(), 1e-5 * plant.bounds(scene).size());
     known.parts.iter().zip(&plant.parts).all(|(&known, &part)| {
@@ -128,7 +136,7 @@ fn is_arranged_alike(scene: &Scene, known: &Plant, plant: &Plant) -> bool {
     })
 }
 
-fn shape(scene: &mut Scene, group: &[Plant], is_alone: bool, materials: &Arc<[Arc<Material>]>) -> Shape {
+fn shape(scene: &Scene, group: &[Plant], is_alone: bool, materials: &Arc<[Arc<Material>]>) -> Shape {
     let frames: Vec<DAffine3> = group.iter().map(|plant| frame(scene, plant)).collect();
     let chosen = frames.iter().position(|frame| frame.matrix3.determinant() > 0.0).unwrap_or(0);
     let (model, undo) = (&group[chosen], frames[chosen].inverse());
@@ -136,18 +144,19 @@ fn shape(scene: &mut Scene, group: &[Plant], is_alone: bool, materials: &Arc<[Ar
     repeats[chosen] = DAffine3::IDENTITY;
 
     let source = |node: &usize| &scene.meshes[scene.nodes[*node].mesh.expect("a part has a mesh")];
+    let has_levels = model.parts.iter().any(|&part| scene.nodes[part].lod.is_some());
     let part = |node: &usize| Part {
         mesh: source(node).mesh.clone(),
         bounds: source(node).bounds,
         materials: materials.clone(),
         transform: scene.nodes[*node].transform,
-        is_common: model.common.contains(node),
+        is_common: has_levels && scene.nodes[*node].lod.is_none(),
     };
     let lowest =
         model.parts.iter().min_by(|&&a, &&b| scene.bounds(a).min.y.total_cmp(&scene.bounds(b).min.y));
     let labels = group.iter().take(ARRANGEMENTS).map(|plant| scene.label(plant.anchor));
     let aliases = labels.chain(is_alone.then(|| scene.stem())).filter(|name| !name.is_empty());
-    let name = name(scene, &group[0], is_alone);
+
     Shape {
         file: scene.file.clone(),
         stem: names::without_lod(scene.stem()),
@@ -159,14 +168,14 @@ fn shape(scene: &mut Scene, group: &[Plant], is_alone: bool, materials: &Arc<[Ar
         bounds: model.bounds(scene),
         straighten: super::pivot::straighten(frames[chosen].matrix3, &repeats),
         repeats,
-        extras: extras(scene, group, &name),
-        name,
+        extras: None,
+        name: name(scene, &group[0], is_alone),
     }
 }
 
 fn name(scene: &Scene, plant: &Plant, is_alone: bool) -> String {
     if let Some(listed) = &plant.listed {
-        return listed.clone();
+        return listed.to_string();
     }
     let own = names::without_lod(&scene.nodes[plant.anchor].name);
     let family = if plant.is_joined { names::without_organ(&own) } else { own };
@@ -178,16 +187,13 @@ fn name(scene: &Scene, plant: &Plant, is_alone: bool) -> String {
     }
 }
 
-/// The extras of the first plant's nodes, in one value.
-fn extras(scene: &mut Scene, group: &[Plant], name: &str) -> Option<Value> {
-    let of = |plant: &Plant| {
-        let nodes = std::iter::once(plant.anchor).chain(plant.parts.iter().copied());
-        nodes.filter_map(|node| scene.nodes[node].extras.as_deref()).collect::<Vec<_>>()
-    };
-    let (first, mut all) = (of(&group[0]), None);
-    let conflicts = first.iter().filter(|more| !super::merge::add_extras(&mut all, more)).count();
-    if conflicts > 0 || group.iter().any(|plant| of(plant).iter().any(|extras| !first.contains(extras))) {
-        scene.notes.insert(format!("the nodes of `{name}` have different extras; the first are kept"));
-    }
-    all
+/// Joins the extras of the first plant's nodes in `all`. False if that does not cover the whole group's.
+fn gather_extras(scene: &Scene, group: &[Plant], all: &mut Option<Value>) -> bool {
+    let mut each = group.iter().map(|plant| {
+        let nodes = std::iter::once(&plant.anchor).chain(&plant.parts);
+        nodes.filter_map(|&node| scene.nodes[node].extras.as_deref())
+    });
+    let first: Vec<&Value> = each.next().into_iter().flatten().collect();
+    let conflicts = first.iter().filter(|more| !super::merge::add_extras(all, more)).count();
+    conflicts == 0 && each.flatten().all(|extras| first.contains(&extras))
 }

@@ -8,8 +8,10 @@ pub use blob::{Blob, decode_legacy_text, decode_text};
 use crate::{Error, Result};
 use bake_bundle::Hash;
 use blob::Content;
+use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -77,12 +79,20 @@ impl Sources {
         };
         let home = real(paths::folder(from))?;
         let allowed = self.art.as_ref().filter(|art| home.starts_with(art)).unwrap_or(&home);
-        // Checked before the search too, whose hint would list a folder that is off limits.
+        // Checked before the search too, so that nothing is learnt of what exists outside.
         if paths::tidy(allowed, &home.join(relative).to_string_lossy()).split('/').next() == Some("..") {
             return Err(outside());
         }
-        let path = self.locate(&format!("{}{relative}", paths::folder(from)))?;
-        if real(&path)?.starts_with(allowed) { self.load(path) } else { Err(outside()) }
+        let asked = paths::tidy(&self.root, &format!("{}{relative}", paths::folder(from)));
+        let found = self.locate(&asked);
+        // Where the search fails, the last folder that it reached decides whether its hint may be shown.
+        let mut folders = asked.rmatch_indices('/').map(|(slash, _)| &asked[..slash]);
+        let reached = found.clone().ok().or_else(|| folders.find_map(|f| paths::respell(&self.root, f).ok()));
+        if real(&reached.unwrap_or_default())?.starts_with(allowed) {
+            self.load(found?)
+        } else {
+            Err(outside())
+        }
     }
 
     /// Every file read so far, by path.
@@ -133,12 +143,24 @@ impl Sources {
             let hash = hash_file(&full).map_err(unreadable)?;
             return Ok(Blob { path: path.into(), hash, size, content: Content::Disk(full), made_from: None });
         }
-        let bytes = std::fs::read(&full).map_err(unreadable)?;
+        let bytes = read_in_pieces(&full, size as usize).map_err(unreadable)?;
         if bytes.starts_with(b"version https://git-lfs") {
             return Err(Error::new("it is a Git LFS pointer, not the file itself").hint("run `git lfs pull`"));
         }
         Ok(Blob::inside(path, bytes.into()))
     }
+}
+
+/// Reading a cached file is mostly page faults and copying, which every core can share.
+fn read_in_pieces(path: &Path, size: usize) -> std::io::Result<Vec<u8>> {
+    const PIECE: usize = 4 << 20;
+    let mut bytes = vec![0; size];
+    bytes.par_chunks_mut(PIECE).enumerate().try_for_each(|(index, piece)| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start((index * PIECE) as u64))?;
+        file.read_exact(piece)
+    })?;
+    Ok(bytes)
 }
 
 /// Hashes a file without holding it in memory.

@@ -14,12 +14,13 @@ use crate::model::Credit;
 use crate::sources::{Blob, Sources};
 use crate::{Error, Result};
 use bake_bundle::accessor::Data;
-use bake_bundle::gltf::{Asset, Document};
+use bake_bundle::gltf::{Asset, Buffer, Document};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use bytes::Bytes;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
+use std::collections::HashMap;
 
 /// An open glTF file.
 struct File<'a> {
@@ -79,26 +80,23 @@ impl<'a> File<'a> {
         path: &'a str,
         document: &'a Document,
         mut binary: Option<Bytes>,
-        mut stored_bytes: usize,
+        own_bytes: usize,
     ) -> Result<Self> {
-        let (mut buffers, mut seen) = (Vec::new(), std::collections::HashSet::new());
-        for (index, buffer) in document.buffers.iter().enumerate() {
-            let fetched = |uri| match embedded(uri) {
-                Some(bytes) => bytes,
-                None => {
-                    let blob = beside(sources, path, uri)?;
-                    stored_bytes += if seen.insert(blob.hash) { blob.size as usize } else { 0 };
-                    blob.bytes()
-                }
-            };
-            buffers.push(match buffer.uri.as_deref() {
-                _ if buffer.is_fallback() => Bytes::new(),
-                None => binary.take().unwrap_or_default(),
-                uri => {
-                    uri.map_or(Ok(Bytes::new()), fetched).map_err(|e| e.item(format!("buffer {index}")))?
-                }
-            });
-        }
+        // Many buffers may name one file.
+        let mut files = HashMap::new();
+        let mut fetch = |uri| {
+            embedded(uri).unwrap_or_else(|| {
+                let blob = beside(sources, path, uri)?;
+                files.entry(blob.hash).or_insert_with(|| blob.bytes()).clone()
+            })
+        };
+        let load = |(index, buffer): (usize, &'a Buffer)| match &buffer.uri {
+            _ if buffer.is_fallback() => Ok(Bytes::new()),
+            Some(uri) => fetch(uri).map_err(|error| error.item(format!("buffer {index}"))),
+            None => Ok(binary.take().unwrap_or_default()),
+        };
+        let buffers = document.buffers.iter().enumerate().map(load).collect::<Result<_>>()?;
+        let stored_bytes = own_bytes + files.values().flatten().map(Bytes::len).sum::<usize>();
         Ok(Self { sources, path, document, data: Data::new(document, buffers), stored_bytes })
     }
 }

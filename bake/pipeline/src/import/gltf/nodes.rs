@@ -78,6 +78,7 @@ fn descend(document: &Document, roots: Vec<usize>) -> Result<Tree> {
                 .map_or_else(|| node.transform(), |p| tree.nodes[p].transform * node.transform()),
             mesh: node.mesh,
             extras: node.extras.clone().map(Arc::new),
+            lod: None,
         });
         tree.sources.push(Some(index));
     }

@@ -63,10 +63,18 @@ fn simplify(source: &str) -> Simplified<'_> {
     let has_objects = statements().filter(|&(keyword, _)| keyword == "o").nth(1).is_some();
     let (mut text, mut libraries) = (String::from("mtllib numbers\nusemtl 0\n"), Vec::new());
     let (mut materials, mut numbers) = (vec!["default"], HashMap::from([("default", 0)]));
+    let (mut object, mut form) = ("", None);
     for (keyword, rest) in statements() {
         let numeric = rest.split('#').next().unwrap_or_default();
         let mut words = numeric.split_whitespace();
         let mut put = |line: std::fmt::Arguments| _ = writeln!(text, "{line}");
+        // tobj loses track of UVs and normals that only some corners have, unless those are in another model.
+        if let ("f" | "l" | "p", Some(corner)) = (keyword, words.clone().next()) {
+            let has = [1, 2].map(|field| corner.split('/').nth(field).is_some_and(|index| !index.is_empty()));
+            if form.replace(has) != Some(has) {
+                put(format_args!("o {object}"));
+            }
+        }
         match keyword {
             "mtllib" => libraries.push(rest.trim()),
             "usemtl" => {
@@ -75,7 +83,7 @@ fn simplify(source: &str) -> Simplified<'_> {
                 put(format_args!("usemtl {number}"));
             }
             "g" if has_objects => {}
-            "o" | "g" => put(format_args!("o {rest}")),
+            "o" | "g" => (object, form) = (rest, None),
             // tobj takes a line through three points for a triangle, and skips points.
             "l" => words.clone().zip(words.skip(1)).for_each(|(from, to)| put(format_args!("l {from} {to}"))),
             "p" => words.for_each(|point| put(format_args!("f {point}"))),
@@ -101,7 +109,7 @@ fn primitives(source: &tobj::Mesh, notes: &mut BTreeSet<String>) -> Result<Vec<P
         if values.len() == vertices.positions.len() * width {
             vertices.attributes.insert(name.into(), Attribute { width, values });
         } else if !values.is_empty() {
-            notes.insert(format!("`{name}` is left out of objects where only some faces have it"));
+            notes.insert(format!("`{name}` is left out of faces where only some corners have it"));
         }
     }
 

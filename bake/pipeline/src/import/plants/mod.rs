@@ -9,6 +9,7 @@ use super::boxes::Aabb;
 use super::names::{self, Merit};
 use super::scene::Scene;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// One plant or prop at one place, at one level of detail.
 #[derive(Clone, Debug)]
@@ -20,15 +21,13 @@ pub struct Plant {
     /// Whether the anchor is just one of several siblings, and so speaks only for a part.
     pub is_joined: bool,
     pub level: u8,
-    /// Its parts that stand outside a set of LODs, and so belong to every level.
-    pub common: Vec<usize>,
     /// The entry of the manifest's `variants` that chose it.
-    pub listed: Option<String>,
+    pub listed: Option<Arc<str>>,
 }
 
 impl Plant {
     pub fn of(anchor: usize, parts: Vec<usize>, level: u8) -> Self {
-        Self { parts, anchor, is_joined: false, level, common: Vec::new(), listed: None }
+        Self { parts, anchor, is_joined: false, level, listed: None }
     }
 
     pub fn bounds(&self, scene: &Scene) -> Aabb {
@@ -38,23 +37,24 @@ impl Plant {
 
 /// The plants of `scene`, by level and then in the file's order. `listed` names their nodes.
 pub fn find(scene: &mut Scene, listed: Option<&[String]>) -> Vec<Plant> {
-    let marks = lod_marks(scene);
-    let level_of = |node: usize| scene.nodes[node].mesh.map(|_| marks[node].unwrap_or(0));
-    let levels: BTreeSet<u8> = (0..marks.len()).filter_map(level_of).collect();
-    let mut plants = Vec::new();
-    for level in levels {
-        let is_part: Vec<bool> = (0..marks.len()).map(|node| level_of(node) == Some(level)).collect();
-        plants.extend(match listed {
+    mark_lods(scene);
+    let levels: Vec<Option<u8>> =
+        scene.nodes.iter().map(|node| node.mesh.map(|_| node.lod.unwrap_or(0))).collect();
+    let of_level = |level: u8| {
+        let is_part: Vec<bool> = levels.iter().map(|&own| own == Some(level)).collect();
+        let mut plants = match listed {
             Some(listed) => as_listed(scene, &is_part, level, listed),
             None => by_layout(scene, &is_part, level),
-        });
-    }
-    plants.sort_by_key(|plant| (plant.level, plant.anchor));
-    for plant in plants.iter_mut().filter(|plant| plant.parts.iter().any(|&part| marks[part].is_some())) {
-        plant.common = plant.parts.iter().copied().filter(|&part| marks[part].is_none()).collect();
-    }
+        };
+        plants.sort_by_key(|plant| plant.anchor);
+        plants
+    };
+    let distinct = levels.iter().flatten().copied().collect::<BTreeSet<u8>>();
+    let mut each = distinct.into_iter().map(of_level);
+    let mut plants = each.next().unwrap_or_default();
+    plants.extend(each.flatten());
     let left_out =
-        (0..marks.len()).filter_map(level_of).count() - plants.iter().map(|p| p.parts.len()).sum::<usize>();
+        levels.iter().flatten().count() - plants.iter().map(|plant| plant.parts.len()).sum::<usize>();
     if left_out > 0 {
         scene
             .notes
@@ -76,16 +76,15 @@ pub fn listable_names(scene: &Scene) -> BTreeSet<String> {
         .collect()
 }
 
-/// The level that each node's name, its nearest ancestor's or its file's gives it.
-fn lod_marks(scene: &Scene) -> Vec<Option<u8>> {
-    let (mut marks, of_file) = (Vec::with_capacity(scene.nodes.len()), names::lod(scene.stem()));
-    for node in &scene.nodes {
+/// Gives each node the level that its name, its nearest ancestor's or its file's has.
+fn mark_lods(scene: &mut Scene) {
+    let of_file = names::lod(scene.stem());
+    for index in 0..scene.nodes.len() {
+        let node = &scene.nodes[index];
+        let own = || names::lod(&node.name).or(node.parent.map_or(of_file, |parent| scene.nodes[parent].lod));
         // Files of LODs are often copies of the first, with its node names.
-        marks.push(of_file.filter(|&level| level > 0).or_else(|| {
-            names::lod(&node.name).or_else(|| node.parent.map_or(of_file, |parent| marks[parent]))
-        }));
+        scene.nodes[index].lod = of_file.filter(|&level| level > 0).or_else(own);
     }
-    marks
 }
 
 /// Each part goes to its nearest listed ancestor, or else to its file if that is listed.
@@ -93,13 +92,14 @@ fn as_listed(scene: &Scene, is_part: &[bool], level: u8, listed: &[String]) -> V
     let listed: BTreeSet<&String> = listed.iter().collect();
     let entry =
         |name: &str| [name.into(), names::without_lod(name)].into_iter().find(|name| listed.contains(name));
-    let new = |anchor, name| Plant { listed: Some(name), ..Plant::of(anchor, Vec::new(), level) };
+    let new =
+        |anchor, name: String| Plant { listed: Some(name.into()), ..Plant::of(anchor, Vec::new(), level) };
     let mut plants: Vec<Plant> = Vec::from_iter(entry(scene.stem()).map(|name| new(0, name)));
     let (of_file, mut owners) = ((!plants.is_empty()).then_some(0), Vec::<Option<usize>>::new());
     for (index, node) in scene.nodes.iter().enumerate() {
         let mut owner = node.parent.map_or(of_file, |parent| owners[parent]);
         // A tree and its mesh often have one name.
-        let is_new = |name: &String| owner.is_none_or(|owner| plants[owner].listed.as_ref() != Some(name));
+        let is_new = |name: &String| owner.is_none_or(|owner| plants[owner].listed.as_deref() != Some(name));
         if let Some(name) = entry(scene.label(index)).filter(is_new) {
             owner = Some(plants.len());
             plants.push(new(index, name));
@@ -178,6 +178,9 @@ fn by_layout(scene: &Scene, is_part: &[bool], level: u8) -> Vec<Plant> {
     let (repeated, total) = (repeated_meshes(scene), is_part.iter().filter(|&&is_part| is_part).count());
     let mut plants = Vec::new();
     for (index, node) in scene.nodes.iter().enumerate().rev() {
+        if held[index].is_empty() {
+            continue;
+        }
         let mut found = siblings::join(scene, std::mem::take(&mut held[index]), &repeated);
         if found.len() > 1 && names::merit(&node.name) == Merit::Proper && siblings::is_bunch(scene, &found) {
             let parts = found.iter().flat_map(|plant| plant.parts.iter().copied()).collect();
@@ -189,8 +192,9 @@ fn by_layout(scene: &Scene, is_part: &[bool], level: u8) -> Vec<Plant> {
         }
         plants.append(&mut found);
     }
-    plants.extend(siblings::join(scene, std::mem::take(&mut held[count]), &repeated));
-    plants
+    let mut at_root = siblings::join(scene, std::mem::take(&mut held[count]), &repeated);
+    at_root.append(&mut plants);
+    at_root
 }
 
 /// Makes `node`, which holds `plant` and nothing else, its anchor if that names it better.

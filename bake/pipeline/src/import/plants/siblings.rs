@@ -8,7 +8,8 @@ use crate::import::names::{self, Merit, Organ};
 use crate::import::scene::Scene;
 use bake_bundle::gltf::AlphaMode;
 use glam::{DVec3, Vec3Swizzles};
-use std::collections::BTreeSet;
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// More siblings than this are a scene, not a pack, and only those that share an origin are compared.
 const SCENE: usize = 256;
@@ -22,20 +23,13 @@ pub fn join(scene: &Scene, mut siblings: Vec<Plant>, repeated: &[bool]) -> Vec<P
     }
     let origin =
         |plant: &Plant| (scene.nodes[plant.anchor].transform.translation + 0.0).to_array().map(f64::to_bits);
-    siblings.sort_by_cached_key(origin);
-    let mut plants = Vec::with_capacity(siblings.len());
-    let mut siblings = siblings.into_iter().peekable();
-    while let Some(first) = siblings.next() {
-        let mut pile: Vec<_> =
-            std::iter::from_fn(|| siblings.next_if(|next| origin(next) == origin(&first))).collect();
-        if pile.is_empty() {
-            plants.push(first);
-        } else {
-            pile.insert(0, first);
-            plants.extend(join_among(scene, pile, repeated));
-        }
-    }
-    plants
+    let mut origins: Vec<_> = siblings.iter().map(origin).collect();
+    origins.par_sort_unstable();
+    let shared = origins.chunk_by(PartialEq::eq).filter(|equal| equal.len() > 1);
+    let mut piles: BTreeMap<_, Vec<Plant>> = shared.map(|equal| (equal[0], Vec::new())).collect();
+    siblings.retain(|plant| piles.get_mut(&origin(plant)).map(|pile| pile.push(plant.clone())).is_none());
+    siblings.extend(piles.into_values().flat_map(|pile| join_among(scene, pile, repeated)));
+    siblings
 }
 
 /// Whether `plants` stand in one spot and none is a plant by name or by make, as with the fronds of a fern.
