@@ -7,19 +7,21 @@ mod batches;
 mod billboards;
 mod build;
 mod check;
+mod corpus;
 mod docs;
 mod faults;
+mod gltf;
 mod incremental;
+mod limits;
 mod lods;
+mod materials;
 mod placed;
 mod scatter;
 mod team;
 mod terrain;
 mod textures;
 mod three;
-#[cfg(feature = "viewer")]
 mod validate;
-#[cfg(feature = "viewer")]
+mod variants;
 mod view;
-#[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

@@ -161,3 +161,11 @@ pub fn forest() -> Project {
     }
     project
 }
+
+/// A project whose manifest `p` has the one pack `p`: `gltf` as `ArtSource/model.glb`, with further `settings`.
+pub fn pack(gltf: &Gltf, settings: &str) -> Project {
+    let project = Project::new();
+    project.write("ArtSource/model.glb", gltf.glb()).write("ArtSource/leaves.png", leaves(8, 0));
+    project.manifest("p", &format!("[pack.p]\nsource = 'ArtSource/model.glb'\n{settings}"));
+    project
+}

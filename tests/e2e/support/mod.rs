@@ -43,3 +43,10 @@ pub fn assert_valid_gltf(bundles: impl IntoIterator<Item = impl AsRef<Path>>) {
     assert!(!gltf.is_empty(), "there is no glTF to validate");
     node("validate.mjs", gltf).ok();
 }
+
+/// Asserts that each bundle is valid glTF and draws what its source does, as other projects' code reads both.
+pub fn assert_faithful(sources_and_bundles: &[[PathBuf; 2]]) {
+    assert_valid_gltf(sources_and_bundles.iter().map(|[_, bundle]| bundle));
+    let pair = |[source, bundle]: &[PathBuf; 2]| [source.clone(), bundle.join("default.gltf")];
+    node("compare.mjs", sources_and_bundles.iter().flat_map(pair)).ok();
+}
