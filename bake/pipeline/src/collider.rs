@@ -1,47 +1,42 @@
-//! Measures trunks and boulders near the ground.
+//! Measures trunks and boulders, by cutting through a variant near the ground.
 
 use crate::model::Primitive;
+use bake_bundle::collider::KNEE_HEIGHT;
 use bake_bundle::extras::Disc;
 use bake_bundle::gltf::Mode;
-use bake_bundle::stream::extremes;
-use bytemuck::cast_slice;
-use glam::{Mat3, Vec2, Vec3A, Vec3Swizzles, vec3, vec3a};
+use glam::{Mat3, Vec2, Vec3A, Vec3Swizzles, vec2, vec3, vec3a};
+use std::f32::consts::PI;
 
-/// The heights between which a variant is measured: above the flare of roots, and below boughs. For
-/// a variant under a metre tall they are shares of its height.
-const BAND: [f32; 2] = [0.1, 0.5];
-/// The band is drawn from above on a grid this wide, to see what hangs together.
+/// The cut is drawn on a grid this wide, to see what hangs together.
 const CELLS: usize = 64;
 const MAX_DISCS: usize = 16;
-/// A stalk that is thinner than this share of the variant's height stops nobody.
-const THINNEST: f32 = 0.002;
+/// What is this many metres across is in the way even if it is hollow, as a building is.
+const BUILDING: f32 = 2.0;
+
+/// Where a level plane cuts a triangle. Those of a closed surface all run the same way round.
+type Edge = [Vec2; 2];
 
 /// The discs of a variant, widest first, from its opaque primitives.
 pub fn measure(solid: &[&Primitive]) -> Vec<Disc> {
     let solid = solid.iter().filter(|primitive| primitive.mode == Mode::Triangles);
-    let top = solid
-        .clone()
-        .map(|primitive| extremes(cast_slice(&primitive.positions), 3)[1][1])
-        .fold(0.0, f32::max);
+    let heights = solid.clone().flat_map(|primitive| &primitive.positions).map(|at| at.y);
+    let top = heights.fold(0.0, |top, y| if y > top { y } else { top });
     let triangles = solid.flat_map(|primitive| {
         let corners = primitive.indices.as_chunks::<3>().0.iter();
         let at = |index: u32| Vec3A::from(primitive.positions[index as usize]);
         corners.map(move |&[a, b, c]| [at(a), at(b), at(c)])
     });
-    let band = BAND.map(|height| height * top.min(1.0));
-    let mut pieces = Vec::new();
-    triangles.clone().for_each(|triangle| outline(triangle, band, &mut pieces));
-
-    let mut circles: Vec<_> = clusters(&pieces).iter().flat_map(|points| cover(points)).collect();
-    circles.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut discs: Vec<Disc> = Vec::new();
-    for (center, radius) in circles.into_iter().filter(|circle| circle.1 > THINNEST * top) {
-        let is_inside = |disc: &Disc| disc.center.distance(center) + radius <= 1.05 * disc.radius;
-        if discs.len() < MAX_DISCS && !discs.iter().any(is_inside) {
-            discs.push(Disc { center, radius, height: band[0] });
-        }
+    let widest = |discs: &[Disc]| discs.first().map_or(0.0, |disc| disc.radius);
+    // Above the flare of roots, and below the boughs even of a tree at toy scale.
+    let mut discs = section(triangles.clone(), (0.1 * top).min(0.3));
+    if widest(&discs) > 0.2 * top {
+        // It is squat, like a boulder, and those may bulge further up.
+        let higher = section(triangles.clone(), (0.4 * top).min(KNEE_HEIGHT));
+        discs = if widest(&higher) > widest(&discs) { higher } else { discs };
     }
-    climb(&mut discs, triangles, top);
+    if !discs.is_empty() {
+        climb(&mut discs, triangles, top);
+    }
     discs
 }
 
@@ -55,67 +50,65 @@ pub fn reshape(disc: Disc, residual: Mat3) -> Disc {
     }
 }
 
-/// Adds the edges, seen from above, of the part of a triangle that lies in the band.
-#[inline]
-fn outline([a, b, c]: [Vec3A; 3], [low, high]: [f32; 2], edges: &mut Vec<[Vec2; 2]>) {
-    let (bottom, top) = (a.min(b).min(c).y, a.max(b).max(c).y);
-    if top < low || bottom > high {
-        return;
-    }
-    if bottom >= low && top <= high {
-        return edges.extend([[a.xz(), b.xz()], [b.xz(), c.xz()], [c.xz(), a.xz()]]);
-    }
-    let end = |end: Vec3A, other: Vec3A| match end.y.clamp(low, high) - end.y {
-        0.0 => end.xz(),
-        rise => end.lerp(other, rise / (other.y - end.y)).xz(),
-    };
-    let (mut points, mut count) = ([Vec2::ZERO; 6], 0);
-    for (from, to) in [(a, b), (b, c), (c, a)] {
-        if from.y.max(to.y) >= low && from.y.min(to.y) <= high {
-            points[count..count + 2].copy_from_slice(&[end(from, to), end(to, from)]);
-            count += 2;
+/// Discs that cover what is solid at `height`, and so far reach no higher.
+fn section(triangles: impl Iterator<Item = [Vec3A; 3]>, height: f32) -> Vec<Disc> {
+    let mut edges = Vec::new();
+    triangles.for_each(|triangle| edges.extend(cut(triangle, height)));
+    let outlines = outlines(&edges);
+    let areas: Vec<f32> = outlines.iter().map(|outline| solid_area(outline)).collect();
+    // Twigs and roots beside a trunk are no obstacles of their own.
+    let least = 0.05 * areas.iter().copied().fold(0.0, f32::max);
+    let solid = outlines.iter().zip(areas).filter(|&(_, area)| area > least);
+    let mut circles: Vec<_> = solid.flat_map(|(outline, _)| cover(outline.as_flattened())).collect();
+    circles.sort_by(|a, b| b.1.total_cmp(&a.1));
+
+    let mut discs: Vec<Disc> = Vec::new();
+    for (center, radius) in circles {
+        let is_inside = |disc: &Disc| disc.center.distance(center) + radius <= 1.05 * disc.radius;
+        if discs.len() < MAX_DISCS && !discs.iter().any(is_inside) {
+            discs.push(Disc { center, radius, height });
         }
     }
-    edges.extend((0..count).map(|i| [points[i], points[(i + 1) % count]]).filter(|[from, to]| from != to));
+    discs
 }
 
-/// The ends of the edges, by the patch of touching cells that they are drawn in, less those deep inside it.
-fn clusters(edges: &[[Vec2; 2]]) -> Vec<Vec<Vec2>> {
-    let [least, most] = extremes(cast_slice(edges), 2).map(|corner| Vec2::from_slice(&corner));
+#[inline]
+fn cut([a, b, c]: [Vec3A; 3], height: f32) -> Option<Edge> {
+    if (a.y > height) == (b.y > height) && (b.y > height) == (c.y > height) {
+        return None;
+    }
+    let crossing = |rises: bool| {
+        let crosses = |(from, to): &(Vec3A, Vec3A)| (from.y > height) != rises && (to.y > height) == rises;
+        let (from, to) = [(a, b), (b, c), (c, a)].into_iter().find(crosses)?;
+        Some(from.xz().lerp(to.xz(), (height - from.y) / (to.y - from.y)))
+    };
+    Some([crossing(true)?, crossing(false)?])
+}
+
+/// The edges, by the patch of touching cells that they are drawn in.
+fn outlines(edges: &[Edge]) -> Vec<Vec<Edge>> {
+    let [least, most] = extent(edges.as_flattened().iter().copied());
     // The cells around the rim stay empty, so that every drawn cell has all of its neighbours.
     let scale = (CELLS - 3) as f32 / (most - least).max_element().max(1e-30);
     let line = |along: f32| usize::from((along * scale) as u8).min(CELLS - 3) + 1;
     let cell = |at: Vec2| line(at.y - least.y) * CELLS + line(at.x - least.x);
     let mut drawn = [false; CELLS * CELLS];
     for &[from, to] in edges {
-        // Each end is the start of another edge.
-        drawn[cell(from)] = true;
-        let steps = ((to - from).abs().max_element() * scale) as u8;
-        for step in 0..steps {
-            drawn[cell(from.lerp(to, (f32::from(step) + 1.0) / (f32::from(steps) + 1.0)))] = true;
-        }
+        let steps = (((to - from).abs().max_element() * scale) as u8).saturating_add(1);
+        let along = (1..=steps).map(|step| from.lerp(to, f32::from(step) / f32::from(steps)));
+        along.chain([from]).for_each(|at| drawn[cell(at)] = true);
     }
-    let diagonals = |cell: usize| [cell - CELLS - 1, cell - CELLS + 1, cell + CELLS - 1, cell + CELLS + 1];
-    let (mut labels, mut clusters) = (vec![None; CELLS * CELLS], Vec::<Vec<Vec2>>::new());
-    for &[point, _] in edges {
-        let start = cell(point);
-        // With something in each quarter around it, a point is no extreme in any direction.
-        if diagonals(start).iter().all(|&other| drawn[other]) {
-            continue;
-        }
-        let label = *labels[start].get_or_insert(clusters.len() as u16);
-        if usize::from(label) == clusters.len() {
+    let (mut labels, mut outlines) = (vec![None; CELLS * CELLS], Vec::<Vec<Edge>>::new());
+    for &edge in edges {
+        let start = cell(edge[0]);
+        let label = *labels[start].get_or_insert(outlines.len() as u16);
+        if usize::from(label) == outlines.len() {
             spread(label, start, &drawn, &mut labels);
-            clusters.push(Vec::new());
+            outlines.push(Vec::new());
         }
-        clusters[usize::from(label)].push(point);
+        outlines[usize::from(label)].push(edge);
     }
-    // A vertex starts an edge in each of its triangles.
-    for points in &mut clusters {
-        points.sort_unstable_by_key(|&point| bytemuck::cast::<_, u64>(point));
-        points.dedup();
-    }
-    clusters
+    outlines
 }
 
 /// Gives `label` to every drawn cell that hangs together with `start`.
@@ -132,11 +125,26 @@ fn spread(label: u16, start: usize, drawn: &[bool], labels: &mut [Option<u16>]) 
     }
 }
 
+/// The area inside an outline, or 0 for blades of grass and cards, which enclose nothing.
+fn solid_area(outline: &[Edge]) -> f32 {
+    let [least, most] = extent(outline.as_flattened().iter().copied());
+    if (most - least).max_element() >= BUILDING {
+        return (most - least).element_product().max(f32::MIN_POSITIVE);
+    }
+    let middle = (least + most) * 0.5;
+    let area =
+        0.5 * outline.iter().map(|&[from, to]| (from - middle).perp_dot(to - middle)).sum::<f32>().abs();
+    let length: f32 = outline.iter().map(|&[from, to]| from.distance(to)).sum();
+    let gap = outline.iter().map(|&[from, to]| to - from).sum::<Vec2>().length();
+    // A tenth of a circle's area lets a log pass that is thirty times as long as it is wide.
+    if gap < 0.2 * length && area > 0.1 * length * length / (4.0 * PI) { area } else { 0.0 }
+}
+
 /// Centres and radii: one circle around the points or, for a log or a wall, a row of them.
 fn cover(points: &[Vec2]) -> Vec<(Vec2, f32)> {
     let frame =
-        |along: Vec2| (along, extent(points.iter().map(|at| Vec2::new(along.dot(*at), along.perp_dot(*at)))));
-    let frames = (0..32).map(|turn| frame(Vec2::from_angle(turn as f32 * std::f32::consts::PI / 32.0)));
+        |along: Vec2| (along, extent(points.iter().map(|at| vec2(along.dot(*at), along.perp_dot(*at)))));
+    let frames = (0..32).map(|turn| frame(Vec2::from_angle(turn as f32 * PI / 32.0)));
     let breadth = |(_, [least, most]): &(Vec2, [Vec2; 2])| most.y - least.y;
     let Some((along, [least, most])) = frames.min_by(|a, b| breadth(a).total_cmp(&breadth(b))) else {
         return Vec::new();
@@ -183,16 +191,15 @@ fn extent(points: impl Iterator<Item = Vec2>) -> [Vec2; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use glam::{Vec3, vec2};
+    use glam::Vec3;
 
     /// The side of a cone's lower part, with `radii` at the bottom and the top.
     fn stem(foot: Vec3, radii: [f32; 2], height: f32) -> Primitive {
         let corner = |i: u32| {
-            let around =
-                Vec2::from_angle((i / 2) as f32 * std::f32::consts::TAU / 12.0) * radii[i as usize % 2];
+            let around = Vec2::from_angle((i / 2) as f32 * PI / 6.0) * radii[i as usize % 2];
             foot + vec3(around.x, (i % 2) as f32 * height, around.y)
         };
-        let indices = (0..24).flat_map(|i| [i, (i + 1) % 24, (i + 2) % 24]).collect();
+        let indices = (0..12).flat_map(|side| [0, 1, 2, 2, 1, 3].map(|i| (2 * side + i) % 24)).collect();
         Primitive { positions: (0..24).map(corner).collect(), indices, ..Primitive::default() }
     }
 
@@ -214,20 +221,37 @@ mod tests {
 
     #[test]
     fn each_stem_has_a_disc_of_its_own_height() {
-        let (left, mushroom) = (stem(Vec3::NEG_X, [0.3; 2], 6.0), stem(Vec3::X, [0.1; 2], 0.2));
+        let (left, mushroom) = (stem(Vec3::NEG_X, [0.3; 2], 6.0), stem(Vec3::X, [0.1; 2], 0.4));
         let bough = stem(vec3(1.0, 3.0, 0.0), [0.5; 2], 0.2);
-        assert_discs(&[&left, &mushroom, &bough], &[(vec2(-1.0, 0.0), 0.3, 6.0), (vec2(1.0, 0.0), 0.1, 0.2)]);
+        assert_discs(&[&left, &mushroom, &bough], &[(vec2(-1.0, 0.0), 0.3, 6.0), (vec2(1.0, 0.0), 0.1, 0.4)]);
     }
 
     #[test]
     fn a_log_is_a_row_of_discs() {
         let mut log = stem(Vec3::NEG_Y * 2.0, [0.4; 2], 4.0);
-        log.transform(Mat3::from_rotation_y(0.6) * Mat3::from_rotation_x(std::f32::consts::FRAC_PI_2));
+        let caps = (1..11).flat_map(|i| [0, 2 * i, 2 * i + 2, 1, 2 * i + 3, 2 * i + 1]);
+        log.indices.extend(caps);
+        log.transform(Mat3::from_rotation_y(0.6) * Mat3::from_rotation_x(PI / 2.0));
         log.positions.iter_mut().for_each(|position| position.y += 0.4);
         let (discs, along) = (measure(&[&log]), Vec2::from_angle(-0.6).perp());
         assert!(discs.iter().all(|disc| disc.radius < 0.5 && disc.center.perp_dot(along).abs() < 0.05));
         let covered = |at: Vec2| discs.iter().any(|disc| disc.center.distance(at) <= disc.radius + 0.01);
         assert!((-19..=19).all(|step| covered(along * step as f32 * 0.1)), "{discs:?}");
+    }
+
+    #[test]
+    fn a_boulder_is_measured_where_it_bulges() {
+        let (lower, upper) = (stem(Vec3::ZERO, [0.4, 1.0], 0.5), stem(Vec3::Y * 0.5, [1.0, 0.0], 1.0));
+        assert_discs(&[&lower, &upper], &[(Vec2::ZERO, 1.0, 1.5)]);
+    }
+
+    #[test]
+    fn a_toy_tree_keeps_its_trunk_and_twigs_and_blades_count_for_nothing() {
+        let (trunk, crown) = (stem(Vec3::ZERO, [0.08; 2], 0.4), stem(Vec3::Y * 0.3, [0.4, 0.0], 1.0));
+        let (twig, mut blade) = (stem(Vec3::X * 0.3, [0.01; 2], 1.0), stem(Vec3::NEG_X * 0.4, [0.1; 2], 1.0));
+        blade.indices.truncate(30);
+        assert_discs(&[&trunk, &crown, &twig, &blade], &[(Vec2::ZERO, 0.08, 1.3)]);
+        assert_discs(&[&blade], &[]);
     }
 
     #[test]

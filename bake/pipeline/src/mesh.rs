@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-pub const STAGE: Stage = Stage { name: "mesh", version: 1 };
+pub const STAGE: Stage = Stage { name: "mesh", version: 2 };
 
 #[derive(Serialize, Deserialize)]
 pub struct Baked {

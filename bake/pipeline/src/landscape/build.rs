@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-pub const LAYER: Stage = Stage { name: "layer", version: 1 };
+pub const LAYER: Stage = Stage { name: "layer", version: 2 };
 
 impl Plan<'_> {
     /// `shapes` has every variant of [`Self::used`].

@@ -6,6 +6,10 @@ use crate::{Error, Result, did_you_mean};
 
 use std::collections::{BTreeMap, BTreeSet};
 
+/// The keys that only scattering reads.
+const SCATTER_KEYS: &str = "weights count center radius inner_radius size spacing altitude slope mask exclude \
+    keep_clear keep_near groves scale stretch yaw tilt lean";
+
 pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, LayerSettings>) -> Result<()> {
     let mut faults = Vec::new();
     if settings.table.is_some() && settings.scene.is_some() {
@@ -13,7 +17,7 @@ pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, Lay
         faults.push(both.hint("make two layers").key(&["scene"]));
     }
     if settings.table.is_some() || settings.scene.is_some() {
-        faults.extend(scatter_keys(settings).map(|key| {
+        faults.extend(settings.those_set(SCATTER_KEYS).map(|key| {
             Error::new(format!("`{key}` is for scattering, and this layer is placed by hand"))
                 .hint("remove it, or scatter in a layer of its own")
                 .key(&[key])
@@ -31,32 +35,6 @@ pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, Lay
         }));
     }
     Error::gather(faults.into_iter().map(Err::<(), _>)).map(drop)
-}
-
-/// The keys that are set, of those that only scattering reads.
-fn scatter_keys(settings: &LayerSettings) -> impl Iterator<Item = &'static str> {
-    let keys = [
-        ("weights", !settings.weights.is_empty()),
-        ("count", settings.count.is_some()),
-        ("center", settings.center.is_some()),
-        ("radius", settings.radius.is_some()),
-        ("inner_radius", settings.inner_radius.is_some()),
-        ("size", settings.size.is_some()),
-        ("spacing", settings.spacing.is_some()),
-        ("altitude", settings.altitude.is_some()),
-        ("slope", settings.slope.is_some()),
-        ("mask", settings.mask.is_some()),
-        ("exclude", !settings.exclude.is_empty()),
-        ("keep_clear", !settings.keep_clear.is_empty()),
-        ("keep_near", !settings.keep_near.is_empty()),
-        ("groves", settings.groves.is_some()),
-        ("scale", settings.scale.is_some()),
-        ("stretch", settings.stretch.is_some()),
-        ("yaw", settings.yaw.is_some()),
-        ("tilt", settings.tilt.is_some()),
-        ("lean", settings.lean.is_some()),
-    ];
-    keys.into_iter().filter_map(|(key, is_set)| is_set.then_some(key))
 }
 
 /// A layer is scattered after those that it keeps clear of or near to, so none may wait for itself.

@@ -4,6 +4,7 @@ use super::values::{ByTier, Color, Range};
 use crate::manifest::values::{Finite, NonNegative, Positive, Share, SourcePath, bounded};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use std::collections::BTreeMap;
 
 bounded!(
@@ -91,6 +92,14 @@ pub struct LayerSettings {
     pub colliders: Option<bool>,
 }
 
+impl LayerSettings {
+    /// Those of `keys`, which are separated by spaces, that the manifest sets.
+    pub(crate) fn those_set(&self, keys: &'static str) -> impl Iterator<Item = &'static str> {
+        let (own, unset) = (json!(self), json!(Self::default()));
+        keys.split(' ').filter(move |&key| own[key] != unset[key])
+    }
+}
+
 /// A disc (`center` and `radius`), a `polygon`, or a `path` with a `width`. Points are X and Z.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -111,7 +120,7 @@ pub struct Exclusion {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Groves {
-    /// How many groves there are. Their middles are at least `radius` apart.
+    /// How many groves there are. They overlap only if they must, and then by at most `radius`.
     pub count: GroveCount,
     /// The greatest distance in metres from a grove's middle to its members.
     pub radius: Positive,

@@ -116,18 +116,8 @@ impl Scatter {
         let short =
             by_tier.filter(|(_, (fit, count))| fit < count).min_by_key(|(_, (fit, count))| (*fit, !count));
         let (tier, (fit, count)) = short.expect("a shortage is in some tier");
-        let limits = [
-            ("spacing", settings.spacing.is_some() && fit > 0),
-            ("groves", settings.groves.is_some()),
-            ("altitude", settings.altitude.is_some()),
-            ("slope", settings.slope.is_some()),
-            ("mask", settings.mask.is_some()),
-            ("exclude", !settings.exclude.is_empty()),
-            ("keep_clear", !settings.keep_clear.is_empty()),
-            ("keep_near", !settings.keep_near.is_empty()),
-        ];
-        let limits: String =
-            limits.iter().filter(|limit| limit.1).map(|(key, _)| format!(", `{key}`")).collect();
+        let limits = settings.those_set("spacing groves altitude slope mask exclude keep_clear keep_near");
+        let limits: String = limits.map(|key| format!(", `{key}`")).collect();
         let error = Error::new(format!("only {fit} of {count} plants fit"))
             .hint(format!("lower the count, or ease what limits it: the area{limits}"));
         match settings.count {

@@ -57,8 +57,13 @@ impl Sowing<'_> {
         let (of, radius) = (groves.count.0 as usize, groves.radius.0);
         // Every tier that has plants at all has every grove.
         let wanted: Vec<_> = counts.iter().map(|&count| if count > 0 { of } else { 0 }).collect();
-        let mut middles = self.anywhere(Pass::Groves, radius, None, &wanted);
-        let fit = choose(&mut middles, &wanted).pop().unwrap_or(0);
+        let place = |spacing| {
+            let mut middles = self.anywhere(Pass::Groves, spacing, None, &wanted);
+            (choose(&mut middles, &wanted).pop().unwrap_or(0), middles)
+        };
+        // Groves overlap only where they have to.
+        let (fit, mut middles) =
+            Some(place(2.0 * radius)).filter(|apart| apart.0 == of).unwrap_or_else(|| place(radius));
         if fit < of {
             return Err(Shortage::Groves { fit, of });
         }
