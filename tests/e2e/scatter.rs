@@ -219,7 +219,7 @@ fn an_edit_moves_only_what_it_must() {
 fn every_mistake_in_the_layers_is_reported_at_once() {
     let tables = "[layer.a]\nvariants = ['trees/Oka']\ncount = { high = 2, low = 1 }\nradius = 9\nkeep_clear = { b = 1 }
         [layer.b]\nvariants = ['rocks/*']\ncount = { high = 2 }\nkeep_near = { a = 1, cc = 1 }\nexclude = [{ width = 1 }]
-        [layer.c]\nvariants = ['rocks/*']\ncount = 1\nweights = { Pebble = 2 }\nthinning = [9, 3]
+        [layer.c]\nvariants = ['rocks/*']\ncount = 1\nweights = { Pebble = 2 }\nthinning = [9, 3]\nslope = 30
         [layer.d]\ntable = 'none.csv'\nspacing = 1
         [layer.e]\nvariants = ['rocks/*']\ncount = 1\nradius = 1\nbillboards = true";
     land::manifest(&land::project(), tables).run(&["land"]).fails(&[
@@ -231,6 +231,7 @@ fn every_mistake_in_the_layers_is_reported_at_once() {
         "no area to scatter over",
         "did you mean `rocks/Pebble`?",
         "out of order",
+        "write `[0, 30]`",
         "`none.csv` does not exist",
         "`spacing` is for scattering",
         "`rocks/Boulder` has no billboard",

@@ -132,10 +132,15 @@ fn solid_area(outline: &[Edge]) -> f32 {
         return (most - least).element_product().max(f32::MIN_POSITIVE);
     }
     let middle = (least + most) * 0.5;
-    let area =
-        0.5 * outline.iter().map(|&[from, to]| (from - middle).perp_dot(to - middle)).sum::<f32>().abs();
-    let length: f32 = outline.iter().map(|&[from, to]| from.distance(to)).sum();
-    let gap = outline.iter().map(|&[from, to]| to - from).sum::<Vec2>().length();
+    let swept = |&[from, to]: &Edge| 0.5 * (from - middle).perp_dot(to - middle);
+    let (signed, unsigned) =
+        outline.iter().map(swept).fold((0.0, 0.0), |(a, b), area| (a + area, b + area.abs()));
+    // Some exporters give every face a twin that looks the other way, and the two cancel out.
+    let is_doubled = f32::abs(signed) < 1e-3 * unsigned;
+    let step = |edge: &Edge| (edge[1] - edge[0]) * if is_doubled { swept(edge).signum() } else { 1.0 };
+    let area = if is_doubled { 0.5 * unsigned } else { signed.abs() };
+    let length: f32 = outline.iter().map(|edge| step(edge).length()).sum();
+    let gap = outline.iter().map(step).sum::<Vec2>().length();
     // A tenth of a circle's area lets a log pass that is thirty times as long as it is wide.
     if gap < 0.2 * length && area > 0.1 * length * length / (4.0 * PI) { area } else { 0.0 }
 }
@@ -171,9 +176,9 @@ fn climb(discs: &mut [Disc], triangles: impl Iterator<Item = [Vec3A; 3]>, top: f
         let (least, most) = (a.min(b).min(c), a.max(b).max(c));
         for (disc, reach) in discs.iter().zip(&mut reaches) {
             let (center, reach) = (vec3a(disc.center.x, least.y, disc.center.y), &mut reach[floor(least.y)]);
-            if most.y > *reach
-                && center.max(least).min(most).distance_squared(center) <= disc.radius * disc.radius
-            {
+            // The column widens as it rises, to follow a trunk that leans or ends in a hollow crown.
+            let radius = disc.radius + least.y.max(0.0);
+            if most.y > *reach && center.max(least).min(most).distance_squared(center) <= radius * radius {
                 *reach = most.y;
             }
         }
@@ -252,6 +257,13 @@ mod tests {
         blade.indices.truncate(30);
         assert_discs(&[&trunk, &crown, &twig, &blade], &[(Vec2::ZERO, 0.08, 1.3)]);
         assert_discs(&[&blade], &[]);
+    }
+
+    #[test]
+    fn faces_with_reversed_twins_are_still_solid() {
+        let mut trunk = stem(Vec3::ZERO, [0.2; 2], 3.0);
+        trunk.indices.extend(trunk.indices.clone().into_iter().rev());
+        assert_discs(&[&trunk], &[(Vec2::ZERO, 0.2, 3.0)]);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Mistakes in layers that no single key shows.
 
 use super::layer::Model;
+use super::values::Range;
 use super::{Entry, Kind, LayerSettings};
 use crate::{Error, Result, did_you_mean};
 
@@ -22,6 +23,10 @@ pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, Lay
                 .hint("remove it, or scatter in a layer of its own")
                 .key(&[key])
         }));
+    }
+    if let Some(Range(least, most)) = settings.slope.filter(|slope| slope.0 == slope.1 && slope.0.0 > 0.0) {
+        let hint = format!("write `[0, {}]` for gentler ground, or `[{}, 90]` for steeper", most.0, least.0);
+        faults.push(Error::new("no ground has exactly one slope").hint(hint).key(&["slope"]));
     }
     if !settings.thinning.is_sorted() {
         faults.push(

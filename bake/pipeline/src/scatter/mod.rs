@@ -118,8 +118,9 @@ impl Scatter {
         let (tier, (fit, count)) = short.expect("a shortage is in some tier");
         let limits = settings.those_set("spacing groves altitude slope mask exclude keep_clear keep_near");
         let limits: String = limits.map(|key| format!(", `{key}`")).collect();
+        let near = if tiers.len() > 1 && !settings.keep_near.is_empty() { " (in each tier)" } else { "" };
         let error = Error::new(format!("only {fit} of {count} plants fit"))
-            .hint(format!("lower the count, or ease what limits it: the area{limits}"));
+            .hint(format!("lower the count, or ease what limits it: the area{limits}{near}"));
         match settings.count {
             Some(ByTier::Each(_)) => error.item(format!("tier `{tier}`")).key(&["count", tier]),
             _ => error.key(&["count"]),
