@@ -1,7 +1,7 @@
 //! What a layer's batches promise: draws, order, bounds, colliders and size.
 
-use crate::support::assert_valid_gltf;
 use crate::support::land::{self, HILLS, batches, places, tiers};
+use crate::support::{art, assert_valid_gltf};
 use bake_bundle::billboard::{self, Eye};
 use bake_bundle::collider::Collider;
 use bake_bundle::reader::{Batch, Scene};
@@ -22,6 +22,27 @@ fn tiers_change_counts_and_never_the_draws() {
     for (layer, nodes, plants) in [("rare", 5, 6), ("cells", 32, 40), ("far", 3, 3)] {
         assert_eq!((batches(&scenes[1], layer).count(), places(&scenes[1], layer).len()), (nodes, plants));
     }
+}
+
+#[test]
+fn a_meadow_of_23_variants_is_28_draws_in_every_tier() {
+    let (project, mut tables) = (land::project(), String::new());
+    // A birch has bark and leaves; a plant of the others is one primitive.
+    for (layer, variants) in [("birches", 5), ("dead", 5), ("bushes", 5), ("flowers", 5), ("grasses", 3)] {
+        for variant in 0..variants {
+            let mut plant = art::tree(&format!("V{variant}"), 2.0 + variant as f32, "../trees/leaves.png");
+            let primitives = plant.json["meshes"][0]["primitives"].as_array_mut().unwrap();
+            primitives.truncate(if layer == "birches" { 2 } else { 1 });
+            project.write(&format!("ArtSource/{layer}/{variant}.glb"), plant.glb());
+        }
+        tables += &format!(
+            "[pack.{layer}]\nsource = 'ArtSource/{layer}/*.glb'\n[layer.{layer}]\nvariants = ['{layer}/*']
+            count = {{ enhanced = 760, standard = 12, compatible = 5 }}\nradius = 300\n"
+        );
+    }
+    let tiers = land::manifest(&project, &tables).bake("land").index.tiers;
+    let counts: Vec<_> = tiers.iter().map(|tier| (tier.counts.draws, tier.counts.instances)).collect();
+    assert_eq!(counts, [(28, 3800), (28, 60), (28, 25)]);
 }
 
 #[test]
@@ -161,8 +182,7 @@ fn colliders_are_those_of_the_tiers_own_trunks_and_boulders() {
 fn an_instance_with_every_feature_takes_at_most_16_bytes() {
     let project = land::project();
     let bytes = |count: u64| {
-        let features =
-            "spacing = 2\nscale = [0.6, 1.4]\nstretch = [0.9, 1.1]\ntilt = 0.5\nlean = 5\ntint = {}";
+        let features = "spacing = 2\nscale = [0.5, 2]\nstretch = [0.7, 1.3]\ntilt = 1\nlean = 9\ntint = { brightness = 0.4 }";
         let hills = HILLS.replace("400", "1500").replace("60", "300");
         let tables =
             format!("{hills}[layer.all]\nvariants = ['trees/*', 'rocks/*']\ncount = {count}\n{features}");

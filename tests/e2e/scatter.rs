@@ -26,6 +26,12 @@ fn counts_are_exact_and_spacing_holds_with_and_without_groves() {
 }
 
 #[test]
+fn without_spacing_no_two_plants_share_a_place() {
+    let places = places(&tiers(&format!("{WOOD}count = 3000\nradius = 0.2"))[0], "wood");
+    assert!(places.len() == 3000 && least_gap(&places) > 0.0);
+}
+
+#[test]
 fn a_count_that_cannot_fit_says_how_many_do_and_they_do() {
     let project = land::project();
     for groves in ["", "groves = { count = 3, radius = 10 }"] {
@@ -213,6 +219,29 @@ fn an_edit_moves_only_what_it_must() {
     let cleared = bake(format!("{WOOD}{area}count = 900\nexclude = [{{ radius = 10 }}]"));
     let mut far = before.iter().filter(|plant| plant.pivot.length() > 20.0);
     assert!(far.all(|plant| cleared.contains(plant)), "a clearing moved plants far from it");
+}
+
+#[test]
+fn an_edit_redoes_its_layer_and_those_that_depend_on_it() {
+    let (project, layer) = (land::project(), "variants = ['rocks/*']\ncount = 30");
+    let tables = format!(
+        "{HILLS}{WOOD}count = 20\n[layer.near]\n{layer}\nkeep_near = {{ wood = 5 }}\n[layer.free]\n{layer}"
+    );
+    land::manifest(&project, &tables).bake("land");
+    for (from, to, expected) in [
+        ("count = 20", "count = 21", &["near", "wood"][..]),
+        ("wood = 5", "wood = 6", &["near"]),
+        ("[0, 60]", "[0, 60]\ncell_size = 200", &["terrain"]),
+    ] {
+        let scene = project.edit("manifests/land.toml", from, to).scene("land");
+        let redone = project.run(&["why", "land", "--json"]).ok().json()["bundles"][0]["redone"].take();
+        let items: Vec<_> =
+            redone.as_array().unwrap().iter().map(|step| step["item"].as_str().unwrap()).collect();
+        assert_eq!(items, expected);
+        let clean = land::project();
+        clean.manifest("land", &project.read("manifests/land.toml")).run(&["land", "--jobs", "1"]).ok();
+        assert!(clean.scene("land") == scene);
+    }
 }
 
 #[test]

@@ -25,7 +25,9 @@ impl Tints {
         let hue = settings.hue.map_or(if gradient.is_empty() { 0.15 } else { 0.0 }, |hue| hue.0);
         gradient.resize(gradient.len().max(2), gradient.first().copied().unwrap_or(DVec3::ONE));
         let brightness = settings.brightness.map_or(0.2, |brightness| brightness.0);
-        Self { gradient, hue, brightness, random, grid: Grid::new(EXPONENT) }
+        // Over a wide range, twice the step shows no more.
+        let grid = Grid::new(EXPONENT + i32::from(brightness > 0.3));
+        Self { gradient, hue, brightness, random, grid }
     }
 
     pub fn at(&self, place: DVec2) -> Vec3 {

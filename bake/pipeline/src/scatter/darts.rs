@@ -15,6 +15,8 @@ use crate::landscape::tiers::{RANDOM_RANK_BITS, Spot};
 use glam::{DVec2, IVec2, ivec2};
 use rayon::prelude::*;
 
+/// Less than a step of any grid. It only keeps two plants off one place, where they would be exact twins.
+pub const NO_SPACING: f64 = 1e-4;
 const TILES: f64 = 4096.0;
 const FIRST_ROUND: f64 = 1024.0;
 
@@ -115,21 +117,21 @@ impl Darts<'_> {
             return Vec::new();
         }
         let (rect, before) = (tiling.rect_of(tile.cell), tile.spots.len());
-        let mut spacing = (self.spacing > 0.0).then(|| self.spacing(tiling, tile, edges, darts));
+        let mut spacing = self.spacing(tiling, tile, edges, darts);
         for dart in 0..darts {
             let Some(spot) = self.dart(tiling, rect, tile, shares, random.fork(dart as u64)) else {
                 continue;
             };
             tile.allowed += 1;
-            if spacing.as_ref().is_none_or(|spacing| spacing.has_room(spot.at)) {
-                spacing.iter_mut().for_each(|spacing| spacing.insert(spot.at));
+            if spacing.has_room(spot.at) {
+                spacing.insert(spot.at);
                 tile.spots.push(Spot { rank: round.number << RANDOM_RANK_BITS | spot.rank, ..spot });
             }
         }
         tile.thrown += darts;
         let inside = rect.grown(-tiling.overhang - self.spacing);
         let found = tile.spots[before..].iter().map(|spot| spot.at);
-        found.filter(|&at| spacing.is_some() && !inside.contains(at)).collect()
+        found.filter(|&at| !inside.contains(at)).collect()
     }
 
     fn dart(
@@ -187,11 +189,11 @@ impl Darts<'_> {
         let rects = of_sites.into_iter().chain(self.limits.mask.map(|mask| mask.painted));
         let rect = Some(rects.fold(self.limits.area.rect, Rect::within)).filter(|rect| !rect.is_empty())?;
 
-        // A coarser grid takes fewer bytes. 8 mm does not show, unless the layer's own lengths are as small.
+        // A coarser grid takes fewer bytes. 3 cm does not show, unless the layer's own lengths are as small.
         let size = rect.size();
         let lengths =
-            radii.chain([size.min_element() / 1024.0]).chain(Some(self.spacing).filter(|&s| s > 0.0));
-        let exponent = Grid::within(lengths.fold(f64::MAX, f64::min) / 16.0).exponent.clamp(MILLIMETRE, -7);
+            radii.chain([size.min_element() / 1024.0]).chain(Some(self.spacing).filter(|&s| s > NO_SPACING));
+        let exponent = Grid::within(lengths.fold(f64::MAX, f64::min) / 16.0).exponent.clamp(MILLIMETRE, -5);
         // Out to 65 km this lets the node stay at the origin.
         let from_origin = Grid::holding(rect.most.max(-rect.least).max_element()).exponent.min(-7);
         let grid = Grid::new(exponent.max(from_origin).max(Grid::holding(size.max_element()).exponent));

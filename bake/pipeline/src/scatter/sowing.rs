@@ -1,6 +1,6 @@
 //! Groves, singles, and which variant each plant is.
 
-use super::darts::{Darts, Site};
+use super::darts::{Darts, NO_SPACING, Site};
 use super::limits::Limits;
 use super::neighbours::Neighbours;
 use crate::landscape::LayerSettings;
@@ -96,7 +96,7 @@ impl Sowing<'_> {
     }
 
     fn singles(&self, counts: &[usize], members: &[Vec<Spot>]) -> Sown {
-        let taken = (self.spacing() > 0.0 && !members.is_empty()).then(|| {
+        let taken = (!members.is_empty()).then(|| {
             Neighbours::new(members.iter().flatten().map(|spot| (spot.at, 0)).collect(), self.spacing())
         });
         let mut spots = self.anywhere(Pass::Singles, self.spacing(), taken.as_ref(), counts);
@@ -156,7 +156,7 @@ impl Sowing<'_> {
     }
 
     fn spacing(&self) -> f64 {
-        self.settings.spacing.map_or(0.0, |spacing| spacing.0)
+        self.settings.spacing.map_or(0.0, |spacing| spacing.0).max(NO_SPACING)
     }
 }
 
