@@ -74,6 +74,10 @@ fn density_follows_the_mask() {
     let places = places(&scene, "wood");
     assert!(places.iter().all(|at| at.x >= 0.0), "black or transparent is not empty");
     assert!((2900..3100).contains(&places.iter().filter(|at| at.y < 0.0).count()));
+
+    project.write("mask.png", art::png(512, 512, |x, y| shades[usize::from((x, y) == (256, 0))]));
+    let speck = land::places(&project.scene("land"), "wood");
+    assert!(speck.len() == 4000 && speck.iter().all(|at| at.distance(dvec2(0.4, -199.6)) < 0.6));
 }
 
 #[test]

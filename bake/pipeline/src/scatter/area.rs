@@ -29,6 +29,10 @@ impl Rect {
         self.most - self.least
     }
 
+    pub fn area(self) -> f64 {
+        self.size().max(DVec2::ZERO).element_product()
+    }
+
     pub fn is_empty(self) -> bool {
         self.least.cmpge(self.most).any()
     }

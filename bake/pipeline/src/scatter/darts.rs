@@ -8,6 +8,7 @@
 use super::area::Rect;
 use super::exclusion::Exclusions;
 use super::limits::Limits;
+use super::mask::Mask;
 use super::neighbours::Spacing;
 use crate::landscape::grid::{Grid, MILLIMETRE};
 use crate::landscape::random::Random;
@@ -145,8 +146,7 @@ impl Darts<'_> {
         let site = self.sites.map(|_| tile.sites[random.below(sites)]);
         let target = site.map_or(rect, |site| {
             let square = Rect::around(site.at, DVec2::splat(site.radius));
-            let is_smaller = square.size().element_product() < tiling.rect.size().element_product();
-            if is_smaller { square } else { tiling.rect }
+            if square.area() < tiling.rect.area() { square } else { tiling.rect }
         });
         let at = (target.least + target.size() * random.in_square()).map(|value| tiling.grid.snap(value));
         if site.is_some_and(|site| at.distance_squared(site.at) > site.radius * site.radius) {
@@ -186,7 +186,9 @@ impl Darts<'_> {
         let radii = self.sites.into_iter().flatten().map(|site| site.radius);
         let reach = radii.clone().fold(0.0, f64::max);
         let of_sites = self.sites.map(|sites| Rect::holding(sites.iter().map(|site| site.at)).grown(reach));
-        let rects = of_sites.into_iter().chain(self.limits.mask.map(|mask| mask.painted));
+        // Other tiles would move every plant, so a mask narrows them only where darts could miss it.
+        let is_speck = |mask: &&Mask| 256.0 * mask.painted.area() < self.limits.area.rect.area();
+        let rects = of_sites.into_iter().chain(self.limits.mask.filter(is_speck).map(|mask| mask.painted));
         let rect = Some(rects.fold(self.limits.area.rect, Rect::within)).filter(|rect| !rect.is_empty())?;
 
         // A coarser grid takes fewer bytes. 3 cm does not show, unless the layer's own lengths are as small.
