@@ -49,7 +49,7 @@ pub struct View {
 
 impl View {
     /// Degrees from +Z toward +X, and above the horizon.
-    pub const SUN: [f32; 2] = [-65.0, 36.0];
+    pub const SUN: [f32; 2] = [-82.0, 36.0];
 
     /// Clear weather at time 0.
     pub fn new(camera: Camera, look: Look) -> Self {

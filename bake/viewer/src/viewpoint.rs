@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 /// Fewer plants than this are looked at from outside.
 const CROWD: usize = 50;
 const EYE_HEIGHT: f32 = 2.2;
+/// Plants further than this from straight ahead (28 degrees) frame the view rather than block it.
+const SIDE_COSINE: f32 = 0.88;
 
 /// An instance, as something to look at or be blocked by.
 #[derive(Clone, Copy)]
@@ -68,13 +70,15 @@ fn inside(world: &World) -> Option<Camera> {
         let floor = ground.map_or(centre.y, |ground| ground.surface(at.as_dvec2()).height as f32);
         vec3(at.x, floor + EYE_HEIGHT + if is_wood { 0.9 * height } else { 0.0 }, at.y)
     };
-    let blocked = |eye: &Vec3| layers.values().flatten().map(|plant| hides(plant, *eye, ahead)).sum::<f32>();
+    // The worst plant counts, not their sum, or a distant wood would outweigh a tree in front of the lens.
+    let blocked =
+        |eye: &Vec3| layers.values().flatten().map(|plant| hides(plant, *eye, ahead)).fold(0.0, f32::max);
     let spots = [0.0, 0.1, -0.1, 0.2, -0.2, 0.3, -0.3].map(stand);
     let eye = spots.into_iter().min_by(|a, b| blocked(a).total_cmp(&blocked(b)))?;
     // The summit goes just under the top of the picture.
     let rise =
         summit.map_or(0.0, |summit| (summit.y - eye.y).atan2(summit.xz().distance(eye.xz())).to_degrees());
-    let pitch = (rise - 20.0).clamp(-8.0, 8.0).to_radians();
+    let pitch = (rise - 18.5).clamp(-8.0, 8.0).to_radians();
     Some(Camera::new(eye, eye + vec3(ahead.x, pitch.tan(), ahead.y) * spread.clamp(5.0, 60.0)))
 }
 
@@ -88,10 +92,12 @@ fn summit(ground: &Ground) -> Vec3 {
         .as_vec3()
 }
 
-/// Roughly how much of the view a plant takes, if it is in the way.
+/// Roughly how much of the view a plant takes, counted in full straight ahead and not at all at the sides.
 fn hides(plant: &Plant, eye: Vec3, ahead: Vec2) -> f32 {
     let toward = (plant.foot - eye).xz();
-    let in_the_way =
-        plant.foot.y + plant.height > eye.y && toward.dot(ahead) + 0.3 * plant.height > 0.9 * toward.length();
-    if in_the_way { plant.height * plant.height / toward.length_squared().max(0.01) } else { 0.0 }
+    let distance = toward.length().max(0.1);
+    // A crown reaches about this far from its trunk, so one overhead is in the way too.
+    let cosine = if distance < 0.3 * plant.height { 1.0 } else { toward.dot(ahead) / distance };
+    let central = ((cosine - SIDE_COSINE) / (1.0 - SIDE_COSINE)).max(0.0);
+    if plant.foot.y + plant.height > eye.y { central * (plant.height / distance).powi(2) } else { 0.0 }
 }

@@ -40,7 +40,7 @@ fn clouds(at: vec2f) -> f32 {
         density += weight * noise(p);
         p = mat2x2f(1.7, 1.3, -1.3, 1.7) * p;
     }
-    return 0.85 * smoothstep(0.5, 0.8, density);
+    return 0.85 * smoothstep(0.45, 0.75, density);
 }
 
 // Smooth value noise in [0, 1].
