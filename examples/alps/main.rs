@@ -2,6 +2,7 @@
 //!
 //! Only `placed.csv` there is not generated.
 
+mod atlas;
 mod dice;
 mod encode;
 mod glb;
@@ -20,13 +21,14 @@ use plants::{birch, bush, fir, meadow, props, rock, snag};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let in_repository = || Path::new(env!("CARGO_MANIFEST_DIR")).join("ArtSource/Alps");
-    let folder = std::env::args_os().nth(1).map_or_else(in_repository, PathBuf::from);
+    let folder = std::path::absolute(std::env::args_os().nth(1).map_or_else(in_repository, PathBuf::from))?;
     fs::create_dir_all(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;
 
     let land = land::relief::land();
     let files = [
         ("height.png", encode::png(land::relief::heightmap(&land))),
         ("ground.jpg", encode::jpeg(&land::cover::ground_colour(&land))),
+        ("ground-normals.jpg", encode::jpeg(&land::relief::normal_map(&land))),
         ("forest-mask.png", encode::png(land::cover::forest_mask(&land))),
         ("firs.glb", glb::write(&fir::pack())),
         ("birches.glb", glb::write(&birch::pack())),
@@ -39,9 +41,18 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("props.glb", glb::write(&props::pack())),
     ];
     for (name, bytes) in files {
-        let path = folder.join(name);
-        fs::write(&path, &bytes).map_err(|error| format!("{}: {error}", path.display()))?;
-        eprintln!("{:>6} kB  {}", bytes.len() / 1000, path.display());
+        save(&folder.join(name), &bytes)?;
     }
+    for (name, trees) in
+        [("fir-summer.png", ["Fir_A", "Fir_B"]), ("fir-winter.png", ["SnowFir_A", "SnowFir_B"])]
+    {
+        save(&folder.join(name), &encode::png(atlas::render(&folder, "firs.glb", trees)?))?;
+    }
+    Ok(())
+}
+
+fn save(path: &Path, bytes: &[u8]) -> Result<(), String> {
+    fs::write(path, bytes).map_err(|error| format!("{}: {error}", path.display()))?;
+    eprintln!("{:>6} kB  {}", bytes.len() / 1000, path.display());
     Ok(())
 }

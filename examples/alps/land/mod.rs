@@ -26,3 +26,8 @@ pub const PATH: [Vec2; 7] = [
     vec2(-10.0, 920.0),
     vec2(10.0, 820.0),
 ];
+
+/// The point under a texel of a square picture that covers the map.
+fn texel_centre(x: u32, y: u32, side: u32) -> Vec2 {
+    ((vec2(x as f32, y as f32) + 0.5) / side as f32 - 0.5) * SIZE
+}

@@ -3,13 +3,14 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
-use image::{ImageBuffer, Luma};
+use image::{ImageBuffer, Luma, RgbImage};
 
 use super::grid::Grid;
-use super::{CEILING, LAKE_LEVEL, MEADOW, SIZE};
+use super::{CEILING, LAKE_LEVEL, MEADOW, SIZE, texel_centre};
 use crate::maths::{cell_hash, clouds, mix, nearest_on_segment, ramp};
+use crate::paint::{picture, to_bytes};
 
-/// Crest lines, as (x, height above the valley floor, z).
+/// Crest lines, as (x, rough height, z).
 const RIDGES: [&[Vec3]; 7] = [
     // The head of the valley, with its horn.
     &[
@@ -53,7 +54,7 @@ fn flank(point: Vec2, ends: &[Vec3]) -> f32 {
     let (along, distance) = nearest_on_segment(point, ends[0].xz(), ends[1].xz());
     let crest = mix(ends[0].y, ends[1].y, along);
     let left = (1.0 - distance / (380.0 + crest * 1.15)).max(0.0);
-    crest * left * left * (1.25 - 0.25 * left)
+    0.87 * crest * left * left * (1.25 - 0.25 * left)
 }
 
 /// 0 on the meadow and the valley floor, which stay smooth, and 1 on the mountains.
@@ -69,7 +70,7 @@ fn massif(point: Vec2) -> f32 {
     let shelf = 135.0 * ramp(420.0, 1400.0, point.y) + 50.0 * ramp(-200.0, -1200.0, point.y);
     let from_lake = ((warped - vec2(0.0, 150.0)) / vec2(330.0, 470.0)).length();
     let basin = 22.0 * ramp(1.3, 0.3, from_lake + 0.4 * clouds(point / 170.0, 3, 35));
-    let swell = 9.0 * clouds(point / 260.0, 2, 32) * ramp(40.0, 300.0, point.distance(MEADOW));
+    let swell = 11.0 * clouds(point / 260.0, 3, 32) * ramp(40.0, 300.0, point.distance(MEADOW));
     let height = LAKE_LEVEL + 6.0 + mountains + shelf * ramp(700.0, 0.0, mountains) - basin + swell;
     let crags = 0.3 - clouds(point / 380.0, 3, 33).abs();
     height + 50.0 * crags * wildness(point, height) + 0.8 * clouds(point / 45.0, 2, 34)
@@ -105,7 +106,7 @@ fn erode(land: &Grid, spacing: f32, depth: f32) -> Grid {
 }
 
 pub fn land() -> Grid {
-    let gullies = [(380.0, 52.0), (170.0, 22.0), (80.0, 8.0), (38.0, 3.0), (17.0, 1.2)];
+    let gullies = [(380.0, 52.0), (170.0, 22.0), (80.0, 9.5), (38.0, 4.2), (17.0, 1.6)];
     gullies.into_iter().fold(Grid::from_fn(massif), |land, (spacing, depth)| erode(&land, spacing, depth))
 }
 
@@ -117,5 +118,19 @@ pub fn heightmap(land: &Grid) -> ImageBuffer<Luma<u16>, Vec<u16>> {
         // Leaning towards the surroundings filters out gullies too fine for this grid.
         let height = land.at(point) + 3.0 * land.hollow(point, 4.0);
         Luma([(height.max(LAKE_LEVEL) / CEILING * f32::from(u16::MAX)).round() as u16])
+    })
+}
+
+/// The relief that is too fine for the heightmap, with ledges added to the cliffs.
+pub fn normal_map(land: &Grid) -> RgbImage {
+    const SIDE: u32 = 1536;
+    picture(SIDE, SIDE, |x, y| {
+        let point = texel_centre(x, y, SIDE);
+        let (height, coarse) = (land.at(point), land.slope(point, 9.0));
+        let ledges = coarse * clouds(vec2(height / 22.0, (point.x + point.y) / 70.0), 2, 36);
+        let fine = (land.slope(point, 2.0) - coarse + ledges * 0.7) * wildness(point, height);
+        // In glTF, green points up the picture, which is -Z.
+        let normal = vec3(-fine.x, fine.y, 1.0 + 0.3 * coarse.length_squared()).normalize();
+        to_bytes(normal * 0.5 + 0.5)
     })
 }

@@ -9,8 +9,8 @@ use crate::dice::Dice;
 use crate::maths::{mix, shares};
 
 const TWIG: u32 = 0x4a3826;
-const OLD_NEEDLES: u32 = 0x385a34;
-const NEW_NEEDLES: u32 = 0x789c48;
+const OLD_NEEDLES: u32 = 0x385832;
+const NEW_NEEDLES: u32 = 0x769644;
 
 /// A straight piece of twig, and how young it is at each end (0 to 1).
 struct Shoot {
@@ -72,7 +72,7 @@ fn paint_needles(canvas: &mut Canvas, dice: &mut Dice, shoot: &Shoot) {
 
 /// Lumps of snow along the inner part of each shoot; the tips stay green.
 fn paint_snow(canvas: &mut Canvas, dice: &mut Dice, shoots: &[Shoot]) {
-    for (colour, size) in [(hex(0xc4d2e4), 1.0), (hex(0xf2f5fa), 0.78)] {
+    for (colour, size) in [(hex(0xb4c0d4), 1.0), (hex(0xe4e8f0), 0.78)] {
         for Shoot { ends: [start, end], .. } in shoots {
             for along in shares((start.distance(*end) * 60.0) as usize) {
                 let centre = start.lerp(*end, along * 0.85) + dice.jitter(0.012).truncate();
@@ -104,16 +104,16 @@ pub fn fir_sprays() -> RgbaImage {
 /// A twig whose leaves are `size` long and vary between two colours.
 fn leafy_twig(dice: &mut Dice, size: f32, width: f32, colours: [u32; 2]) -> Canvas {
     let mut canvas = Canvas::new(256, 256);
-    for Shoot { ends: [start, end], .. } in side_shoots(dice, 4, size * 0.7) {
-        canvas.stroke([start, end], [0.005, 0.002], [hex(TWIG); 2]);
-        for along in shares((start.distance(end) / size * 2.4) as usize) {
-            let base = start.lerp(end, along);
-            let direction = Vec2::from_angle(dice.spread(2.0)).rotate((end - start).normalize());
-            let length = (size * dice.between(0.75, 1.15)).min(room(base, direction, 0.015));
-            if length > size / 2.0 {
-                let colour = hex(colours[0]).lerp(hex(colours[1]), dice.unit());
-                canvas.leaf(base, direction * length, width, colour);
-            }
+    for shoot in side_shoots(dice, 4, size * 0.7) {
+        canvas.stroke(shoot.ends, [0.004, 0.002], [hex(TWIG); 2]);
+    }
+    // Leaves are strewn over the whole kite. Set in rows along the shoots, they read as a fern.
+    for _ in 0..(1.6 / (size * size)) as usize {
+        let base = Vec2::new(dice.spread(0.5), dice.between(0.1, 1.0));
+        let (direction, length) = (leaning(dice.spread(1.6)), size * dice.between(0.75, 1.15));
+        let colour = hex(colours[0]).lerp(hex(colours[1]), dice.unit());
+        if room(base, direction, 0.02) > length {
+            canvas.leaf(base, direction * length, width, colour);
         }
     }
     canvas
@@ -122,7 +122,7 @@ fn leafy_twig(dice: &mut Dice, size: f32, width: f32, colours: [u32; 2]) -> Canv
 /// Two frames: green, then turning gold.
 pub fn birch_twigs() -> RgbaImage {
     let dice = &mut Dice::named("birch twig");
-    side_by_side(&[[0x5c8a2c, 0xa2c04c], [0xb0b034, 0xf0c848]].map(|hues| leafy_twig(dice, 0.08, 0.8, hues)))
+    side_by_side(&[[0x426a26, 0x82a040], [0x84801c, 0xd8ac34]].map(|hues| leafy_twig(dice, 0.08, 0.8, hues)))
 }
 
 /// Three frames: green alder, grey willow, and alpine rose in flower.
@@ -135,8 +135,8 @@ pub fn bush_twigs() -> RgbaImage {
             rose.leaf(centre, leaning(dice.angle()) * dice.between(0.05, 0.09), 0.7, colour);
         }
     }
-    let alder = leafy_twig(dice, 0.13, 0.8, [0x3e6a28, 0x7ea440]);
-    side_by_side(&[alder, leafy_twig(dice, 0.15, 0.38, [0x5c7c48, 0x9cb478]), rose])
+    let alder = leafy_twig(dice, 0.13, 0.8, [0x365c26, 0x6c9038]);
+    side_by_side(&[alder, leafy_twig(dice, 0.15, 0.38, [0x4c6840, 0x849c68]), rose])
 }
 
 /// A round patch of fallen needles and cones that thins towards its edge.

@@ -8,8 +8,8 @@ use super::hex;
 use crate::dice::Dice;
 use crate::maths::{mix, shares};
 
-const ROOT: u32 = 0x4c7029;
-const STALK: u32 = 0x6c9438;
+const ROOT: u32 = 0x385422;
+const STALK: u32 = 0x587c30;
 
 /// The path of a blade or stalk that bends sideways by `sway` as it rises.
 fn blade(root: f32, height: f32, sway: f32) -> impl Fn(f32) -> Vec2 {
@@ -20,10 +20,10 @@ fn grass(dice: &mut Dice, tips: [u32; 2], seed_heads: usize) -> Canvas {
     let mut canvas = Canvas::new(512, 256);
     for _ in 0..seed_heads {
         let stalk = blade(dice.spread(0.7), dice.between(0.7, 0.94), dice.spread(0.2));
-        canvas.curve(&stalk, [0.005, 0.003], [hex(ROOT), hex(0xb8b468)]);
+        canvas.curve(&stalk, [0.005, 0.003], [hex(ROOT), hex(0x989458)]);
         for along in shares(12) {
             let husk = leaning(dice.spread(0.7)) * 0.05;
-            canvas.leaf(stalk(mix(0.8, 1.0, along)), husk, 0.3, hex(0xcfc080));
+            canvas.leaf(stalk(mix(0.8, 1.0, along)), husk, 0.3, hex(0xb0a070));
         }
     }
     let tallest = if seed_heads > 0 { 0.7 } else { 0.97 };
@@ -40,7 +40,7 @@ fn grass(dice: &mut Dice, tips: [u32; 2], seed_heads: usize) -> Canvas {
 /// Three frames: lush, seeding and sun-dried.
 pub fn grasses() -> RgbaImage {
     let dice = &mut Dice::named("grass");
-    let kinds = [([0x6c9c34, 0xa4c450], 0), ([0x74a038, 0xacc058], 14), ([0x94ac44, 0xccc870], 0)];
+    let kinds = [([0x54802e, 0x88a444], 0), ([0x5c8032, 0x90a04c], 14), ([0x748838, 0xaca460], 0)];
     side_by_side(&kinds.map(|(tips, seed_heads)| grass(dice, tips, seed_heads)))
 }
 
@@ -67,10 +67,10 @@ fn paint_bloom(
             let (tilt, squash) =
                 (Vec2::from_angle(dice.spread(0.5)), Vec2::new(1.0, dice.between(0.5, 0.95)));
             for around in shares(15) {
-                let petal = tilt.rotate(leaning(around * std::f32::consts::TAU) * squash) * 0.062;
-                canvas.stroke([stalk(1.0), stalk(1.0) + petal], [0.006, 0.01], [hue(0.0), hue(1.0)]);
+                let petal = tilt.rotate(leaning(around * std::f32::consts::TAU) * squash) * 0.05;
+                canvas.stroke([stalk(1.0), stalk(1.0) + petal], [0.005, 0.008], [hue(0.0), hue(1.0)]);
             }
-            canvas.dot(stalk(1.0), 0.019, hex(eye));
+            canvas.dot(stalk(1.0), 0.017, hex(eye));
         }
         Bloom::Spike => {
             for along in shares(60) {
@@ -105,11 +105,11 @@ fn flower(dice: &mut Dice, bloom: Bloom, hues: [u32; 2]) -> Canvas {
 pub fn flowers() -> RgbaImage {
     let dice = &mut Dice::named("flowers");
     let kinds = [
-        (Bloom::Rays { eye: 0xf0b820 }, [0xdcdcd0, 0xfafaf4]),
-        (Bloom::Rays { eye: 0xc87810 }, [0xf0b010, 0xfcd830]),
-        (Bloom::Bells, [0x4048b8, 0x7888f0]),
-        (Bloom::Spike, [0x5840b0, 0xa890ec]),
-        (Bloom::Spike, [0xc03888, 0xf488c4]),
+        (Bloom::Rays { eye: 0xf0b820 }, [0xc0c0b4, 0xe4e4dc]),
+        (Bloom::Rays { eye: 0xc87810 }, [0xc88c10, 0xe0b828]),
+        (Bloom::Bells, [0x383c98, 0x6470c8]),
+        (Bloom::Spike, [0x48388c, 0x8c78c8]),
+        (Bloom::Spike, [0x983068, 0xcc70a0]),
     ];
     side_by_side(&kinds.map(|(bloom, hues)| flower(dice, bloom, hues)))
 }

@@ -39,7 +39,7 @@ pub fn birch_bark() -> Surface {
     surface(256, 512, |uv| {
         let dashes = ramp(0.35, 0.55, tiling_clouds(uv, [5, 70], 2, 4));
         let scars = ramp(0.28, 0.42, tiling_clouds(uv, [3, 9], 5, 5));
-        let paper = hex(0xe8e4d8).lerp(hex(0xc0b4a0), ramp(-0.2, 0.8, tiling_clouds(uv, [2, 14], 3, 6)));
+        let paper = hex(0xd4d0c4).lerp(hex(0xc0b4a0), ramp(-0.2, 0.8, tiling_clouds(uv, [2, 14], 3, 6)));
         (paper.lerp(hex(0x302a26), scars.max(dashes * 0.8)), dashes - 1.5 * scars)
     })
 }
@@ -60,7 +60,7 @@ pub fn granite() -> Surface {
         let lumps = tiling_clouds(uv, [5, 7], 6, 10);
         let sound = ramp(0.0, 0.025, (tiling_clouds(uv, [2, 3], 5, 11) - 0.2).abs());
         let lichen = ramp(0.3, 0.42, tiling_clouds(uv, [7, 7], 5, 12));
-        let stone = hex(0x96928a) * (1.0 + 0.45 * lumps + 0.3 * tiling_clouds(uv, [110, 110], 1, 13));
-        (stone.lerp(hex(0xa8ac74), lichen * 0.7) * mix(0.6, 1.0, sound), 9.0 * lumps + sound)
+        let stone = hex(0x7c7972) * (1.0 + 0.45 * lumps + 0.3 * tiling_clouds(uv, [110, 110], 1, 13));
+        (stone.lerp(hex(0x8c9060), lichen * 0.7) * mix(0.6, 1.0, sound), 9.0 * lumps + sound)
     })
 }

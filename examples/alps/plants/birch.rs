@@ -18,7 +18,7 @@ pub fn pack() -> Pack {
             birch("Birch_A", 13.0, 0.0),
             birch("Birch_B", 11.0, 0.1),
             birch("Birch_C", 9.0, 0.0),
-            birch("Birch_D", 11.5, 0.9),
+            birch("Birch_D", 11.5, 0.8),
             birch("Birch_E", 6.5, 0.35),
         ],
     }
@@ -33,10 +33,10 @@ fn birch(name: &str, height: f32, gold: f32) -> Variant {
     let bark = |point: Vec3| Vec3::splat(mix(0.35, 1.0, ramp(0.0, 1.2, point.y)));
     wood.tube(&trunk_rings(spine, height * 0.013, 0.012), 7, bark);
 
-    let shade = |point: Vec3| {
+    let shade = |point: Vec3, dapple: f32| {
         let offset = (point - spine(0.58)) / (Vec3::new(0.24, 0.42, 0.24) * height);
-        let light = mix(0.45, 1.0, ramp(0.2, 1.0, offset.length() + 0.2 * offset.y));
-        (offset.normalize() * 0.8 + Vec3::Y * 0.5, Vec3::splat(light))
+        let light = mix(0.3, 1.0, ramp(0.3, 1.15, offset.length() + 0.2 * offset.y));
+        (offset.normalize() * 0.8 + Vec3::Y * 0.5, Vec3::splat(light * dapple))
     };
     for (index, up) in shares((height * 1.6) as usize + 8).enumerate() {
         let outward = heading(index as f32 * GOLDEN_ANGLE + dice.spread(0.5));
@@ -44,17 +44,18 @@ fn birch(name: &str, height: f32, gold: f32) -> Variant {
         let (base, rise) = (spine(mix(0.26, 0.97, up)), dice.between(1.0, 1.5));
         let limb = |t: f32| base + (outward * t + Vec3::Y * t * (rise - 0.6 * t)) * length;
         wood.tube(&rings(3, |t| (limb(t), mix(length * 0.014, 0.006, t))), 3, |_| Vec3::splat(0.45));
-        for along in shares((length * 9.0) as usize + 7) {
+        for along in shares((length * 12.0) as usize + 9) {
             let t = mix(0.3, 1.0, along.sqrt());
             let direction = heading(dice.angle()) * 0.7 + outward * 0.3 + Vec3::Y * dice.between(-1.6, 0.4);
             let twig = Spray {
                 base: limb(t) + dice.jitter(0.25),
-                stem: direction.normalize() * dice.between(0.9, 1.4),
+                stem: direction.normalize() * dice.between(0.85, 1.25),
                 facing: outward + Vec3::Y * 0.6 + dice.jitter(0.7),
-                width: 0.8,
+                width: 0.95,
                 frame: Frame { index: dice.chance(gold).into(), of: 2 },
             };
-            leaves.spray(&twig, shade);
+            let dapple = dice.between(0.6, 1.0);
+            leaves.spray(&twig, |point| shade(point, dapple));
         }
     }
     Variant::new(name, [wood, leaves])

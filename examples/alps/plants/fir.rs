@@ -97,6 +97,10 @@ impl Fir {
             let spray = Spray { base, stem: direction.normalize() * size, facing, width, frame };
             mesh.spray(&spray, |point| self.shade(point, tint));
         };
+        // A twig that hangs close in hides the trunk between the whorls.
+        if y > self.height * 0.4 {
+            add(path(0.0) + outward * 0.1, outward * 0.7 - Vec3::Y, outward, 0.7, top);
+        }
         let sideways = outward.cross(Vec3::Y);
         let last = (1.0 - 0.8 * size / length).max(0.0);
         let stations = (last * length / 0.62).round() as usize;

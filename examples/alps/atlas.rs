@@ -1,0 +1,32 @@
+//! The far forest's pictures, rendered from the 3D firs by bake's own renderer so that near and far match.
+
+use std::path::Path;
+
+use bake_pipeline::manifest::{self, values::Paths};
+use bake_pipeline::sources::Sources;
+use bake_pipeline::{Result, import, impostor};
+use image::{RgbaImage, imageops};
+
+const FRAME: [u32; 2] = [256, 512];
+const YAWS: [f32; 2] = [0.0, 100.0];
+/// The `height` of the atlases in the manifest.
+const HEIGHT: f32 = 19.7;
+/// An atlas's default `cutoff`.
+const CUTOFF: f32 = 0.5;
+
+/// Every view of each of the `trees` of the pack `file`, in one row. `folder` is absolute.
+pub fn render(folder: &Path, file: &str, trees: [&str; 2]) -> Result<RgbaImage> {
+    let settings = manifest::Pack {
+        source: Paths(vec![file.into()]),
+        variants: Some(trees.map(String::from).into()),
+        ..Default::default()
+    };
+    let pack = import::pack(&Sources::new(folder, folder), &settings)?;
+    let views = pack.variants.iter().flat_map(|tree| YAWS.map(|yaw| (tree, yaw)));
+    let mut atlas = RgbaImage::new(FRAME[0] * (trees.len() * YAWS.len()) as u32, FRAME[1]);
+    for (column, (tree, yaw)) in (0..).zip(views) {
+        let frame = impostor::baked_view(tree, yaw, FRAME, HEIGHT, CUTOFF)?;
+        imageops::replace(&mut atlas, &frame, (column * FRAME[0]).into(), 0);
+    }
+    Ok(atlas)
+}
