@@ -246,17 +246,6 @@ fn a_material_that_needs_tangents_gets_those_of_its_uvs() {
 }
 
 #[test]
-fn a_scene_of_megabytes_is_read_as_a_small_one_is() {
-    let mut gltf = tree_with(|_| ());
-    for i in 1..3000 {
-        gltf.root(json!({ "name": "x".repeat(400), "mesh": 0, "translation": [i * 9, 0, 0] }));
-    }
-    assert_eq!(art::pack(&gltf, "").scene("p").batches[0].instances.len(), 3000);
-    gltf.json["nodes"][2998]["mesh"] = "first".into();
-    art::pack(&gltf, "").run(&["p"]).fails(&["nodes[2998].mesh"]);
-}
-
-#[test]
 fn a_file_is_found_however_an_exporter_spells_it() {
     let picture = art::leaves(8, 0);
     let embedded = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(&picture));

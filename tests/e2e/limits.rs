@@ -82,10 +82,11 @@ fn a_small_file_that_claims_too_much_is_refused_within_caps_on_memory_and_time()
         },
         |g| {
             // Each of many children repeats a large mesh inside one variant.
-            let primitive = g.quads(&art::pillar(1.0, 1.0).repeat(4000), 0);
+            let mut primitive = g.quads(&art::pillar(1.0, 1.0), 0);
+            primitive["indices"] = g.indices(&[0, 1, 2].repeat(50_000)).into();
             let mesh = g.push("meshes", json!({ "primitives": [primitive] }));
             g.json["nodes"][0]["children"] =
-                (0..2000).map(|_| g.push("nodes", json!({ "mesh": mesh }))).collect();
+                (0..5000).map(|_| g.push("nodes", json!({ "mesh": mesh }))).collect();
         },
         |g| {
             let meshopt = json!({ "buffer": 0, "byteLength": 64, "byteStride": 12, "count": 80_000_000, "mode": "ATTRIBUTES" });

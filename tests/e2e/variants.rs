@@ -100,6 +100,8 @@ fn plants_in_one_spot_or_with_touching_crowns_stay_apart() {
     let stacked =
         flat(&[("Oak", oak, HERE), ("Pine", pine, HERE), ("Rock", &[ROCK], HERE), ("Fern", fern, HERE)]);
     assert_eq!(summary(&import(stacked)), "Oak 2 x1, Pine 2 x1, Rock 1 x1, Fern 1 x1");
+    let litter = flat(&[("Rock", &[ROCK], HERE), ("Branch_1", &[(BARK, [0.5, 0.0, 0.1])], HERE)]);
+    assert_eq!(summary(&import(litter)), "Rock 1 x1, Branch_1 1 x1");
     let slope =
         flat(&[("Oak", oak, HERE), ("Pine", pine, [1.5, 2.0, 0.0]), ("Fern", fern, [-1.9, 1.0, 0.0])]);
     assert_eq!(summary(&import(slope)), "Oak 2 x1, Pine 2 x1, Fern 1 x1");
@@ -120,11 +122,14 @@ fn a_named_group_is_the_variant_and_wrappers_are_not() {
         group(&mut gltf, "Fir", parts),
         with(group(&mut gltf, "Fern", fronds), "translation", json!([9, 0, 0])),
     ];
-    let inner = group(&mut gltf, "RootNode", plants);
+    let halves = [("Fels", ROCK), ("Moos", (LEAVES, ROCK.1))]
+        .map(|(name, block)| shifted(&mut gltf, name, &[block], 20.0));
+    let boulder = group(&mut gltf, "Findling", halves);
+    let inner = group(&mut gltf, "RootNode", plants.into_iter().chain([boulder]));
     let outer = group(&mut gltf, "Forest Pack", [inner]);
     gltf.root(outer);
     let variants = import(gltf);
-    assert_eq!(summary(&variants), "Fir 2 x1, Fern 3 x1");
+    assert_eq!(summary(&variants), "Fir 2 x1, Fern 3 x1, Findling 2 x1");
     assert_eq!(variants[1].lods[0].primitives.len(), 1, "parts of one material merge");
     assert_eq!(variants[1].placements[0].translation, DVec3::X * 9.0);
 }
@@ -175,6 +180,20 @@ fn a_wood_of_repeats_is_one_upright_variant_that_needs_no_shear() {
             );
         }
     }
+}
+
+#[test]
+fn copies_of_a_mesh_that_was_modelled_askew_give_an_upright_variant() {
+    let (mut gltf, askew) = (empty(), DQuat::from_rotation_z(0.6));
+    let quads =
+        pillar(0.1, 5.0).map(|quad| quad.map(|corner| (askew.as_quat() * glam::Vec3::from(corner)).into()));
+    let primitive = gltf.quads(&quads, BARK);
+    gltf.push("meshes", json!({ "primitives": [primitive] }));
+    for (x, lean) in [(0, 0.2), (9, -0.2)] {
+        gltf.root(json!({ "mesh": 0, "translation": [x, 0, 0], "rotation": DQuat::from_rotation_x(lean) * askew.inverse() }));
+    }
+    let [least, most] = import(gltf)[0].lods[0].extent();
+    assert!((most - least).abs_diff_eq([0.2, 5.0, 0.2].into(), 1e-4), "{least} to {most}");
 }
 
 #[test]

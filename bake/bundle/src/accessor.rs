@@ -1,6 +1,6 @@
 //! Reads accessors from untrusted glTF: strided, normalized, sparse or meshopt-compressed.
 
-use crate::compression::decompress;
+use crate::compression::{MAX_RATIO, decompress};
 use crate::gltf::{Accessor, Component, Document, Element};
 use crate::{Malformed, item};
 use bytemuck::{Pod, pod_read_unaligned};
@@ -52,12 +52,19 @@ pub struct Data<'a> {
     buffers: Vec<Bytes>,
     /// Decompressed once, because many accessors may share a view.
     views: Vec<OnceLock<Result<Bytes, Malformed>>>,
+    /// Whether its views claim more than its buffers can hold, as when many decompress the same bytes.
+    claims_too_much: bool,
 }
 
 impl<'a> Data<'a> {
     /// `buffers` follows `document.buffers`; a meshopt fallback buffer may be empty.
     pub fn new(document: &'a Document, buffers: Vec<Bytes>) -> Self {
-        Self { document, buffers, views: document.buffer_views.iter().map(|_| OnceLock::new()).collect() }
+        let compressed = document.buffer_views.iter().filter_map(|view| view.extensions.meshopt.as_ref());
+        let claimed =
+            compressed.map(|view| view.count.saturating_mul(view.byte_stride)).fold(0, usize::saturating_add);
+        let claims_too_much = claimed / MAX_RATIO > buffers.iter().map(Bytes::len).sum();
+        let views = document.buffer_views.iter().map(|_| OnceLock::new()).collect();
+        Self { document, buffers, views, claims_too_much }
     }
 
     /// The bytes of a buffer view, decompressed.
@@ -65,6 +72,9 @@ impl<'a> Data<'a> {
         let view = item(&self.document.buffer_views, index, "buffer view")?;
         let decode = || match &view.extensions.meshopt {
             None => self.range(view.buffer, view.byte_offset, view.byte_length),
+            Some(_) if self.claims_too_much => {
+                Err(Malformed("the file's buffers cannot hold all that its compressed views claim".into()))
+            }
             Some(meshopt) => {
                 let encoded = self.range(meshopt.buffer, meshopt.byte_offset, meshopt.byte_length)?;
                 decompress(meshopt, &encoded).map(Bytes::from)

@@ -5,6 +5,9 @@ use crate::accessor::MAX_BYTES;
 use crate::gltf::{Codec, Filter, Meshopt};
 use meshopt::ffi;
 
+/// No meshopt codec shrinks data more than this, so a larger claim is a lie.
+pub const MAX_RATIO: usize = 1024;
+
 /// Decodes `encoded`, the bytes that `view` points at.
 pub fn decompress(view: &Meshopt, encoded: &[u8]) -> Result<Vec<u8>, Malformed> {
     let Meshopt { count, byte_stride: stride, mode, filter, .. } = *view;
@@ -24,9 +27,9 @@ pub fn decompress(view: &Meshopt, encoded: &[u8]) -> Result<Vec<u8>, Malformed> 
             "meshopt has no {mode:?} data with filter {filter:?}, stride {stride} and count {count}"
         )));
     }
-    // No meshopt codec shrinks data more than 1024-fold, so a larger claim is a lie.
+
     let size = count.saturating_mul(stride);
-    if size > MAX_BYTES.min(encoded.len().saturating_mul(1024)) {
+    if size > MAX_BYTES.min(encoded.len().saturating_mul(MAX_RATIO)) {
         return Err(Malformed(format!("{} compressed bytes cannot hold {size} bytes", encoded.len())));
     }
 

@@ -17,10 +17,18 @@ pub fn straighten(frame: DMat3, repeats: &[DAffine3]) -> DMat3 {
     let local_up = |repeat: &DAffine3| ((repeat.matrix3 * frame).inverse() * DVec3::Y).normalize_or_zero();
     let mean = repeats.iter().map(local_up).sum::<DVec3>() / repeats.len() as f64;
     // Copies that lie every which way, such as pebbles, say nothing about up.
-    let axis = if mean.length() > 0.75 { mean.abs().max_position() } else { 1 };
-    let up = DVec3::AXES[axis] * if mean.length() > 0.75 { mean[axis].signum() } else { 1.0 };
-    let right = if axis == 0 { DVec3::Y } else { DVec3::X };
-    DMat3::from_cols(right, up, right.cross(up)).transpose() * (frame * up).length() * frame.inverse()
+    let mean = if mean.length() > 0.75 { mean.normalize() } else { DVec3::Y };
+    let axis = mean.abs().max_position();
+    let turned = |up: DVec3| {
+        let right = if axis == 0 { DVec3::Y } else { DVec3::X }.reject_from(up).normalize();
+        DMat3::from_cols(right, up, right.cross(up)).transpose() * (frame * up).length() * frame.inverse()
+    };
+    // A mesh that was modelled askew has no axis that is up. It is stood up unless that would shear.
+    let askew = turned(mean);
+    if mean[axis].abs() < 0.95 && repeats.iter().all(|repeat| !is_sheared(repeat.matrix3 * askew.inverse())) {
+        return askew;
+    }
+    turned(DVec3::AXES[axis] * mean[axis].signum())
 }
 
 fn is_sheared(matrix: DMat3) -> bool {

@@ -13,6 +13,8 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Scene {
     pub file: String,
+    /// The size of the file and its buffers.
+    pub stored_bytes: usize,
     /// Parents come before their children.
     pub nodes: Vec<Node>,
     pub meshes: Vec<SourceMesh>,

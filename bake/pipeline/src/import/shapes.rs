@@ -6,7 +6,7 @@ use super::names::{self, Merit};
 use super::plants::Plant;
 use super::scene::Scene;
 use crate::Result;
-use crate::model::{Material, Mesh};
+use crate::model::{Material, Mesh, Primitive};
 use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -55,9 +55,7 @@ pub struct Part {
 pub fn gather(scene: &mut Scene, plants: Vec<Plant>) -> Result<Vec<Shape>> {
     let mut groups = group(scene, plants);
     groups.sort_by_key(|group| (group[0].level, group[0].anchor));
-    let meshes = groups.iter().flat_map(|group| &group[0].parts).filter_map(|&part| scene.nodes[part].mesh);
-    let sizes: Vec<usize> = scene.meshes.iter().map(|source| source.mesh.vertices()).collect();
-    limits::check(meshes.map(|mesh| sizes[mesh]).sum(), limits::VERTICES, "vertices")?;
+    check_size(scene, &groups)?;
 
     let materials = scene.materials.as_slice().into();
     let (mut shapes, mut notes) = (Vec::new(), Vec::new());
@@ -72,6 +70,23 @@ pub fn gather(scene: &mut Scene, plants: Vec<Plant>) -> Result<Vec<Shape>> {
     scene.notes.extend(notes);
     scene.meshes.clear();
     Ok(shapes)
+}
+
+/// A variant holds a copy of a mesh for each of its parts, so a small file can ask for a great deal.
+fn check_size(scene: &Scene, groups: &[Vec<Plant>]) -> Result<()> {
+    let total = |size: fn(&Mesh) -> usize| {
+        let sizes: Vec<usize> = scene.meshes.iter().map(|source| size(&source.mesh)).collect();
+        let meshes =
+            groups.iter().flat_map(|group| &group[0].parts).filter_map(|&part| scene.nodes[part].mesh);
+        meshes.map(|mesh| sizes[mesh]).sum()
+    };
+    limits::check(total(Mesh::vertices), limits::VERTICES, "vertices")?;
+    let bytes = total(|mesh| mesh.primitives.iter().map(Primitive::bytes).sum());
+    limits::check(
+        bytes,
+        limits::decoded_bytes(scene.stored_bytes),
+        "bytes of geometry once its parts are merged",
+    )
 }
 
 /// Plants with the same meshes in the same arrangement.

@@ -69,6 +69,12 @@ impl Primitive {
         if self.mode == Mode::Triangles { self.indices.len() / 3 } else { 0 }
     }
 
+    /// The memory that it takes, roughly.
+    pub fn bytes(&self) -> usize {
+        let values: usize = self.attributes.values().map(|attribute| attribute.values.len()).sum();
+        size_of::<Self>() + 4 * (values + 3 * self.positions.len() + self.indices.len())
+    }
+
     pub fn normals(&self) -> Option<&[Vec3]> {
         self.attributes.get("NORMAL").map(|normals| cast_slice(&normals.values))
     }
@@ -95,11 +101,18 @@ impl Primitive {
 
     /// This primitive with other `indices`, and only the vertices that those use.
     pub fn subset(&self, indices: &[u32]) -> Self {
-        let mut order = indices.to_vec();
-        order.sort_unstable();
-        order.dedup();
-        let renumbered = indices.iter().map(|index| order.partition_point(|used| used < index) as u32);
-        self.rearranged(&order, renumbered.collect())
+        // Primitives that share many vertices each use a short run of them, and pay only for that.
+        let (first, last) =
+            indices.iter().fold((u32::MAX, 0), |(first, last), &i| (first.min(i), last.max(i)));
+        let (mut numbers, mut order) = (vec![None; last.saturating_sub(first) as usize + 1], Vec::new());
+        let mut renumber = |index: u32| {
+            *numbers[(index - first) as usize].get_or_insert_with(|| {
+                order.push(index);
+                order.len() as u32 - 1
+            })
+        };
+        let renumbered = indices.iter().map(|&index| renumber(index)).collect();
+        self.rearranged(&order, renumbered)
     }
 
     /// Applies a rotation, scale, mirror or shear, keeping front faces and lighting as they would be drawn.

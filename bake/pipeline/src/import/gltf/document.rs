@@ -5,11 +5,8 @@ use crate::{Error, Result};
 use bake_bundle::gltf::{Document, extension};
 use bake_bundle::{Malformed, glb};
 use bytes::Bytes;
-use rayon::prelude::*;
-use serde::Deserialize;
+
 use serde_json::Value;
-use serde_json::value::RawValue;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Extensions that are read, apart from those of materials.
 const READ: &[&str] = &[
@@ -45,36 +42,13 @@ const IRRELEVANT: &[&str] = &["KHR_lights_punctual", "EXT_lights_image_based", "
 /// The document, and a GLB's binary chunk.
 pub fn parse(bytes: &Bytes) -> Result<(Document, Option<Bytes>)> {
     let (json, binary) = glb::split(bytes)?;
-    let strict = std::str::from_utf8(&json).ok().and_then(parse_strictly);
+    let strict = std::str::from_utf8(&json).ok().and_then(|text| serde_json::from_str(text).ok());
     let document: Document = strict.map_or_else(|| parse_leniently(&json), Ok)?;
     check_version(&document.asset.version)?;
     match &document.asset.min_version {
         Some(version) if version != "2.0" => Err(wrong_version(version)),
         _ => Ok((document, binary)),
     }
-}
-
-/// The JSON of a large scene is nearly all nodes, so those are cut out and parsed on every core.
-fn parse_strictly(text: &str) -> Option<Document> {
-    #[derive(Deserialize)]
-    struct Outline<'a> {
-        #[serde(borrow)]
-        nodes: Vec<&'a RawValue>,
-    }
-    let outline =
-        Some(text).filter(|text| text.len() > 1 << 20).and_then(|text| serde_json::from_str(text).ok());
-    let Some(Outline { nodes }) = outline.filter(|outline: &Outline| !outline.nodes.is_empty()) else {
-        return serde_json::from_str(text).ok();
-    };
-    let offset = |node: &RawValue| node.get().as_ptr().addr() - text.as_ptr().addr();
-    let (start, end) = (offset(nodes[0]), nodes.last().map(|last| offset(last) + last.get().len())?);
-    let rest = serde_json::from_str(&[&text[..start], &text[end..]].concat()).ok()?;
-    let is_valid = AtomicBool::new(true);
-    let parse =
-        |node: &RawValue| serde_json::from_str(node.get()).inspect_err(|_| is_valid.store(false, Relaxed));
-    // Collecting an `Option` would give up the known length, and copy every node twice.
-    let nodes = nodes.into_par_iter().map(|node| parse(node).unwrap_or_default()).collect();
-    is_valid.into_inner().then_some(Document { nodes, ..rest })
 }
 
 /// The slow way, which forgives what loaders in JavaScript forgive, and names the item at fault.

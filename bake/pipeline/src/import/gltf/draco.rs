@@ -2,6 +2,7 @@
 
 use super::File;
 use crate::Result;
+use crate::import::limits;
 use crate::model::Attribute;
 use bake_bundle::accessor::Format;
 use bake_bundle::gltf::{Accessor, Attributes, Primitive};
@@ -35,13 +36,13 @@ pub fn decode(file: &File, primitive: &Primitive) -> Result<Option<Decoded>> {
     let accessors = primitive.attributes.values().chain(&primitive.indices);
     let counts = accessors.map(|&index| Ok(item(&file.document.accessors, index, "accessor")?.count as u64));
     let most = counts.sum::<Result<u64>>()? * 4 + (1 << 16);
-    let limits =
+    let ceilings =
         DecodeLimits::default().with_max_points(most).with_max_faces(most).with_max_decoded_bytes(most * 16);
     let mut mesh = Mesh::new();
     MeshDecoder::new()
-        .decode(&mut DecoderBuffer::new(&bytes).with_limits(limits), &mut mesh)
+        .decode(&mut DecoderBuffer::new(&bytes).with_limits(ceilings), &mut mesh)
         .map_err(|cause| Malformed(format!("its Draco data cannot be decoded: {cause}")))?;
-    crate::import::limits::check(mesh.num_points(), most as usize, "vertices in its Draco data")?;
+    limits::check(mesh.num_points(), most as usize, "vertices in its Draco data")?;
     Ok(Some(Decoded { mesh, ids: attributes }))
 }
 

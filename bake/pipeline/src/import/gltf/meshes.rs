@@ -6,6 +6,7 @@ use crate::Result;
 use crate::import::scene::SourceMesh;
 use crate::import::{limits, repair};
 use crate::model::{Attribute, Mesh, Primitive};
+use bake_bundle::accessor::Format;
 use bake_bundle::gltf::{self, Component, Mode, extension};
 use bake_bundle::{Malformed, item};
 use rayon::prelude::*;
@@ -114,10 +115,16 @@ fn vertices(
 ) -> Result<Primitive> {
     let read = |name: &str, index: usize| -> Result<Attribute> {
         let accessor = &file.document.accessors[index];
-        match draco.map(|draco| draco.attribute(name, accessor)).transpose()?.flatten() {
-            Some(attribute) => Ok(attribute),
-            None => Ok(Attribute { width: accessor.element.width(), values: file.data.floats(index)? }),
+        let mut attribute = match draco.map(|draco| draco.attribute(name, accessor)).transpose()?.flatten() {
+            Some(attribute) => attribute,
+            None => Attribute { width: accessor.element.width(), values: file.data.floats(index)? },
+        };
+        // Colours of integers can only be normalized, though some exporters forget to say so.
+        if name == "COLOR_0" && !accessor.normalized {
+            let format = Format { normalized: true, ..Format::of(accessor) };
+            attribute.values.iter_mut().for_each(|value| *value = format.normalize(*value));
         }
+        Ok(attribute)
     };
     let Some(&index) = source.attributes.get("POSITION") else { return Ok(Primitive::default()) };
     let declared = file.document.accessors[index].count;

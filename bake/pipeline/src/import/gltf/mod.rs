@@ -37,7 +37,8 @@ pub fn read(sources: &Sources, path: &str, bytes: &Bytes, freeze: bool) -> Resul
     let (document, binary) = document::parse(bytes)?;
     document::check_required_extensions(&document)?;
     let file = File::open(sources, path, &document, binary, bytes.len())?;
-    let mut scene = Scene { file: path.into(), credit: credit(path, &document.asset), ..Scene::default() };
+    let (stored_bytes, credit) = (file.stored_bytes, credit(path, &document.asset));
+    let mut scene = Scene { file: path.into(), stored_bytes, credit, ..Scene::default() };
     scene.notes.extend(document::left_out(&document));
 
     let mut tree = nodes::flatten(&document)?;

@@ -2,6 +2,7 @@
 
 use super::nodes::{self, Tree};
 use super::{File, label};
+use crate::import::limits;
 use crate::model::{Attribute, Primitive};
 use crate::{Error, Result};
 use bake_bundle::gltf::{Attributes, Document};
@@ -59,7 +60,8 @@ pub fn of_nodes(file: &File, tree: &mut Tree) -> Result<Vec<Pose>> {
                 worlds.get_or_insert_with(|| world_transforms(document)).as_ref().map_err(Error::clone)?;
             skins.insert(index, Arc::new(read_skin(file, index, worlds)?));
         }
-        let key = (mesh, skin, bytemuck::cast_slice::<_, u32>(weights));
+        // Comparing empty slices, with their dangling pointers, takes a slow path in `memcmp`.
+        let key = (mesh, skin, (!weights.is_empty()).then(|| bytemuck::cast_slice::<_, u32>(weights)));
         let skin = skin.map(|index| skins[&index].clone());
         // Only its joints move a skinned mesh, not its own node.
         skin.iter().for_each(|skin| node.transform = DAffine3::from_translation(skin.origin));
@@ -80,6 +82,8 @@ fn world_transforms(document: &Document) -> Result<HashMap<usize, DAffine3>> {
 fn read_skin(file: &File, index: usize, worlds: &HashMap<usize, DAffine3>) -> Result<Skin> {
     let skin = item(&file.document.skins, index, "skin")?;
     let damaged = |cause: &str| Malformed(format!("skin {index}: {cause}"));
+    let stated = skin.inverse_bind_matrices.and_then(|accessor| file.document.accessors.get(accessor));
+    limits::check(stated.map_or(0, |accessor| accessor.count), limits::JOINTS, "joints in a skin")?;
     let binds = skin.inverse_bind_matrices.map(|accessor| file.data.floats(accessor)).transpose()?;
     let joint = |(slot, node): (usize, &usize)| {
         let world = *worlds.get(node).ok_or_else(|| damaged("a joint does not exist"))?;
@@ -102,7 +106,7 @@ impl Pose {
             }
         }
         let mut influences = Vec::new();
-        for set in 0..crate::import::limits::ATTRIBUTES {
+        for set in 0..limits::ATTRIBUTES {
             let mut take = |kind: &str| vertices.attributes.remove(&format!("{kind}_{set}"));
             let (Some(joints), Some(weights)) = (take("JOINTS"), take("WEIGHTS")) else { break };
             influences.push((joints, weights));

@@ -13,9 +13,6 @@ use glam::Vec3;
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
-/// Corners of one face. Splitting a concave face can take time in the square of this.
-const MAX_CORNERS: usize = 4096;
-
 /// A node for each object, and the materials that they use.
 pub fn read(sources: &Sources, path: &str, bytes: &[u8]) -> Result<(Scene, Vec<Draft>)> {
     let text = decode_legacy_text(bytes).replace("\r\n", "\n").replace('\r', "\n").replace("\\\n", " ");
@@ -29,7 +26,7 @@ pub fn read(sources: &Sources, path: &str, bytes: &[u8]) -> Result<(Scene, Vec<D
     limits::check(models.len(), limits::NODES, "objects")?;
 
     let credit = Credit { file: path.into(), ..Credit::default() };
-    let mut scene = Scene { file: path.into(), credit, ..Scene::default() };
+    let mut scene = Scene { file: path.into(), stored_bytes: bytes.len(), credit, ..Scene::default() };
     // tobj begins a new model at each change of material.
     for object in models.chunk_by(|a, b| a.name == b.name) {
         let (name, mut mesh) = (&object[0].name, Mesh::default());
@@ -116,7 +113,7 @@ fn primitives(source: &tobj::Mesh, notes: &mut BTreeSet<String>) -> Result<Vec<P
     let (mut triangles, mut lines, mut points) = (Vec::new(), Vec::new(), Vec::new());
     let mut rest = source.indices.as_slice();
     for &arity in &source.face_arities {
-        limits::check(arity as usize, MAX_CORNERS, "corners in one face")?;
+        limits::check(arity as usize, limits::CORNERS, "corners in one face")?;
         match rest.split_off(..arity as usize).unwrap_or_default() {
             point @ ([] | [_]) => points.extend(point),
             line @ [_, _] => lines.extend(line),

@@ -30,6 +30,14 @@ impl Plant {
         Self { parts, anchor, is_joined: false, level, listed: None }
     }
 
+    pub fn materials(&self, scene: &Scene) -> BTreeSet<usize> {
+        let meshes = self.parts.iter().filter_map(|&part| scene.nodes[part].mesh);
+        meshes
+            .flat_map(|mesh| &scene.meshes[mesh].mesh.primitives)
+            .map(|primitive| primitive.material)
+            .collect()
+    }
+
     pub fn bounds(&self, scene: &Scene) -> Aabb {
         self.parts.iter().map(|&part| scene.bounds(part)).fold(Aabb::EMPTY, Aabb::union)
     }
@@ -182,12 +190,17 @@ fn by_layout(scene: &Scene, is_part: &[bool], level: u8) -> Vec<Plant> {
             continue;
         }
         let mut found = siblings::join(scene, std::mem::take(&mut held[index]), &repeated);
-        if found.len() > 1 && names::merit(&node.name) == Merit::Proper && siblings::is_bunch(scene, &found) {
+        let holds_whole_file = below[index].parts == total;
+        let is_named = found.len() > 1 && names::merit(&node.name) == Merit::Proper;
+        let is_named_after_it = |plant: &Plant| scene.label(plant.anchor).starts_with(&node.name);
+        if is_named
+            && siblings::is_bunch(scene, &found, holds_whole_file && !found.iter().all(is_named_after_it))
+        {
             let parts = found.iter().flat_map(|plant| plant.parts.iter().copied()).collect();
             found = vec![Plant { is_joined: true, ..Plant::of(found[0].anchor, parts, level) }];
         }
         if found.len() == 1 && found[0].parts.len() == below[index].parts {
-            adopt(scene, &mut found[0], index, below[index].parts == total);
+            adopt(scene, &mut found[0], index, holds_whole_file);
             held[node.parent.unwrap_or(count)].append(&mut found);
         }
         plants.append(&mut found);

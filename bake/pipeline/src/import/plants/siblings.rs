@@ -32,22 +32,23 @@ pub fn join(scene: &Scene, mut siblings: Vec<Plant>, repeated: &[bool]) -> Vec<P
     siblings
 }
 
-/// Whether `plants` stand in one spot and none is a plant by name or by make, as with the fronds of a fern.
-pub fn is_bunch(scene: &Scene, plants: &[Plant]) -> bool {
-    let is_scrap = |plant: &Plant| {
-        let meshes = plant.parts.iter().filter_map(|&part| scene.nodes[part].mesh);
-        meshes.map(|mesh| scene.meshes[mesh].mesh.primitives.len()).sum::<usize>() == 1
-    };
-    if plants.len() > SCENE
-        || plants.iter().any(|plant| names::merit(scene.label(plant.anchor)) == Merit::Proper)
-    {
+/// Whether the `plants` of a named group stand in one spot and are only pieces: fronds without names of their
+/// own, or one mesh for each material. `may_be_pack` is for a group whose named children may be plants.
+pub fn is_bunch(scene: &Scene, plants: &[Plant], may_be_pack: bool) -> bool {
+    if plants.len() > SCENE {
         return false;
     }
+    let materials: Vec<_> = plants.iter().map(|plant| plant.materials(scene)).collect();
+    let distinct = materials.iter().flatten().collect::<BTreeSet<_>>().len();
+    let is_split_by_material =
+        !may_be_pack && distinct == plants.len() && materials.iter().all(|m| m.len() == 1);
+    let are_unnamed = plants.iter().all(|plant| names::merit(scene.label(plant.anchor)) < Merit::Proper);
+    let are_scraps = are_unnamed && materials.iter().filter(|materials| materials.len() > 1).count() <= 1;
+
     let boxes: Vec<Aabb> = plants.iter().map(|plant| plant.bounds(scene)).collect();
-    let (all, largest) =
-        boxes.iter().fold((Aabb::EMPTY, 0.0), |(all, size), &b| (all.union(b), b.size().max(size)));
-    plants.iter().filter(|plant| !is_scrap(plant)).count() <= 1
-        && boxes.iter().all(|bounds| bounds.holds(all.center().with_y(bounds.min.y), 0.1 * largest))
+    let center = boxes.iter().copied().fold(Aabb::EMPTY, Aabb::union).center();
+    let slack = 0.1 * boxes.iter().map(|bounds| bounds.size()).fold(0.0, f64::max);
+    (are_scraps || is_split_by_material) && boxes.iter().all(|b| b.holds(center.with_y(b.min.y), slack))
 }
 
 /// Whether a box is shaped like the ground, or like many plants on it.
@@ -94,9 +95,7 @@ struct Piece {
 
 impl Piece {
     fn new(scene: &Scene, plant: Plant, repeated: &[bool]) -> Self {
-        let meshes = || plant.parts.iter().filter_map(|&part| scene.nodes[part].mesh);
-        let primitives = meshes().flat_map(|mesh| &scene.meshes[mesh].mesh.primitives);
-        let materials: BTreeSet<_> = primitives.map(|primitive| primitive.material).collect();
+        let materials = plant.materials(scene);
         let looks = || materials.iter().map(|&material| &scene.materials[material].gltf);
         let see_through = looks().filter(|look| look.alpha_mode != AlphaMode::Opaque).count();
 
@@ -113,7 +112,11 @@ impl Piece {
             origin: scene.nodes[plant.anchor].transform.translation,
             organs: names::organ(label).into_iter().collect(),
             family: if is_telling { names::without_lod(&family).to_lowercase() } else { String::new() },
-            is_repeated: meshes().any(|mesh| repeated[mesh]),
+            is_repeated: plant
+                .parts
+                .iter()
+                .filter_map(|&part| scene.nodes[part].mesh)
+                .any(|mesh| repeated[mesh]),
             is_foliage: (see_through == 0 || see_through == materials.len()).then_some(see_through > 0),
             materials,
             plant,
@@ -172,9 +175,10 @@ impl Piece {
     /// For a piece that reaches the ground too: a fir's needles, but not another plant in the same spot.
     fn completes(&self, host: &Self) -> bool {
         let size = self.bounds.size().max(host.bounds.size());
-        let is_named_as_part = !self.organs.is_empty() || !host.organs.is_empty();
+
         let is_split_by_material = self.materials.len() == 1 && self.family == host.family;
-        let fits = is_named_as_part && self.is_named_like(host)
+        let fits = self.is_named_as_part_of(host)
+            || host.is_named_as_part_of(self)
             || is_split_by_material
             || self.is_trunk_of(host)
             || host.is_trunk_of(self);
@@ -196,6 +200,15 @@ impl Piece {
     fn is_named_like(&self, other: &Self) -> bool {
         let says_nothing = |piece: &Self| !piece.family.contains(char::is_alphabetic);
         self.family == other.family || says_nothing(self) || says_nothing(other)
+    }
+
+    /// `Leaves` are a part of a bare `Oak`; but a `Branch` beside it, or beside any whole tree, is a prop.
+    fn is_named_as_part_of(&self, other: &Self) -> bool {
+        let is_unfinished = !other.organs.is_empty() || !other.family.contains(char::is_alphabetic);
+        let is_bare = self.organs.contains(&Organ::Foliage) && other.is_foliage == Some(false);
+        !self.organs.is_empty()
+            && self.is_named_like(other)
+            && (self.family == other.family || is_unfinished || is_bare)
     }
 
     /// Whether this brings `host` something other than more of the one material that it is made of.
