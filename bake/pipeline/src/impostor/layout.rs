@@ -10,10 +10,10 @@ use glam::{UVec2, Vec2, Vec3, uvec2, vec2};
 pub struct Span([Vec2; 2]);
 
 impl Span {
-    pub fn of<'a>(points: impl Iterator<Item = &'a Vec3> + Clone, views: u32) -> Self {
+    pub fn of(points: &[Vec3], views: u32) -> Self {
         let seen = (0..views).flat_map(|view| {
             let rotation = Camera::orbit(view as f32 / views as f32, 0.0);
-            extent(points.clone().map(|&point| rotation * point))
+            extent(points.iter().map(|&point| rotation * point))
         });
         Self(extent(seen).map(Vec3::truncate))
     }

@@ -1,5 +1,6 @@
 //! Billboards rendered from meshes, on the CPU, so that they are the same on every machine.
 
+mod count;
 mod finish;
 mod layout;
 mod light;
@@ -28,14 +29,15 @@ use light::{Sky, Sun};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub const STAGE: Stage = Stage { name: "impostor", version: 4 };
+pub const STAGE: Stage = Stage { name: "impostor", version: 5 };
 
 const CUTOFF: f32 = 0.5;
 
 /// The keys of a pack that decide its rendered billboards.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Settings {
-    pub views: u32,
+    /// Without it, as many as the trees need.
+    pub views: Option<u32>,
     /// The longest side of a view, in texels.
     pub size: u32,
     pub light: BillboardLight,
@@ -46,11 +48,16 @@ pub struct Settings {
 impl Settings {
     pub fn of(pack: &manifest::Pack, output: manifest::Output) -> Self {
         Self {
-            views: pack.billboard_views.map_or(8, |views| views.0),
+            views: pack.billboard_views.map(|views| views.0),
             size: pack.billboard_size.map_or(256, |size| size.0),
             light: pack.billboard_light,
             max_texture: output.for_pack(pack).max_texture.0,
         }
+    }
+
+    /// How many views there are at the least.
+    pub fn fewest_views(&self) -> u32 {
+        self.views.unwrap_or(count::FEWEST)
     }
 }
 
@@ -124,21 +131,20 @@ pub fn baked_view(
 }
 
 fn render(variants: &[&Variant], settings: &Settings, images: &Images) -> Result<Rendered> {
-    let layout = lay_out(variants, settings)?;
+    let scenes = variants.par_iter().map(|variant| Scene::new(&variant.lods[0], &variant.materials, images));
+    let scenes = scenes.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    let views = settings.views.or_else(|| scenes.par_iter().map(count::views_needed).max()).unwrap_or(1);
+    let layout = lay_out(&scenes, views, settings)?;
     let finish = Finish::of(variants, images)?;
     // Sun and sky would change the colours of what is drawn without them.
-    let settings = Settings {
-        light: if finish.is_unlit { BillboardLight::Relightable } else { settings.light },
-        ..*settings
-    };
-    let trees = variants.par_iter().zip(&layout.slots).map(|(variant, slot)| {
-        Ok(render_views(&Scene::new(&variant.lods[0], &variant.materials, images)?, slot, &settings))
-    });
-    let trees = trees.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    let light = if finish.is_unlit { BillboardLight::Relightable } else { settings.light };
+    let trees =
+        scenes.par_iter().zip(&layout.slots).map(|(scene, slot)| render_views(scene, slot, views, light));
+    let trees: Vec<_> = trees.collect();
 
     let (size, frames) =
         (layout.size(), (0..variants.len()).flat_map(|tree| layout.frames(tree)).collect::<Vec<_>>());
-    let has_normals = settings.light == BillboardLight::Relightable && !finish.is_unlit;
+    let has_normals = light == BillboardLight::Relightable && !finish.is_unlit;
     let mut pictures = vec![RgbaImage::new(size.x, size.y); 1 + usize::from(has_normals)];
     for (view, &[x, y, ..]) in trees.into_iter().flatten().zip(&frames) {
         for (picture, part) in pictures.iter_mut().zip(view) {
@@ -157,30 +163,27 @@ fn render(variants: &[&Variant], settings: &Settings, images: &Images) -> Result
     Ok(Rendered { quads, views: layout.views, frames, finish, pictures })
 }
 
-fn lay_out(variants: &[&Variant], &Settings { views, size, max_texture, .. }: &Settings) -> Result<Layout> {
-    let span = |variant: &&Variant| {
-        Span::of(variant.lods[0].primitives.iter().flat_map(|part| &part.positions), views)
-    };
-    let spans: Vec<_> = variants.par_iter().map(span).collect();
+fn lay_out(scenes: &[Scene], views: u32, &Settings { size, max_texture, .. }: &Settings) -> Result<Layout> {
+    let spans: Vec<_> = scenes.par_iter().map(|scene| Span::of(&scene.positions, views)).collect();
     // An atlas that is over the limit even with the smallest views is shrunk like any other texture.
     let smallest = || Layout::new(&spans, views, SMALLEST_MIP, bake_texture::MAX_SIDE);
     Layout::new(&spans, views, size, max_texture).or_else(smallest).ok_or_else(|| {
-        Error::new(format!("{views} views of {} variants do not fit in one atlas", variants.len()))
+        Error::new(format!("{views} views of {} variants do not fit in one atlas", scenes.len()))
             .key(&["billboard"])
             .hint("lower `billboard_views`, or split the pack")
     })
 }
 
 /// The pictures of each view of one tree.
-fn render_views(scene: &Scene, slot: &Slot, settings: &Settings) -> Vec<Vec<RgbaImage>> {
+fn render_views(scene: &Scene, slot: &Slot, views: u32, light: BillboardLight) -> Vec<Vec<RgbaImage>> {
     let sky = Sky::new(scene);
     let view = |index: u32| {
-        let yaw = index as f32 / settings.views as f32;
+        let yaw = index as f32 / views as f32;
         let camera = slot.camera(yaw);
-        match settings.light {
+        match light {
             BillboardLight::Baked => vec![view::baked(scene, &camera, &sky, &Sun::new(scene, yaw), CUTOFF)],
             BillboardLight::Relightable => view::relightable(scene, &camera, &sky, CUTOFF).into(),
         }
     };
-    (0..settings.views).into_par_iter().map(view).collect()
+    (0..views).into_par_iter().map(view).collect()
 }

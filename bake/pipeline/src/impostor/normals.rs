@@ -16,8 +16,7 @@ type Placed = (Vec3, u32);
 
 /// Alpha tells leaves, which let light through, from bark.
 pub fn normal_map(normals: &Normals) -> RgbaImage {
-    let arranged = arrange(normals);
-    let texels = filled(arranged.map(|normal| normal.map_or(Vec4::ZERO, |normal| normal + Vec4::W))).values;
+    let texels = filled(normals.map(|normal| normal.map_or(Vec4::ZERO, |normal| normal + Vec4::W))).values;
     let bytes = texels.into_iter().flat_map(|texel| {
         let normal = texel.truncate().normalize_or(Vec3::Z) * 127.5 + 128.0;
         normal.extend((texel.w - 1.0) * 255.0 + 0.5).to_array().map(|value| value as u8)
@@ -40,7 +39,8 @@ fn filled(grid: Grid<Vec4>) -> Grid<Vec4> {
     Grid { size: grid.size, values: values.collect() }
 }
 
-fn arrange(normals: &Normals) -> Normals {
+/// The same normals, in a smooth order.
+pub fn arrange(normals: &Normals) -> Normals {
     // Sums of normals in XYZ, and their coverage in W.
     let levels = normals.map(|normal| normal.map_or(Vec4::ZERO, |normal| normal.with_w(1.0))).pyramid(4);
     let wish = |at: Vec2| {

@@ -6,7 +6,7 @@ use bake_texture::{Kind, srgb};
 use glam::{Vec2, Vec3, vec3};
 
 fn settings(light: BillboardLight) -> Settings {
-    Settings { views: 4, size: 128, light, max_texture: 4096 }
+    Settings { views: Some(4), size: 128, light, max_texture: 4096 }
 }
 
 fn pictures(variants: &[&Variant], settings: &Settings) -> (Rendered, Vec<RgbaImage>) {
@@ -118,8 +118,13 @@ fn frames_are_packed_tightly_without_overlap_under_the_size_limit() {
     for (views, size, max_texture) in
         [(8, 256, 4096), (8, 256, 512), (5, 100, 4096), (1, 16, 4096), (64, 256, 64)]
     {
-        let settings = Settings { views, size, max_texture, ..settings(BillboardLight::Baked) };
-        let layout = lay_out(&shapes.iter().collect::<Vec<_>>(), &settings).unwrap();
+        let settings = Settings { size, max_texture, ..settings(BillboardLight::Baked) };
+        let layout = lay_out(
+            &shapes.iter().map(|shape| scene(shape, &shape.lods[0])).collect::<Vec<_>>(),
+            views,
+            &settings,
+        )
+        .unwrap();
         let frames: Vec<_> = (0..7).flat_map(|tree| layout.frames(tree)).collect();
         let apart = |a: &Frame, b: &Frame| (0..2).any(|i| a[i] + a[i + 2] <= b[i] || b[i] + b[i + 2] <= a[i]);
         for (index, frame) in frames.iter().enumerate() {
@@ -144,4 +149,10 @@ fn what_shows_nothing_from_the_side_renders_an_empty_picture() {
     let (rendered, pictures) = pictures(&[&flat, &point], &settings(BillboardLight::Relightable));
     assert!(pictures[0].pixels().all(|texel| texel[3] == 0));
     assert!(rendered.quads.iter().flat_map(|quad| quad.offsets).all(Vec2::is_finite));
+}
+
+#[test]
+fn a_flat_hedge_gets_more_views_than_a_round_tree() {
+    let hedge = variant([(sheets(1, [1, 1], |_, uv| uv.extend(0.0)), leaf([1.0; 3]))]);
+    assert_eq!([tree(), hedge].map(|plant| count::views_needed(&scene(&plant, &plant.lods[0]))), [8, 24]);
 }

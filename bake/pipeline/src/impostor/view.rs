@@ -1,7 +1,7 @@
 //! One view of one tree.
 
 use super::light::{Sky, Sun};
-use super::normals::normal_map;
+use super::normals::{Normals, arrange, normal_map};
 use crate::raster::{Camera, Grid, Sample, Scene, luminance};
 use bake_texture::{RgbaImage, srgb};
 use glam::{UVec2, Vec3, vec2};
@@ -28,7 +28,7 @@ struct Texel {
 /// The tree under `sun` and `sky`.
 pub fn baked(scene: &Scene, camera: &Camera, sky: &Sky, sun: &Sun, cutoff: f32) -> RgbaImage {
     let texels = resolve(scene, camera, sky, |sample| sun.light(sample).map(|light| sample.color * light));
-    picture(&texels, &alpha(&texels, cutoff), cutoff)
+    picture(&texels, &alpha(&texels, cutoff), cutoff, None)
 }
 
 /// Base colour with ambient occlusion, and a normal map.
@@ -42,7 +42,8 @@ pub fn relightable(scene: &Scene, camera: &Camera, sky: &Sky, cutoff: f32) -> [R
     };
     let normals =
         Grid { size: camera.size, values: texels.values.iter().zip(&alpha.values).map(normal).collect() };
-    [picture(&texels, &alpha, cutoff), normal_map(&normals)]
+    let normals = arrange(&normals);
+    [picture(&texels, &alpha, cutoff, Some(&normals)), normal_map(&normals)]
 }
 
 fn resolve(scene: &Scene, camera: &Camera, sky: &Sky, shade: impl Fn(&Sample) -> [Vec3; 2]) -> Grid<Texel> {
@@ -83,16 +84,25 @@ fn alpha(texels: &Grid<Texel>, cutoff: f32) -> Grid<f32> {
     coverage.map(|&coverage| (coverage * cutoff / threshold).min(1.0))
 }
 
-fn picture(texels: &Grid<Texel>, alpha: &Grid<f32>, cutoff: f32) -> RgbaImage {
+/// `normals` are what it will be lit with, unless it is lit already.
+fn picture(texels: &Grid<Texel>, alpha: &Grid<f32>, cutoff: f32, normals: Option<&Normals>) -> RgbaImage {
     let all = || texels.values.iter().zip(&alpha.values);
     let color =
         |texel: &Texel, gain: f32| ((texel.ambient * texel.openness + texel.direct) * gain).min(Vec3::ONE);
-    // Occlusion gives the crown depth, but must not darken it as a whole: a mesh has none to match.
-    // Nor must the clipping of sunlit snow.
-    let wanted = mean(all().map(|(texel, _)| (luminance(texel.ambient + texel.direct), texel.coverage)));
+    // Occlusion gives the crown depth, but must not change its brightness as a whole: a mesh has none to match.
+    // Nor must the clipping of sunlit snow. What faces up counts for more, as it will get more daylight.
+    let daylight = |up: Option<f32>| up.filter(|_| normals.is_some()).map_or(1.0, |up| 0.6 + 0.35 * up);
+    let wanted = mean(all().map(|(texel, _)| {
+        (
+            luminance(texel.ambient + texel.direct) * daylight(texel.sample.map(|sample| sample.normal.y)),
+            texel.coverage,
+        )
+    }));
     let gain = (0..3).fold(1.0, |gain: f32, _| {
-        let drawn = all().filter(|&(_, &alpha)| alpha >= cutoff);
-        let brightness = mean(drawn.map(|(texel, _)| (luminance(color(texel, gain)), 1.0)));
+        let drawn = all().enumerate().filter(|&(_, (_, &alpha))| alpha >= cutoff);
+        let up = |index: usize| Some(normals?.values[index]?.y);
+        let brightness =
+            mean(drawn.map(|(index, (texel, _))| (luminance(color(texel, gain)) * daylight(up(index)), 1.0)));
         if brightness > 0.0 { (gain * wanted / brightness).min(MOST_GAIN) } else { gain }
     });
     let bytes = all().flat_map(|(texel, alpha)| {

@@ -32,6 +32,8 @@ const NO_PART: u32 = u32::MAX;
 
 /// A wrong pixel of a trunk is noticed sooner than one in a scatter of leaves.
 const SOLID_WEIGHT: f32 = 2.0;
+/// Without its trunk, however little is seen of it, a tree floats.
+const FOOT_WEIGHT: f32 = 8.0;
 
 impl Footprints {
     pub fn new(scene: &Scene, parts: &[Part]) -> Self {
@@ -74,7 +76,24 @@ struct Canvas<'a> {
     /// The first part to cover each pixel.
     covered: Vec<u32>,
     /// In each neighbourhood: the pixels covered, and those that each kind of card shows as the full mesh does.
-    fills: Vec<[f32; kinds::COUNT]>,
+    fills: Vec<[Fill; kinds::COUNT]>,
+}
+
+#[derive(Clone, Copy)]
+struct Fill {
+    pixels: f32,
+    /// What one more is worth.
+    weight: f32,
+}
+
+impl Fill {
+    fn of(pixels: f32) -> Self {
+        Self { pixels, weight: 1.0 / (pixels + 4.0).sqrt() }
+    }
+
+    fn add(&mut self) {
+        *self = Self::of(self.pixels + 1.0);
+    }
 }
 
 /// Solids have no fill of their own, which would favour every twig in a crown. Its place holds that of all parts.
@@ -89,8 +108,7 @@ impl Canvas<'_> {
             let Pixel { front, cell } = self.footprints.pixels[index as usize];
             let fills = &self.fills[cell as usize];
             let fills_gap = [NO_PART, part].contains(&self.covered[index as usize]);
-            f32::from(fills_gap) / (fills[ALL] + 4.0).sqrt()
-                + f32::from(front == part) / (fills[kind] + 4.0).sqrt()
+            f32::from(fills_gap) * fills[ALL].weight + f32::from(front == part) * fills[kind].weight
         };
         self.footprints.covers[part as usize].iter().map(worth).sum()
     }
@@ -100,9 +118,11 @@ impl Canvas<'_> {
             let Pixel { front, cell } = self.footprints.pixels[index as usize];
             if self.covered[index as usize] == NO_PART {
                 self.covered[index as usize] = part;
-                self.fills[cell as usize][ALL] += 1.0;
+                self.fills[cell as usize][ALL].add();
             }
-            self.fills[cell as usize][kind] += f32::from(front == part && kind != ALL);
+            if front == part && kind != ALL {
+                self.fills[cell as usize][kind].add();
+            }
         }
     }
 }
@@ -119,7 +139,7 @@ pub struct Kept {
 /// Spends at most `budget` triangles.
 pub fn choose(parts: &[Part], footprints: &Footprints, mut budget: usize) -> Vec<Kept> {
     let (covered, fills) =
-        (vec![NO_PART; footprints.pixels.len()], vec![[0.0; kinds::COUNT]; footprints.cells]);
+        (vec![NO_PART; footprints.pixels.len()], vec![[Fill::of(0.0); kinds::COUNT]; footprints.cells]);
     let mut canvas = Canvas { footprints, covered, fills };
     let mut rungs: Vec<Option<usize>> = vec![None; parts.len()];
     // Gains only fall, so an old one is a bound, and need be worked out again only when it comes to the top.
@@ -127,7 +147,11 @@ pub fn choose(parts: &[Part], footprints: &Footprints, mut budget: usize) -> Vec
     let mut queue: BinaryHeap<_> = (0..parts.len()).map(|index| (u32::MAX, index)).collect();
     while let Some((_, index)) = queue.pop().filter(|_| budget > 0) {
         let Some(step) = best_step(&parts[index], rungs[index], budget) else { continue };
-        let weight = if parts[index].is_card() { 1.0 } else { SOLID_WEIGHT };
+        let weight = match &parts[index] {
+            part if part.is_card() => 1.0,
+            part if part.is_footed && rungs[index].is_none() => FOOT_WEIGHT,
+            _ => SOLID_WEIGHT,
+        };
         let gain = (canvas.worth(index as u32, parts[index].kind) * weight * step.gain).to_bits();
         if gain == 0 {
             continue;

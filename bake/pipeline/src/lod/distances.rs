@@ -19,6 +19,12 @@ pub fn sharp(texel: f32) -> f32 {
     texel * FOCAL_LENGTH
 }
 
+/// The distance from which the crown of a plant of `size` metres is seen so nearly level that its area is that
+/// of a billboard, to 3%. `change` is the share by which that area changes for each radian.
+pub fn level(size: f32, change: f32) -> f32 {
+    size * (0.4 * change / 0.03).min(20.0)
+}
+
 /// Rising distances from `measured` ones, the billboard's last, for a plant of `size` metres. The manifest's own
 /// are kept exactly, and the others make way for them.
 pub fn settle(measured: &[f32], size: f32, settings: &Settings) -> Vec<f32> {

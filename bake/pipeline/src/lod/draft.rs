@@ -2,6 +2,7 @@
 
 use super::choose::Kept;
 use super::part::{Part, face};
+use super::shading;
 use crate::model::{Mesh, Primitive};
 use crate::raster::{Scene, Vertex};
 use bytemuck::cast_slice;
@@ -35,9 +36,12 @@ impl Draft {
             // Where a seam between materials gave way, the triangle takes that of most of its corners.
             let most = vertices[usize::from(vertices[1].primitive == vertices[2].primitive)];
             vertices = vertices.map(|vertex| if vertex.primitive == most.primitive { vertex } else { most });
-            if part.is_faceted && kept.rung > 0 {
+            if rung.bend > 0.0 {
                 let normal = face(&positions, [0, 1, 2]).normalize_or(most.normal);
-                vertices = vertices.map(|vertex| Vertex { normal, ..vertex });
+                vertices = vertices.map(|vertex| Vertex {
+                    normal: shading::bent(vertex.normal, normal, rung.bend),
+                    ..vertex
+                });
             }
             self.push(positions, vertices);
             if part.is_doubled {

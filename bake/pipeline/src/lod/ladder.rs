@@ -2,6 +2,7 @@
 
 use super::part::{Part, Plant, area};
 use super::probes::Probes;
+use super::shading;
 use crate::raster::{Vertex, extent};
 use glam::{Vec2, Vec3};
 use meshopt::{SimplifyOptions, SimplifyVertex};
@@ -21,6 +22,8 @@ pub struct Rung {
     pub area: f32,
     /// From 0 to 1: about what share of the part's pixels it still gets right.
     pub likeness: f32,
+    /// How far its normals are bent toward its faces: see [`shading`].
+    pub bend: f32,
 }
 
 /// The rungs below the whole part.
@@ -47,12 +50,16 @@ pub fn simplify(part: &Part, plant: &Plant) -> Vec<Rung> {
             break;
         }
     }
+    let wanted = shading::alignment(&part.rungs[0], &part.vertices, 0.0);
+    for rung in &mut rungs {
+        rung.bend = if part.is_faceted { shading::FLAT } else { shading::bend(rung, &part.vertices, wanted) };
+    }
     rungs
 }
 
 struct Simplifier<'a> {
     part: &'a Part,
-    plant: &'a Plant<'a>,
+
     probes: Probes,
     weights: [f32; ATTRIBUTES],
     /// Where the part is on its texture, if it has one.
@@ -62,7 +69,7 @@ struct Simplifier<'a> {
 }
 
 impl<'a> Simplifier<'a> {
-    fn new(part: &'a Part, plant: &'a Plant) -> Self {
+    fn new(part: &'a Part, plant: &Plant) -> Self {
         let whole = &part.rungs[0];
         let is_textured = |vertex: &Vertex| plant.scene.surfaces[vertex.primitive as usize].map.is_some();
         let uvs: Option<Vec<_>> = part
@@ -71,14 +78,7 @@ impl<'a> Simplifier<'a> {
             .any(is_textured)
             .then(|| part.vertices.iter().map(|vertex| vertex.uv.extend(0.0)).collect());
         let probes = Probes::new(whole, whole.area / plant.area);
-        Self {
-            part,
-            plant,
-            probes,
-            weights: weights(part, uvs.as_deref()),
-            keeps_uv_seams: uvs.is_some(),
-            uvs,
-        }
+        Self { part, probes, weights: weights(part, uvs.as_deref()), keeps_uv_seams: uvs.is_some(), uvs }
     }
 
     /// The whole part, without the vertices that differ only in what a simpler form will not use.
@@ -149,7 +149,7 @@ impl<'a> Simplifier<'a> {
             return None;
         }
         self.probes.fit(&mut positions, &triangles, &part.places);
-        if !part.is_card() && extent(whole.positions.iter().copied())[0].y <= self.plant.floor + part.girth {
+        if part.is_footed {
             keep_footing(&mut positions, &triangles, whole);
         }
         let surface = area(&positions, &triangles);
@@ -158,7 +158,7 @@ impl<'a> Simplifier<'a> {
         let likeness = self.probes.likeness(&positions, &triangles, part.girth / 2.0)
             * (whole.area / surface).min(1.0)
             * shown.min(1.0);
-        Some(Rung { positions, triangles, area: surface, likeness })
+        Some(Rung { positions, triangles, area: surface, likeness, bend: 0.0 })
     }
 
     /// Marks the differences between vertices at one position that no triangle may span.

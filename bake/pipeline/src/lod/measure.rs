@@ -37,7 +37,7 @@ fn picture(scene: &Scene, camera: &Camera) -> Picture {
 impl Difference {
     /// Whether a mesh that differs so from a plant of `size` metres is still that plant.
     pub fn keeps_shape(self, size: f32) -> bool {
-        self.error <= size / 40.0 && self.misplaced <= 0.5
+        self.error <= size / 40.0 && self.misplaced <= 2.0 / 3.0
     }
 }
 
@@ -55,7 +55,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The area of a scene's silhouette, over the full mesh's. A face turned away is missing from the picture
-    /// but not from the shadow, so it counts for part of its area.
+    /// but not from the shadow, so it counts for half.
     pub fn area(&self, scene: &Scene) -> f32 {
         self.pixels(scene) as f32 / self.area as f32
     }
@@ -64,7 +64,7 @@ impl<'a> Judge<'a> {
         let may_cull = scene.surfaces.iter().any(|surface| !surface.double_sided);
         let area = |(camera, _): &(Camera, Picture)| {
             let shadow = scene.render(camera, false).area();
-            2 * shadow + if may_cull { scene.render(camera, true).area() } else { shadow }
+            shadow + if may_cull { scene.render(camera, true).area() } else { shadow }
         };
         self.views.par_iter().map(area).sum()
     }
@@ -77,6 +77,18 @@ impl<'a> Judge<'a> {
     pub fn difference_turned(&self, turns: f32) -> Difference {
         let turn = Mat3::from_rotation_y(turns * TAU);
         self.compare(|camera| picture(self.full, &Camera { rotation: camera.rotation * turn, ..*camera }))
+    }
+
+    /// The most that the full mesh's area changes from any side, as a share, for each radian that the eye sinks.
+    pub fn change_from_below(&self) -> f32 {
+        const ANGLE: f32 = 0.12;
+        let change = |(camera, picture): &(Camera, Picture)| {
+            let rotation = Mat3::from_rotation_x(-ANGLE) * camera.rotation;
+            let below = Camera::framing(&self.full.positions, rotation, camera.pixel, 0);
+            let level = picture[0].values.iter().map(|pixel| pixel.w).sum::<f32>().max(1.0);
+            (self.full.render(&below, true).area().max(1) as f32 / level - 1.0).abs() / ANGLE
+        };
+        self.views.par_iter().map(change).reduce(|| 0.0, f32::max)
     }
 
     /// An edge that moves by one pixel changes a cell of `n` pixels by `1 / n`. So a cell's change, times its

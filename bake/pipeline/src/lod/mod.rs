@@ -10,6 +10,7 @@ mod measure;
 mod part;
 mod pieces;
 mod probes;
+mod shading;
 #[cfg(test)]
 mod tests;
 mod twins;
@@ -26,7 +27,7 @@ use measure::Judge;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub const STAGE: Stage = Stage { name: "lod", version: 3 };
+pub const STAGE: Stage = Stage { name: "lod", version: 4 };
 
 /// The keys of a pack that decide its LODs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -44,12 +45,12 @@ pub struct Settings {
 impl Settings {
     pub fn of(pack: &manifest::Pack) -> Self {
         let has_billboard = !matches!(pack.billboard, None | Some(Billboard::Render(false)));
-        let impostor::Settings { views, size, .. } = impostor::Settings::of(pack, Default::default());
+        let rendered = impostor::Settings::of(pack, Default::default());
         Self {
             shares: pack.lods.iter().map(|share| share.0).collect(),
             distances: pack.lod_distances.iter().map(|distance| distance.0).collect(),
             bias: pack.lod_bias.map(|bias| bias.0),
-            billboard: has_billboard.then_some([views, size]),
+            billboard: has_billboard.then_some([rendered.fewest_views(), rendered.size]),
             billboard_distance: pack.billboard_distance.map(|distance| distance.0),
         }
     }
@@ -114,7 +115,8 @@ pub fn build(variant: &Variant, settings: &Settings, images: &Images) -> Result<
     let billboard = settings.billboard.map(|[views, size]| {
         // On average, the nearest view is a quarter of a step away.
         let parallax = judge.difference_turned(0.25 / views.max(8) as f32).error;
-        distances::unnoticed(parallax).max(distances::sharp(full.size() / size as f32))
+        let level = distances::level(full.size(), judge.change_from_below());
+        distances::unnoticed(parallax).max(distances::sharp(full.size() / size as f32)).max(level)
     });
     let measured: Vec<f32> = chain.levels.iter().map(|level| level.distance).chain(billboard).collect();
     let distances =

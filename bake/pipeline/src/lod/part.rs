@@ -27,6 +27,8 @@ pub struct Part {
     pub girth: f32,
     /// Whether each face has its own normal.
     pub is_faceted: bool,
+    /// Whether it is a solid that stands on the ground.
+    pub is_footed: bool,
     /// Whether each triangle needs a copy as its back face.
     pub is_doubled: bool,
 }
@@ -105,7 +107,8 @@ impl Part {
         // Inside a solid, back faces are never seen. If all are doubled, though, nothing says which are inside.
         let twins = all.len() - triangles.len();
         let is_doubled = !surface.double_sided && twins >= if is_card { 1 } else { triangles.len() };
-        let rungs = vec![Rung { positions, triangles, area, likeness: 1.0 }];
+        let is_footed = !is_card && extent(positions.iter().copied())[0].y <= plant.floor + girth;
+        let rungs = vec![Rung { positions, triangles, area, likeness: 1.0, bend: 0.0 }];
         let mut part = Self {
             source: piece.triangles,
             vertices,
@@ -115,6 +118,7 @@ impl Part {
             kind: kinds::SOLID,
             girth,
             is_faceted,
+            is_footed,
             is_doubled,
         };
         part.rungs.extend(ladder::simplify(&part, plant));

@@ -46,7 +46,8 @@ pub struct Pack {
     pub billboard: Option<Billboard>,
     /// Metres at which the billboard begins, in place of the measured distance.
     pub billboard_distance: Option<Positive>,
-    /// How many views around each tree a rendered billboard has. The default is 8.
+    /// How many views around each tree a rendered billboard has. The default is 8, or 12 or 24 where
+    /// a tree changes too much between them.
     pub billboard_views: Option<ViewCount>,
     /// The longest side of a rendered view, in texels. The default is 256.
     pub billboard_size: Option<ViewSize>,
