@@ -52,7 +52,7 @@ pub fn measure(bundle: &Bundle, options: &Options) -> Result<Measurement> {
         let cpu = milliseconds(start);
         stage.renderer.timer.as_ref().expect("it was just set").take(&gpu).map(|passes| (cpu, passes))
     };
-    // The first has the overview's shadows to draw. After it the two take turns, so that clocks drift alike.
+    // The first has the far shadows to draw. After it the two take turns, so that clocks drift alike.
     frame(&mut calm)?;
     let (start, mut frames) = (Instant::now(), Vec::new());
     while frames.len() < FRAMES && start.elapsed() < PATIENCE {

@@ -88,10 +88,10 @@ impl Frame {
     }
 
     /// This frame as the sun sees it. Billboards turn toward the sun, so their shadows never thin to a line.
-    pub fn for_shadow(mut self, cascades: &Cascades, map: &Cascade, from_afar: bool) -> Self {
+    pub fn for_shadow(mut self, cascades: &Cascades, map: &Cascade) -> Self {
         self.clip_from_relative = cascades.clip_from_relative(map);
         self.eye = packed(Eye { position: self.sun.extend(0.0), right: Vec3::X });
-        if from_afar {
+        if map.is_kept {
             (self.force, self.flags) = (Vec2::ZERO, self.flags & !THINNED);
         }
         self

@@ -63,27 +63,16 @@ impl Renderer {
             Cascades::default()
         };
         let frame = Frame::new(world, view, &cascades, size);
-        let mut stations = Vec::new();
-        for (index, map) in cascades.maps.iter().enumerate() {
-            let from_afar = index == MAPS - 1;
-            if !from_afar || self.shadows.renew_overview(view) {
-                // What is only a few texels wide casts no shadow worth drawing.
-                stations.push((
-                    index,
-                    frame.for_shadow(&cascades, map, from_afar),
-                    2.0 * map.texel,
-                    from_afar,
-                ));
-            }
-        }
-        stations.push((CAMERA, frame, 0.0, false));
-
-        let select = |&(index, frame, least_radius, from_afar): &(usize, Frame, _, _)| {
+        let maps =
+            cascades.maps.iter().enumerate().filter(|&(index, &map)| self.shadows.renew(index, map, view));
+        let maps = maps.map(|(index, map)| (index, frame.for_shadow(&cascades, map), Some(*map)));
+        let stations: Vec<_> = maps.chain([(CAMERA, frame, None)]).collect();
+        let select = |&(index, frame, map): &(usize, Frame, _)| {
             let frustum = Frustum::new(frame.clip_from_relative, view.camera.eye);
-            (index, Selector { frustum, least_radius, from_afar }.select(world, view))
+            (index, Selector { frustum, map }.select(world, view))
         };
         let selections: Vec<_> = stations.par_iter().map(select).collect();
-        for ((index, frame, ..), (_, selection)) in stations.iter().zip(&selections) {
+        for ((index, frame, _), (_, selection)) in stations.iter().zip(&selections) {
             self.supply(*index, frame, bytemuck::cast_slice(&selection.instances));
         }
         selections

@@ -1,5 +1,6 @@
 //! What one pass draws: batches culled by their baked bounds, and instances thinned and given a LOD.
 
+use super::shadows::Cascade;
 use super::vertices::GpuInstance;
 use super::world::World;
 use crate::camera::Frustum;
@@ -10,10 +11,8 @@ use std::ops::Range;
 /// A pass's way of choosing.
 pub struct Selector {
     pub frustum: Frustum,
-    /// Instances with a smaller radius are left out.
-    pub least_radius: f32,
-    /// Takes everything as if from afar, so that the choice does not depend on the camera.
-    pub from_afar: bool,
+    /// The shadow map that is being drawn, if it is not the camera that looks.
+    pub map: Option<Cascade>,
 }
 
 /// One primitive of a model, for some of [`Selection::instances`].
@@ -60,25 +59,26 @@ impl Selector {
             return;
         }
         let layer = world.layers.get(&batch.extras.layer).unwrap_or(&unthinned);
-        if self.from_afar && layer.draw_distance.is_some() {
+        // A map that is kept must not depend on the camera, so it takes everything as if from afar.
+        let kept = self.map.filter(|map| map.is_kept);
+        if kept.zip(layer.draw_distance).is_some_and(|(map, distance)| distance < 0.5 * map.width) {
             return;
         }
         // A merged batch is one instance here, however many trees it has: the vertex shader thins those.
-        let layer = if self.from_afar || batch.extras.billboards.is_some() { &unthinned } else { layer };
-        let sway = world.sway();
+        let layer = if kept.is_some() || batch.extras.billboards.is_some() { &unthinned } else { layer };
+        // What is only a few texels wide casts no shadow worth drawing.
+        let (sway, least_radius) = (world.sway(), self.map.map_or(0.0, |map| 2.0 * map.texel));
         let switch = batch.extras.lods.last().filter(|_| world.models[models[models.len() - 1]].is_relit);
         for (instance, number) in batch.instances.iter().zip(0..) {
             let pivot = instance.pivot.as_vec3();
-            let distance = if self.from_afar { f32::INFINITY } else { pivot.distance(view.camera.eye) };
+            let distance = if kept.is_some() { f32::INFINITY } else { pivot.distance(view.camera.eye) };
             if !layer.keeps(number, distance) {
                 continue;
             }
             let lod = batch.lod_at(distance);
             let (model, scale) = (&world.models[models[lod]], instance.scale.abs().max_element());
             let radius = model.radius * scale;
-            if radius >= self.least_radius
-                && (!view.culling || self.frustum.meets_sphere(pivot, radius + sway))
-            {
+            if radius >= least_radius && (!view.culling || self.frustum.meets_sphere(pivot, radius + sway)) {
                 // A billboard cannot shadow itself, so over the last half of the way its mesh stops doing so.
                 let fade = switch
                     .map_or(0.0, |switch| (2.0 * distance / switch.distance.max(1e-3) - 1.0).clamp(0.0, 1.0));

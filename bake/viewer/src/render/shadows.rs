@@ -12,11 +12,16 @@ use wgpu::{BindingResource, TextureUsages};
 const WIDTHS: [f32; 3] = [36.0, 150.0, 640.0];
 pub const MAPS: usize = WIDTHS.len() + 1;
 
+/// Maps from this one on have texels too wide to show wind. They are kept until the camera leaves them.
+const FIRST_KEPT: usize = 2;
+
 /// One map: a square across the sun's rays.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Cascade {
     center: Vec2,
-    width: f32,
+    pub width: f32,
     pub texel: f32,
+    pub is_kept: bool,
 }
 
 /// Where the maps lie in one frame.
@@ -24,6 +29,8 @@ pub struct Cascade {
 pub struct Cascades {
     pub light_from_relative: Mat4,
     pub maps: Vec<Cascade>,
+    /// Where the camera is, across the sun's rays.
+    origin: Vec2,
 }
 
 impl Cascades {
@@ -37,40 +44,49 @@ impl Cascades {
         let span = (most - least) + 0.1 * (most - least).max_element().max(0.01);
         let (middle, whole) = (least.midpoint(most), span.x.max(span.y));
         let origin = axes * eye;
-        let cascade = |center: Vec2, width: f32| {
-            let texel = width / texels as f32;
-            // Moving by whole texels keeps the edges of shadows from crawling.
-            Cascade { center: (center / texel).round() * texel - origin.truncate(), width, texel }
-        };
         let ahead = -view.camera.axes().z_axis;
-        let near = WIDTHS.into_iter().take_while(|&width| 1.5 * width < whole);
-        let near = near.map(|width| cascade((axes * (eye + ahead * 0.42 * width)).truncate(), width));
+        let near = WIDTHS.into_iter().take_while(|&width| 1.5 * width < whole).enumerate();
+        let follow = |(index, width): (usize, f32)| {
+            // Moving by whole texels keeps the edges of shadows from crawling.
+            let step = width / if index < FIRST_KEPT { texels as f32 } else { 16.0 };
+            (((axes * (eye + ahead * 0.42 * width)).truncate() / step).round() * step, width)
+        };
+        let maps = near.map(follow).chain([(middle.truncate(), whole)]).enumerate();
+        let cascade = |(index, (center, width))| Cascade {
+            center,
+            width,
+            texel: width / texels as f32,
+            is_kept: index >= FIRST_KEPT,
+        };
         Self {
             light_from_relative: Mat4::from_translation(Vec3::Z * (0.5 + (origin.z - middle.z) / span.z))
                 * Mat4::from_scale(vec3(1.0, 1.0, 1.0 / span.z))
                 * Mat4::from_mat3(axes),
-            maps: near.chain([cascade(middle.truncate(), whole)]).collect(),
+            maps: maps.map(cascade).collect(),
+            origin: origin.truncate(),
         }
     }
 
     pub fn clip_from_relative(&self, map: &Cascade) -> Mat4 {
         Mat4::from_scale(Vec2::splat(2.0 / map.width).extend(1.0))
-            * Mat4::from_translation(-map.center.extend(0.0))
+            * Mat4::from_translation((self.origin - map.center).extend(0.0))
             * self.light_from_relative
     }
 
     /// `Frame.cascades` in the shader.
     pub fn uniform(&self) -> [Vec4; MAPS] {
-        let packed = |map: &Cascade| map.center.extend(map.width).extend(map.texel);
+        let packed = |map: &Cascade| (map.center - self.origin).extend(map.width).extend(map.texel);
         std::array::from_fn(|index| self.maps.get(index).map_or(Vec4::ZERO, packed))
     }
 }
 
+/// A map's place, and the sun, batch and material of the view that it was drawn for.
+type Drawn = (Cascade, Vec3, Option<usize>, Option<usize>);
+
 pub struct ShadowMaps {
     pub layers: [wgpu::TextureView; MAPS],
     pub group: wgpu::BindGroup,
-    /// The sun and the choice of batch and material that the last map was drawn for.
-    overview: Option<(Vec3, Option<usize>, Option<usize>)>,
+    drawn: [Option<Drawn>; MAPS],
 }
 
 impl ShadowMaps {
@@ -98,17 +114,16 @@ impl ShadowMaps {
             &layouts.shadows,
             &[BindingResource::TextureView(&all), BindingResource::Sampler(&sampler)],
         );
-        Self { layers: std::array::from_fn(layer), group, overview: None }
+        Self { layers: std::array::from_fn(layer), group, drawn: [None; MAPS] }
     }
 
-    /// Whether the last map must be drawn for `view`, which the caller then does. Only a landscape gets as
-    /// far as that map, and its texels are too wide to show wind, so it is kept from frame to frame.
-    pub fn renew_overview(&mut self, view: &View) -> bool {
-        let wanted = (view.sun, view.only_batch, view.only_material);
-        self.overview.replace(wanted) != Some(wanted)
+    /// Whether a map must be drawn for `view`, which the caller then does.
+    pub fn renew(&mut self, index: usize, map: Cascade, view: &View) -> bool {
+        let wanted = (map, view.sun, view.only_batch, view.only_material);
+        self.drawn[index].replace(wanted) != Some(wanted) || !map.is_kept
     }
 
     pub fn forget(&mut self) {
-        self.overview = None;
+        self.drawn = [None; MAPS];
     }
 }
