@@ -13,7 +13,7 @@ use std::path::PathBuf;
 pub struct Args {
     /// A bundle in out/, or the path of one
     name: String,
-    /// Where to save the contact sheet [default: NAME.sheet.png beside the bundle]
+    /// Where to save the contact sheet [default: out/NAME.sheet.png]
     #[arg(long, value_name = "FILE.png", value_parser = png_path)]
     sheet: Option<PathBuf>,
 }
@@ -24,13 +24,20 @@ pub fn run(context: &Context, args: &Args) -> Result<bool> {
     context.say("Validating", &context.show(bundle.folder()));
     let report = bake_viewer::validate(&bundle);
     let ok = report.faults.is_empty();
-    let file = args.sheet.clone().unwrap_or_else(|| bundle.folder().with_added_extension("sheet.png"));
+    let name = bundle.folder().file_name().unwrap_or("bundle".as_ref());
+    let file = args
+        .sheet
+        .clone()
+        .unwrap_or_else(|| context.project.out.join(name).with_added_extension("sheet.png"));
     let saved =
         report.sheet.as_ref().map(|sheet| save(sheet, &file).map(|()| context.show(&file))).transpose();
 
     if !ok {
         let explained = |fault: &Fault| fault.hint.into_iter().fold(Error::new(fault), Error::hint).0;
         terminal::show_error(&Error(report.faults.iter().flat_map(explained).collect()));
+    }
+    for warning in &report.warnings {
+        context.say("warning:", &format!("{warning}; {}", warning.hint.unwrap_or_default()));
     }
     let sheet = saved?;
     if context.options.json {
@@ -48,6 +55,7 @@ fn summary(report: &Report) -> String {
     let rows = report.examined.iter().map(|(&check, examined)| {
         let verdict = match report.faults.iter().filter(|fault| fault.check == check).count() {
             0 if *examined == 0 => "-",
+            0 if report.warnings.iter().any(|warning| warning.check == check) => "warning",
             0 => "ok",
             _ => "FAILED",
         };

@@ -61,14 +61,17 @@ pub struct Args {
     /// Draw no shadows
     #[arg(long)]
     no_shadows: bool,
+    /// For slow adapters: no anti-aliasing, and coarser shadows
+    #[arg(long)]
+    fast: bool,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     let bundle = context.bundle(&args.name)?;
-    let Args { camera, time, weather, size, look, show, lineup, bounds, no_shadows, .. } = *args;
+    let Args { camera, time, weather, size, look, show, lineup, bounds, no_shadows, fast, .. } = *args;
     let tier = args.tier.clone();
     let options =
-        Options { tier, lineup, camera, time, weather, look, show, shadows: !no_shadows, bounds, size };
+        Options { tier, lineup, camera, time, weather, look, show, shadows: !no_shadows, bounds, fast, size };
     if let Some(file) = &args.screenshot {
         return screenshot(context, &bundle, &options, file);
     }
@@ -143,7 +146,12 @@ pub fn explained(error: bake_viewer::Error) -> Error {
 }
 
 pub fn save(image: &RgbaImage, file: &Path) -> Result<()> {
-    image.save(file).map_err(|cause| Error::new(format!("cannot write {}: {cause}", file.display())))
+    let saved = file
+        .parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .map_err(Into::into)
+        .and_then(|()| image.save(file));
+    saved.map_err(|cause| Error::new(format!("cannot write {}: {cause}", file.display())))
 }
 
 pub fn png_path(text: &str) -> Result<PathBuf, &'static str> {

@@ -108,11 +108,22 @@ fn a_sound_bundle_passes_every_check_and_gets_a_contact_sheet() {
     let project = baked();
     let report = validate(&project).ok().json();
     let examined = report["examined"].as_object().unwrap();
+    assert_eq!(report["warnings"], json!([]));
     assert!(examined.len() == 12 && examined.values().all(|count| index(count) > 0), "{examined:?}");
     let sheet = image::open(project.path(report["sheet"].as_str().unwrap())).unwrap().into_rgba8();
     let green = sheet.pixels().filter(|pixel| u32::from(pixel[1]) > 2 * u32::from(pixel[2]));
     assert!(green.count() > 10_000, "the sheet shows no leaves");
     project.run(&["check", "scene"]).ok();
+}
+
+#[test]
+fn a_true_billboard_with_too_few_views_is_a_warning() {
+    let project = baked();
+    project.edit("manifests/scene.toml", "billboard_views = 20", "billboard_views = 4").bake("scene");
+    project
+        .run(&["validate", "scene"])
+        .ok()
+        .says(&["warning: switch: tier `high`", "more `billboard_views`"]);
 }
 
 #[test]
@@ -190,7 +201,7 @@ fn a_blank_variant_a_darkened_billboard_and_a_broken_budget_are_found() {
 }
 
 #[test]
-fn a_picture_that_is_lit_again_as_a_card_is_found() {
+fn a_picture_that_is_lit_again_is_found() {
     let project = baked();
     edit(&project, TIER, |gltf| {
         // A glossy picture catches the sun from one side only.

@@ -192,3 +192,29 @@ fn a_draw_without_a_representative_is_pink() {
     stage.reload(&bundle, &Options::default()).unwrap();
     assert!((50..area(&picture(&mut stage)) / 2).contains(&pink(&mut stage)));
 }
+
+#[test]
+fn a_normal_map_has_red_right_and_green_up_and_is_mirrored_on_a_back_face() {
+    let project = lone("trees/Card", "");
+    let mut gltf = art::Gltf::new();
+    let pbr = json!({ "baseColorFactor": [0.5, 0.5, 0.5, 1], "metallicFactor": 0 });
+    let normals = json!({ "index": gltf.texture("normals.png") });
+    let material = json!({ "pbrMetallicRoughness": pbr, "normalTexture": normals, "doubleSided": true });
+    let material = gltf.push("materials", material);
+    let primitives = [gltf.quads(&[[[-4., 0., 0.], [4., 0., 0.], [4., 8., 0.], [-4., 8., 0.]]], material)];
+    let mesh = gltf.push("meshes", json!({ "primitives": primitives }));
+    gltf.root(json!({ "name": "Card", "mesh": mesh }));
+    let halves = art::png(16, 16, |_, y| if y < 8 { [128, 240, 190, 255] } else { [240, 128, 190, 255] });
+    project.write("ArtSource/tree.glb", gltf.glb()).write("ArtSource/normals.png", halves);
+    let mut stage = stage(&project, Look::Neutral);
+    for (side, row, toward) in
+        [(1.0, 36, Vec3::Y), (1.0, 60, Vec3::X), (-1.0, 36, -Vec3::Y), (-1.0, 60, -Vec3::X)]
+    {
+        stage.view.camera.eye.z = 14.0 * side;
+        let [facing, away] = [toward, -toward].map(|sun| {
+            stage.view.sun = sun;
+            picture(&mut stage)[(48, row)][1]
+        });
+        assert!(facing > away.saturating_add(60), "side {side}, sun {toward}: {facing}, {away}");
+    }
+}

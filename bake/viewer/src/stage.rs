@@ -26,23 +26,22 @@ pub struct Options {
     pub show: Show,
     pub shadows: bool,
     pub bounds: bool,
+    /// For slow adapters; see [`Setup::new`].
+    pub fast: bool,
     pub size: Size,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let (tier, lineup, camera, time, look, show, bounds) = Default::default();
+        let (tier, lineup, camera, time, look, show, bounds, fast) = Default::default();
         let (weather, size) = (Weather::CLEAR, [1280, 720]);
-        Self { tier, lineup, camera, time, weather, look, show, shadows: true, bounds, size }
+        Self { tier, lineup, camera, time, weather, look, show, shadows: true, bounds, fast, size }
     }
 }
 
 impl Options {
     pub fn setup(&self) -> Setup {
-        let setup = Setup::new(self.look);
-        // A small picture cannot show what large shadow maps hold.
-        let shadow_texels = (2 * self.size[1].clamp(128, 1024)).next_power_of_two().min(setup.shadow_texels);
-        Setup { motion: self.show == Show::Motion, shadow_texels, ..setup }
+        Setup { motion: self.show == Show::Motion, ..Setup::new(self.fast || self.look == Look::Neutral) }
     }
 }
 

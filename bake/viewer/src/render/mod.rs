@@ -20,7 +20,7 @@ pub(crate) use timer::Timer;
 pub use world::World;
 
 use crate::gpu::{Gpu, Size};
-use crate::view::{Look, View};
+use crate::view::View;
 use crate::{Error, Result};
 use bake_bundle::reader::Scene;
 use image::RgbaImage;
@@ -45,9 +45,9 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn new(look: Look) -> Self {
-        let (samples, anisotropy, shadow_texels) =
-            if look == Look::Neutral { (1, 1, 256) } else { (4, 8, 2048) };
+    /// A `fast` one has no anti-aliasing, and coarser shadows.
+    pub fn new(fast: bool) -> Self {
+        let (samples, anisotropy, shadow_texels) = if fast { (1, 1, 512) } else { (4, 8, 1024) };
         let format = wgpu::TextureFormat::Rgba8Unorm;
         Self { samples, anisotropy, shadow_texels, wind: true, motion: false, probe: false, format }
     }

@@ -164,6 +164,38 @@ mod tests {
         assert_eq!(chosen, [COMPRESSED[0], COMPRESSED[1], COMPRESSED[2], UNCOMPRESSED]);
     }
 
+    fn ktx2(format: bake_texture::Format) -> Vec<u8> {
+        let image = RgbaImage::from_fn(16, 8, |x, y| [x * 16, y * 32, x * y, 255].map(|c| c as u8).into());
+        bake_texture::bake_pixels(image, &bake_texture::Settings { format, ..Default::default() })
+            .unwrap()
+            .bytes
+    }
+
+    #[test]
+    fn ktx2_fills_every_level_of_every_format_and_damage_is_an_error() {
+        for file in [bake_texture::Format::Uastc, bake_texture::Format::Etc1s].map(ktx2) {
+            for target in COMPRESSED {
+                let levels = decode(&file, target, 16).unwrap().levels;
+                assert_eq!(levels.iter().map(Vec::len).collect::<Vec<_>>(), [128, 32, 16, 16, 16]);
+            }
+            for at in 0..file.len() {
+                assert!(decode(&file[..at], UNCOMPRESSED, 16).is_err(), "cut to {at} bytes");
+                for flip in [0x01, 0x10, 0xff] {
+                    let mut damaged = file.clone();
+                    damaged[at] ^= flip;
+                    // Whatever still decodes must fill its texture, or the upload would panic.
+                    let Ok(Levels { size: [width, height], levels, .. }) = decode(&damaged, UNCOMPRESSED, 64)
+                    else {
+                        continue;
+                    };
+                    let bytes =
+                        |level: u32| 4 * (width >> level).max(1) as usize * (height >> level).max(1) as usize;
+                    assert!(levels.iter().zip(0..).all(|(texels, level)| texels.len() == bytes(level)));
+                }
+            }
+        }
+    }
+
     #[test]
     fn a_png_gets_every_mip_unless_it_is_cut_off_or_too_large() {
         let mut file = Vec::new();

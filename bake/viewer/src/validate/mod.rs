@@ -1,5 +1,6 @@
 //! `bake validate`: proves, without a window, that a bundle draws as it says it does.
 
+mod appearance;
 mod billboards;
 mod budget;
 mod clock;
@@ -7,15 +8,17 @@ mod culling;
 mod memory;
 mod report;
 mod sheet;
+mod switch;
 mod variants;
 mod vertices;
 
-pub use report::{Check, Fault, Mismatch, Report};
+pub use appearance::Mismatch;
+pub use report::{Check, Fault, Report};
 
 use crate::gpu::Gpu;
 use crate::lineup::{Column, Lineup};
 use crate::render::{Renderer, Setup};
-use crate::view::Look;
+
 use bake_bundle::Bundle;
 use bake_bundle::index::Tier;
 use bake_bundle::reader::Scene;
@@ -36,7 +39,7 @@ pub fn validate(bundle: &Bundle) -> Report {
         found.report.adapter = Some(gpu.name());
         // Pictures here are small, and so can the shadow maps be.
         let mut renderer =
-            Renderer::new(&gpu, Setup { probe: true, shadow_texels: 256, ..Setup::new(Look::Studio) });
+            Renderer::new(&gpu, Setup { probe: true, shadow_texels: 256, ..Setup::new(false) });
         renderer.prepare(&representatives);
         gpu.check().map(|()| renderer)
     });
@@ -112,9 +115,9 @@ fn check_variants(
     let tier = Some(tier);
     let mut world = report.run(Check::Variants, tier, |_| renderer.load(bundle, lineup.scene.clone()))?;
     report.run(Check::Variants, tier, |found| variants::check(found, renderer, &world, columns, sheet));
-    report.run(Check::Billboards, tier, |found| billboards::circle(found, renderer, &mut world, columns));
+    report.run(Check::Billboards, tier, |found| billboards::check(found, renderer, &mut world, columns));
     report.run(Check::Switch, tier, |found| {
-        let world = renderer.load(bundle, lineup.chained())?;
-        billboards::switch(found, renderer, &world, columns, &bundle.index)
+        let mut world = renderer.load(bundle, lineup.chained())?;
+        switch::check(found, renderer, &mut world, columns, &bundle.index)
     })
 }

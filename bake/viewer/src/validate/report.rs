@@ -1,5 +1,6 @@
 //! What validation found.
 
+use super::appearance::Mismatch;
 use image::RgbaImage;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -40,14 +41,6 @@ impl Check {
             Self::Memory => "loads leave GPU memory as it was",
         }
     }
-
-    fn hint(self) -> Option<&'static str> {
-        match self {
-            Self::Files => Some("bake the bundle again"),
-            Self::Switch => Some("give the pack more `billboard_views`, or a last LOD with more triangles"),
-            _ => None,
-        }
-    }
 }
 
 impl fmt::Display for Check {
@@ -80,18 +73,13 @@ pub struct Report {
     /// How many things each check that ran looked at.
     pub examined: BTreeMap<Check, usize>,
     pub faults: Vec<Fault>,
+    /// What may be seen, but comes of the art and its settings.
+    pub warnings: Vec<Fault>,
     /// How far each rendered billboard is from its mesh at worst, by variant.
     pub switches: BTreeMap<String, Mismatch>,
     /// Every variant and LOD from several sides.
     #[serde(skip)]
     pub sheet: Option<RgbaImage>,
-}
-
-/// Shares by which one picture exceeds another.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Mismatch {
-    pub area: f32,
-    pub brightness: f32,
 }
 
 /// Where one check, on one tier, writes what it finds.
@@ -121,24 +109,22 @@ impl Findings<'_> {
     }
 
     pub fn fault(&mut self, node: Option<&str>, cause: impl ToString) {
-        self.add(node.map(Into::into), cause.to_string(), None);
+        self.report.faults.push(self.finding(node, cause, None));
+    }
+
+    pub fn warning(&mut self, node: Option<&str>, cause: impl ToString, hint: &'static str) {
+        self.report.warnings.push(self.finding(node, cause, Some(hint)));
     }
 
     pub fn error(&mut self, error: impl Into<crate::Error>) {
-        match error.into() {
-            crate::Error::Bundle(mut error) => self.add(error.node.take(), error.to_string(), None),
-            other => self.add(None, other.to_string(), other.hint()),
-        }
+        self.report.faults.push(match error.into() {
+            crate::Error::Bundle(mut error) => self.finding(error.node.take().as_deref(), error, None),
+            other => self.finding(None, &other, other.hint()),
+        });
     }
 
-    fn add(&mut self, node: Option<String>, cause: String, hint: Option<&'static str>) {
-        let hint = hint.or(self.check.hint());
-        self.report.faults.push(Fault {
-            check: self.check,
-            tier: self.tier.map(Into::into),
-            node,
-            cause,
-            hint,
-        });
+    fn finding(&self, node: Option<&str>, cause: impl ToString, hint: Option<&'static str>) -> Fault {
+        let [tier, node] = [self.tier, node].map(|name| name.map(Into::into));
+        Fault { check: self.check, tier, node, cause: cause.to_string(), hint }
     }
 }

@@ -104,7 +104,7 @@ struct Viewer {
 impl Viewer {
     fn open(events: &ActiveEventLoop, bundle: &Bundle, options: &Options) -> Result<Self> {
         let display = Display::open(events, options.size)?;
-        let setup = Setup { motion: true, format: display.format(), ..Setup::new(options.look) };
+        let setup = Setup { motion: true, format: display.format(), ..options.setup() };
         let session = Session::new(&display.gpu, setup, bundle, options)?;
         Ok(Self {
             session,

@@ -1,0 +1,63 @@
+//! How large and how bright a tree looks.
+
+use image::RgbaImage;
+use serde::Serialize;
+
+/// Shares by which one picture exceeds another.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Mismatch {
+    pub area: f32,
+    pub brightness: f32,
+}
+
+/// Pixels covered, and the linear luminance of them all.
+#[derive(Clone, Copy, Default)]
+pub struct Appearance {
+    area: f32,
+    light: f32,
+}
+
+impl Appearance {
+    pub fn of(picture: &RgbaImage) -> Self {
+        let linear = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+        let pixel = |pixel: &image::Rgba<u8>| {
+            let [r, g, b, area] = pixel.0.map(|c| f32::from(c) / 255.0);
+            Self { area, light: area * (0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b)) }
+        };
+        Self::sum(&picture.pixels().filter(|pixel| pixel[3] > 0).map(pixel).collect::<Vec<_>>())
+    }
+
+    pub fn sum(all: &[Self]) -> Self {
+        Self { area: all.iter().map(|one| one.area).sum(), light: all.iter().map(|one| one.light).sum() }
+    }
+
+    pub fn against(self, other: Self) -> Mismatch {
+        // The least amounts keep what is blank or black from dividing by zero.
+        let area = |one: Self| one.area.max(1.0);
+        let brightness = |one: Self| (one.light / area(one)).max(1e-3);
+        Mismatch {
+            area: area(self) / area(other) - 1.0,
+            brightness: brightness(self) / brightness(other) - 1.0,
+        }
+    }
+}
+
+pub fn worst(mismatches: impl Iterator<Item = Mismatch>) -> Mismatch {
+    let further = |a: f32, b: f32| if a.abs() > b.abs() { a } else { b };
+    mismatches.fold(Mismatch::default(), |a, b| Mismatch {
+        area: further(a.area, b.area),
+        brightness: further(a.brightness, b.brightness),
+    })
+}
+
+impl Mismatch {
+    pub(super) fn exceeds(self, tolerance: f32) -> bool {
+        self.area.abs().max(self.brightness.abs()) > tolerance
+    }
+}
+
+impl std::fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:+.1}% in area and {:+.1}% in brightness", 100.0 * self.area, 100.0 * self.brightness)
+    }
+}
