@@ -120,24 +120,24 @@ fn check_size(size @ [width, height]: Size, most: u32) -> Result<Size, String> {
 }
 
 fn transcode(file: &[u8], target: Target, most: u32) -> Result<Levels, String> {
-    let container = ktx2::Reader::new(file).map_err(|cause| format!("it is damaged KTX2: {cause}"))?;
-    let header = container.header();
+    // Not `ktx2::Reader`, which panics on some damaged format descriptors.
+    let (header, index) = file.split_first_chunk().ok_or("it is cut off")?;
+    let header = ktx2::Header::from_bytes(header).map_err(|cause| format!("it is damaged KTX2: {cause}"))?;
+    let count = header.level_count.max(1);
+    let mut levels = index.as_chunks().0.iter().take(count as usize).map(ktx2::LevelIndex::from_bytes);
     let size @ [width, height] = check_size([header.pixel_width, header.pixel_height], most)?;
     // The transcoder allocates whatever a level claims.
-    let claims_too_much =
-        |level: ktx2::Level| level.uncompressed_byte_length > u64::from(width + 3) * u64::from(height + 3);
-    if header.level_count > width.max(height).ilog2() + 1 || container.levels().any(claims_too_much) {
+    let claims_too_much = |level: ktx2::LevelIndex| {
+        level.uncompressed_byte_length > u64::from(width + 3) * u64::from(height + 3)
+    };
+    if count > width.max(height).ilog2() + 1 || levels.any(claims_too_much) {
         return Err("it is damaged KTX2: its levels do not fit its size".into());
     }
     let undecodable = |cause| format!("its Basis data cannot be decoded: {cause:?}");
     let transcoder = Transcoder::new(file).map_err(undecodable)?;
     let (target, format) = if width % 4 == 0 && height % 4 == 0 { target } else { UNCOMPRESSED };
     let level = |level| transcoder.transcode(level, target, DecodeFlags::NONE).map_err(undecodable);
-    Ok(Levels {
-        format,
-        size,
-        levels: (0..header.level_count.max(1)).into_par_iter().map(level).collect::<Result<_, _>>()?,
-    })
+    Ok(Levels { format, size, levels: (0..count).into_par_iter().map(level).collect::<Result<_, _>>()? })
 }
 
 /// A PNG has no mips, so it gets the plain averages that an engine would give it.
