@@ -58,7 +58,10 @@ pub fn run(context: &Context, Args { name }: &Args) -> Result<()> {
     }
 
     context.say("Wrote", &written.join(", "));
-    context.say("Next", &format!("run `bake {name}`, then `bake view {name}`"));
+    context.say(
+        "Next",
+        &format!("uncomment its layer for a forest, run `bake {name}`, then `bake view {name}`"),
+    );
     if context.options.json {
         terminal::print_json(&serde_json::json!({ "ok": true, "written": written }));
     }

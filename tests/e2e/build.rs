@@ -182,6 +182,22 @@ fn every_pipeline_has_exactly_one_representative() {
 }
 
 #[test]
+fn a_bundle_baked_again_keeps_its_tints() {
+    let project = art::forest();
+    project.edit("manifests/forest.toml", "spacing", "tint = {}\nspacing");
+    let tints = |target| {
+        let instances = project.scene(target).batches.into_iter().flat_map(|batch| batch.instances);
+        let mut tints: Vec<_> =
+            instances.map(|instance| instance.tint.to_array().map(f32::to_bits)).collect();
+        tints.sort();
+        tints
+    };
+    let first = tints("forest");
+    assert_ne!(first.first(), first.last());
+    assert_eq!(tints("out/forest/high.gltf"), first);
+}
+
+#[test]
 fn mistakes_have_their_place_and_exit_status() {
     let project = art::forest();
     project.run(&["forrest"]).fails(&["did you mean `forest`?"]);

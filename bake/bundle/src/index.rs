@@ -24,6 +24,8 @@ pub struct Index {
     pub format: u32,
     pub generator: String,
     pub geometry: Encoding,
+    /// Those of the richest tier.
+    pub counts: Counts,
     /// The richest first.
     pub tiers: Vec<Tier>,
     /// By `pack/name` or `atlas/name`.

@@ -103,6 +103,7 @@ impl Assembly<'_> {
             format: index::FORMAT,
             generator: GENERATOR.into(),
             geometry: self.manifest.output.geometry,
+            counts: tiers[0].counts,
             tiers,
             variants: models.iter().map(|(name, model)| (name.clone(), model.summary.clone())).collect(),
             layers: self.landscape.layers.clone(),

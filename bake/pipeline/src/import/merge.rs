@@ -19,6 +19,7 @@ pub fn variant(mut chain: Chain) -> Result<Variant> {
         name: finest.name.clone(),
         aliases: finest.aliases.clone(),
         placements: finest.repeats.iter().map(|&repeat| repeat * to_world).collect(),
+        tints: finest.tints.clone(),
         extras: finest.extras.clone(),
         files: chain.iter().map(|shape| shape.file.clone()).collect(),
         ..Variant::default()

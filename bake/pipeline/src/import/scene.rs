@@ -34,6 +34,8 @@ pub struct Node {
     pub transform: DAffine3,
     pub mesh: Option<usize>,
     pub extras: Option<Arc<Value>>,
+    /// For an instance: its `_COLOR_0`.
+    pub tint: Option<glam::Vec3>,
     /// The level of detail that it is marked as, once plants have been found.
     pub lod: Option<u8>,
 }

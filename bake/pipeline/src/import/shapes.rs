@@ -7,7 +7,7 @@ use super::plants::Plant;
 use super::scene::Scene;
 use crate::Result;
 use crate::model::{Material, Mesh, Primitive};
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -36,6 +36,8 @@ pub struct Shape {
     pub straighten: DMat3,
     /// For each repeat, what moves the model there.
     pub repeats: Vec<DAffine3>,
+    /// For each repeat.
+    pub tints: Vec<Vec3>,
     pub extras: Option<Value>,
 }
 
@@ -65,6 +67,12 @@ pub fn gather(scene: &mut Scene, plants: Vec<Plant>) -> Result<Vec<Shape>> {
     for (shape, group) in shapes.iter_mut().zip(&groups) {
         if !gather_extras(scene, group, &mut shape.extras) {
             notes.push(format!("the nodes of `{}` have different extras; the first are kept", shape.name));
+        }
+        if group.iter().any(|plant| tint(scene, plant).is_none()) {
+            notes.push(format!(
+                "the parts of `{}` have different instance colours, which are left out",
+                shape.name
+            ));
         }
     }
     scene.notes.extend(notes);
@@ -183,9 +191,16 @@ fn shape(scene: &Scene, group: &[Plant], is_alone: bool, materials: &Arc<[Arc<Ma
         bounds: model.bounds(scene),
         straighten: super::pivot::straighten(frames[chosen].matrix3, &repeats),
         repeats,
+        tints: group.iter().map(|plant| tint(scene, plant).unwrap_or(Vec3::ONE)).collect(),
         extras: None,
         name: name(scene, &group[0], is_alone),
     }
+}
+
+/// An instance has one tint, so there is none for a plant whose parts disagree.
+fn tint(scene: &Scene, plant: &Plant) -> Option<Vec3> {
+    let mut tints = plant.parts.iter().map(|&part| scene.nodes[part].tint.unwrap_or(Vec3::ONE));
+    tints.next().filter(|&first| tints.all(|tint| tint == first))
 }
 
 fn name(scene: &Scene, plant: &Plant, is_alone: bool) -> String {

@@ -41,11 +41,12 @@ impl Copies<'_> {
         let scale_grid = Grid::within(f64::from(smallest) / 32768.0);
         // Nine bits turn a scattered plant to within half a degree.
         let bits = if self.exact.is_some() { 16 } else { 9 };
+        let tint_exponent = if self.exact.is_some() { -12 } else { tint::EXPONENT };
         let turns = || instances.iter().map(|one| one.rotation).collect::<Vec<_>>();
         let ((translation, rotation), (scale, color)) = rayon::join(
             || (pivot_grid.store(encoding, &pivots), Stream::rotations(encoding, &turns(), bits)),
             || {
-                let color = Grid::new(tint::EXPONENT).store(encoding, &column(|one| one.tint));
+                let color = Grid::new(tint_exponent).store(encoding, &column(|one| one.tint));
                 (scale_grid.store(encoding, &column(|one| one.scale)), color)
             },
         );

@@ -15,7 +15,7 @@ use crate::{Result, collider};
 use bake_bundle::ground::{Ground, Surface};
 use bake_bundle::stream::Encoding;
 use bake_bundle::wind::Wind;
-use glam::{Mat3, Vec3};
+use glam::Mat3;
 use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -169,7 +169,7 @@ impl LayerPlan {
                 Source::Scattered(scatter) => scatter.poses.instance(spot.at, surface, poses.at(spot.at)),
                 Source::Placed(placements) => placements.instance(spot, surface),
             };
-            Instance { tint: tints.as_ref().map_or(Vec3::ONE, |tints| tints.at(spot.at)), ..instance }
+            Instance { tint: tints.as_ref().map_or(instance.tint, |tints| tints.at(spot.at)), ..instance }
         };
         spots.par_iter().with_min_len(4096).map(instance).collect()
     }

@@ -114,7 +114,7 @@ impl<'a> Plan<'a> {
             back += if rows.is_empty() && self.layers.is_empty() { 0.0 } else { 2.0 * step };
             let place = |entry: usize| {
                 let at = dvec3((entry as f64 - 0.5 * (entries.len() - 1) as f64) * step, 0.0, -back);
-                Placement { entry, transform: DAffine3::from_translation(at), on_ground: true }
+                Placement::new(entry, DAffine3::from_translation(at), true)
             };
             let (settings, placements) = (LayerSettings::default(), (0..entries.len()).map(place));
             let placed = Placements::new(placements, &entries, &settings, BTreeSet::new());
@@ -138,7 +138,8 @@ impl<'a> Plan<'a> {
 fn pack_layer(entries: &[&Entry], seed: u64) -> LayerPlan {
     let variants = entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.variant?)));
     let placements = variants.clone().flat_map(|(entry, variant)| {
-        variant.placements.iter().map(move |&transform| Placement { entry, transform, on_ground: false })
+        let shown = variant.placements.iter().zip(&variant.tints);
+        shown.map(move |(&transform, &tint)| Placement { entry, transform, on_ground: false, tint })
     });
     let files = variants.flat_map(|(_, variant)| variant.files.iter().cloned()).collect();
     let settings = LayerSettings::default();

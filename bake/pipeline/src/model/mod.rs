@@ -39,6 +39,8 @@ pub struct Variant {
     pub materials: Vec<Arc<Material>>,
     /// Where the source scene shows it: variant space to world. May mirror or shear.
     pub placements: Vec<DAffine3>,
+    /// The linear tint of each placement.
+    pub tints: Vec<Vec3>,
     /// For each mesh that LOD 0 was made from: the box around it in its own space, and the transform from
     /// there to the variant's.
     pub source_meshes: Vec<([DVec3; 2], DAffine3)>,

@@ -33,6 +33,13 @@ pub struct Placement {
     pub transform: DAffine3,
     /// Whether its height is the ground's.
     pub on_ground: bool,
+    pub tint: Vec3,
+}
+
+impl Placement {
+    pub fn new(entry: usize, transform: DAffine3, on_ground: bool) -> Self {
+        Self { entry, transform, on_ground, tint: Vec3::ONE }
+    }
 }
 
 /// A file's plants, and what the artist should know about it.
@@ -55,7 +62,8 @@ struct Row {
     rotation: [f32; 4],
     scale: Vec3,
     model: u32,
-    on_ground: u64,
+    tint: Vec3,
+    on_ground: u32,
 }
 
 /// Reads a layer's table or scene. With the placements and their models comes any note for the artist.
@@ -93,7 +101,7 @@ impl Placements {
     ) -> (Self, Vec<Model>) {
         let plain: Vec<Model> = entries.iter().map(|entry| entry.model(settings)).collect();
         let (mut models, mut known) = (Vec::new(), FxHashMap::default());
-        let row = |Placement { entry, transform, on_ground }| {
+        let row = |Placement { entry, transform, on_ground, tint }| {
             let Parts { rotation, scale, residual } = Parts::of(transform.matrix3);
             // A picture stays upright and faces the camera, whatever is done to its tree.
             let residual = residual.filter(|_| !plain[entry].merged);
@@ -102,7 +110,7 @@ impl Placements {
                 models.push(Model { residual, ..plain[entry].clone() });
                 models.len() as u32 - 1
             });
-            Row { pivot: transform.translation, rotation, scale, model, on_ground: on_ground.into() }
+            Row { pivot: transform.translation, rotation, scale, model, tint, on_ground: on_ground.into() }
         };
         let rows: Vec<Row> = placements.into_iter().map(row).collect();
         (Self { input: Input { hash: Hash::of(cast_slice(&rows)), files }, rows }, models)
@@ -124,8 +132,8 @@ impl Placements {
     }
 
     pub fn instance(&self, spot: &Spot, ground: Surface) -> Instance {
-        let Row { pivot, rotation, scale, on_ground, .. } = self.rows[spot.rank as usize];
+        let Row { pivot, rotation, scale, tint, on_ground, .. } = self.rows[spot.rank as usize];
         let pivot = if on_ground != 0 { pivot.with_y(ground.height) } else { pivot };
-        Instance { pivot, rotation, scale, tint: Vec3::ONE }
+        Instance { pivot, rotation, scale, tint }
     }
 }

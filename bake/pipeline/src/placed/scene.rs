@@ -25,7 +25,7 @@ pub fn read(nodes: &[SceneNode], names: &Names) -> Result<Read> {
             Some(_) if node.is_template => {}
             Some(entry) => {
                 owner = Some((placements.len(), node.transform));
-                placements.push(Placement { entry, transform: node.transform, on_ground: false });
+                placements.push(Placement::new(entry, node.transform, false));
             }
             None if owner.is_none() && (node.mesh_box.is_some() || !parents.contains(&index)) => {
                 unknown.insert(name);

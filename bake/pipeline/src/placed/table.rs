@@ -168,7 +168,7 @@ impl Table<'_> {
         let (rotation, pivot) =
             (DQuat::from_rotation_y(yaw.to_radians()), dvec3(at.x, y.unwrap_or(0.0), at.y));
         let transform = DAffine3::from_scale_rotation_translation(scale, rotation, pivot);
-        Ok(Placement { entry, transform, on_ground: y.is_none() })
+        Ok(Placement::new(entry, transform, y.is_none()))
     }
 
     /// A cell beyond the header's means that a number was split in two, and all after it are in the wrong column.

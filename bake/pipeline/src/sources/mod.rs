@@ -165,5 +165,9 @@ fn read_in_pieces(path: &Path, size: usize) -> std::io::Result<Vec<u8>> {
 
 /// Hashes a file without holding it in memory.
 pub fn hash_file(path: &Path) -> std::io::Result<Hash> {
+    // A pipe or a device would never end.
+    if !path.metadata()?.is_file() {
+        return Err(std::io::Error::other("it is not a regular file"));
+    }
     Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().into())
 }

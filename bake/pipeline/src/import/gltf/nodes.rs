@@ -7,9 +7,11 @@ use crate::import::scene::Node;
 use crate::{Error, Result};
 use bake_bundle::gltf::{self, Attributes, Document};
 use bake_bundle::{Malformed, item};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 use std::collections::BTreeSet;
 use std::sync::Arc;
+
+const TINT: &str = "_COLOR_0";
 
 #[derive(Default)]
 pub struct Tree {
@@ -78,7 +80,7 @@ fn descend(document: &Document, roots: Vec<usize>) -> Result<Tree> {
                 .map_or_else(|| node.transform(), |p| tree.nodes[p].transform * node.transform()),
             mesh: node.mesh,
             extras: node.extras.clone().map(Arc::new),
-            lod: None,
+            ..Node::default()
         });
         tree.sources.push(Some(index));
     }
@@ -113,30 +115,19 @@ pub fn expand_instances(file: &File, tree: Tree, notes: &mut BTreeSet<String>) -
 
     for (index, attributes, count) in instanced {
         let node = nodes[index].clone();
-        let transforms =
-            instances(file, attributes, count).map_err(|e| e.item(format!("node `{}`", node.name)))?;
+        let of_node = |error: Error| error.item(format!("node `{}`", node.name));
+        let transforms = instances(file, attributes, count).map_err(of_node)?;
+        let mut tints = tints(file, attributes, count).map_err(of_node)?.into_iter();
         nodes[index].mesh = None;
-        nodes.extend(
-            transforms.into_iter().map(|local| Node { transform: node.transform * local, ..node.clone() }),
-        );
-        let custom = attributes.keys().filter(|name| name.starts_with('_'));
+        let instance = |local| Node { transform: node.transform * local, tint: tints.next(), ..node.clone() };
+        nodes.extend(transforms.into_iter().map(instance));
+        let custom = attributes.keys().filter(|name| name.starts_with('_') && *name != TINT);
         notes.extend(custom.map(|name| format!("the instance attribute `{name}` is left out")));
     }
     Ok(nodes)
 }
 
 fn instances(file: &File, attributes: &Attributes, count: usize) -> Result<Vec<DAffine3>> {
-    fn read<const N: usize>(file: &File, accessor: Option<&usize>, count: usize) -> Result<Vec<[f64; N]>> {
-        let Some(&accessor) = accessor else { return Ok(Vec::new()) };
-        match file.data.floats(accessor)? {
-            values if values.len() == count * N => {
-                Ok(values.as_chunks().0.iter().map(|v| v.map(f64::from)).collect())
-            }
-            _ => {
-                Err(Error::from(Malformed(format!("accessor {accessor} does not fit its {count} instances"))))
-            }
-        }
-    }
     let translations = read(file, attributes.get("TRANSLATION"), count)?;
     let rotations = read(file, attributes.get("ROTATION"), count)?;
     let scales = read(file, attributes.get("SCALE"), count)?;
@@ -146,4 +137,27 @@ fn instances(file: &File, attributes: &Attributes, count: usize) -> Result<Vec<D
             .transform()
     };
     Ok((0..count).map(transform).collect())
+}
+
+/// Loaders use only the RGB of an instance's colour.
+fn tints(file: &File, attributes: &Attributes, count: usize) -> Result<Vec<Vec3>> {
+    let accessor = attributes.get(TINT);
+    let colors =
+        read::<4>(file, accessor, count).map(|colors| colors.iter().map(|&[r, g, b, _]| [r, g, b]).collect());
+    let colors: Vec<_> = colors.or_else(|_| read(file, accessor, count))?;
+    Ok(colors
+        .into_iter()
+        .map(|color| Vec3::from(color.map(|c| if c > 0.0 { c.min(1.0) as f32 } else { 0.0 })))
+        .collect())
+}
+
+/// One instance attribute; empty if it is absent.
+fn read<const N: usize>(file: &File, accessor: Option<&usize>, count: usize) -> Result<Vec<[f64; N]>> {
+    let Some(&accessor) = accessor else { return Ok(Vec::new()) };
+    match file.data.floats(accessor)? {
+        values if values.len() == count * N => {
+            Ok(values.as_chunks().0.iter().map(|v| v.map(f64::from)).collect())
+        }
+        _ => Err(Error::from(Malformed(format!("accessor {accessor} does not fit its {count} instances")))),
+    }
 }
