@@ -21,6 +21,8 @@ fn every_output_format_is_valid_gltf() {
     project.run(&["build"]).ok().says(&["draws", "triangles", "instances", "download"]);
     assert_valid_gltf(formats.map(|(_, name)| project.path(&format!("out/{name}"))));
     assert_eq!(project.json("out/png/high.gltf")["extensionsUsed"], Value::Null);
+    project.edit("manifests/png.toml", "count = 5", "count = 2_000_000");
+    project.run(&["png"]).fails(&["2000000 nodes, over the limit"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use super::layer::Model;
 use super::values::Range;
 use super::{Entry, Kind, LayerSettings};
 use crate::{Error, Result, did_you_mean};
+use bake_bundle::stream::Encoding;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -77,4 +78,16 @@ pub fn billboards(models: &[Model], catalog: &[Entry]) -> Result<()> {
             .hint(format!("add `billboard = true` to `[pack.{}]`", entry.parts().0))
             .key(&["billboards"]))
     })
+}
+
+/// With plain geometry each plant of each tier is a node, and takes kilobytes of memory while it bakes.
+pub fn plain_nodes(encoding: Encoding, models: &[Model], counts: &[usize]) -> Result<()> {
+    const MOST: usize = 1_000_000;
+    let nodes: usize = counts.iter().sum();
+    if encoding != Encoding::Plain || nodes <= MOST || models.iter().all(|model| model.merged) {
+        return Ok(());
+    }
+    Err(Error::new(format!("with plain geometry these are {nodes} nodes, over the limit of {MOST}"))
+        .hint("lower the count, or use `geometry = \"meshopt\"`, which instances them")
+        .key(&["count"]))
 }

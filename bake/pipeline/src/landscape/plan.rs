@@ -168,9 +168,10 @@ fn plan_layer(
     } else {
         let weights = entries.clone().and_then(|entries| variants::weights(settings, &entries));
         let scatter = Scatter::new(sources, settings, weights, inputs.terrain, inputs.tiers);
-        let source = Source::Scattered(Box::new(Error::both(scatter, checked)?.0));
-        let models = entries?.iter().map(|entry| entry.model(settings)).collect();
-        (LayerPlan { settings: settings.clone(), random, models, source }, None)
+        let scatter = Box::new(Error::both(scatter, checked)?.0);
+        let models: Vec<_> = entries?.iter().map(|entry| entry.model(settings)).collect();
+        check::plain_nodes(inputs.encoding, &models, &scatter.ladder.counts)?;
+        (LayerPlan { settings: settings.clone(), random, models, source: Source::Scattered(scatter) }, None)
     };
     check::billboards(&layer.models, inputs.catalog)?;
     Ok((layer, note))
