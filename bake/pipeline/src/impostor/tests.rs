@@ -152,7 +152,8 @@ fn what_shows_nothing_from_the_side_renders_an_empty_picture() {
 }
 
 #[test]
-fn a_flat_hedge_gets_more_views_than_a_round_tree() {
+fn a_flat_hedge_gets_more_views_than_a_round_column() {
+    let column = variant([(trunk(1.0, 3.0), plain([1.0; 3]))]);
     let hedge = variant([(sheets(1, [1, 1], |_, uv| uv.extend(0.0)), leaf([1.0; 3]))]);
-    assert_eq!([tree(), hedge].map(|plant| count::views_needed(&scene(&plant, &plant.lods[0]))), [8, 24]);
+    assert_eq!([column, hedge].map(|plant| count::views_needed(&scene(&plant, &plant.lods[0]))), [8, 24]);
 }

@@ -27,7 +27,7 @@ use measure::Judge;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub const STAGE: Stage = Stage { name: "lod", version: 4 };
+pub const STAGE: Stage = Stage { name: "lod", version: 5 };
 
 /// The keys of a pack that decide its LODs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

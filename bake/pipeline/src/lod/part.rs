@@ -165,7 +165,7 @@ impl Part {
             Form::Solid { outward } => {
                 let (from, to) = (rung.positions[index], rung.positions[index] + outward[index] * swell);
                 // What stood on the ground still does.
-                to.with_y(if from.y <= least.y + 0.01 * self.girth { from.y } else { to.y.max(least.y) })
+                to.with_y(if from.y <= least.y + 0.01 * self.girth { least.y } else { to.y.max(least.y) })
             }
         }
     }

@@ -41,7 +41,8 @@ fn a_crown_keeps_its_area_outline_and_trunk_within_the_budget() {
             (ratio(&tree, mesh, |_| true), ratio(&tree, mesh, |sample| sample.position.y < 2.5));
         assert!((area - 1.0).abs() < tolerance && (trunk - 1.0).abs() < 0.2, "{area}, trunk {trunk}");
         let ([least, most], [full_least, full_most]) = (mesh.extent(), tree.lods[0].extent());
-        assert!(least.abs_diff_eq(full_least, 0.4) && most.abs_diff_eq(full_most, 0.4) && least.y == 0.0);
+        assert!(least.abs_diff_eq(full_least, 0.4) && most.abs_diff_eq(full_most, 0.4), "{least} {most}");
+        assert_eq!(least.y, 0.0);
     }
     let [first, second] = [0, 1].map(|level| chain.levels[level].distance);
     assert!(7.0 <= first && first < second && second < chain.billboard_distance, "{first} {second}");
@@ -184,4 +185,17 @@ fn given_distances_are_kept_and_measured_ones_make_way() {
     assert_eq!(settle(&[96.0], None, None), [96.0, 120.0, 150.0]);
     assert_eq!(settle(&[], Some(50.0), None), [10.0, 40.0, 50.0]);
     assert_eq!(settle(&[1.0, 2.0, 3.0], Some(500.0), Some(2.0)), [1.0, 2.0, 500.0]);
+}
+
+#[test]
+fn a_simplified_trunk_is_not_lit_with_normals_that_lean_away_from_its_faces() {
+    let mut bark = trunk(0.2, 6.0);
+    let values =
+        bark.positions.iter().flat_map(|position| position.with_y(0.0).normalize().to_array()).collect();
+    bark.attributes.insert("NORMAL".into(), Attribute { width: 3, values });
+    let snag = variant([(bark, plain([1.0; 3]))]);
+    let samples = seen(&snag, &chain(&snag, &[0.025]).levels[0].mesh);
+    let alignment =
+        samples.iter().map(|sample| sample.normal.dot(sample.face).abs()).sum::<f32>() / samples.len() as f32;
+    assert!(alignment > 0.94, "{alignment}");
 }
