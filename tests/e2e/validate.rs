@@ -127,6 +127,18 @@ fn a_true_billboard_with_too_few_views_is_a_warning() {
 }
 
 #[test]
+fn lines_on_the_very_edge_of_their_bounds_are_no_fault() {
+    let mut gltf = art::Gltf::new();
+    let corners = gltf.floats(&[[-0.5, -0.5, 0.0], [0.5, -0.5, 0.0], [0.5, 0.5, 0.0], [-0.5, 0.5, 0.0]]);
+    let mesh =
+        gltf.push("meshes", json!({ "primitives": [{ "attributes": { "POSITION": corners }, "mode": 2 }] }));
+    gltf.root(json!({ "mesh": mesh }));
+    let project = Project::new();
+    project.write("scene.glb", gltf.glb()).bake("scene.glb");
+    validate(&project).ok();
+}
+
+#[test]
 fn damaged_data_is_named_and_the_other_checks_still_run() {
     let project = baked();
     project.write("out/scene/nan.bin", bytemuck::cast_slice(&[f32::NAN; 9]));

@@ -106,14 +106,16 @@ impl Renderer {
             Wrap::Clamp => AddressMode::ClampToEdge,
             Wrap::Mirror => AddressMode::MirrorRepeat,
         });
+        // Leaves lie many deep and at every angle, so anisotropy would take most of the frame. Mesa's software
+        // filter has no limit on its taps, and spends minutes on one sliver of a triangle.
+        let is_isotropic = nearest || is_cut_out || self.gpu.is_software();
         self.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u,
             address_mode_v,
             mag_filter: if nearest { FilterMode::Nearest } else { FilterMode::Linear },
             min_filter: FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            // Leaves lie many deep and at every angle: filtering them so would take most of the frame.
-            anisotropy_clamp: if nearest || is_cut_out { 1 } else { self.setup.anisotropy },
+            anisotropy_clamp: if is_isotropic { 1 } else { self.setup.anisotropy },
             ..Default::default()
         })
     }

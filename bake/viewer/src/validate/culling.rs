@@ -43,7 +43,8 @@ pub fn check(found: &mut Findings, renderer: &mut Renderer, world: &World) -> Re
 /// Cameras that look along the top and each side of a box, so that it is only just out of the picture.
 fn grazing(bounds: &Bounds) -> [Camera; 5] {
     let (middle, half) = (bounds.min.midpoint(bounds.max), 0.5 * (bounds.max - bounds.min));
-    let (sin, cos) = (0.5 * Camera::FIELD_OF_VIEW).to_radians().sin_cos();
+    // By one pixel, since a point or a line is that wide wherever it is.
+    let (sin, cos) = (Camera::FIELD_OF_VIEW * (0.5 + 1.0 / SIZE as f32)).to_radians().sin_cos();
     [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::Y].map(|outward| {
         let along = Vec3::Y.cross(outward).normalize_or(Vec3::X);
         let gap = 1e-3 * half.length() + 1e-6 * middle.length();
@@ -65,7 +66,7 @@ mod tests {
         for camera in grazing(&Bounds::of_box(min, max)) {
             let frustum = Frustum::new(camera.clip_from_relative(1.0), camera.eye);
             assert_eq!(
-                [0.0, 0.1].map(|more| frustum.meets(&Bounds::of_box(min - more, max + more))),
+                [0.0, 1.0].map(|more| frustum.meets(&Bounds::of_box(min - more, max + more))),
                 [false, true]
             );
         }
