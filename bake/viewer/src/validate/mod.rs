@@ -37,9 +37,12 @@ pub fn validate(bundle: &Bundle) -> Report {
         let gpu = Gpu::headless()?;
         found.examined(1);
         found.report.adapter = Some(gpu.name());
-        // Pictures here are small, and so can the shadow maps be.
-        let mut renderer =
-            Renderer::new(&gpu, Setup { probe: true, shadow_texels: 256, ..Setup::new(false) });
+        // Pictures here are small, and so can the shadow maps be. Anisotropic filtering can hold a software
+        // adapter for minutes on one frame.
+        let mut renderer = Renderer::new(
+            &gpu,
+            Setup { probe: true, shadow_texels: 256, anisotropy: 1, ..Setup::new(false) },
+        );
         renderer.prepare(&representatives);
         gpu.check().map(|()| renderer)
     });
