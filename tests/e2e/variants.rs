@@ -100,6 +100,8 @@ fn plants_in_one_spot_or_with_touching_crowns_stay_apart() {
     let stacked =
         flat(&[("Oak", oak, HERE), ("Pine", pine, HERE), ("Rock", &[ROCK], HERE), ("Fern", fern, HERE)]);
     assert_eq!(summary(&import(stacked)), "Oak 2 x1, Pine 2 x1, Rock 1 x1, Fern 1 x1");
+    let stumps = flat(&[("Trunk_1", &[TRUNK], HERE), ("Trunk_2", &[(STONE, TRUNK.1)], HERE)]);
+    assert_eq!(summary(&import(stumps)), "Trunk_1 1 x1, Trunk_2 1 x1");
     let litter = flat(&[("Rock", &[ROCK], HERE), ("Branch_1", &[(BARK, [0.5, 0.0, 0.1])], HERE)]);
     assert_eq!(summary(&import(litter)), "Rock 1 x1, Branch_1 1 x1");
     let slope =
@@ -126,7 +128,7 @@ fn a_named_group_is_the_variant_and_wrappers_are_not() {
         .map(|(name, block)| shifted(&mut gltf, name, &[block], 20.0));
     let boulder = group(&mut gltf, "Findling", halves);
     let inner = group(&mut gltf, "RootNode", plants.into_iter().chain([boulder]));
-    let outer = group(&mut gltf, "Forest Pack", [inner]);
+    let outer = group(&mut gltf, "Fruit Trees", [inner]);
     gltf.root(outer);
     let variants = import(gltf);
     assert_eq!(summary(&variants), "Fir 2 x1, Fern 3 x1, Findling 2 x1");
@@ -148,6 +150,14 @@ fn a_row_with_applied_transforms_gets_pivots_at_its_feet() {
         pivots.len() == 2 && pivots[0] == DVec3::ZERO && pivots[1].distance(DVec3::X * 3.0) < 1e-6,
         "{pivots:?}"
     );
+}
+
+#[test]
+fn an_origin_in_the_middle_is_the_pivot_of_a_boulder_but_not_of_a_tree() {
+    let tree = [(BARK, [0.2, -3.0, 1.0]), (LEAVES, [2.0, -0.5, 3.0])];
+    let gltf = flat(&[("Oak", &tree, HERE), ("Rock", &[(STONE, [1.0, -1.0, 1.0])], [9.0, 0.0, 0.0])]);
+    let pivots: Vec<_> = import(gltf).iter().map(|variant| variant.placements[0].translation).collect();
+    assert_eq!(pivots, [DVec3::Y * -3.0, DVec3::X * 9.0]);
 }
 
 #[test]

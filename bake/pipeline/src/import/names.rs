@@ -56,6 +56,9 @@ const FOLIAGE: &[&str] = &[
     "canopy", "petal", "petals", "blossom", "blossoms", "fruit", "fruits",
 ];
 
+/// After one of these, the word for a part is that of a species: `Fruit_Tree`.
+const PLANTS: &[&str] = &["tree", "trees", "plant", "plants", "bush", "bushes", "forest", "pack"];
+
 /// The part of a plant that a name speaks of.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Organ {
@@ -115,7 +118,9 @@ fn organ_word(name: &str) -> Option<(Organ, Range<usize>)> {
     let known = |word: Range<usize>| {
         organs.iter().find(|(_, list)| is_in(list, &name[word.clone()])).map(|&(organ, _)| (organ, word))
     };
-    words(name).filter_map(known).last()
+    let (organ, word) = words(name).filter_map(known).last()?;
+    let rest = &name[word.end..];
+    words(rest).next().is_none_or(|next| !is_in(PLANTS, &rest[next])).then_some((organ, word))
 }
 
 fn lod_words(name: &str) -> Option<(u8, Range<usize>)> {
@@ -186,7 +191,7 @@ mod tests {
     #[test]
     fn the_artists_names_rank_above_the_tools() {
         let ranked =
-            ["", "GLTF_SceneRootNode", "2cfc5a.fbx", "pCube12", "OakTrunk", "Cottonwood", "松"].map(merit);
+            ["", "GLTF_SceneRootNode", "2cfc5a.fbx", "pCube12", "OakTrunk", "FruitTree", "松"].map(merit);
         use Merit::*;
         assert_eq!(ranked, [Wrapper, Wrapper, Wrapper, Default, Part, Proper, Proper]);
     }

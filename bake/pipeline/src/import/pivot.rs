@@ -1,7 +1,7 @@
 //! Chooses a variant's own space: which way is up, and where it meets the ground.
 
 use super::boxes::Aabb;
-use super::shapes::Shape;
+use super::shapes::{Part, Shape};
 use glam::{DAffine3, DMat3, DVec3};
 
 /// The turn and scale from a model as it stands to the variant's space. `frame` is the model's own transform,
@@ -39,7 +39,7 @@ fn is_sheared(matrix: DMat3) -> bool {
 /// The point of the world where `shape`'s model meets the ground.
 ///
 /// It is the artist's origin if that is at the foot. It is not where transforms were applied to a row of
-/// plants, nor where an origin was set to the middle of a plant that stands on the world's floor.
+/// plants, nor where the origin was set to the middle of a tree, or of anything on the world's floor.
 pub fn find(shape: &Shape) -> DVec3 {
     let all = up_to(shape, f64::INFINITY);
     let lowest = |share: f64| up_to(shape, all.min.y + share * all.height());
@@ -47,13 +47,23 @@ pub fn find(shape: &Shape) -> DVec3 {
     let on_floor = |below: f64| is_as_it_stands && (-below..=0.02).contains(&(all.min.y / all.height()));
 
     let base = lowest(0.25);
-    let top = if on_floor(0.05) { base.max.y.max(all.min.y + 0.25 * all.height()) } else { all.max.y };
+    // A boulder may be half buried, and a vine hangs from its origin.
+    let is_tree = all.height() > 1.25 * all.width() && shape.parts.iter().any(Part::has_foliage);
+    let middle = if on_floor(0.05) {
+        0.26..2.0
+    } else if is_tree {
+        0.3..0.7
+    } else {
+        0.0..0.0
+    };
     let is_at_foot = |origin: &&DVec3| {
         // A piece of a kit has its origin at the centre of its tile. Only the world's origin, among other
         // plants, is likely to be nobody's choice.
         let reach = all.size() * if shape.is_alone || **origin != DVec3::ZERO { 0.5 } else { 0.1 };
         let origin = shape.straighten * **origin;
-        base.holds(origin.with_y(origin.y.min(base.max.y)), reach) && origin.y <= top + 0.01 * all.size()
+        base.holds(origin.with_y(origin.y.min(base.max.y)), reach)
+            && origin.y <= all.max.y + 0.01 * all.size()
+            && !middle.contains(&((origin.y - all.min.y) / all.height()))
     };
     if let Some(&origin) = shape.origins.iter().find(is_at_foot) {
         return origin;

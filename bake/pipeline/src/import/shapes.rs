@@ -7,6 +7,7 @@ use super::plants::Plant;
 use super::scene::Scene;
 use crate::Result;
 use crate::model::{Material, Mesh, Primitive};
+use bake_bundle::gltf::AlphaMode;
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -53,6 +54,12 @@ pub struct Part {
     pub is_common: bool,
 }
 
+impl Part {
+    pub fn has_foliage(&self) -> bool {
+        self.mesh.primitives.iter().any(|p| self.materials[p.material].gltf.alpha_mode != AlphaMode::Opaque)
+    }
+}
+
 /// Takes the meshes out of `scene`.
 pub fn gather(scene: &mut Scene, plants: Vec<Plant>) -> Result<Vec<Shape>> {
     let mut groups = group(scene, plants);
@@ -84,8 +91,7 @@ pub fn gather(scene: &mut Scene, plants: Vec<Plant>) -> Result<Vec<Shape>> {
 fn check_size(scene: &Scene, groups: &[Vec<Plant>]) -> Result<()> {
     let total = |size: fn(&Mesh) -> usize| {
         let sizes: Vec<usize> = scene.meshes.iter().map(|source| size(&source.mesh)).collect();
-        let meshes =
-            groups.iter().flat_map(|group| &group[0].parts).filter_map(|&part| scene.nodes[part].mesh);
+        let meshes = groups.iter().flat_map(|group| group[0].meshes(scene));
         meshes.map(|mesh| sizes[mesh]).sum()
     };
     limits::check(total(Mesh::vertices), limits::VERTICES, "vertices")?;
@@ -102,7 +108,7 @@ fn group(scene: &Scene, plants: Vec<Plant>) -> Vec<Vec<Plant>> {
     let mut by_meshes: FxHashMap<_, Vec<Plant>> = FxHashMap::default();
     for mut plant in plants {
         plant.parts.sort_by_key(|&part| scene.nodes[part].mesh);
-        let meshes: Vec<_> = plant.parts.iter().map(|&part| scene.nodes[part].mesh).collect();
+        let meshes: Vec<_> = plant.meshes(scene).collect();
         // Nothing leads from a flattened plant to another, so it stays by itself.
         let flattened = (!frame(scene, &plant).matrix3.determinant().is_normal()).then_some(plant.anchor);
         by_meshes.entry((meshes, plant.level, plant.listed.clone(), flattened)).or_default().push(plant);

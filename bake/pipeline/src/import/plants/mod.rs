@@ -30,12 +30,13 @@ impl Plant {
         Self { parts, anchor, is_joined: false, level, listed: None }
     }
 
+    pub fn meshes(&self, scene: &Scene) -> impl Iterator<Item = usize> {
+        self.parts.iter().filter_map(|&part| scene.nodes[part].mesh)
+    }
+
     pub fn materials(&self, scene: &Scene) -> BTreeSet<usize> {
-        let meshes = self.parts.iter().filter_map(|&part| scene.nodes[part].mesh);
-        meshes
-            .flat_map(|mesh| &scene.meshes[mesh].mesh.primitives)
-            .map(|primitive| primitive.material)
-            .collect()
+        let primitives = self.meshes(scene).flat_map(|mesh| &scene.meshes[mesh].mesh.primitives);
+        primitives.map(|primitive| primitive.material).collect()
     }
 
     pub fn bounds(&self, scene: &Scene) -> Aabb {

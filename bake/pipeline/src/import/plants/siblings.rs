@@ -105,18 +105,14 @@ impl Piece {
         let whole = suffixes.filter_map(|suffix| label.strip_suffix(&suffix)).next();
         let family = whole.map_or_else(|| names::without_organ(label), str::to_owned);
         let is_telling = whole.is_some() || names::merit(label) > Merit::Default;
-        let bounds = plant.bounds(scene);
+        let (bounds, is_repeated) = (plant.bounds(scene), plant.meshes(scene).any(|mesh| repeated[mesh]));
         Self {
             bounds,
             center: bounds.center(),
             origin: scene.nodes[plant.anchor].transform.translation,
             organs: names::organ(label).into_iter().collect(),
             family: if is_telling { names::without_lod(&family).to_lowercase() } else { String::new() },
-            is_repeated: plant
-                .parts
-                .iter()
-                .filter_map(|&part| scene.nodes[part].mesh)
-                .any(|mesh| repeated[mesh]),
+            is_repeated,
             is_foliage: (see_through == 0 || see_through == materials.len()).then_some(see_through > 0),
             materials,
             plant,
@@ -153,7 +149,7 @@ impl Piece {
 
     /// For a piece above the ground: a crown on its trunk, but not a tree further up a slope.
     fn rests_on(&self, host: &Self, shares_origin: bool) -> bool {
-        let is_second_trunk = self.organs.contains(&Organ::Trunk) && host.organs.contains(&Organ::Trunk);
+        let is_second_trunk = self.is_second_trunk(host);
         if !self.organs.is_empty() && !is_second_trunk && self.is_named_like(host) && self.adds_to(host) {
             return self.bounds.touches(host.bounds, 0.5 * host.bounds.height());
         }
@@ -174,8 +170,10 @@ impl Piece {
 
     /// For a piece that reaches the ground too: a fir's needles, but not another plant in the same spot.
     fn completes(&self, host: &Self) -> bool {
+        if self.is_second_trunk(host) && self.family != host.family {
+            return false;
+        }
         let size = self.bounds.size().max(host.bounds.size());
-
         let is_split_by_material = self.materials.len() == 1 && self.family == host.family;
         let fits = self.is_named_as_part_of(host)
             || host.is_named_as_part_of(self)
@@ -214,6 +212,10 @@ impl Piece {
     /// Whether this brings `host` something other than more of the one material that it is made of.
     fn adds_to(&self, host: &Self) -> bool {
         self.materials != host.materials || self.is_another_organ(host)
+    }
+
+    fn is_second_trunk(&self, host: &Self) -> bool {
+        self.organs.contains(&Organ::Trunk) && host.organs.contains(&Organ::Trunk)
     }
 
     fn is_another_organ(&self, host: &Self) -> bool {
