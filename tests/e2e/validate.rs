@@ -38,8 +38,13 @@ radius = 20
 variants = ["far/*"]
 count = 20
 
+[layer.horizon]
+variants = ["trees/*"]
+count = 10
+billboards = true
+
 [tier.high]
-max_draws = 20
+max_draws = 40
 "#;
 
 fn baked() -> Project {

@@ -124,6 +124,8 @@ fn variants(key: &Key, setup: &Setup, pink: bool) -> impl Iterator<Item = Varian
     let double_sided = has(Keyword::DOUBLE_SIDED);
     passes.into_iter().filter(|&(_, drawn)| drawn).map(move |(pass, _)| {
         let switches = placing.iter().chain(shading.iter().filter(|_| pass == Pass::Color));
+        let switches = switches.filter(|&&(name, _)| pass != Pass::Probe || name == "BILLBOARD");
+        let double_sided = double_sided || matches!(pass, Pass::Shadow | Pass::Probe);
         let constants = switches.map(|&(name, on)| (name, on.into())).chain([("WIND_CLASS", wind_class)]);
         let constants = constants.filter(|&(_, value)| value > 0).collect();
         Variant { pass, constants, mode: key.mode, double_sided, vertices: key.vertices.clone() }
@@ -169,7 +171,7 @@ impl Variant {
         match self.pass {
             Pass::Shadow => {
                 (recipe.fragment, recipe.samples) = (cut_out.then_some("shadow_fragment"), 1);
-                recipe.primitive.cull_mode = None;
+
                 recipe.depth.iter_mut().for_each(|depth| depth.bias.slope_scale = -1.5);
             }
             Pass::Depth => recipe.fragment = Some("depth_fragment"),
