@@ -12,7 +12,7 @@ pub struct Pack {
 
 pub struct Variant {
     pub name: String,
-    /// One for each of the pack's materials, in their order.
+    /// One for each of the pack's first materials, in their order.
     pub parts: Vec<Mesh>,
 }
 

@@ -83,22 +83,20 @@ fn paint_snow(canvas: &mut Canvas, dice: &mut Dice, shoots: &[Shoot]) {
     }
 }
 
-/// Two frames: a bare spray of needles, then one under snow.
-pub fn fir_sprays() -> RgbaImage {
-    side_by_side(&[false, true].map(|snowy| {
-        let (mut canvas, dice) = (Canvas::new(512, 512), &mut Dice::named("fir spray"));
-        let shoots = side_shoots(dice, 6, 0.03);
-        for shoot in &shoots {
-            for shootlet in shootlets(dice, shoot) {
-                paint_needles(&mut canvas, dice, &shootlet);
-            }
-            paint_needles(&mut canvas, dice, shoot);
+/// A spray of needles, bare or under snow. In one picture the two would mix in distant mips.
+pub fn fir_spray(snowy: bool) -> RgbaImage {
+    let (mut canvas, dice) = (Canvas::new(512, 512), &mut Dice::named("fir spray"));
+    let shoots = side_shoots(dice, 6, 0.03);
+    for shoot in &shoots {
+        for shootlet in shootlets(dice, shoot) {
+            paint_needles(&mut canvas, dice, &shootlet);
         }
-        if snowy {
-            paint_snow(&mut canvas, dice, &shoots);
-        }
-        canvas
-    }))
+        paint_needles(&mut canvas, dice, shoot);
+    }
+    if snowy {
+        paint_snow(&mut canvas, dice, &shoots);
+    }
+    side_by_side(&[canvas])
 }
 
 /// A twig whose leaves are `size` long and vary between two colours.

@@ -8,8 +8,10 @@ use crate::mesh::{Frame, Mesh, Spray, trunk_rings};
 use crate::pack::{Material, Pack, Variant};
 use crate::paint::{foliage, surface};
 
-const BARE: Frame = Frame { index: 0, of: 2 };
-const SNOWY: Frame = Frame { index: 1, of: 2 };
+const WHOLE: Frame = Frame { index: 0, of: 1 };
+/// The meshes of a crown.
+const BARE: usize = 0;
+const SNOWY: usize = 1;
 
 #[derive(Clone, Copy)]
 struct Fir {
@@ -32,12 +34,20 @@ pub fn pack() -> Pack {
         ("SnowFir_A", Fir { snowy: true, ..A }),
         ("SnowFir_B", Fir { snowy: true, ..B }),
     ];
+    let variant = |(name, fir): (&str, Fir)| {
+        let [bare, snowy] = fir.crown(name);
+        Variant::new(
+            name,
+            [fir.trunk(), bare].into_iter().chain(fir.snowy.then_some(snowy)).collect::<Vec<_>>(),
+        )
+    };
     Pack {
         materials: vec![
             Material::opaque("Bark", surface::fir_bark()),
-            Material::leaves("Needles", foliage::fir_sprays()),
+            Material::leaves("Needles", foliage::fir_spray(false)),
+            Material::leaves("SnowyNeedles", foliage::fir_spray(true)),
         ],
-        variants: firs.map(|(name, fir)| Variant::new(name, [fir.trunk(), fir.crown(name)])).into(),
+        variants: firs.map(variant).into(),
     }
 }
 
@@ -64,8 +74,8 @@ impl Fir {
         (outward.normalize_or_zero() * 0.8 + Vec3::Y * 0.55, tint * light)
     }
 
-    fn crown(&self, name: &str) -> Mesh {
-        let (mut mesh, dice) = (Mesh::default(), &mut Dice::named(name));
+    fn crown(&self, name: &str) -> [Mesh; 2] {
+        let (mut meshes, dice) = (<[Mesh; 2]>::default(), &mut Dice::named(name));
         let mut angle = 0.0;
         for step in shares(self.whorls) {
             // Whorls close up towards the top, where the boughs are short.
@@ -73,18 +83,19 @@ impl Fir {
             for _ in 0..if up < 0.75 { 6 } else { 5 } {
                 angle += GOLDEN_ANGLE + dice.spread(0.3);
                 let y = mix(self.skirt, self.height - 0.9, up) + dice.spread(0.16);
-                self.bough(&mut mesh, dice, y, heading(angle));
+                self.bough(&mut meshes, dice, y, heading(angle));
             }
         }
         for side in [0.0, 2.1, 4.2] {
             let base = Vec3::Y * (self.height - 1.4);
-            let leader = Spray { base, stem: Vec3::Y * 1.4, facing: heading(side), width: 0.28, frame: BARE };
-            mesh.spray(&leader, |point| self.shade(point, Vec3::ONE));
+            let leader =
+                Spray { base, stem: Vec3::Y * 1.4, facing: heading(side), width: 0.28, frame: WHOLE };
+            meshes[BARE].spray(&leader, |point| self.shade(point, Vec3::ONE));
         }
-        mesh
+        meshes
     }
 
-    fn bough(&self, mesh: &mut Mesh, dice: &mut Dice, y: f32, outward: Vec3) {
+    fn bough(&self, meshes: &mut [Mesh; 2], dice: &mut Dice, y: f32, outward: Vec3) {
         let length = self.radius(y) * dice.between(0.72, 1.12);
         // Young boughs reach up. Old ones sag, more so under snow, and lift their tips.
         let age = ramp(self.height, self.height * 0.5, y);
@@ -93,9 +104,9 @@ impl Fir {
         let size = (0.45 + 0.36 * length).min(1.35);
         let tint = Vec3::new(dice.between(0.8, 1.0), dice.between(0.9, 1.0), dice.between(0.8, 1.0));
         let (top, tint) = if self.snowy { (SNOWY, Vec3::splat(tint.y)) } else { (BARE, tint) };
-        let mut add = |base, direction: Vec3, facing, width, frame| {
-            let spray = Spray { base, stem: direction.normalize() * size, facing, width, frame };
-            mesh.spray(&spray, |point| self.shade(point, tint));
+        let mut add = |base, direction: Vec3, facing, width, mesh: usize| {
+            let spray = Spray { base, stem: direction.normalize() * size, facing, width, frame: WHOLE };
+            meshes[mesh].spray(&spray, |point| self.shade(point, tint));
         };
         // A twig that hangs close in hides the trunk between the whorls.
         if y > self.height * 0.4 {
