@@ -2,13 +2,23 @@
 
 use crate::support::art::{self, Gltf};
 use glam::{Quat, Vec3, vec3};
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde_json::{Value, json};
 use std::f32::consts::{PI, TAU};
 
+/// The order of a mesh's triangles.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    /// As a modelling program writes a grid.
+    Rows,
+    /// The worst case for ordering them.
+    Shuffled,
+}
+
 /// A primitive: a lumpy rock of `2 * around * rings` triangles, with normals and UVs.
-fn rock(gltf: &mut Gltf, seed: u64, around: u32, rings: u32) -> Value {
+fn rock(gltf: &mut Gltf, seed: u64, [around, rings]: [u32; 2], order: Order) -> Value {
     let mut random = Pcg32::seed_from_u64(seed);
     let lumps: [Vec3; 4] =
         std::array::from_fn(|i| (Vec3::from(random.random::<[f32; 3]>()) - 0.5) * (4 << i) as f32);
@@ -27,14 +37,17 @@ fn rock(gltf: &mut Gltf, seed: u64, around: u32, rings: u32) -> Value {
     let positions: Vec<_> = uvs.iter().map(|&[u, v]| point(u, v).to_array()).collect();
     let normals: Vec<_> = uvs.iter().map(normal).collect();
     let square = |i: u32| [0, around + 1, 1, 1, around + 1, around + 2].map(|offset| i + i / around + offset);
-    let indices: Vec<_> = (0..around * rings).flat_map(square).collect();
+    let mut indices: Vec<_> = (0..around * rings).flat_map(square).collect();
+    if order == Order::Shuffled {
+        indices.as_chunks_mut::<3>().0.shuffle(&mut random);
+    }
     let attributes = json!({ "POSITION": gltf.floats(&positions), "NORMAL": gltf.floats(&normals), "TEXCOORD_0": gltf.floats(&uvs) });
     json!({ "attributes": attributes, "indices": gltf.indices(&indices), "material": 0 })
 }
 
 /// `nodes` rocks on a field, over `meshes` shapes of about `triangles` each, with one 4-texel texture:
 /// gltfpack drops the UVs that no texture uses.
-pub fn rocks(seed: u64, meshes: usize, triangles: u32, nodes: usize) -> Gltf {
+pub fn rocks(seed: u64, meshes: usize, triangles: u32, nodes: usize, order: Order) -> Gltf {
     let (mut gltf, mut random) = (Gltf::new(), Pcg32::seed_from_u64(seed));
     let view = gltf.view(&photo(seed, 4));
     let image = gltf.push("images", json!({ "bufferView": view, "mimeType": "image/png" }));
@@ -43,9 +56,9 @@ pub fn rocks(seed: u64, meshes: usize, triangles: u32, nodes: usize) -> Gltf {
         "materials",
         json!({ "name": "Stone", "pbrMetallicRoughness": { "baseColorTexture": { "index": texture } } }),
     );
-    let rings = (triangles / 4).isqrt();
-    for _ in 0..meshes {
-        let primitive = rock(&mut gltf, random.random(), 2 * rings, rings);
+    // Each has a grid of its own, or bake would store their indices and UVs once.
+    for around in (triangles.isqrt() / 2..).take(meshes) {
+        let primitive = rock(&mut gltf, random.random(), [around, triangles / 2 / around], order);
         gltf.push("meshes", json!({ "primitives": [primitive] }));
     }
     let columns = nodes.isqrt();
@@ -68,7 +81,7 @@ pub fn gallery(uris: &[String]) -> Gltf {
     let mut gltf = Gltf::new();
     for (i, uri) in uris.iter().enumerate() {
         let pbr = json!({ "baseColorTexture": { "index": gltf.texture(uri) } });
-        let mut primitive = rock(&mut gltf, i as u64, 8, 4);
+        let mut primitive = rock(&mut gltf, i as u64, [8, 4], Order::Rows);
         primitive["material"] =
             gltf.push("materials", json!({ "name": uri, "pbrMetallicRoughness": pbr })).into();
         let mesh = gltf.push("meshes", json!({ "primitives": [primitive] }));
@@ -111,6 +124,6 @@ pub fn leafy_tree(triangles: u32) -> Gltf {
     let cards: Vec<_> = (0..cards).map(card).collect();
     let rings = (triangles / 20).isqrt();
     gltf.json["meshes"][0]["primitives"] =
-        json!([rock(&mut gltf, 1, 2 * rings, rings), gltf.quads(&cards, 1)]);
+        json!([rock(&mut gltf, 1, [2 * rings, rings], Order::Rows), gltf.quads(&cards, 1)]);
     gltf
 }

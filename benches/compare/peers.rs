@@ -1,14 +1,14 @@
 //! Cold bakes beside gltfpack.
 
-use crate::inputs;
+use crate::inputs::{self, Order};
 use crate::measure::{self, Cost, figure, size};
 use crate::support::{Project, shared_art};
 use std::process::Command;
 
-/// Textured packs of third-party art, which nothing was generated for.
+/// Textured packs of third-party art, none with Draco, which gltfpack does not read.
 const TEXTURED: [&str; 6] = [
     "polyhaven-fern-02/fern_02.glb",
-    "lolipop-fir-trees/tree-fir-realistic.glb",
+    "quaternius-megakit/glTF/Bush_Common.gltf",
     "quaternius-stylized-packs/palm_trees.glb",
     "quaternius-stylized-packs/flower_bushes.glb",
     "quaternius-megakit/glTF/Flower_3_Group.gltf",
@@ -39,29 +39,28 @@ fn geometry(project: &Project, glb: Vec<u8>, flags: &str, [speed, bytes]: [&str;
 }
 
 pub fn one_mesh(project: &Project) {
-    geometry(project, inputs::rocks(1, 1, 1_000, 1).glb(), "-cc -vpf -kn", ["under 20 ms", ""]);
+    geometry(project, inputs::rocks(1, 1, 1_000, 1, Order::Rows).glb(), "-cc -vpf -kn", ["under 20 ms", ""]);
 }
 
 pub fn many_meshes(project: &Project) {
-    geometry(
-        project,
-        inputs::rocks(2, 200, 10_000, 200).glb(),
-        "-cc -vpf -kn",
-        ["at least 2", "at most 1.1"],
-    );
+    for (label, order) in [("in rows", Order::Rows), ("shuffled", Order::Shuffled)] {
+        println!("triangles {label}:");
+        let rocks = inputs::rocks(2, 200, 10_000, 200, order);
+        geometry(project, rocks.glb(), "-cc -vpf -kn", ["at least 2", "at most 1.1"]);
+    }
 }
 
 pub fn many_nodes(project: &Project) {
     geometry(
         project,
-        inputs::rocks(3, 20, 500, 100_000).glb(),
+        inputs::rocks(3, 20, 500, 100_000, Order::Rows).glb(),
         "-cc -vpf -mi",
         ["at least 1, aiming at 2", "at most 1.5"],
     );
 }
 
 pub fn huge_mesh(project: &Project) {
-    geometry(project, inputs::rocks(4, 1, 5_000_000, 1).glb(), "-cc -vpf -kn", ["", ""]);
+    geometry(project, inputs::rocks(4, 1, 5_000_000, 1, Order::Rows).glb(), "-cc -vpf -kn", ["", ""]);
 }
 
 pub fn uastc(project: &Project) {

@@ -1,6 +1,6 @@
 //! How time and memory grow with the work and with the cores.
 
-use crate::inputs;
+use crate::inputs::{self, Order};
 use crate::measure::{self, Cost, cold, figure, size};
 use crate::support::{Project, art};
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ pub fn small_files(project: &Project) {
     project.manifest("rocks", "[pack.rocks]\nsource = 'ArtSource/*.glb'");
     growth([1_000, 10_000].map(|files| {
         (0..files).for_each(|i| {
-            _ = project.write(&format!("ArtSource/{i}.glb"), inputs::rocks(i, 1, 200, 1).glb())
+            _ = project.write(&format!("ArtSource/{i}.glb"), inputs::rocks(i, 1, 200, 1, Order::Rows).glb())
         });
         let cost = cold(project, &format!("{files} files"), &["rocks"]);
         measure::bake(project, "unchanged", &["rocks"], || {});
@@ -28,7 +28,7 @@ pub fn scatter(project: &Project) {
         .write("ArtSource/tree.glb", art::tree("Tree", 8.0, "leaves.png").glb())
         .write("ArtSource/leaves.png", art::leaves(16, 0));
     project
-        .write("ArtSource/rocks.glb", inputs::rocks(5, 4, 200, 4).glb())
+        .write("ArtSource/rocks.glb", inputs::rocks(5, 4, 200, 4, Order::Rows).glb())
         .write("ArtSource/height.png", inputs::photo(5, 256));
     growth([1_000_000, 10_000_000].map(|count: u32| {
         let side = 4.0 * f64::from(count).sqrt();
