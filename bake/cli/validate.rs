@@ -25,10 +25,7 @@ pub fn run(context: &Context, args: &Args) -> Result<bool> {
     let report = bake_viewer::validate(&bundle);
     let ok = report.faults.is_empty();
     let name = bundle.folder().file_name().unwrap_or("bundle".as_ref());
-    let file = args
-        .sheet
-        .clone()
-        .unwrap_or_else(|| context.project.out.join(name).with_added_extension("sheet.png"));
+    let file = args.sheet.clone().unwrap_or_else(|| context.project.sheet_path(name));
     let saved =
         report.sheet.as_ref().map(|sheet| save(sheet, &file).map(|()| context.show(&file))).transpose();
 

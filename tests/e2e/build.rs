@@ -200,6 +200,19 @@ fn a_bundle_baked_again_keeps_its_tints() {
 }
 
 #[test]
+fn a_wrappers_extras_go_to_its_plants() {
+    let project = art::forest();
+    let mut gltf = art::tree("Oak", 8.0, "oak.png");
+    gltf.json["nodes"][0]["extras"] = json!({ "kind": "oak" });
+    let wrapper =
+        json!({ "name": "RootNode", "children": [0], "extras": { "kind": "pack", "biome": "alps" } });
+    gltf.json["scenes"][0]["nodes"] = json!([gltf.push("nodes", wrapper)]);
+    project.write("ArtSource/trees/Oak.glb", gltf.glb()).bake("ArtSource/trees/Oak.glb");
+    let extras = &project.json("out/Oak/default.gltf")["nodes"][0]["extras"];
+    assert_eq!([&extras["kind"], &extras["biome"]], ["oak", "alps"]);
+}
+
+#[test]
 fn mistakes_have_their_place_and_exit_status() {
     let project = art::forest();
     project.run(&["forrest"]).fails(&["did you mean `forest`?"]);

@@ -160,8 +160,9 @@ impl<'a> Reference<'a> {
                 meaning += &format!("<br>`{}`: {}", choice["const"], describe(choice));
             }
             let default = &schema["default"];
-            let is_worth_saying =
-                inner.is_none() && !["null", "[]", "{}", "false"].contains(&&*default.to_string());
+            let is_worth_saying = inner.is_none()
+                && !meaning.contains("The default")
+                && !["null", "[]", "{}", "false"].contains(&&*default.to_string());
             let note = match table["required"].as_array().is_some_and(|keys| keys.contains(&key[..].into())) {
                 true => ", required".into(),
                 false if is_worth_saying => format!(", default `{default}`"),

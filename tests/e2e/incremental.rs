@@ -103,8 +103,10 @@ fn diff_speaks_of_variants_textures_and_layers() {
         || project.run(&["diff", "before/forest", project.bake("forest").folder().to_str().unwrap()]).ok();
     assert_eq!(diff().stdout, "The bundles draw the same.\n");
     project.write("ArtSource/trees/oak.png", art::leaves(32, 200));
-    let run = diff().says(&["material trees/Leaves of trees/Oak: texture \"oak"]);
+    let run = diff().says(&["material trees/Leaves: texture \"oak"]);
     assert!(!run.stdout.contains("layer") && !run.stdout.contains("variant"), "{}", run.stdout);
+    project.write("ArtSource/trees/ash.png", art::leaves(32, 201));
+    diff().says(&["material trees/Leaves of trees/Ash: texture \"ash"]);
     project.edit("manifests/forest.toml", "center = [90, 0]", "center = [80, 0]").edit(
         "manifests/forest.toml",
         "low = 10",

@@ -148,6 +148,9 @@ pub fn clean(project: &Project, name: &str, observer: Observer) -> Result<usize>
         .find_map(|path| Lock::read(path).ok()?);
     let removed = publisher.remove_bundle(lock.as_ref())?;
     drop(publisher);
+    if removed > 0 {
+        _ = fs::remove_file(project.sheet_path(name));
+    }
     for file in history::FILES.into_iter().chain([Job::MODEL_LOCK, publish::MUTEX]) {
         _ = fs::remove_file(work.join(file));
     }

@@ -85,6 +85,11 @@ impl Project {
         self.root.join(MANIFESTS).join(format!("{name}.lock"))
     }
 
+    /// Where `bake validate` saves a bundle's contact sheet.
+    pub fn sheet_path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.out.join(name).with_added_extension("sheet.png")
+    }
+
     pub fn cache(&self) -> PathBuf {
         self.out.join(WORK).join("cache")
     }

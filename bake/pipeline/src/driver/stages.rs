@@ -4,7 +4,7 @@ use super::{Event, Job, Observer};
 use crate::art::{self, Art, Catalog};
 use crate::assemble::Assembly;
 use crate::cache::Cache;
-use crate::landscape::{Inputs, Landscape, Plan};
+use crate::landscape::{Content, Entry, Inputs, Landscape, Plan};
 use crate::manifest::Manifest;
 use crate::output::Staging;
 use crate::record::lock::Lock;
@@ -100,11 +100,7 @@ pub fn run(
     Ok(Made { index, lock, notes, steps: steps.finish() })
 }
 
-fn inputs<'a>(
-    manifest: &'a Manifest,
-    tiers: &'a [String],
-    catalog: &'a [crate::landscape::Entry],
-) -> Inputs<'a> {
+fn inputs<'a>(manifest: &'a Manifest, tiers: &'a [String], catalog: &'a [Entry]) -> Inputs<'a> {
     Inputs {
         seed: manifest.seed,
         encoding: manifest.output.geometry,
@@ -129,7 +125,8 @@ fn terrain_material(
     let material = art.materials.resolve(&request, MaterialExtras::default());
     let mut cells = landscape.tiers.iter().flat_map(|tier| &tier.layers).flat_map(|layer| &layer.batches);
     let is_painted = cells.any(|cell| {
-        matches!(&cell.content, crate::landscape::Content::Terrain { geometry, .. } if geometry.attributes.contains_key("COLOR_0"))
+        let Content::Terrain { geometry, .. } = &cell.content else { return false };
+        geometry.attributes.contains_key("COLOR_0")
     });
     Ok(Some(art.materials.add(&material, is_painted.then_some(Keyword::VERTEX_COLOR))))
 }

@@ -231,5 +231,11 @@ fn gather_extras(scene: &Scene, group: &[Plant], all: &mut Option<Value>) -> boo
     });
     let first: Vec<&Value> = each.next().into_iter().flatten().collect();
     let conflicts = first.iter().filter(|more| !super::merge::add_extras(all, more)).count();
+    // A group that is no plant has no node in the bundle, so its extras go to the plants under it.
+    let groups = std::iter::successors(scene.nodes[group[0].anchor].parent, |&node| scene.nodes[node].parent);
+    let inherited = groups.filter(|&node| scene.nodes[node].mesh.is_none());
+    for extras in inherited.filter_map(|node| scene.nodes[node].extras.as_deref()) {
+        super::merge::add_extras(all, extras);
+    }
     conflicts == 0 && each.flatten().all(|extras| first.contains(&extras))
 }
