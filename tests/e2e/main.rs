@@ -2,6 +2,7 @@
 
 mod support;
 
+mod alps;
 mod artist;
 mod batches;
 mod billboards;
