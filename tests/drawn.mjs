@@ -8,14 +8,18 @@ await MeshoptDecoder.ready;
 const io = new NodeIO()
   .setLogger(new Logger(Logger.Verbosity.ERROR))
   .registerExtensions(ALL_EXTENSIONS)
-  .registerDependencies({ 'meshopt.decoder': MeshoptDecoder, 'draco3d.decoder': await draco.createDecoderModule() });
+  .registerDependencies({
+    'meshopt.decoder': MeshoptDecoder,
+    'draco3d.decoder': await draco.createDecoderModule(),
+  });
 
 const range = (length) => Array.from({ length }, (_, i) => i);
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
 const axes = (m) => [m.slice(0, 3), m.slice(4, 7), m.slice(8, 11)];
 const combine = ([x, y, z], v) => [0, 1, 2].map((i) => x[i] * v[0] + y[i] * v[1] + z[i] * v[2]);
-const multiply = (a, b) => range(16).map((i) => range(4).reduce((sum, k) => sum + a[k * 4 + (i % 4)] * b[i - (i % 4) + k], 0));
+const multiply = (a, b) =>
+  range(16).map((i) => range(4).reduce((sum, k) => sum + a[k * 4 + (i % 4)] * b[i - (i % 4) + k], 0));
 const handedness = (m) => Math.sign(dot(m, cross(axes(m)[1], axes(m)[2]))) || 1;
 const unit = (v) => v.map((c) => c / Math.hypot(...v));
 
@@ -33,7 +37,12 @@ export async function drawn(path) {
       // Only the node decides which side is the front: an instance's own transform does not.
       const elements = elementsOf(primitive, handedness(node.getWorldMatrix()) < 0);
       for (const matrix of placements(node)) {
-        draws.push({ extras: node.getExtras().bake, vertices: verticesOf(node, primitive, matrix), elements, material });
+        draws.push({
+          extras: node.getExtras().bake,
+          vertices: verticesOf(node, primitive, matrix),
+          elements,
+          material,
+        });
       }
     }
   });
@@ -45,7 +54,12 @@ function placements(node) {
   if (!instancing) return [node.getWorldMatrix()];
   return range(instancing.listAttributes()[0].getCount()).map((i) => {
     const get = (name, otherwise) => instancing.getAttribute(name)?.getElement(i, []) ?? otherwise;
-    const local = MathUtils.compose(get('TRANSLATION', [0, 0, 0]), unit(get('ROTATION', [0, 0, 0, 1])), get('SCALE', [1, 1, 1]), []);
+    const local = MathUtils.compose(
+      get('TRANSLATION', [0, 0, 0]),
+      unit(get('ROTATION', [0, 0, 0, 1])),
+      get('SCALE', [1, 1, 1]),
+      [],
+    );
     return multiply(node.getWorldMatrix(), local);
   });
 }
@@ -75,16 +89,25 @@ function verticesOf(node, primitive, placement) {
     const bind = skin.getInverseBindMatrices()?.getElement(i, []);
     return bind ? multiply(joint.getWorldMatrix(), bind) : joint.getWorldMatrix();
   });
-  const [targets, accessors] = [primitive.listTargets(), primitive.listSemantics().map((name) => [name, primitive.getAttribute(name)])];
+  const [targets, accessors] = [
+    primitive.listTargets(),
+    primitive.listSemantics().map((name) => [name, primitive.getAttribute(name)]),
+  ];
   return range(primitive.getAttribute('POSITION').getCount()).map((i) => {
     const vertex = {};
     for (const [name, accessor] of accessors) {
       vertex[name] = accessor.getElement(i, []);
-      weights.forEach((weight, t) => targets[t].getAttribute(name)?.getElement(i, []).forEach((d, c) => (vertex[name][c] += weight * d)));
+      weights.forEach((weight, t) =>
+        targets[t]
+          .getAttribute(name)
+          ?.getElement(i, [])
+          .forEach((d, c) => (vertex[name][c] += weight * d)),
+      );
     }
     const { JOINTS_0, WEIGHTS_0, ...kept } = vertex;
     const total = WEIGHTS_0?.reduce((a, b) => a + b);
-    const blend = (c) => WEIGHTS_0.reduce((sum, weight, k) => sum + (weight && (weight / total) * joints[JOINTS_0[k]][c]), 0);
+    const blend = (c) =>
+      WEIGHTS_0.reduce((sum, weight, k) => sum + (weight && (weight / total) * joints[JOINTS_0[k]][c]), 0);
     return place(kept, joints ? range(16).map(blend) : placement);
   });
 }
@@ -92,7 +115,9 @@ function verticesOf(node, primitive, placement) {
 function place(vertex, matrix) {
   const [[x, y, z], sign] = [axes(matrix), handedness(matrix)];
   vertex.POSITION = combine([x, y, z], vertex.POSITION).map((c, i) => c + matrix[12 + i]);
-  vertex.NORMAL &&= unit(combine([cross(y, z), cross(z, x), cross(x, y)], vertex.NORMAL).map((c) => c * sign));
+  vertex.NORMAL &&= unit(
+    combine([cross(y, z), cross(z, x), cross(x, y)], vertex.NORMAL).map((c) => c * sign),
+  );
   vertex.TANGENT &&= [...unit(combine([x, y, z], vertex.TANGENT)), vertex.TANGENT[3] * sign];
   return vertex;
 }

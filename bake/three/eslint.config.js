@@ -11,6 +11,6 @@ export default defineConfig(
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },
-  { files: ['bench/*.js', 'example/*.js', 'test/*.js'], languageOptions: { globals: globals.node } },
+  { files: ['bench/*.js', 'example/*.js', 'test/*.js', '*.mjs'], languageOptions: { globals: globals.node } },
   { files: ['*/page/*.js', 'test/*.test.js'], languageOptions: { globals: globals.browser } },
 );
