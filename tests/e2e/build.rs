@@ -240,6 +240,13 @@ error: unknown key `spaceing`
 }
 
 #[test]
+fn every_missing_file_is_named_at_once() {
+    let manifest = "[pack.a]\nsource = 'a.glb'\n[atlas.b]\nsource = 'b.png'\n[layer.c]\ntable = 'c.csv'";
+    let places = ["m.toml:2:10", "`a.glb`", "m.toml:4:10", "`b.png`", "m.toml:6:9", "`c.csv`"];
+    Project::new().manifest("m", manifest).run(&["m"]).fails(&places);
+}
+
+#[test]
 fn quiet_says_nothing_and_timings_say_where_the_time_went() {
     let project = art::forest();
     let run = project.run(&["--quiet", "forest"]).ok();

@@ -90,11 +90,12 @@ pub fn bake(job: &Job, sources: &Sources, options: Options) -> Result<Report> {
 
 /// The bundle's index, if manifest, sources and bundle are all as `lock` has them.
 fn current_index(job: &Job, lock: &Lock) -> Option<Index> {
-    let on_disk = || check::sources(lock, &job.root).chain(check::outputs(lock, &job.bundle));
-    if !check::recipe(lock, &Lock::new(&job.manifest)).is_empty()
+    // The cheapest first, and the bundle last: an edit is the usual cause, and then it need not be read.
+    let differs = !check::recipe(lock, &Lock::new(&job.manifest)).is_empty()
         || !job.bundle.exists()
-        || on_disk().any(|_| true)
-    {
+        || check::sources(lock, &job.root).any(|_| true)
+        || check::outputs(lock, &job.bundle).any(|_| true);
+    if differs {
         return None;
     }
     serde_json::from_slice(&fs::read(job.bundle.join(INDEX_FILE)).ok()?).ok()

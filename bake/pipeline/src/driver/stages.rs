@@ -9,7 +9,7 @@ use crate::manifest::Manifest;
 use crate::output::Staging;
 use crate::record::lock::Lock;
 use crate::record::{credits, provenance};
-use crate::sources::Sources;
+use crate::sources::{Sources, paths};
 use crate::steps::{Steps, Taken};
 use crate::{Error, Result};
 use bake_bundle::extras::{Keyword, MaterialExtras};
@@ -58,14 +58,15 @@ pub fn run(
     let steps = Steps::new(cache, &announce);
 
     clock.begin("import");
-    let catalog = Catalog::import(manifest, sources)?;
+    let catalog = Catalog::import(manifest, sources).map_err(|error| with_missing_files(job, error))?;
     let (tiers, entries) = (manifest.tiers(), catalog.entries(manifest));
     if entries.is_empty() && manifest.terrain.is_none() {
         return Err(Error::new("there is nothing to bake")
             .hint("add a `[pack]`, an `[atlas]` or a `[terrain]`")
             .key(&["pack"]));
     }
-    let plan = Plan::new(sources, inputs(manifest, &tiers, &entries))?;
+    let plan = Plan::new(sources, inputs(manifest, &tiers, &entries));
+    let plan = plan.map_err(|error| with_missing_files(job, error))?;
 
     clock.begin("meshes and textures");
     let (digests, art) = rayon::join(
@@ -98,6 +99,18 @@ pub fn run(
     let notes = imported.chain(art.materials.notes).chain(art.notes).chain(landscape.notes);
     let notes = notes.filter(|note| said.insert(note.clone())).collect();
     Ok(Made { index, lock, notes, steps: steps.finish() })
+}
+
+/// Adds the pictures and tables that later stages would miss, so that the user hears of all of them at once.
+fn with_missing_files(job: &Job, mut error: Error) -> Error {
+    for (key, path) in job.manifest.files() {
+        if let Err(missing) = paths::respell(&job.root, &paths::tidy(&job.root, &path.0))
+            && error.0.iter().all(|fault| fault.key != key)
+        {
+            error.0.extend(missing.key(&key).0);
+        }
+    }
+    error
 }
 
 fn inputs<'a>(manifest: &'a Manifest, tiers: &'a [String], catalog: &'a [Entry]) -> Inputs<'a> {

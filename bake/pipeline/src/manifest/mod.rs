@@ -21,7 +21,7 @@ use bake_texture::{Format, Quality};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use values::TextureSize;
+use values::{SourcePath, TextureSize};
 
 /// A bake manifest. Paths are relative to the project root. Metres, degrees, Y up.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -73,6 +73,24 @@ impl Output {
 }
 
 impl Manifest {
+    /// The files of atlases, terrain and layers, each with the path of its key.
+    pub fn files(&self) -> Vec<(Vec<&str>, &SourcePath)> {
+        let mut files = Vec::new();
+        for (name, atlas) in &self.atlas {
+            files.push((vec!["atlas", name, "source"], Some(&atlas.source)));
+        }
+        if let Some(terrain) = &self.terrain {
+            files.push((vec!["terrain", "source"], Some(&terrain.source)));
+            files.push((vec!["terrain", "texture"], terrain.texture.as_ref()));
+            files.push((vec!["terrain", "normal_map"], terrain.normal_map.as_ref()));
+        }
+        for (name, layer) in &self.layer {
+            let keys = [("mask", &layer.mask), ("table", &layer.table), ("scene", &layer.scene)];
+            files.extend(keys.map(|(key, path)| (vec!["layer", name, key], path.as_ref())));
+        }
+        files.into_iter().filter_map(|(key, path)| Some((key, path?))).collect()
+    }
+
     /// The JSON Schema that gives editors completion.
     pub fn schema() -> serde_json::Value {
         // TOML editors understand draft 7 best.
