@@ -88,6 +88,11 @@ impl Error {
         if faults.is_empty() { Ok(values) } else { Err(Self(faults)) }
     }
 
+    /// Fails with all of `errors`, if there are any.
+    pub fn any(errors: impl IntoIterator<Item = Self>) -> Result<()> {
+        Self::gather(errors.into_iter().map(Err::<(), _>)).map(drop)
+    }
+
     /// Both values, or the faults of both.
     pub fn both<A, B>(a: Result<A>, b: Result<B>) -> Result<(A, B)> {
         match (a, b) {

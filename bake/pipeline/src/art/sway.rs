@@ -25,12 +25,10 @@ impl<'a> Rule<'a> {
             }
             let unknown =
                 patterns.iter().enumerate().filter(|(_, p)| !names.iter().any(|name| matches(p, name)));
-            Error::gather(unknown.map(|(index, pattern)| {
-                Err::<(), _>(
-                    Error::new(format!("no pack, variant or material is called `{pattern}`"))
-                        .hint(did_you_mean(pattern, names.iter().map(String::as_str)))
-                        .key(&["wind", "exclude", &index.to_string()]),
-                )
+            Error::any(unknown.map(|(index, pattern)| {
+                Error::new(format!("no pack, variant or material is called `{pattern}`"))
+                    .hint(did_you_mean(pattern, names.iter().map(String::as_str)))
+                    .key(&["wind", "exclude", &index.to_string()])
             }))?;
         }
         Ok(Self { exclude })

@@ -19,14 +19,9 @@ pub fn check(tier: &Tier, variants: &BTreeMap<String, BTreeMap<String, Counts>>)
         let largest: Vec<_> = layers.iter().take(3).map(describe).collect();
         let (name, what) =
             (&tier.name, key.trim_start_matches("max_").replace('_', " ").replace("gpu", "GPU"));
-        Err::<(), _>(
-            Error::new(format!(
-                "tier `{name}` has {} {what}, over its budget of {limit}",
-                figure(&tier.counts)
-            ))
+        Error::new(format!("tier `{name}` has {} {what}, over its budget of {limit}", figure(&tier.counts)))
             .hint(format!("the largest are {}", largest.join(", ")))
-            .key(&["tier", name, key]),
-        )
+            .key(&["tier", name, key])
     };
-    Error::gather(tier.budget.exceeded_by(&tier.counts).into_iter().map(refuse)).map(drop)
+    Error::any(tier.budget.exceeded_by(&tier.counts).into_iter().map(refuse))
 }

@@ -40,7 +40,7 @@ pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, Lay
             Error::new(format!("there is no layer `{other}`")).hint(hint).key(&[key, other])
         }));
     }
-    Error::gather(faults.into_iter().map(Err::<(), _>)).map(drop)
+    Error::any(faults)
 }
 
 /// A layer is scattered after those that it keeps clear of or near to, so none may wait for itself.

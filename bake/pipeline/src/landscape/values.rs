@@ -25,9 +25,9 @@ impl<T: Copy> ByTier<T> {
             Self::All(value) => return Ok(vec![*value; tiers.len()]),
             Self::Each(table) => table,
         };
-        Error::gather(table.keys().filter(|name| !tiers.contains(name)).map(|name| {
+        Error::any(table.keys().filter(|name| !tiers.contains(name)).map(|name| {
             let hint = did_you_mean(name, tiers.iter().map(String::as_str));
-            Err::<(), _>(Error::new(format!("there is no tier `{name}`")).hint(hint).key(&[name]))
+            Error::new(format!("there is no tier `{name}`")).hint(hint).key(&[name])
         }))?;
         Error::gather(tiers.iter().map(|tier| {
             let missing = || Error::new(format!("tier `{tier}` has no value here"));

@@ -76,7 +76,7 @@ impl Manifest {
                 );
             }
         }
-        Error::gather(mistakes.into_iter().map(Err::<(), _>)).map(drop)
+        Error::any(mistakes)
     }
 
     fn check_tiers(&self) -> Vec<Error> {

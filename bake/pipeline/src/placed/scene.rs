@@ -46,7 +46,7 @@ pub fn read(nodes: &[SceneNode], names: &Names) -> Result<Read> {
 
     // Cameras, lights and a stand-in for the ground are expected. A misspelt plant is not.
     let slips = unknown.iter().filter(|name| placements.is_empty() || names.is_near(name));
-    Error::gather(slips.take(MAX_LISTED).map(|name| Err::<(), _>(names.unknown(name))))?;
+    Error::any(slips.take(MAX_LISTED).map(|name| names.unknown(name)))?;
     let listed: Vec<_> = unknown.iter().take(MAX_LISTED).map(|name| format!("`{name}`")).collect();
     let more = if unknown.len() > MAX_LISTED { " and more" } else { "" };
     let note = format!("nodes that name no variant are left out: {}{more}", listed.join(", "));

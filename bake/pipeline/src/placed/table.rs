@@ -32,13 +32,13 @@ pub fn read(text: &str, names: &Names, terrain: Option<DVec2>) -> Result<Read> {
     for row in &rows {
         match table.placement(row) {
             Ok(placement) => placements.push(placement),
-            Err(error) => faults.push(Err::<(), _>(locate(error, text, row))),
+            Err(error) => faults.push(locate(error, text, row)),
         }
         if faults.len() == MAX_FAULTS {
             break;
         }
     }
-    Error::gather(faults)?;
+    Error::any(faults)?;
     Ok((placements, header.note()?))
 }
 
