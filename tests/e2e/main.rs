@@ -18,6 +18,7 @@ mod lods;
 mod materials;
 mod placed;
 mod scatter;
+mod stored;
 mod team;
 mod terrain;
 mod textures;
