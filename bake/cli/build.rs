@@ -3,10 +3,10 @@
 use crate::context::Context;
 use crate::progress::Progress;
 use crate::{summary, terminal};
-use bake_pipeline::cache::{Team, TeamSettings};
+use bake_build::cache::{Team, TeamSettings};
+use bake_build::sources::Sources;
+use bake_build::{Error, Result};
 use bake_pipeline::driver::{self, Job, Options, Report};
-use bake_pipeline::sources::Sources;
-use bake_pipeline::{Error, Result};
 use serde_json::json;
 
 #[derive(clap::Args)]

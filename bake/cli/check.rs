@@ -3,9 +3,9 @@
 use crate::context::Context;
 use crate::progress::Progress;
 use crate::terminal;
+use bake_build::check::Kind;
+use bake_build::{Error, Result};
 use bake_pipeline::driver::{self, Job};
-use bake_pipeline::record::check::Kind;
-use bake_pipeline::{Error, Result};
 use serde_json::json;
 
 #[derive(clap::Args)]

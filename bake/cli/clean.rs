@@ -3,7 +3,8 @@
 use crate::context::Context;
 use crate::progress::Progress;
 use crate::terminal;
-use bake_pipeline::{Error, Result, did_you_mean, driver};
+use bake_build::{Error, Result, did_you_mean};
+use bake_pipeline::driver;
 use std::collections::BTreeMap;
 
 #[derive(clap::Args)]

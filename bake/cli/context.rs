@@ -2,10 +2,10 @@
 
 use crate::args::Options;
 use crate::terminal;
+use bake_build::{Error, Result, did_you_mean};
 use bake_bundle::Bundle;
 use bake_bundle::index::INDEX_FILE;
 use bake_pipeline::driver::{Job, Project};
-use bake_pipeline::{Error, Result, did_you_mean};
 use std::path::{Path, PathBuf};
 
 pub struct Context {

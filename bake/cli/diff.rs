@@ -2,10 +2,10 @@
 
 use crate::context::Context;
 use crate::{inspect, terminal};
+use bake_build::Result;
+use bake_build::lock::{changes, flatten};
 use bake_bundle::index::{Index, Tier, Variant};
-use bake_pipeline::Result;
 use bake_pipeline::overview::Overview;
-use bake_pipeline::record::lock::{changes, flatten};
 use serde::Serialize;
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};

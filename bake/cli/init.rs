@@ -2,10 +2,11 @@
 
 use crate::context::Context;
 use crate::terminal;
+use bake_build::sources::ART_FOLDER;
+use bake_build::{Error, Result};
 use bake_pipeline::driver::MANIFESTS;
 use bake_pipeline::manifest::Manifest;
-use bake_pipeline::sources::ART_FOLDER;
-use bake_pipeline::{Error, Result, starter};
+use bake_pipeline::starter;
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::Path;

@@ -3,8 +3,8 @@
 use crate::context::Context;
 use crate::summary::counts_table;
 use crate::terminal::{self, row, table};
+use bake_build::Result;
 use bake_bundle::index::{INDEX_FILE, Variant};
-use bake_pipeline::Result;
 use bake_pipeline::overview::Overview;
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::{Value, json};
@@ -74,7 +74,7 @@ fn variants(overview: &Overview) -> String {
 fn materials(overview: &Overview) -> String {
     let mut rows = vec![row!["material", "alpha", "sides", "textures"]];
     for (name, material) in &overview.materials {
-        let leaves = bake_pipeline::record::lock::flatten(material);
+        let leaves = bake_build::lock::flatten(material);
         let images =
             leaves.iter().filter(|(key, _)| key.ends_with(".texture") || key.ends_with(".texture.image"));
         let images: Vec<_> = images.map(|(_, image)| text(image)).collect();

@@ -19,8 +19,8 @@ mod watch;
 mod why;
 
 use args::{Cli, Command};
+use bake_build::{Error, Result};
 use bake_pipeline::manifest::Manifest;
-use bake_pipeline::{Error, Result};
 use clap::CommandFactory;
 use context::Context;
 use std::process::ExitCode;

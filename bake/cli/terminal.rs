@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::AnsiColor;
-use bake_pipeline::{Error, Fault};
+use bake_build::{Error, Fault};
 use serde::Serialize;
 use std::io::Write;
 

@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::terminal::{self, row};
 use crate::view::{png_path, save};
-use bake_pipeline::{Error, Result};
+use bake_build::{Error, Result};
 use bake_viewer::{Fault, Report};
 use serde_json::json;
 use std::path::PathBuf;

@@ -2,9 +2,9 @@
 
 use crate::context::Context;
 use crate::terminal::{self, row};
+use bake_build::{Error, Result};
 use bake_bundle::Bundle;
 use bake_bundle::wind::Weather;
-use bake_pipeline::{Error, Result};
 use bake_viewer::{Camera, Gpu, KEYS, Look, Notice, Options, RgbaImage, Show, Size, Stage};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;

@@ -2,10 +2,10 @@
 
 use crate::context::Context;
 use crate::{build, summary, terminal};
+use bake_build::lock::Lock;
+use bake_build::sources::{ART_FOLDER, Sources};
+use bake_build::{Error, Result, files};
 use bake_pipeline::driver::{Job, MANIFESTS, Project};
-use bake_pipeline::record::lock::Lock;
-use bake_pipeline::sources::{ART_FOLDER, Sources};
-use bake_pipeline::{Error, Result, files};
 use notify::{Event, RecursiveMode, Watcher};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

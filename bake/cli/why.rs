@@ -2,9 +2,9 @@
 
 use crate::context::Context;
 use crate::terminal;
+use bake_build::history::History;
+use bake_build::{Error, Result};
 use bake_pipeline::driver;
-use bake_pipeline::record::history::History;
-use bake_pipeline::{Error, Result};
 use serde_json::json;
 
 #[derive(clap::Args)]

@@ -62,7 +62,7 @@ pub fn cold(project: &Project, label: &str, args: &[&str]) -> Cost {
 /// The bytes of a file, or of all under a folder.
 pub fn size(project: &Project, path: &str) -> f64 {
     let path = project.path(path);
-    let files = bake_pipeline::files::list(&path)
+    let files = bake_build::files::list(&path)
         .map_or(vec![path.clone()], |all| all.iter().map(|f| path.join(f)).collect());
     files.iter().map(|file| file.metadata().unwrap().len() as f64).sum()
 }

@@ -86,12 +86,12 @@ pub fn hundred_textures(project: &Project) {
     figure("peak MB", cold(project, "100 x 4096 px, cold", &["gallery"]).peak / 1e6, "under 1500");
     let unchanged = measure::bake(project, "unchanged", &["gallery"], || {});
     let is_cache = |file: &&std::path::PathBuf| file.starts_with("out/.bake");
-    let files = bake_pipeline::files::list(&project.path("")).unwrap();
+    let files = bake_build::files::list(&project.path("")).unwrap();
     let start = Instant::now();
     files
         .par_iter()
         .filter(|file| !is_cache(file))
-        .for_each(|file| _ = bake_pipeline::sources::hash_file(&project.path("").join(file)));
+        .for_each(|file| _ = bake_build::sources::hash_file(&project.path("").join(file)));
     figure("GB of art and bundle", (size(project, "") - size(project, "out/.bake")) / 1e9, "");
     figure("times the time to hash them", unchanged.wall / start.elapsed().as_secs_f64(), "about 1");
     let mut seed = 100;

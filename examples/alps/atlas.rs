@@ -1,11 +1,11 @@
 //! The far forest's pictures, rendered from the 3D firs by bake's own renderer so that near and far match.
 
-use std::path::Path;
-
-use bake_pipeline::manifest::{self, values::Paths};
-use bake_pipeline::sources::Sources;
-use bake_pipeline::{Result, import, impostor};
+use bake_build::Result;
+use bake_build::sources::Sources;
+use bake_build::values::Paths;
+use bake_plant::impostor;
 use image::{RgbaImage, imageops};
+use std::path::Path;
 
 const FRAME: [u32; 2] = [256, 512];
 const YAWS: [f32; 2] = [0.0, 100.0];
@@ -16,12 +16,12 @@ const CUTOFF: f32 = 0.5;
 
 /// Every view of each of the `trees` of the pack `file`, in one row. `folder` is absolute.
 pub fn render(folder: &Path, file: &str, trees: [&str; 2]) -> Result<RgbaImage> {
-    let settings = manifest::Pack {
+    let settings = bake_import::ImportSettings {
         source: Paths(vec![file.into()]),
         variants: Some(trees.map(String::from).into()),
         ..Default::default()
     };
-    let pack = import::pack(&Sources::new(folder, folder), &settings)?;
+    let pack = bake_import::pack(&Sources::new(folder, folder), &settings)?;
     let views = pack.variants.iter().flat_map(|tree| YAWS.map(|yaw| (tree, yaw)));
     let mut atlas = RgbaImage::new(FRAME[0] * (trees.len() * YAWS.len()) as u32, FRAME[1]);
     for (column, (tree, yaw)) in (0..).zip(views) {

@@ -1,7 +1,7 @@
 //! Other people's art, from `../shared/art`.
 
 use crate::support::{Project, art, assert_faithful, assert_valid_gltf, shared_art};
-use bake_pipeline::files;
+use bake_build::files;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 

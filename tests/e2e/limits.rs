@@ -2,11 +2,11 @@
 
 use crate::support::art::{self, Gltf};
 use crate::support::{Project, Run, shared_art};
+use bake_build::sources::Sources;
+use bake_build::values::Paths;
 use bake_bundle::glb;
 use bake_bundle::stream::Encoding;
-use bake_pipeline::manifest::{self, values::Paths};
-use bake_pipeline::sources::Sources;
-use bake_pipeline::{geometry, import};
+use bake_plant::geometry;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
@@ -107,8 +107,8 @@ fn a_small_file_that_claims_too_much_is_refused_within_caps_on_memory_and_time()
 fn survives(project: &Project, bytes: &[u8]) -> bool {
     let root = project.write("ArtSource/model.glb", bytes).path("");
     let source = Paths(vec!["ArtSource/model.glb".into()]);
-    let settings = manifest::Pack { source, freeze: true, ..Default::default() };
-    let Ok(pack) = import::pack(&Sources::new(&root, &root), &settings) else { return false };
+    let settings = bake_import::ImportSettings { source, freeze: true, ..Default::default() };
+    let Ok(pack) = bake_import::pack(&Sources::new(&root, &root), &settings) else { return false };
     for primitive in pack.variants.iter().flat_map(|variant| &variant.lods).flat_map(|mesh| &mesh.primitives)
     {
         let written =

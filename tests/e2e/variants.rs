@@ -2,9 +2,9 @@
 
 use crate::support::Project;
 use crate::support::art::{self, Gltf, pillar};
-use bake_pipeline::manifest::{self, values::Paths};
-use bake_pipeline::model::Variant;
-use bake_pipeline::sources::Sources;
+use bake_build::sources::Sources;
+use bake_build::values::Paths;
+use bake_import::model::Variant;
 use glam::{DQuat, DVec3};
 use serde_json::{Value, json};
 
@@ -59,8 +59,8 @@ fn import_files(files: &[(&str, Gltf)]) -> Vec<Variant> {
     let project = Project::new();
     files.iter().for_each(|(name, gltf)| _ = project.write(&format!("{name}.glb"), gltf.glb()));
     let (root, source) = (project.path(""), Paths(vec!["*.glb".into()]));
-    let settings = manifest::Pack { source, ..Default::default() };
-    bake_pipeline::import::pack(&Sources::new(&root, &root), &settings).unwrap().variants
+    let settings = bake_import::ImportSettings { source, ..Default::default() };
+    bake_import::pack(&Sources::new(&root, &root), &settings).unwrap().variants
 }
 
 fn import(gltf: Gltf) -> Vec<Variant> {

@@ -240,6 +240,13 @@ impl Stream {
     }
 }
 
+/// The exponent of the coarsest grid that moves no vertex by 1/8000 of a variant's `size`, its longest side.
+/// All of a variant's primitives and LODs use one grid, so vertices that met still meet.
+pub fn grid_exponent(size: f32) -> i32 {
+    // Rounding moves a vertex by up to half the diagonal of a grid cell, 0.87 steps.
+    libm::ilogbf((size / 8000.0 / 0.87).max(f32::MIN_POSITIVE))
+}
+
 /// The least and the greatest value of each of `width` components.
 pub fn extremes(values: &[f32], width: usize) -> [Vec<f32>; 2] {
     // Twelve lanes hold a whole number of elements of any width, so the loop vectorises.

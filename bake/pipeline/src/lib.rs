@@ -1,37 +1,18 @@
 //! The stages of bake, from manifest to published bundle.
 //!
-//! A stage is a pure function of typed inputs and settings. Only the driver touches files, through
-//! [`sources`], and the cache, through [`steps`]. `driver/stages.rs` lists the stages in their order.
+//! `driver/stages.rs` lists the stages in their order.
 
 mod art;
 mod assemble;
-pub mod atlas;
-pub mod cache;
-pub mod collider;
+mod credits;
 pub mod driver;
-mod error;
-pub mod files;
-pub mod geometry;
-pub mod import;
-pub mod impostor;
-pub mod landscape;
-pub mod lod;
 pub mod manifest;
-mod mesh;
-pub mod model;
-mod output;
 pub mod overview;
-mod placed;
-pub mod raster;
-pub mod record;
-mod scatter;
-pub mod sources;
 pub mod starter;
-pub mod steps;
-pub mod terrain;
-mod textures;
 
-pub use error::{Error, Fault, Location, Result, did_you_mean};
+use bake_build::steps;
+use bake_plant::{atlas, impostor, lod, mesh, textures};
+use bake_world::landscape;
 
 /// What bundles name as their maker.
 const GENERATOR: &str = concat!("bake ", env!("CARGO_PKG_VERSION"));
@@ -39,7 +20,7 @@ const GENERATOR: &str = concat!("bake ", env!("CARGO_PKG_VERSION"));
 /// Every stage, for the lock.
 const STAGES: [&[steps::Stage]; 2] = [
     &[
-        import::STAGE,
+        bake_import::STAGE,
         mesh::STAGE,
         lod::STAGE,
         atlas::STAGE,

@@ -2,12 +2,12 @@
 
 use crate::art::{Catalog, wind_classes};
 use crate::driver::Job;
-use crate::model::{Material, Variant};
-use crate::{Error, Result};
+use bake_build::{Error, Result};
 use bake_bundle::extras::{self, NodeExtras};
 use bake_bundle::gltf::{AlphaMode, Document};
 use bake_bundle::index::{self, Part, Tier};
 use bake_bundle::{Bundle, Hash};
+use bake_import::model::{Material, Variant};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -201,13 +201,13 @@ fn describe(pack: &str, variant: &Variant, cutouts: &BTreeSet<Hash>) -> index::V
 fn cutouts<'a>(materials: impl Iterator<Item = &'a Material>) -> Result<BTreeSet<Hash>> {
     let images: BTreeMap<_, _> =
         materials.filter_map(blended_image).map(|image| (image.input().hash, image)).collect();
-    let test = |(hash, image): (Hash, &crate::model::Image)| {
+    let test = |(hash, image): (Hash, &bake_import::model::Image)| {
         image.decode().map(|pixels| bake_texture::is_cutout(&pixels).then_some(hash)).transpose()
     };
     images.into_par_iter().filter_map(test).collect()
 }
 
-fn blended_image(material: &Material) -> Option<&crate::model::Image> {
+fn blended_image(material: &Material) -> Option<&bake_import::model::Image> {
     let info = material.gltf.pbr.base_color_texture.as_ref().filter(|_| material.may_be_cutout)?;
     Some(&material.textures[info.index].image)
 }

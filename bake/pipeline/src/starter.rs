@@ -1,9 +1,9 @@
 //! A first manifest, from the models in the art folder.
 
-use crate::manifest::Pack;
-use crate::manifest::values::Paths;
-use crate::sources::{ART_FOLDER, Sources, paths};
-use crate::{Error, Result, files, import};
+use bake_build::sources::{ART_FOLDER, Sources, paths};
+use bake_build::values::Paths;
+use bake_build::{Error, Result, files};
+use bake_import::ImportSettings;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -74,7 +74,10 @@ pub fn manifest(root: &Path, name: &str) -> Result<String> {
 fn try_import(root: &Path, path: &str) -> Result<Found> {
     let sources = Sources::new(root, root);
     let import = |freeze| {
-        import::pack(&sources, &Pack { source: Paths(vec![path.into()]), freeze, ..Pack::default() })
+        bake_import::pack(
+            &sources,
+            &ImportSettings { source: Paths(vec![path.into()]), freeze, ..ImportSettings::default() },
+        )
     };
     let (pack, needs_freeze) = match import(false) {
         Ok(pack) => (pack, false),

@@ -1,8 +1,8 @@
 //! A project in a temporary folder, and runs of the binary in it.
 
+use bake_build::files;
 use bake_bundle::reader::Scene;
 use bake_bundle::{Bundle, Hash};
-use bake_pipeline::files;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,12 +1,11 @@
 //! Every variant that a manifest's packs and atlases offer.
 
 use super::{Used, atlas_of};
-use crate::landscape::{Entry, Kind};
 use crate::manifest::Manifest;
-use crate::model::Pack;
-use crate::sources::Sources;
-
-use crate::{Error, Result, import};
+use bake_build::sources::Sources;
+use bake_build::{Error, Result};
+use bake_import::model::Pack;
+use bake_world::landscape::{Entry, Kind};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
@@ -16,7 +15,10 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn import(manifest: &Manifest, sources: &Sources) -> Result<Self> {
-        let import = |(name, settings): (&String, _)| match import::pack(sources, settings) {
+        let import = |(name, settings): (&String, &crate::manifest::Pack)| match bake_import::pack(
+            sources,
+            &settings.import_settings(),
+        ) {
             Ok(pack) => Ok((name.clone(), pack)),
             Err(error) => Err(error.key(&["pack", name])),
         };

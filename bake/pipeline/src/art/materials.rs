@@ -1,9 +1,9 @@
 //! Materials as the bundle has them: baked textures, a full name and keywords, each stored once.
 
-use crate::textures::{Request, Stored, Textures};
 use bake_bundle::extras::{self, Keyword, Keywords, MaterialExtras};
 use bake_bundle::gltf::{self, AlphaMode, extension};
 use bake_bundle::writer::Writer;
+use bake_plant::textures::{Request, Stored, Textures};
 use std::collections::{BTreeSet, HashMap};
 use std::convert::Infallible;
 

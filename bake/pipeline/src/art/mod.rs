@@ -10,16 +10,18 @@ pub use materials::{BakedMaterial, Materials};
 pub use model::{Draw, Model};
 pub use sway::wind_classes;
 
-use crate::atlas::{self, Atlas};
-use crate::landscape::Shape;
-use crate::manifest::{Billboard, Manifest};
-use crate::model::Variant;
-use crate::output::Staging;
-use crate::raster::Images;
-use crate::sources::Sources;
-use crate::steps::Steps;
-use crate::textures::{Request, Textures};
-use crate::{Error, Result, impostor, lod, mesh};
+use crate::manifest::Manifest;
+use bake_build::output::Staging;
+use bake_build::sources::Sources;
+use bake_build::steps::Steps;
+use bake_build::{Error, Result};
+use bake_import::model::Variant;
+use bake_plant::atlas::{self, Atlas};
+use bake_plant::raster::Images;
+use bake_plant::settings::Billboard;
+use bake_plant::shape::Shape;
+use bake_plant::textures::{Request, Textures};
+use bake_plant::{impostor, mesh};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,7 +33,7 @@ pub struct Art {
     /// What placing needs to know of each model.
     pub shapes: BTreeMap<String, Shape>,
     pub materials: Materials,
-    /// The material of merged billboards, by [`crate::landscape::Billboard::atlas`].
+    /// The material of merged billboards, by [`bake_plant::shape::Billboard::atlas`].
     pub far_materials: BTreeMap<String, usize>,
     pub notes: Vec<String>,
 }
@@ -58,7 +60,7 @@ pub fn bake(
     let sway = sway::Rule::new(manifest, catalog)?;
     let images = Images::default();
     let bake_mesh = |used: &Used| {
-        let lods = lod::Settings::of(&manifest.pack[used.pack]);
+        let lods = manifest.pack[used.pack].lod_settings();
         mesh::bake(steps, &used.name, used.variant, &lods, &images, manifest.output.geometry)
     };
     let bake_pictures = || {
@@ -113,7 +115,7 @@ fn bake_atlases(
         None => {
             let variants: Vec<_> =
                 used.iter().filter(|used| used.pack == name).map(|used| used.variant).collect();
-            let settings = impostor::Settings::of(&manifest.pack[name], manifest.output);
+            let settings = manifest.pack[name].impostor_settings(manifest.output);
             impostor::build(steps, name, &variants, &settings, images)
                 .map_err(|error| error.key(&["pack", name]))
         }
@@ -131,7 +133,11 @@ fn atlas_of<'a>(manifest: &'a Manifest, pack: &'a str) -> Option<&'a str> {
 }
 
 /// Asks for a material's textures as its owner stores them.
-pub fn request<'a>(manifest: &Manifest, owner: &'a str, material: &'a crate::model::Material) -> Request<'a> {
-    let output = manifest.pack.get(owner).map_or(manifest.output, |pack| manifest.output.for_pack(pack));
+pub fn request<'a>(
+    manifest: &Manifest,
+    owner: &'a str,
+    material: &'a bake_import::model::Material,
+) -> Request<'a> {
+    let output = manifest.pack.get(owner).map_or(manifest.output, |pack| pack.output(manifest.output));
     Request { owner, material, output }
 }

@@ -1,17 +1,17 @@
 //! A baked variant with its materials, wind classes and billboard: all that a batch of it draws.
 
 use super::{Art, BakedMaterial, Used, atlas_of, request, sway};
-use crate::atlas::{Atlas, Tree};
-use crate::landscape::{Billboard, Shape};
 use crate::manifest::Manifest;
-use crate::mesh::{Baked, Part};
-use crate::steps::Input;
+use bake_build::steps::Input;
 use bake_bundle::billboard::{QUAD_INDICES, Quad};
 use bake_bundle::extras::{Keyword, MaterialExtras};
 use bake_bundle::gltf::{Component, Mode};
 use bake_bundle::stream::{Encoding, Geometry, Stream};
 use bake_bundle::wind::WindClass;
 use bake_bundle::{Hash, index};
+use bake_plant::atlas::{Atlas, Tree};
+use bake_plant::mesh::{Baked, Part};
+use bake_plant::shape::{Billboard, Shape};
 use bytemuck::cast_slice;
 use serde_json::Value;
 use std::collections::BTreeMap;

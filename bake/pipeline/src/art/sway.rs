@@ -1,8 +1,9 @@
 //! Decides which primitives the wind moves.
 
 use super::Catalog;
-use crate::manifest::{Manifest, matches};
-use crate::{Error, Result, did_you_mean};
+use crate::manifest::Manifest;
+use bake_build::values::matches;
+use bake_build::{Error, Result, did_you_mean};
 use bake_bundle::gltf::AlphaMode;
 use bake_bundle::wind::WindClass;
 

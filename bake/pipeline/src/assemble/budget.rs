@@ -1,6 +1,6 @@
 //! Fails a bake that is over budget, and says where the excess is.
 
-use crate::{Error, Result};
+use bake_build::{Error, Result};
 use bake_bundle::index::{Counts, Excess, Tier};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

@@ -5,16 +5,17 @@ mod representatives;
 mod tally;
 mod tier;
 
+use crate::GENERATOR;
 use crate::art::Art;
-use crate::landscape::Landscape;
 use crate::manifest::Manifest;
-use crate::output::Staging;
-use crate::steps::Stage;
-use crate::{Error, GENERATOR, Result};
+use bake_build::output::Staging;
+use bake_build::steps::Stage;
+use bake_build::{Error, Result};
 use bake_bundle::gltf::Document;
 use bake_bundle::index::{self, INDEX_FILE, Index, MATERIALS_FILE};
 use bake_bundle::stream::Stream;
 use bake_bundle::writer::Buffers;
+use bake_world::landscape::Landscape;
 use rayon::prelude::*;
 use representatives::Representatives;
 use std::cmp::Reverse;
@@ -97,8 +98,10 @@ impl Assembly<'_> {
     fn write_index(&self, tiers: Vec<index::Tier>) -> Result<Index> {
         let (files, models) = (self.staging.files(), &self.art.models);
         let solid = self.art.shapes.iter().filter(|(_, shape)| !shape.colliders.is_empty());
-        let listed =
-            |file: &crate::output::File| index::File { bytes: file.digest.bytes, blake3: file.digest.blake3 };
+        let listed = |file: &bake_build::output::File| index::File {
+            bytes: file.digest.bytes,
+            blake3: file.digest.blake3,
+        };
         let index = Index {
             format: index::FORMAT,
             generator: GENERATOR.into(),

@@ -1,8 +1,9 @@
 //! `materials.gltf`: one real material, on a tiny mesh, for each pipeline that the bundle needs.
 
 use super::Assembly;
+use crate::GENERATOR;
 use crate::art::{Art, Draw};
-use crate::{GENERATOR, Result};
+use bake_build::Result;
 use bake_bundle::Bounds;
 use bake_bundle::accessor::Format;
 use bake_bundle::extras::{self, Keywords, NodeExtras};

@@ -1,10 +1,10 @@
 //! Adds up what batches cost, counting shared data once.
 
 use crate::art::{Art, Draw};
-use crate::landscape::{Batch, Content};
 use bake_bundle::Hash;
 use bake_bundle::index::Counts;
 use bake_bundle::stream::Streams;
+use bake_world::landscape::{Batch, Content};
 use std::collections::HashMap;
 
 #[derive(Default)]

@@ -3,14 +3,16 @@
 use super::Assembly;
 use super::representatives::Representatives;
 use super::tally::Tally;
+use crate::GENERATOR;
 use crate::art::{Draw, Model};
-use crate::landscape::{self, Batch, Content};
-use crate::{GENERATOR, Result, geometry};
+use bake_build::Result;
 use bake_bundle::extras::{self, Lod, NodeExtras};
 use bake_bundle::gltf;
 use bake_bundle::index::{self, Counts, GroundGrid, TERRAIN};
 use bake_bundle::stream::{Geometry, Streams};
 use bake_bundle::writer::{Buffers, Usage, Writer};
+use bake_plant::geometry;
+use bake_world::landscape::{self, Batch, Content};
 use glam::{DQuat, DVec3, Mat3};
 use rayon::prelude::*;
 use std::borrow::Cow;

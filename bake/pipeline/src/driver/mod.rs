@@ -1,21 +1,20 @@
 //! Runs the stages for a project: bake, check and clean.
 
 mod project;
-mod publish;
 mod stages;
 
 pub use project::{Job, MANIFESTS, Project};
 
-use crate::cache::{Cache, Folder, Team};
-use crate::output::Staging;
-use crate::record::check::{self, Difference};
-use crate::record::history::{self, History};
-use crate::record::lock::Lock;
-use crate::sources::Sources;
-use crate::steps::{Step, Taken};
-use crate::{Error, Result};
+use bake_build::cache::{Cache, Folder, Team};
+use bake_build::check::{self, Difference};
+use bake_build::history::{self, History};
+use bake_build::lock::Lock;
+use bake_build::output::Staging;
+use bake_build::publish::{self, Publisher};
+use bake_build::sources::Sources;
+use bake_build::steps::{Step, Taken};
+use bake_build::{Error, Result};
 use bake_bundle::index::{INDEX_FILE, Index};
-use publish::Publisher;
 use rayon::prelude::*;
 use stages::Clock;
 use std::fs;
@@ -91,7 +90,7 @@ pub fn bake(job: &Job, sources: &Sources, options: Options) -> Result<Report> {
 /// The bundle's index, if manifest, sources and bundle are all as `lock` has them.
 fn current_index(job: &Job, lock: &Lock) -> Option<Index> {
     // The cheapest first, and the bundle last: an edit is the usual cause, and then it need not be read.
-    let differs = !check::recipe(lock, &Lock::new(&job.manifest)).is_empty()
+    let differs = !check::recipe(lock, &Lock::new(&job.manifest, &crate::STAGES.concat())).is_empty()
         || !job.bundle.exists()
         || check::sources(lock, &job.root).any(|_| true)
         || check::outputs(lock, &job.bundle).any(|_| true);
@@ -108,7 +107,7 @@ pub fn check(job: &Job, rebuild: bool, observer: Observer) -> Result<Vec<Differe
     let lock = Lock::read(&job.lock).map_err(|error| error.file(&shown))?;
     let lock = lock
         .ok_or_else(|| Error::new("there is no lock").file(&shown).hint("bake first, and commit the lock"))?;
-    let mut differences = check::recipe(&lock, &Lock::new(&job.manifest));
+    let mut differences = check::recipe(&lock, &Lock::new(&job.manifest, &crate::STAGES.concat()));
     differences.par_extend(check::sources(&lock, &job.root));
     // With other inputs, other outputs are no news.
     if rebuild && differences.is_empty() {

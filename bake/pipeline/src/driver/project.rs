@@ -1,9 +1,9 @@
 //! Where a project keeps things, and what a name on the command line means.
 
-use crate::manifest::values::Paths;
 use crate::manifest::{Manifest, Pack, Text};
-use crate::sources::{Sources, decode_text};
-use crate::{Error, Result, did_you_mean};
+use bake_build::sources::{Sources, decode_text};
+use bake_build::values::Paths;
+use bake_build::{Error, Result, did_you_mean};
 use std::fs;
 use std::path::{Path, PathBuf};
 

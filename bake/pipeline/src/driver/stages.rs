@@ -3,17 +3,17 @@
 use super::{Event, Job, Observer};
 use crate::art::{self, Art, Catalog};
 use crate::assemble::Assembly;
-use crate::cache::Cache;
-use crate::landscape::{Content, Entry, Inputs, Landscape, Plan};
+use crate::credits;
 use crate::manifest::Manifest;
-use crate::output::Staging;
-use crate::record::lock::Lock;
-use crate::record::{credits, provenance};
-use crate::sources::{Sources, paths};
-use crate::steps::{Steps, Taken};
-use crate::{Error, Result};
+use bake_build::cache::Cache;
+use bake_build::lock::Lock;
+use bake_build::output::Staging;
+use bake_build::sources::{Sources, paths};
+use bake_build::steps::{Steps, Taken};
+use bake_build::{Error, Result, provenance};
 use bake_bundle::extras::{Keyword, MaterialExtras};
 use bake_bundle::index::{Index, TERRAIN};
+use bake_world::landscape::{Content, Entry, Inputs, Landscape, Plan};
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
@@ -80,13 +80,17 @@ pub fn run(
     let terrain_material = terrain_material(manifest, &landscape, &mut art, &steps, staging)?;
 
     clock.begin("assemble");
-    let mut lock = Lock::new(manifest);
+    let mut lock = Lock::new(manifest, &crate::STAGES.concat());
     let files = sources.files();
     lock.searches = sources.searches();
     lock.inputs = files.iter().map(|(path, blob)| (path.clone(), blob.hash)).collect();
     let credited =
         catalog.packs.values().flat_map(|pack| &pack.credits).map(|credit| credit.file.clone()).collect();
-    staging.add(credits::FILE, credits::markdown(manifest, &catalog.packs).as_bytes(), &credited)?;
+    staging.add(
+        bake_build::publish::CREDITS_FILE,
+        credits::markdown(manifest, &catalog.packs).as_bytes(),
+        &credited,
+    )?;
     let index = Assembly { manifest, art: &art, landscape: &landscape, terrain_material, staging }.write()?;
     let statement =
         provenance::statement(&lock, &provenance::digest(&files, &digests?, cache)?, &staging.files());

@@ -1,27 +1,22 @@
 //! The manifest: what to bake. A stage with a table of its own declares it.
 
-mod detail;
 mod names;
 mod pack;
 mod parse;
-pub mod values;
-mod wind;
 
-pub use detail::{Billboard, BillboardLight, LodShare, ViewCount, ViewSize};
-pub use names::matches;
-pub use pack::{MaterialSettings, Pack, Up};
+pub use pack::Pack;
 pub use parse::Text;
-pub use wind::WindSettings;
 
-use crate::landscape::LayerSettings;
-use crate::{atlas, terrain};
+use bake_build::values::SourcePath;
 use bake_bundle::index::Budget;
-use bake_bundle::stream::Encoding;
-use bake_texture::{Format, Quality};
+use bake_plant::atlas;
+use bake_plant::settings::Output;
+use bake_plant::wind::WindSettings;
+use bake_world::landscape::LayerSettings;
+use bake_world::terrain;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use values::{SourcePath, TextureSize};
 
 /// A bake manifest. Paths are relative to the project root. Metres, degrees, Y up.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -40,36 +35,6 @@ pub struct Manifest {
     pub layer: BTreeMap<String, LayerSettings>,
     /// Budgets, by the name of their tier. The bake fails when one is exceeded.
     pub tier: BTreeMap<String, Budget>,
-}
-
-/// How the bundle is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Output {
-    pub geometry: Encoding,
-    pub textures: Format,
-    pub quality: Quality,
-    /// The longest side of a texture. Larger ones shrink.
-    pub max_texture: TextureSize,
-}
-
-impl Default for Output {
-    fn default() -> Self {
-        let (geometry, textures, quality) = Default::default();
-        Self { geometry, textures, quality, max_texture: TextureSize(4096) }
-    }
-}
-
-impl Output {
-    /// These settings with a pack's own in place.
-    pub fn for_pack(self, pack: &Pack) -> Self {
-        Self {
-            textures: pack.textures.unwrap_or(self.textures),
-            quality: pack.quality.unwrap_or(self.quality),
-            max_texture: pack.max_texture.unwrap_or(self.max_texture),
-            ..self
-        }
-    }
 }
 
 impl Manifest {

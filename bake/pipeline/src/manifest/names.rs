@@ -1,9 +1,10 @@
 //! The names in a manifest: which tiers there are, and whether each name can be used.
 
-use super::{Billboard, Manifest};
-use crate::landscape::values::ByTier;
-use crate::{Error, Result, did_you_mean};
+use super::Manifest;
+use bake_build::{Error, Result, did_you_mean};
 use bake_bundle::index::{DEFAULT_TIER, TERRAIN};
+use bake_plant::settings::Billboard;
+use bake_world::landscape::values::ByTier;
 
 impl Manifest {
     /// The tiers, sorted: those that counts and resolutions name, else those with a budget, else `default`.
@@ -88,7 +89,7 @@ impl Manifest {
         let is_twin =
             |name: &String| tiers.iter().any(|other| other < name && other.eq_ignore_ascii_case(name));
         let unfit = tiers.iter().filter(|name| !is_file_name(name) || is_twin(name)).map(|name| {
-            let counted = |(_, layer): &(_, &crate::landscape::LayerSettings)| {
+            let counted = |(_, layer): &(_, &bake_world::landscape::LayerSettings)| {
                 matches!(layer.count, Some(ByTier::Each(_)))
             };
             let error = Error::new(format!("a tier's name is its file's, and `{name}.gltf` cannot be used"))
@@ -100,11 +101,6 @@ impl Manifest {
         });
         unknown.chain(unfit).collect()
     }
-}
-
-/// Whether `pattern`, a name or a glob, names `name`. `Tree [old]` is a name before it is a pattern.
-pub fn matches(pattern: &str, name: &str) -> bool {
-    pattern == name || glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(name))
 }
 
 /// Whether `NAME.gltf` is a plain file on every system, and not one that the bundle has already.

@@ -1,7 +1,11 @@
 //! `[pack.NAME]`: 3D models.
 
-use super::detail::{Billboard, BillboardLight, LodShare, ViewCount, ViewSize, falling, rising};
-use super::values::{Paths, Positive, Share, SourcePath, TextureSize};
+use bake_build::values::{Paths, Positive, TextureSize};
+use bake_import::{ImportSettings, MaterialSettings, Up};
+use bake_plant::settings::{
+    Billboard, BillboardLight, LodShare, Output, ViewCount, ViewSize, falling, rising,
+};
+use bake_plant::{impostor, lod};
 use bake_texture::{Format, Quality};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -62,31 +66,40 @@ pub struct Pack {
     pub max_texture: Option<TextureSize>,
 }
 
-/// The axis that points up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Up {
-    /// As glTF asks.
-    #[default]
-    #[serde(alias = "Y")]
-    Y,
-    /// As in Blender, 3ds Max and Unreal.
-    #[serde(alias = "Z")]
-    Z,
-}
+impl Pack {
+    pub fn import_settings(&self) -> ImportSettings {
+        let Self { source, variants, freeze, scale, up, material, keep_blend, .. } = self.clone();
+        ImportSettings { source, variants, freeze, scale, up, material, keep_blend }
+    }
 
-/// What to change in one material. A primitive without a material has one named `default`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct MaterialSettings {
-    /// A picture, in place of the material's colour. If its alpha cuts shapes out, so does the material.
-    pub base_color: Option<SourcePath>,
-    /// A tangent-space normal map, with green pointing up.
-    pub normal: Option<SourcePath>,
-    /// A picture that is white where the surface is and black where it is cut out.
-    pub opacity: Option<SourcePath>,
-    /// Texels with less alpha are cut out; 0 makes the material opaque. The default for a cut-out is 0.5.
-    pub cutoff: Option<Share>,
-    /// Whether back faces are drawn. The default is true where these settings make a cut-out.
-    pub double_sided: Option<bool>,
+    pub fn lod_settings(&self) -> lod::Settings {
+        let has_billboard = !matches!(self.billboard, None | Some(Billboard::Render(false)));
+        let rendered = self.impostor_settings(Output::default());
+        lod::Settings {
+            shares: self.lods.iter().map(|share| share.0).collect(),
+            distances: self.lod_distances.iter().map(|distance| distance.0).collect(),
+            bias: self.lod_bias.map(|bias| bias.0),
+            billboard: has_billboard.then_some([rendered.fewest_views(), rendered.size]),
+            billboard_distance: self.billboard_distance.map(|distance| distance.0),
+        }
+    }
+
+    pub fn impostor_settings(&self, output: Output) -> impostor::Settings {
+        impostor::Settings {
+            views: self.billboard_views.map(|views| views.0),
+            size: self.billboard_size.map_or(256, |size| size.0),
+            light: self.billboard_light,
+            max_texture: self.output(output).max_texture.0,
+        }
+    }
+
+    /// `output` with this pack's own settings in place.
+    pub fn output(&self, output: Output) -> Output {
+        Output {
+            textures: self.textures.unwrap_or(output.textures),
+            quality: self.quality.unwrap_or(output.quality),
+            max_texture: self.max_texture.unwrap_or(output.max_texture),
+            ..output
+        }
+    }
 }

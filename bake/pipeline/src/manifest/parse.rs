@@ -1,7 +1,7 @@
 //! Reads a manifest's TOML, finding all of its mistakes, and points at the keys that later stages refuse.
 
 use super::Manifest;
-use crate::{Error, Fault, Location, Result, did_you_mean};
+use bake_build::{Error, Fault, Location, Result, did_you_mean};
 use serde_path_to_error::Segment;
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,0 +1,128 @@
+//! Manifest values that check themselves as they are read, so that a mistake points at its line and column.
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, IntoDeserializer, Visitor, value::SeqAccessDeserializer};
+use serde::{Deserialize, Deserializer, Serialize};
+use std::borrow::Cow;
+
+/// Declares a number that must lie in a range. `$expected` completes "expected ...".
+#[macro_export]
+macro_rules! bounded {
+    ($(#[$doc:meta])* $name:ident($type:ty), $range:expr, $expected:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, serde::Serialize)]
+        pub struct $name(pub $type);
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let value = <$type>::deserialize(deserializer)?;
+                let wrong = || serde::de::Error::custom(format!("{value} is out of range: expected {}", $expected));
+                $range.contains(&value).then_some(Self(value)).ok_or_else(wrong)
+            }
+        }
+
+        impl schemars::JsonSchema for $name {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                let mut schema = <$type>::json_schema(generator);
+                schema.insert("minimum".into(), serde_json::json!($range.start()));
+                schema.insert("maximum".into(), serde_json::json!($range.end()));
+                schema
+            }
+        }
+    };
+}
+pub use bounded;
+
+bounded!(
+    /// A coordinate or an angle.
+    Finite(f64), -1e7..=1e7, "a number within 10,000,000 of zero"
+);
+bounded!(
+    /// A size or a factor.
+    Positive(f64), 1e-6..=1e7, "a number above 0, up to 10,000,000"
+);
+bounded!(
+    /// A distance or an amount that may be zero.
+    NonNegative(f64), 0.0..=1e7, "a number from 0 to 10,000,000"
+);
+bounded!(
+    /// A part of a whole.
+    Share(f64), 0.0..=1.0, "a number from 0 to 1"
+);
+bounded!(
+    /// The longest side of a texture.
+    TextureSize(u32), 4..=16384, "a size from 4 to 16384"
+);
+
+/// One string or a list of them. Backslashes become slashes, as both separate the parts of a path.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Paths(pub Vec<String>);
+
+impl<'de> Deserialize<'de> for Paths {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct OneOrMany;
+        impl<'de> Visitor<'de> for OneOrMany {
+            type Value = Vec<SourcePath>;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a path, a glob or a list of them")
+            }
+
+            fn visit_str<E: de::Error>(self, path: &str) -> Result<Self::Value, E> {
+                Ok(vec![SourcePath::deserialize(path.into_deserializer())?])
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, paths: A) -> Result<Self::Value, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(paths))
+            }
+        }
+        let paths = deserializer.deserialize_any(OneOrMany)?;
+        if paths.is_empty() {
+            return Err(de::Error::invalid_length(0, &"at least one path"));
+        }
+        Ok(Self(paths.into_iter().map(|path| path.0).collect()))
+    }
+}
+
+impl JsonSchema for Paths {
+    fn schema_name() -> Cow<'static, str> {
+        "Paths".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["string", "array"], "items": { "type": "string" }, "minItems": 1 })
+    }
+}
+
+/// A path from the project root.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline)]
+pub struct SourcePath(pub String);
+
+impl TryFrom<String> for SourcePath {
+    type Error = &'static str;
+
+    fn try_from(path: String) -> Result<Self, Self::Error> {
+        // TOML reads the `\t` of "Art\trees.glb" as a tab.
+        if path.contains(char::is_control) {
+            return Err(
+                "a backslash between double quotes starts an escape: write `/`, or use single quotes",
+            );
+        }
+        Ok(Self(path.replace('\\', "/")))
+    }
+}
+
+/// Whether `pattern`, a name or a glob, names `name`. `Tree [old]` is a name before it is a pattern.
+pub fn matches(pattern: &str, name: &str) -> bool {
+    pattern == name || glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(name))
+}

@@ -1,0 +1,69 @@
+//! The materials that a glTF's meshes use, with their images.
+
+use super::meshes::NO_MATERIAL;
+use super::{File, beside, embedded, label};
+use crate::materials::Draft;
+use crate::model::{Image, Pixels, Texture};
+use bake_build::sources::Blob;
+use bake_build::{Error, Result};
+use bake_bundle::gltf::Sampler;
+use bake_bundle::{Malformed, item};
+use std::cell::OnceCell;
+
+/// The materials that `used` lists. Images that none of them samples are not opened.
+pub fn read(file: &File, used: Vec<usize>) -> Result<Vec<Draft>> {
+    let images = vec![OnceCell::new(); file.document.images.len()];
+    used.into_iter().map(|index| draft(file, index, &images)).collect()
+}
+
+/// Whether a material extension still means the same in another file. These point into their own.
+pub fn is_portable(extension: &str) -> bool {
+    !["KHR_xmp", "KHR_xmp_json_ld", "KHR_techniques_webgl", "NV_materials_mdl"].contains(&extension)
+}
+
+fn draft(file: &File, index: usize, images: &[OnceCell<Result<Image>>]) -> Result<Draft> {
+    if index == NO_MATERIAL {
+        return Ok(Draft::named("default"));
+    }
+    let (mut gltf, mut textures) = (item(&file.document.materials, index, "material")?.clone(), Vec::new());
+    gltf.name = gltf.name.filter(|name| !name.is_empty()).or_else(|| Some(format!("material_{index}")));
+    gltf.extensions.retain(|name, content| content.is_object() && is_portable(name));
+    gltf.visit_textures(|_, slot| {
+        textures.push(texture(file, slot.index, images));
+        slot.index = textures.len() - 1;
+        Ok::<_, Error>(())
+    })?;
+    Ok(Draft { gltf, textures })
+}
+
+fn texture(file: &File, index: usize, images: &[OnceCell<Result<Image>>]) -> Result<Texture> {
+    let texture = item(&file.document.textures, index, "texture")?;
+    let source = texture.image().ok_or_else(|| {
+        Error::new(format!("texture `{}` has no image", label(&texture.name, index)))
+            .hint("give the texture its picture, or remove it from the material, and export again")
+    })?;
+    let image = item(images, source, "image")?.get_or_init(|| image(file, source)).clone()?;
+    let sampler = texture.sampler.map(|index| item(&file.document.samplers, index, "sampler")).transpose()?;
+    let sampler = sampler.cloned().unwrap_or_default();
+    // A filter that glTF does not allow is left to the renderer, as one that is absent.
+    let is_plain = |filter: &u32| matches!(filter, 9728 | 9729);
+    let mag_filter = sampler.mag_filter.filter(is_plain);
+    let min_filter = sampler.min_filter.filter(|filter| is_plain(filter) || (9984..=9987).contains(filter));
+    Ok(Texture { image, sampler: Sampler { mag_filter, min_filter, ..sampler } })
+}
+
+fn image(file: &File, index: usize) -> Result<Image> {
+    let source = &file.document.images[index];
+    let inside =
+        |bytes| Image::new(format!("image_{index}"), Pixels::Encoded(Blob::inside(file.path, bytes)));
+    let image = match (source.buffer_view, &source.uri) {
+        (Some(view), _) => file.data.view(view).map(inside).map_err(Error::from),
+        (None, Some(uri)) => match embedded(uri) {
+            Some(bytes) => bytes.map(inside),
+            None => beside(file.sources, file.path, uri).map(Image::of_file),
+        },
+        (None, None) => Err(Malformed("it has no data".into()).into()),
+    };
+    let image = image.map_err(|error| error.item(format!("image `{}`", label(&source.name, index))))?;
+    Ok(Image { name: source.name.clone().filter(|name| !name.is_empty()).unwrap_or(image.name), ..image })
+}

@@ -1,0 +1,121 @@
+//! A small orthographic, alpha-tested rasteriser. It measures LODs and renders billboards.
+//!
+//! A pixel is a point sample, so areas are right on average at any resolution, and textures need no mips.
+
+mod camera;
+mod grid;
+mod map;
+mod render;
+mod scan;
+#[cfg(test)]
+pub(crate) mod specimens;
+mod surface;
+#[cfg(test)]
+mod tests;
+
+pub use camera::Camera;
+pub use grid::Grid;
+pub use map::{Detail, Images, Map};
+pub use render::{Render, Sample};
+pub use surface::Surface;
+
+use bake_build::Result;
+use bake_import::model::{Material, Mesh, Primitive};
+use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// A mesh's triangles in one list, with what decides their colour.
+#[derive(Clone, Default)]
+pub struct Scene {
+    pub positions: Vec<Vec3>,
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u32; 3]>,
+    /// One for each primitive of the mesh.
+    pub surfaces: Vec<Surface>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Vertex {
+    /// `COLOR_0` times the base colour factor.
+    pub color: Vec4,
+    /// Zero where faces are flat.
+    pub normal: Vec3,
+    /// Into the base colour texture, after its transform.
+    pub uv: Vec2,
+    /// Which primitive of the mesh, and which of its vertices, this came from.
+    pub primitive: u32,
+    pub index: u32,
+}
+
+impl Scene {
+    /// Points and lines are left out.
+    pub fn new(mesh: &Mesh, materials: &[Arc<Material>], images: &Images) -> Result<Self> {
+        let surfaces = mesh.primitives.par_iter().map(|part| Surface::new(&materials[part.material], images));
+        let surfaces = surfaces.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+        let mut scene = Self { surfaces, ..Self::default() };
+        for (slot, primitive) in mesh.primitives.iter().enumerate().filter(|(_, part)| part.triangles() > 0) {
+            scene.add(slot as u32, primitive, &materials[primitive.material]);
+        }
+        Ok(scene)
+    }
+
+    fn add(&mut self, slot: u32, primitive: &Primitive, material: &Material) {
+        let first = self.positions.len() as u32;
+        let triangles = primitive.indices.as_chunks::<3>().0;
+        self.triangles.extend(triangles.iter().map(|triangle| triangle.map(|index| first + index)));
+        self.positions.extend(&primitive.positions);
+
+        let mapping = material.gltf.pbr.base_color_texture.as_ref().map(|slot| slot.mapping());
+        let (set, transform) = mapping.unwrap_or_default();
+        let (uvs, normals, colors) =
+            (primitive.uvs(set), primitive.normals(), primitive.attributes.get("COLOR_0"));
+        let factor = material.gltf.base_color();
+        self.vertices.extend((0..primitive.positions.len()).map(|index| {
+            let mut color = [1.0; 4];
+            if let Some(colors) = colors {
+                color[..colors.width].copy_from_slice(&colors.values[index * colors.width..][..colors.width]);
+            }
+            Vertex {
+                color: Vec4::from_array(color) * Vec4::from_array(factor),
+                normal: normals.map_or(Vec3::ZERO, |normals| normals[index]),
+                uv: transform.transform_point2(uvs.map_or(Vec2::ZERO, |uvs| uvs[index])),
+                primitive: slot,
+                index: index as u32,
+            }
+        }));
+    }
+
+    #[inline]
+    pub fn corners(&self, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
+    }
+
+    #[inline]
+    pub fn surface(&self, triangle: [u32; 3]) -> &Surface {
+        &self.surfaces[self.vertices[triangle[0] as usize].primitive as usize]
+    }
+
+    /// The least and greatest corner of the box around the vertices.
+    pub fn extent(&self) -> [Vec3; 2] {
+        extent(self.positions.iter().copied())
+    }
+
+    /// The longest side of the box around the vertices.
+    pub fn size(&self) -> f32 {
+        let [least, most] = self.extent();
+        (most - least).max_element()
+    }
+}
+
+/// The least and greatest corner of the box around `points`; without any, the origin.
+pub fn extent(points: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
+    let mut points = points.into_iter();
+    let first = points.next().unwrap_or_default();
+    points.fold([first; 2], |[least, most], point| [least.min(point), most.max(point)])
+}
+
+/// The brightness of a linear colour.
+pub fn luminance(color: Vec3) -> f32 {
+    color.dot(Vec3::new(0.2126, 0.7152, 0.0722))
+}

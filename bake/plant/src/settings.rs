@@ -1,0 +1,113 @@
+//! The values of a pack's LOD and billboard keys.
+
+use bake_build::values::{Positive, TextureSize, bounded};
+use bake_bundle::stream::Encoding;
+use bake_texture::{Format, Quality};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::borrow::Cow;
+
+bounded!(
+    /// A LOD's share of the full mesh's triangles.
+    LodShare(f64), 1e-6..=0.999, "a share between 0 and 1, such as 0.25 for a quarter of the triangles"
+);
+bounded!(
+    /// How many views a billboard has.
+    ViewCount(u32), 1..=64, "a count from 1 to 64"
+);
+bounded!(
+    /// The longest side of one view, in texels.
+    ViewSize(u32), 16..=2048, "a size from 16 to 2048"
+);
+
+/// Where a pack's billboards come from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Billboard {
+    /// The `[atlas]` of this name.
+    Atlas(String),
+    /// Rendered from the meshes, if true.
+    Render(bool),
+}
+
+/// How a rendered billboard is lit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum BillboardLight {
+    /// Colour and normals, lit at run time like the mesh.
+    #[default]
+    Relightable,
+    /// Sun, sky and self-shadowing are part of the picture.
+    Baked,
+}
+
+impl Serialize for Billboard {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Atlas(name) => name.serialize(serializer),
+            Self::Render(render) => render.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Billboard {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct NameOrSwitch;
+        impl Visitor<'_> for NameOrSwitch {
+            type Value = Billboard;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("the name of an atlas, or `true` to render one")
+            }
+
+            fn visit_bool<E>(self, render: bool) -> Result<Billboard, E> {
+                Ok(Billboard::Render(render))
+            }
+
+            fn visit_str<E>(self, name: &str) -> Result<Billboard, E> {
+                Ok(Billboard::Atlas(name.into()))
+            }
+        }
+        deserializer.deserialize_any(NameOrSwitch)
+    }
+}
+
+impl JsonSchema for Billboard {
+    fn schema_name() -> Cow<'static, str> {
+        "Billboard".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["string", "boolean"] })
+    }
+}
+
+pub fn falling<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<LodShare>, D::Error> {
+    let shares = Vec::deserialize(deserializer)?;
+    let wrong = || de::Error::custom("each share must be smaller than the one before, as in [0.25, 0.1]");
+    shares.is_sorted_by(|a, b| a > b).then_some(shares).ok_or_else(wrong)
+}
+
+pub fn rising<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Positive>, D::Error> {
+    let distances = Vec::deserialize(deserializer)?;
+    let wrong = || de::Error::custom("each distance must be greater than the one before, as in [30, 80]");
+    distances.is_sorted_by(|a, b| a < b).then_some(distances).ok_or_else(wrong)
+}
+
+/// How the bundle is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Output {
+    pub geometry: Encoding,
+    pub textures: Format,
+    pub quality: Quality,
+    /// The longest side of a texture. Larger ones shrink.
+    pub max_texture: TextureSize,
+}
+
+impl Default for Output {
+    fn default() -> Self {
+        let (geometry, textures, quality) = Default::default();
+        Self { geometry, textures, quality, max_texture: TextureSize(4096) }
+    }
+}

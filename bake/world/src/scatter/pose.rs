@@ -1,0 +1,76 @@
+//! How a scattered plant is turned and sized.
+
+use crate::landscape::LayerSettings;
+use crate::landscape::copies::Instance;
+use crate::landscape::grid::Grid;
+use crate::landscape::random::Random;
+use crate::landscape::values::Range;
+use bake_build::values::Positive;
+use bake_bundle::ground::Surface;
+use glam::{DQuat, DVec2, DVec3, Vec3, dvec3};
+
+#[derive(Clone, Debug)]
+pub struct Poses {
+    scale: [f64; 2],
+    stretch: [f64; 2],
+    /// Sizes go in a few dozen steps, which take fewer bytes.
+    scale_grid: Grid,
+    height_grid: Grid,
+    /// In radians.
+    yaw: [f64; 2],
+    tilt: f64,
+    /// The sine of half the angle, as in a quaternion.
+    lean: f64,
+}
+
+impl Poses {
+    pub fn new(settings: &LayerSettings) -> Self {
+        let factors = |range: Option<Range<Positive>>| range.map_or([1.0; 2], |Range(a, b)| [a.0, b.0]);
+        let (scale, stretch) = (factors(settings.scale), factors(settings.stretch));
+        let grid =
+            |[least, most]: [f64; 2], steps: f64| Grid::within(((most - least) / steps).min(least / 16.0));
+        Self {
+            scale,
+            stretch,
+            scale_grid: grid(scale, 24.0),
+            height_grid: grid(stretch.map(|stretch| stretch * scale[0]), 8.0),
+            yaw: settings.yaw.map_or([0.0, 360.0], |Range(a, b)| [a.0, b.0]).map(f64::to_radians),
+            tilt: settings.tilt.map_or(0.0, |tilt| tilt.0),
+            lean: settings.lean.map_or(0.0, |lean| libm::sin(0.5 * lean.0.to_radians())),
+        }
+    }
+
+    /// `random` is the plant's own stream. Each property takes the same numbers from it whatever is set,
+    /// so that changing one leaves the others as they were.
+    pub fn instance(&self, at: DVec2, ground: Surface, mut random: Random) -> Instance {
+        let width = pick(self.scale, self.scale_grid, &mut random);
+        let height = pick(self.stretch.map(|stretch| stretch * width), self.height_grid, &mut random);
+        let yaw = self.yaw[0] + (self.yaw[1] - self.yaw[0]) * random.unit();
+        let (sin, cos) = libm::sincosf(0.5 * yaw as f32);
+        let mut rotation = DQuat::from_xyzw(0.0, sin.into(), 0.0, cos.into());
+        if self.lean > 0.0 {
+            let axis = random.in_disc() * self.lean;
+            rotation = DQuat::from_xyzw(axis.x, 0.0, axis.y, (1.0 - axis.length_squared()).sqrt()) * rotation;
+        }
+        if self.tilt > 0.0 {
+            let up = DVec3::Y.lerp(ground.normal(), self.tilt).normalize();
+            rotation = DQuat::from_xyzw(up.z, 0.0, -up.x, 1.0 + up.y).normalize() * rotation;
+        }
+        Instance {
+            pivot: dvec3(at.x, ground.height, at.y),
+            rotation: rotation.to_array().map(|value| value as f32),
+            scale: dvec3(width, height, width).as_vec3(),
+            tint: Vec3::ONE,
+        }
+    }
+}
+
+/// One of the grid's values in the range.
+fn pick([least, most]: [f64; 2], grid: Grid, random: &mut Random) -> f64 {
+    let share = random.unit();
+    if least == most {
+        return least;
+    }
+    let (first, last) = (grid.steps(least + 0.499 * grid.step), grid.steps(most - 0.499 * grid.step));
+    (first + (share * (last - first + 1) as f64) as i64) as f64 * grid.step
+}

@@ -1,0 +1,105 @@
+//! The ground's material, and its colour by height and slope.
+
+use super::Settings;
+use super::settings::Coat;
+use crate::landscape::values::Range;
+use bake_build::sources::Sources;
+use bake_build::values::{Positive, SourcePath};
+use bake_build::{Error, Result};
+use bake_bundle::gltf::{self, Wrap, extension};
+use bake_import::model::{Image, Material, Pixels, Texture};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, vec3};
+use serde_json::json;
+
+/// Linear colours for a terrain that sets no look at all.
+const GRASS: Vec3 = vec3(0.10, 0.17, 0.05);
+const ROCK: Vec3 = vec3(0.20, 0.19, 0.17);
+
+pub fn material(sources: &Sources, settings: &Settings) -> Result<Material> {
+    let open = |key, path: &Option<SourcePath>, size: Option<Positive>| match path {
+        Some(path) => sources.open(&path.0).map(Some).map_err(|error| error.key(&[key])),
+        None if size.is_some() => {
+            Err(Error::new(format!("there is no `{key}`")).key(&[&format!("{key}_size")]))
+        }
+        None => Ok(None),
+    };
+    let (color, normals) = Error::both(
+        open("texture", &settings.texture, settings.texture_size),
+        open("normal_map", &settings.normal_map, settings.normal_map_size),
+    )?;
+
+    let mut textures = Vec::new();
+    let mut slot = |name: &str, file, repeats: bool| {
+        let wrap = if repeats { Wrap::Repeat } else { Wrap::Clamp };
+        let image = Image::new(name.into(), Pixels::Encoded(file));
+        textures.push(Texture {
+            image,
+            sampler: gltf::Sampler { wrap_s: wrap, wrap_t: wrap, ..Default::default() },
+        });
+        gltf::TextureInfo { index: textures.len() - 1, ..Default::default() }
+    };
+    let pbr = gltf::Pbr {
+        base_color_texture: color.map(|file| slot("ground", file, settings.texture_size.is_some())),
+        metallic_factor: Some(0.0),
+        ..Default::default()
+    };
+    let normal_texture = normals.map(|file| {
+        let mut slot =
+            slot("ground normals", file, settings.normal_map_size.or(settings.texture_size).is_some());
+        let scale = settings.normal_map_size.map(|size| uv_size(settings) / size.0);
+        if let Some(scale) = scale.filter(|&scale| scale != DVec2::ONE) {
+            slot.extensions.insert(extension::TEXTURE_TRANSFORM.into(), json!({ "scale": scale }));
+        }
+        slot
+    });
+    let gltf = gltf::Material { name: Some("ground".into()), pbr, normal_texture, ..Default::default() };
+    Ok(Material { gltf, textures, ..Default::default() })
+}
+
+/// The metres along X and Z over which UVs go from 0 to 1.
+pub fn uv_size(settings: &Settings) -> DVec2 {
+    let repeat = if settings.texture.is_some() { settings.texture_size } else { settings.normal_map_size };
+    repeat.map_or(settings.size().as_dvec2(), |size| DVec2::splat(size.0))
+}
+
+/// Whether vertices have colours. Under a texture they do only when asked for.
+pub fn is_painted(settings: &Settings) -> bool {
+    settings.texture.is_none() || !settings.colors.is_empty()
+}
+
+/// The linear colour of a vertex.
+pub fn paint(settings: &Settings, height: f64, normal: DVec3) -> Vec3 {
+    let slope = libm::atan2f(normal.xz().length() as f32, normal.y as f32).to_degrees().into();
+    if settings.colors.is_empty() {
+        return GRASS.lerp(ROCK, ramp(slope - 35.0, 10.0));
+    }
+    let cover = |coat: &Coat| {
+        let by_altitude = coat.altitude.map_or(1.0, |Range(least, most)| {
+            let fade = coat.altitude_fade.map_or(20.0, |fade| fade.0);
+            // A limit at the end of the terrain's own range is no edge to fade at.
+            let [bottom, top] =
+                settings.height.map_or([f64::MIN, f64::MAX], |[a, b]| [a.0.min(b.0), a.0.max(b.0)]);
+            between(height, [least.0, most.0], [bottom, top], fade)
+        });
+        let by_slope = coat.slope.map_or(1.0, |Range(least, most)| {
+            between(slope, [least.0, most.0], [0.0, 90.0], coat.slope_fade.map_or(6.0, |fade| fade.0))
+        });
+        by_altitude * by_slope
+    };
+    // The first coat also shows wherever none reaches, unless a texture does.
+    let bare = if settings.texture.is_some() { Vec3::ONE } else { settings.colors[0].color.linear() };
+    settings.colors.iter().fold(bare, |under, coat| under.lerp(coat.color.linear(), cover(coat)))
+}
+
+/// 1 within `limits` and 0 outside them, fading across each that lies inside `possible`.
+fn between(value: f64, limits: [f64; 2], possible: [f64; 2], fade: f64) -> f32 {
+    let above = if limits[0] <= possible[0] { 1.0 } else { ramp(value - limits[0], fade) };
+    let below = if limits[1] >= possible[1] { 1.0 } else { ramp(limits[1] - value, fade) };
+    above * below
+}
+
+/// Rises smoothly from 0 to 1 over `width`, centred on zero.
+fn ramp(value: f64, width: f64) -> f32 {
+    let t = (0.5 + value / width.max(1e-9)).clamp(0.0, 1.0) as f32;
+    t * t * (3.0 - 2.0 * t)
+}

@@ -1,0 +1,74 @@
+//! `[terrain]`: the ground.
+
+use crate::landscape::Incline;
+use crate::landscape::values::{ByTier, Color, Range};
+use bake_build::values::{Finite, NonNegative, Positive, SourcePath, bounded};
+use glam::Vec2;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+bounded!(
+    /// Squares along the terrain's longer side.
+    Resolution(u32), 1..=4096u32, "a number of squares from 1 to 4096"
+);
+bounded!(
+    /// Samples along a side of a raw heightmap.
+    Samples(u32), 1..=16385u32, "a number of samples from 1 to 16385"
+);
+
+/// The ground, centred on the origin. Without it the ground is y = 0.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    /// A heightmap: 8- or 16-bit PNG, TIFF, EXR or raw `.r16`. Its top left is the least X and Z.
+    pub source: SourcePath,
+    /// Metres along X and Z.
+    pub size: [Positive; 2],
+    /// The heights of black and of white, in metres. A floating-point heightmap in metres needs none.
+    pub height: Option<[Finite; 2]>,
+    /// The columns and rows of a raw heightmap that is not square.
+    pub samples: Option<[Samples; 2]>,
+    /// Squares along the longer side: one number, or a table by tier. The default is the heightmap's own,
+    /// up to 512.
+    pub resolution: Option<ByTier<Resolution>>,
+    /// About how many metres wide a cell is, for culling. The default is a quarter of the longer side.
+    pub cell_size: Option<Positive>,
+    /// A picture to lay over the ground. `colors` multiply it.
+    pub texture: Option<SourcePath>,
+    /// The metres after which `texture` repeats. By default it covers the terrain once.
+    pub texture_size: Option<Positive>,
+    /// A normal map that repeats over the ground, for detail close up.
+    pub normal_map: Option<SourcePath>,
+    /// The metres after which `normal_map` repeats. By default it lies as `texture` does.
+    pub normal_map_size: Option<Positive>,
+    /// Coats of colour by height and slope, each painted over those before it.
+    #[serde(default)]
+    pub colors: Vec<Coat>,
+    /// For `CREDITS.md`.
+    pub author: Option<String>,
+    /// For `CREDITS.md`.
+    pub licence: Option<String>,
+}
+
+/// A colour for the ground where it is within both limits.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Coat {
+    /// sRGB, such as `"#5a7d3a"`.
+    pub color: Color,
+    /// The least and greatest height, in metres.
+    pub altitude: Option<Range<Finite>>,
+    /// The least and greatest slope, in degrees.
+    pub slope: Option<Range<Incline>>,
+    /// The metres of height over which it fades at its limits. The default is 20.
+    pub altitude_fade: Option<NonNegative>,
+    /// The degrees of slope over which it fades at its limits. The default is 6.
+    pub slope_fade: Option<Incline>,
+}
+
+impl Settings {
+    /// Metres along X and Z, as the bundle stores them.
+    pub fn size(&self) -> Vec2 {
+        self.size.map(|side| side.0 as f32).into()
+    }
+}
