@@ -6,6 +6,7 @@ use crate::{Malformed, item};
 use bytemuck::{Pod, pod_read_unaligned};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 /// The most bytes that one accessor or buffer view may decode to.
@@ -18,6 +19,9 @@ pub struct Format {
     pub element: Element,
     pub normalized: bool,
 }
+
+/// How the attributes of vertices or instances are stored, by name.
+pub type AttributeLayout = BTreeMap<String, Format>;
 
 impl Format {
     pub fn of(accessor: &Accessor) -> Self {

@@ -16,6 +16,7 @@ pub mod gltf;
 pub mod ground;
 mod hash;
 pub mod index;
+mod pipeline_key;
 pub mod reader;
 pub mod stream;
 pub mod wind;
@@ -23,6 +24,7 @@ pub mod writer;
 
 pub use bounds::Bounds;
 pub use hash::Hash;
+pub use pipeline_key::PipelineKey;
 pub use reader::Bundle;
 
 /// What is wrong with a glTF's data. The caller knows the file, and adds its name.

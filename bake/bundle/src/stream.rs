@@ -1,7 +1,7 @@
 //! One accessor's worth of data, quantized and compressed as it will be written.
 
 use crate::Hash;
-use crate::accessor::{Elements, Format};
+use crate::accessor::{AttributeLayout, Elements, Format};
 use crate::compression::decompress;
 use crate::gltf::{Codec, Component, Element, Filter, Meshopt, Mode};
 use bytemuck::cast_slice;
@@ -24,6 +24,11 @@ pub enum Encoding {
 
 /// Streams by attribute name.
 pub type Streams = BTreeMap<String, Stream>;
+
+/// How `streams` are stored, for a [`crate::PipelineKey`].
+pub fn layout(streams: &Streams) -> AttributeLayout {
+    streams.iter().map(|(name, stream)| (name.clone(), stream.format)).collect()
+}
 
 /// The vertices and indices of one draw.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! Checks and decodes one glTF of a bundle.
 
-use super::{Attribute, Batch, Bundle, Error, Instance, Layout, Material, Mesh, Primitive, Scene, Texture};
-use crate::accessor::{Data, Format};
+use super::{Attribute, Batch, Bundle, Error, Instance, Material, Mesh, Primitive, Scene, Texture};
+use crate::accessor::{AttributeLayout, Data, Format};
 use crate::billboard::TREE_ATTRIBUTE;
 use crate::extras::{self, Keyword, NodeExtras};
 use crate::gltf::{self, Attributes, Document, Mode};
@@ -127,14 +127,18 @@ impl<'a> Decoder<'a> {
         ensure!(numbers.iter().all(|v| v.is_finite()), "its transform or tint is not finite");
         let (instances, instance_layout) = match &node.extensions.instancing {
             Some(instancing) => self.instances(own, &instancing.attributes)?,
-            None => (vec![own], Layout::new()),
+            None => (vec![own], AttributeLayout::new()),
         };
         let batch = Batch { name: name.into(), extras, mesh, instances, instance_layout };
         batch.meshes().try_for_each(|index| self.mesh(index))?;
         Ok(batch)
     }
 
-    fn instances(&mut self, own: Instance, from: &Attributes) -> Result<(Vec<Instance>, Layout), Malformed> {
+    fn instances(
+        &mut self,
+        own: Instance,
+        from: &Attributes,
+    ) -> Result<(Vec<Instance>, AttributeLayout), Malformed> {
         let only_moved = own.rotation == Quat::IDENTITY && own.scale == Vec3::ONE;
         ensure!(only_moved, "it is instanced, and also rotated or scaled");
         let (attributes, count) = self.attributes(from, "TRANSLATION")?;

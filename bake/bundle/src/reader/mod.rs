@@ -19,7 +19,7 @@ mod scene;
 #[cfg(test)]
 mod tests;
 
-pub use scene::{Attribute, Batch, Instance, Layout, Material, Mesh, Primitive, Scene, Texture};
+pub use scene::{Attribute, Batch, Instance, Material, Mesh, Primitive, Scene, Texture};
 
 use crate::Hash;
 use crate::accessor::MAX_BYTES;

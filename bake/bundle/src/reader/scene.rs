@@ -1,10 +1,10 @@
 //! A decoded glTF of a bundle.
 
-use crate::Bounds;
-use crate::accessor::Format;
+use crate::accessor::{AttributeLayout, Format};
 use crate::extras::{Keyword, MaterialExtras, NodeExtras};
 use crate::gltf::{self, Mode};
 use crate::ground::Ground;
+use crate::{Bounds, PipelineKey};
 use glam::{DVec3, Quat, Vec2, Vec3};
 use std::collections::BTreeMap;
 
@@ -32,6 +32,16 @@ impl Scene {
         }))
     }
 
+    /// The pipeline that draws a primitive of one of `batch`'s meshes.
+    pub fn pipeline_key(&self, batch: &Batch, primitive: &Primitive) -> PipelineKey {
+        PipelineKey {
+            keywords: self.materials[primitive.material].extras.keywords.clone(),
+            mode: primitive.mode,
+            vertices: primitive.layout(),
+            instances: batch.instance_layout.clone(),
+        }
+    }
+
     /// Each vertex's metres right of and above its pivot, if `primitive` is a billboard.
     pub fn billboard_offsets<'a>(&self, primitive: &'a Primitive) -> Option<&'a [Vec2]> {
         primitive
@@ -39,9 +49,6 @@ impl Scene {
             .filter(|_| self.materials[primitive.material].extras.keywords.has(Keyword::BILLBOARD))
     }
 }
-
-/// How attributes are stored in the file, by name.
-pub type Layout = BTreeMap<String, Format>;
 
 /// A drawn node: one mesh and its LODs, at one or more places.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +60,7 @@ pub struct Batch {
     /// A node without instancing has one, with the node's own transform.
     pub instances: Vec<Instance>,
     /// Empty for a node without instancing.
-    pub instance_layout: Layout,
+    pub instance_layout: AttributeLayout,
 }
 
 impl Batch {
@@ -139,7 +146,7 @@ impl Primitive {
         Some(attribute.values.as_chunks().0)
     }
 
-    pub fn layout(&self) -> Layout {
+    pub fn layout(&self) -> AttributeLayout {
         self.attributes.iter().map(|(name, attribute)| (name.clone(), attribute.format)).collect()
     }
 

@@ -5,10 +5,12 @@ use super::layouts::{LIGHT_FORMAT, Layouts, Recipe, depth_state};
 use super::probe::{PROBE_FORMAT, Probe};
 use super::vertices::{GpuInstance, VertexLayout};
 use crate::gpu::Gpu;
+use bake_bundle::PipelineKey;
+use bake_bundle::accessor::AttributeLayout;
 use bake_bundle::billboard::TREE_ATTRIBUTE;
-use bake_bundle::extras::{Keyword, Keywords};
+use bake_bundle::extras::Keyword;
 use bake_bundle::gltf::Mode;
-use bake_bundle::reader::{Batch, Layout, Primitive, Scene};
+use bake_bundle::reader::Scene;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use wgpu::{CompareFunction, PrimitiveTopology};
@@ -22,26 +24,6 @@ pub enum Pass {
     Probe,
 }
 
-/// What a representative must share with a draw to stand for it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key {
-    pub keywords: Keywords,
-    mode: Mode,
-    vertices: Layout,
-    instances: Layout,
-}
-
-impl Key {
-    pub fn new(scene: &Scene, batch: &Batch, primitive: &Primitive) -> Self {
-        Self {
-            keywords: scene.materials[primitive.material].extras.keywords.clone(),
-            mode: primitive.mode,
-            vertices: primitive.layout(),
-            instances: batch.instance_layout.clone(),
-        }
-    }
-}
-
 /// The pipeline of each pass that a primitive is drawn in.
 pub type Passes = BTreeMap<Pass, wgpu::RenderPipeline>;
 
@@ -53,12 +35,12 @@ struct Variant {
     constants: BTreeMap<&'static str, u32>,
     mode: Mode,
     double_sided: bool,
-    vertices: Layout,
+    vertices: AttributeLayout,
 }
 
 #[derive(Default)]
 pub struct Pipelines {
-    represented: BTreeSet<Key>,
+    represented: BTreeSet<PipelineKey>,
     built: BTreeMap<Variant, wgpu::RenderPipeline>,
 }
 
@@ -69,7 +51,7 @@ impl Pipelines {
         for batch in &representatives.batches {
             let primitives = &representatives.meshes[batch.mesh].primitives;
             self.represented
-                .extend(primitives.iter().map(|primitive| Key::new(representatives, batch, primitive)));
+                .extend(primitives.iter().map(|primitive| representatives.pipeline_key(batch, primitive)));
         }
         let wanted: BTreeSet<_> =
             self.represented.iter().flat_map(|key| variants(key, setup, false)).collect();
@@ -81,12 +63,12 @@ impl Pipelines {
         self.built = wanted.into_par_iter().map(pipeline).collect();
     }
 
-    pub fn represents(&self, key: &Key) -> bool {
+    pub fn represents(&self, key: &PipelineKey) -> bool {
         self.represented.contains(key)
     }
 
     /// The pipelines for a draw. Without a representative it gets pink ones, the only kind built late.
-    pub fn passes(&mut self, gpu: &Gpu, layouts: &Layouts, setup: &Setup, key: &Key) -> Passes {
+    pub fn passes(&mut self, gpu: &Gpu, layouts: &Layouts, setup: &Setup, key: &PipelineKey) -> Passes {
         let variants = variants(key, setup, !self.represents(key));
         let build = |variant: &Variant| variant.build(gpu, layouts, setup);
         variants
@@ -95,7 +77,7 @@ impl Pipelines {
     }
 }
 
-fn variants(key: &Key, setup: &Setup, pink: bool) -> impl Iterator<Item = Variant> {
+fn variants(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<Item = Variant> {
     let (has, attribute) = (|keyword| key.keywords.has(keyword), |name| key.vertices.contains_key(name));
     let (solid, billboard) = (key.mode == Mode::Triangles, has(Keyword::BILLBOARD));
     let placing = [

@@ -1,10 +1,10 @@
 //! Vertices and instances as `vertex.wgsl` reads them.
 
 use crate::gpu::Gpu;
-use bake_bundle::accessor::Format;
+use bake_bundle::accessor::{AttributeLayout, Format};
 use bake_bundle::billboard::TREE_ATTRIBUTE;
 use bake_bundle::gltf::Component;
-use bake_bundle::reader::{Instance, Layout, Primitive};
+use bake_bundle::reader::{Instance, Primitive};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use wgpu::{BufferUsages, IndexFormat, VertexAttribute, VertexFormat};
@@ -27,7 +27,7 @@ pub struct VertexLayout {
 }
 
 impl VertexLayout {
-    pub fn new(layout: &Layout) -> Self {
+    pub fn new(layout: &AttributeLayout) -> Self {
         let names = LOCATIONS.map(|names| names.iter().copied().find(|&name| layout.contains_key(name)));
         let mut stride = 0;
         let attribute = |(name, shader_location): (&Option<&str>, u32)| {

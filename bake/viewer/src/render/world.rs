@@ -1,7 +1,7 @@
 //! A scene on the GPU.
 
 use super::Renderer;
-use super::pipelines::{Key, Passes};
+use super::pipelines::Passes;
 use super::vertices::Geometry;
 use crate::Result;
 use bake_bundle::extras::Keyword;
@@ -131,7 +131,7 @@ impl Renderer {
 
     fn parts(&mut self, scene: &Scene, batch: &Batch, mesh: usize, geometries: &[Geometry]) -> Vec<Part> {
         let part = |(primitive, geometry): (_, &Geometry)| {
-            let key = Key::new(scene, batch, primitive);
+            let key = scene.pipeline_key(batch, primitive);
             Part {
                 material: primitive.material,
                 pink: !self.pipelines.represents(&key),
