@@ -2,15 +2,13 @@
 
 use crate::compression::{MAX_RATIO, decompress};
 use crate::gltf::{Accessor, Component, Document, Element};
+use crate::limits::{MAX_FILE_BYTES, decoded_size};
 use crate::{Malformed, item};
 use bytemuck::{Pod, pod_read_unaligned};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
-
-/// The most bytes that one accessor or buffer view may decode to.
-pub const MAX_BYTES: usize = 1 << 30;
 
 /// How one element of an accessor is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -114,8 +112,8 @@ impl<'a> Data<'a> {
         convert: impl Fn(&Elements) -> Result<Vec<T>, Malformed>,
     ) -> Result<Vec<T>, Malformed> {
         let (format, count, width) = (Format::of(accessor), accessor.count, accessor.element.width());
-        if count.saturating_mul(width * size_of::<T>()) > MAX_BYTES {
-            return Err(Malformed(format!("{count} elements are over the limit of {MAX_BYTES} bytes")));
+        if decoded_size(accessor) > MAX_FILE_BYTES {
+            return Err(Malformed(format!("{count} elements are over the limit of {MAX_FILE_BYTES} bytes")));
         }
         let mut values = match accessor.buffer_view {
             Some(view) => convert(&self.elements(view, accessor.byte_offset, format, count)?)?,

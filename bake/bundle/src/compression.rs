@@ -1,8 +1,8 @@
 //! Decoding of meshopt-compressed buffer views.
 
 use crate::Malformed;
-use crate::accessor::MAX_BYTES;
 use crate::gltf::{Codec, Filter, Meshopt};
+use crate::limits::MAX_FILE_BYTES;
 use meshopt::ffi;
 
 /// No meshopt codec shrinks data more than this, so a larger claim is a lie.
@@ -29,7 +29,7 @@ pub fn decompress(view: &Meshopt, encoded: &[u8]) -> Result<Vec<u8>, Malformed> 
     }
 
     let size = count.saturating_mul(stride);
-    if size > MAX_BYTES.min(encoded.len().saturating_mul(MAX_RATIO)) {
+    if size > MAX_FILE_BYTES.min(encoded.len().saturating_mul(MAX_RATIO)) {
         return Err(Malformed(format!("{} compressed bytes cannot hold {size} bytes", encoded.len())));
     }
 

@@ -2,6 +2,7 @@
 
 use crate::Hash;
 use crate::gltf::{self, Component, Document, extension};
+use crate::limits::MAX_FILE_BYTES;
 use crate::stream::{Geometry, Stream, Streams};
 use serde::Serialize;
 use serde_json::json;
@@ -19,20 +20,44 @@ pub struct Buffers {
 
 impl Buffers {
     /// Joins those of `streams` that no file holds yet, and has `save` store them and return the path.
+    /// A new file begins before one would pass [`MAX_FILE_BYTES`].
     pub fn pack<'a, E>(
         &mut self,
         streams: impl IntoIterator<Item = &'a Stream>,
+        save: impl FnMut(Vec<u8>) -> Result<String, E>,
+    ) -> Result<(), E> {
+        self.pack_within(MAX_FILE_BYTES, streams, save)
+    }
+
+    /// A stream that alone is over `limit` gets a file of its own, which [`crate::limits::check`] refuses.
+    fn pack_within<'a, E>(
+        &mut self,
+        limit: usize,
+        streams: impl IntoIterator<Item = &'a Stream>,
+        mut save: impl FnMut(Vec<u8>) -> Result<String, E>,
+    ) -> Result<(), E> {
+        let mut file = OpenFile::default();
+        for stream in streams {
+            if self.places.contains_key(&stream.hash) || file.offsets.contains_key(&stream.hash) {
+                continue;
+            }
+            let padded = stream.bytes.len().next_multiple_of(4);
+            if file.bytes.len() + padded > limit {
+                self.close(std::mem::take(&mut file), &mut save)?;
+            }
+            let offset = file.bytes.len();
+            file.offsets.insert(stream.hash, offset);
+            file.bytes.extend_from_slice(&stream.bytes);
+            file.bytes.resize(offset + padded, 0);
+        }
+        self.close(file, save)
+    }
+
+    fn close<E>(
+        &mut self,
+        OpenFile { bytes, offsets }: OpenFile,
         save: impl FnOnce(Vec<u8>) -> Result<String, E>,
     ) -> Result<(), E> {
-        let (mut bytes, mut offsets) = (Vec::new(), HashMap::new());
-        for stream in streams.into_iter().filter(|stream| !self.places.contains_key(&stream.hash)) {
-            offsets.entry(stream.hash).or_insert_with(|| {
-                let offset = bytes.len();
-                bytes.extend_from_slice(&stream.bytes);
-                bytes.resize(bytes.len().next_multiple_of(4), 0);
-                offset
-            });
-        }
         if !bytes.is_empty() {
             let byte_length = bytes.len();
             let buffer =
@@ -41,6 +66,13 @@ impl Buffers {
         }
         Ok(())
     }
+}
+
+/// A buffer file that is being filled.
+#[derive(Default)]
+struct OpenFile {
+    bytes: Vec<u8>,
+    offsets: HashMap<Hash, usize>,
 }
 
 /// What an accessor is read as, which decides what glTF asks it to declare.
@@ -243,6 +275,35 @@ impl<'a> Writer<'a> {
                 ..Default::default()
             }],
             ..self.document
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::accessor::Data;
+    use crate::stream::Encoding;
+    use bytes::Bytes;
+
+    #[test]
+    fn a_new_file_begins_before_the_limit_and_every_stream_reads_back() {
+        let values = [vec![1.0; 4], vec![2.0; 4], vec![3.0; 1], vec![1.0; 4], vec![4.0; 20], vec![5.0; 2]];
+        let streams = values.each_ref().map(|values| Stream::floats(Encoding::Plain, values, 1));
+        for (limit, sizes) in [(124, &[124][..]), (123, &[116, 8]), (32, &[32, 4, 80, 8])] {
+            let (mut buffers, mut files) = (Buffers::default(), Vec::new());
+            let save = |bytes| {
+                files.push(Bytes::from(bytes));
+                Ok::<_, ()>(files.len().to_string())
+            };
+            buffers.pack_within(limit, &streams, save).unwrap();
+            assert_eq!(files.iter().map(Bytes::len).collect::<Vec<_>>(), sizes);
+
+            let mut writer = Writer::new(&buffers);
+            let accessors = streams.each_ref().map(|stream| writer.accessor(stream, Usage::Other));
+            let document = writer.finish("test");
+            let data = Data::new(&document, files);
+            assert_eq!(accessors.map(|accessor| data.floats(accessor).unwrap()), values);
         }
     }
 }

@@ -7,13 +7,12 @@ use crate::extras::{self, Keyword, NodeExtras};
 use crate::gltf::{self, Attributes, Document, Mode};
 use crate::ground::Ground;
 use crate::index::GroundGrid;
-use crate::{Malformed, item};
+use crate::{Malformed, item, limits};
 use bytes::Bytes;
 use glam::{DQuat, DVec3, Quat, Vec3};
 use std::collections::BTreeMap;
 
-/// The most bytes that one glTF may load and decode to. A small file can refer to the same data many times.
-const MAX_SCENE_BYTES: u64 = 4 << 30;
+const _: () = assert!(size_of::<Instance>() <= limits::INSTANCE_BYTES);
 
 macro_rules! ensure {
     ($condition:expr, $($cause:tt)+) => {
@@ -26,17 +25,15 @@ macro_rules! ensure {
 
 pub fn scene(bundle: &Bundle, file: &str, ground: Option<GroundGrid>) -> Result<(Scene, Vec<Error>), Error> {
     let in_file = |cause| bundle.error(file, cause);
-    let document: Document = serde_json::from_slice(&bundle.read(file)?)
-        .map_err(|cause| in_file(Malformed(format!("it is not glTF: {cause}"))))?;
-    let mut allowance = Allowance(MAX_SCENE_BYTES);
-    let mut buffers = Vec::new();
-    for buffer in &document.buffers {
-        let bytes = buffer.uri.as_ref().map(|uri| bundle.read(uri)).transpose()?.unwrap_or_default();
-        allowance.spend(bytes.len(), 1).map_err(in_file)?;
-        buffers.push(Bytes::from(bytes));
-    }
-    let data = Data::new(&document, buffers);
-    let mut decoder = Decoder { document: &document, data, allowance, scene: Scene::default() };
+    let document = bundle.document(file)?;
+    limits::check(&document).map_err(in_file)?;
+    // The limits went by each buffer's stated length, so its file is held to that.
+    let load = |buffer: &gltf::Buffer| {
+        let bytes = buffer.uri.as_ref().map(|uri| bundle.read_at_most(uri, buffer.byte_length));
+        Ok(Bytes::from(bytes.transpose()?.unwrap_or_default()))
+    };
+    let data = Data::new(&document, document.buffers.iter().map(load).collect::<Result<_, _>>()?);
+    let mut decoder = Decoder { document: &document, data, scene: Scene::default(), meshes: BTreeMap::new() };
     let nodes = decoder.shared(ground).map_err(in_file)?;
 
     let mut faults = Vec::new();
@@ -50,37 +47,25 @@ pub fn scene(bundle: &Bundle, file: &str, ground: Option<GroundGrid>) -> Result<
     Ok((decoder.scene, faults))
 }
 
-/// The bytes that may still be allocated.
-struct Allowance(u64);
-
-impl Allowance {
-    fn spend(&mut self, count: usize, size: usize) -> Result<(), Malformed> {
-        let bytes = (count as u64).saturating_mul(size as u64);
-        ensure!(bytes <= self.0, "it decodes to more than the limit of {MAX_SCENE_BYTES} bytes");
-        self.0 -= bytes;
-        Ok(())
-    }
-}
-
 struct Decoder<'a> {
     document: &'a Document,
     data: Data<'a>,
-    allowance: Allowance,
     scene: Scene,
+    /// The meshes tried so far. The limits count each once, so not even a damaged one is decoded again.
+    meshes: BTreeMap<usize, Result<(), Malformed>>,
 }
 
 impl<'a> Decoder<'a> {
     /// Decodes what belongs to no single node, and returns the nodes to draw.
     fn shared(&mut self, ground: Option<GroundGrid>) -> Result<BTreeMap<usize, &'a gltf::Node>, Malformed> {
         let document = self.document;
-        for view in document.buffer_views.iter().filter_map(|view| view.extensions.meshopt.as_ref()) {
-            self.allowance.spend(view.count, view.byte_stride)?;
-        }
         self.scene.meshes = vec![Mesh::default(); document.meshes.len()];
         self.scene.textures = document.textures.iter().map(|t| self.texture(t)).collect::<Result<_, _>>()?;
         self.scene.materials =
             document.materials.iter().map(|m| self.material(m)).collect::<Result<_, _>>()?;
         if let Some(GroundGrid { size, samples, heights }) = ground {
+            let accessor = item(&document.accessors, heights, "accessor")?;
+            ensure!(limits::can_be_heights(accessor), "the ground's heights are not single floats");
             self.scene.ground = Some(Ground::new(size, samples, self.attribute("heights", heights)?.values)?);
         }
         // A bundle with nothing to draw has no scene.
@@ -135,14 +120,13 @@ impl<'a> Decoder<'a> {
     }
 
     fn instances(
-        &mut self,
+        &self,
         own: Instance,
         from: &Attributes,
     ) -> Result<(Vec<Instance>, AttributeLayout), Malformed> {
         let only_moved = own.rotation == Quat::IDENTITY && own.scale == Vec3::ONE;
         ensure!(only_moved, "it is instanced, and also rotated or scaled");
         let (attributes, count) = self.attributes(from, "TRANSLATION")?;
-        self.allowance.spend(count, size_of::<Instance>())?;
         let mut instances = vec![own; count];
         for (name, Attribute { format, values }) in &attributes {
             let set: fn(&mut Instance, &[f32]) = match name.as_str() {
@@ -164,15 +148,19 @@ impl<'a> Decoder<'a> {
     /// Decodes a mesh when a node first uses it, so that its faults are told with a node's name.
     fn mesh(&mut self, index: usize) -> Result<(), Malformed> {
         let mesh = item(&self.document.meshes, index, "mesh")?;
-        if self.scene.meshes[index].primitives.is_empty() {
-            let primitives: Result<_, _> = mesh.primitives.iter().map(|p| self.primitive(p)).collect();
-            let primitives = primitives.map_err(|cause| Malformed(format!("mesh {index}: {cause}")))?;
-            self.scene.meshes[index] = Mesh { name: mesh.name.clone().unwrap_or_default(), primitives };
+        if let Some(outcome) = self.meshes.get(&index) {
+            return outcome.clone();
         }
-        Ok(())
+        let primitives: Result<_, _> = mesh.primitives.iter().map(|p| self.primitive(p)).collect();
+        let name = mesh.name.clone().unwrap_or_default();
+        let outcome = primitives
+            .map(|primitives| self.scene.meshes[index] = Mesh { name, primitives })
+            .map_err(|cause| Malformed(format!("mesh {index}: {cause}")));
+        self.meshes.insert(index, outcome.clone());
+        outcome
     }
 
-    fn primitive(&mut self, primitive: &gltf::Primitive) -> Result<Primitive, Malformed> {
+    fn primitive(&self, primitive: &gltf::Primitive) -> Result<Primitive, Malformed> {
         let gltf::Primitive { mode, material: Some(material), indices: Some(indices), .. } = *primitive
         else {
             return Err(Malformed("a primitive has no material or no indices".into()));
@@ -181,7 +169,7 @@ impl<'a> Decoder<'a> {
         if item(&self.scene.materials, material, "material")?.extras.keywords.has(Keyword::BILLBOARD) {
             ensure!(attributes.contains_key("TEXCOORD_1"), "a billboard has no `TEXCOORD_1`");
         }
-        self.spend_on(indices)?;
+        self.stored_format(indices)?;
         let indices = self.data.integers(indices)?;
         let highest = indices.iter().max().map_or(0, |&index| index as usize);
         ensure!(highest < vertices, "index {highest} is out of range: there are {vertices} vertices");
@@ -193,7 +181,7 @@ impl<'a> Decoder<'a> {
 
     /// Attributes that all have as many elements as `leader` has, and that number.
     fn attributes(
-        &mut self,
+        &self,
         accessors: &Attributes,
         leader: &str,
     ) -> Result<(BTreeMap<String, Attribute>, usize), Malformed> {
@@ -209,8 +197,8 @@ impl<'a> Decoder<'a> {
         Ok((attributes, count))
     }
 
-    fn attribute(&mut self, name: &str, accessor: usize) -> Result<Attribute, Malformed> {
-        let format = self.spend_on(accessor)?;
+    fn attribute(&self, name: &str, accessor: usize) -> Result<Attribute, Malformed> {
+        let format = self.stored_format(accessor)?;
         let widths = match name {
             "POSITION" | "NORMAL" | "TRANSLATION" | "SCALE" => 3..=3,
             "TANGENT" | "ROTATION" | TREE_ATTRIBUTE => 4..=4,
@@ -225,10 +213,9 @@ impl<'a> Decoder<'a> {
         Ok(Attribute { format, values })
     }
 
-    fn spend_on(&mut self, index: usize) -> Result<Format, Malformed> {
+    fn stored_format(&self, index: usize) -> Result<Format, Malformed> {
         let accessor = item(&self.document.accessors, index, "accessor")?;
         ensure!(accessor.count > 0 && accessor.buffer_view.is_some(), "accessor {index} has no data");
-        self.allowance.spend(accessor.count, accessor.element.width() * size_of::<f32>())?;
         Ok(Format::of(accessor))
     }
 }

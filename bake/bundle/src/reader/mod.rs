@@ -22,8 +22,9 @@ mod tests;
 pub use scene::{Attribute, Batch, Instance, Material, Mesh, Primitive, Scene, Texture};
 
 use crate::Hash;
-use crate::accessor::MAX_BYTES;
+use crate::gltf::Document;
 use crate::index::{FORMAT, INDEX_FILE, Index, MATERIALS_FILE, Tier};
+use crate::limits::MAX_FILE_BYTES;
 use serde::Deserialize;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -84,6 +85,16 @@ impl Bundle {
 
     /// The bytes of a file in the bundle, such as a [`Texture::uri`]. Neither `..` nor a link leads outside.
     pub fn read(&self, path: &str) -> Result<Vec<u8>, Error> {
+        self.read_at_most(path, MAX_FILE_BYTES)
+    }
+
+    /// The JSON of one of the bundle's glTFs, such as a [`Tier::file`]. Nothing in it is checked yet.
+    pub fn document(&self, path: &str) -> Result<Document, Error> {
+        serde_json::from_slice(&self.read(path)?)
+            .map_err(|cause| self.error(path, format!("it is not glTF: {cause}")))
+    }
+
+    fn read_at_most(&self, path: &str, limit: usize) -> Result<Vec<u8>, Error> {
         let refuse = |cause: &str| Err(self.error(path, cause));
         if path.contains(['\\', ':']) || path.split('/').any(|part| matches!(part, "" | "." | "..")) {
             return Err(self.error(INDEX_FILE, format!("`{path}` is not a path inside the bundle")));
@@ -98,8 +109,8 @@ impl Bundle {
         if !metadata.is_file() {
             return refuse("it is not a regular file");
         }
-        if metadata.len() > MAX_BYTES as u64 {
-            return refuse(&format!("it is over the limit of {MAX_BYTES} bytes"));
+        if metadata.len() > limit as u64 {
+            return refuse(&format!("it is over the limit of {limit} bytes"));
         }
         fs::read(real).map_err(unreadable)
     }

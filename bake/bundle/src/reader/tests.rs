@@ -100,7 +100,6 @@ fn faults_name_the_file_the_node_and_the_cause() {
     for (pointer, value, cause) in [
         ("/nodes/0/extras/bake/lods/0/mesh", json!(9), "mesh 9 does not exist"),
         ("/accessors/0/count", json!(2), "index 2 is out of range"),
-        ("/accessors/0/count", json!(1u64 << 40), "limit"),
         ("/accessors/0/type", json!("VEC2"), "`POSITION` cannot be a Vec2"),
         ("/accessors/3/count", json!(1), "`SCALE` has 1 elements"),
         ("/nodes/0/extras/bake/bounds/radius", json!(1e99), "not finite"),
@@ -108,6 +107,14 @@ fn faults_name_the_file_the_node_and_the_cause() {
         let error = error_with(GLTF, pointer, value);
         assert!(error.contains("default.gltf: node `forest`: ") && error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn what_is_over_a_limit_or_longer_than_it_says_is_refused() {
+    let error = error_with(GLTF, "/accessors/0/count", json!(1u64 << 40));
+    assert!(error.contains("default.gltf: accessor 0 takes") && error.contains("limit"), "{error}");
+    let error = error_with(GLTF, "/buffers/0/byteLength", json!(4));
+    assert!(error.contains("data.bin: it is over the limit of 4 bytes"), "{error}");
 }
 
 #[test]
