@@ -16,6 +16,7 @@ pub mod gltf;
 pub mod ground;
 mod hash;
 pub mod index;
+pub mod light;
 pub mod limits;
 mod pipeline_key;
 pub mod reader;

@@ -1,6 +1,7 @@
 //! What one frame shows.
 
 use crate::camera::{Camera, direction};
+use bake_bundle::light::SUN_ELEVATION;
 use bake_bundle::wind::{Moment, Weather};
 use glam::Vec3;
 
@@ -49,7 +50,7 @@ pub struct View {
 
 impl View {
     /// Degrees from +Z toward +X, and above the horizon.
-    pub const SUN: [f32; 2] = [-82.0, 36.0];
+    pub const SUN: [f32; 2] = [-82.0, SUN_ELEVATION];
 
     /// Clear weather at time 0.
     pub fn new(camera: Camera, look: Look) -> Self {

@@ -1,7 +1,7 @@
 //! The shaders, and what is bound to them.
 
 use crate::gpu::Gpu;
-use bake_bundle::{billboard, wind};
+use bake_bundle::{billboard, light, wind};
 use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
 
 /// Bind groups by index in the shaders.
@@ -58,6 +58,7 @@ impl Layouts {
             scene_shader: shader(&[
                 include_str!("shaders/vertex.wgsl"),
                 include_str!("shaders/surface.wgsl"),
+                &light::wgsl(),
                 include_str!("shaders/light.wgsl"),
                 include_str!("shaders/backdrop.wgsl"),
                 include_str!("shaders/probe.wgsl"),

@@ -1,15 +1,10 @@
-// Sun, sky, shadow and air. Light is linear, and sun and sky add up to 1 on open, level ground. That is the
-// unit of baked-light pictures too, so they need no correction to stand beside lit meshes.
+// Sun, sky, shadow and air. The daylight's constants come from `bake_bundle::light`. Baked-light pictures are
+// made in it too, so they need no correction to stand beside lit meshes.
 
-const SUN_LIGHT = vec3f(1.24, 1.13, 0.95);
-const SKY_LIGHT = vec3f(0.27, 0.335, 0.44);
-const GROUND_LIGHT = vec3f(0.12, 0.135, 0.085);
 const ZENITH = vec3f(0.05, 0.14, 0.38);
 const HORIZON = vec3f(0.31, 0.40, 0.52);
 // The share of light that haze scatters in a metre, in red, green and blue.
 const HAZE = vec3f(0.8, 1.0, 1.35) * 7e-5;
-// How much of the sun on its far side a leaf lets through.
-const LEAF_TRANSLUCENCY = 0.35;
 
 @group(3) @binding(0) var shadow_maps: texture_depth_2d_array;
 @group(3) @binding(1) var shadow_sampler: sampler_comparison;
