@@ -144,6 +144,14 @@ fn lines_on_the_very_edge_of_their_bounds_are_no_fault() {
 }
 
 #[test]
+fn a_model_called_terrain_is_not_taken_for_the_ground() {
+    let project = Project::new();
+    project.write("terrain.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").bake("terrain.obj");
+    let report = project.run(&["validate", "terrain", "--json"]).ok().json();
+    assert_eq!(report["examined"]["variants"], 1);
+}
+
+#[test]
 fn damaged_data_is_named_and_the_other_checks_still_run() {
     let project = baked();
     project.write("out/scene/nan.bin", bytemuck::cast_slice(&[f32::NAN; 9]));

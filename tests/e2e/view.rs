@@ -152,9 +152,10 @@ fn each_instance_takes_its_own_lod() {
 }
 
 #[test]
-fn instances_and_merged_billboards_thin_with_distance() {
-    for variant in ["trees/Oak", "far/A"] {
+fn instances_plain_nodes_and_merged_billboards_thin_with_distance() {
+    for (variant, geometry) in [("trees/Oak", "meshopt"), ("trees/Oak", "plain"), ("far/A", "meshopt")] {
         let project = lone(variant, "");
+        project.edit("manifests/scene.toml", "[output]", &format!("[output]\ngeometry = '{geometry}'"));
         let scatter = format!(
             "variants = ['{variant}']\ncount = 32\nradius = 150\nspacing = 20\nthinning = [2000]\ndraw_distance = 4000"
         );
@@ -166,7 +167,10 @@ fn instances_and_merged_billboards_thin_with_distance() {
                 Camera { eye: direction(0.0, 40.0) * distance, target: Vec3::ZERO, field_of_view };
             area(&stage.picture([256; 2]).unwrap().0) as f32
         });
-        assert!((0.4..0.65).contains(&(half / all)) && none == 0.0, "{variant}: {all}, {half}, {none}");
+        assert!(
+            (0.4..0.65).contains(&(half / all)) && none == 0.0,
+            "{variant}, {geometry}: {all}, {half}, {none}"
+        );
     }
 }
 

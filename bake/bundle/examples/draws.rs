@@ -1,6 +1,7 @@
 //! What an engine does with a bundle, short of the GPU: `cargo run -p bake-bundle --example draws out/alps`.
 
 use bake_bundle::Bundle;
+use bake_bundle::reader::BatchKind;
 use glam::DVec3;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -22,7 +23,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // Each frame: cull by `batch.extras.bounds`, thin, choose LODs, and draw each primitive once for each LOD.
     let camera = DVec3::new(0.0, 2.0, 0.0);
     for batch in &scene.batches {
-        let layer = bundle.index.layers.get(&batch.extras.layer);
+        // The trees of a merged batch are thinned in the vertex shader, with `bake_bundle::thinning::WGSL`.
+        let layer = bundle.index.layers.get(&batch.extras.layer).filter(|_| batch.kind == BatchKind::Meshes);
         let mut counts = vec![0; batch.meshes().count()];
         for (instance, index) in batch.instances.iter().zip(0..) {
             let distance = instance.pivot.distance(camera) as f32;

@@ -15,7 +15,8 @@ pub const INDEX_FILE: &str = "bundle.json";
 pub const MATERIALS_FILE: &str = "materials.gltf";
 /// The name of the only tier, when the manifest names none.
 pub const DEFAULT_TIER: &str = "default";
-/// The layer and variant of the ground's nodes.
+/// The variant of the ground's nodes: every other has a `/` in its name. It is their layer too, but where
+/// there is no ground a layer of plants may have this name.
 pub const TERRAIN: &str = "terrain";
 
 /// The content of `bundle.json`.
@@ -155,19 +156,11 @@ pub enum Picture {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layer {
     pub variants: Vec<String>,
-    /// Beyond the first of these distances keep every second instance of a batch, beyond the next every
-    /// fourth, and so on.
+    /// Distances, nearest first. Beyond the first keep every second instance of a batch, beyond the next
+    /// every fourth, and so on.
     pub thinning: Vec<f32>,
     /// Beyond this distance draw none.
     pub draw_distance: Option<f32>,
-}
-
-impl Layer {
-    /// Whether instance `index` of a batch is drawn when its pivot is `distance` from the camera.
-    pub fn keeps(&self, index: u32, distance: f32) -> bool {
-        let halvings = self.thinning.iter().filter(|&&band| distance > band).count();
-        index.trailing_zeros() as usize >= halvings && self.draw_distance.is_none_or(|most| distance <= most)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

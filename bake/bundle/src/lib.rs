@@ -3,7 +3,8 @@
 //! A bundle is a folder of standard glTF 2.0. [`index`] describes its `bundle.json`, and [`extras`] what
 //! stands under `extras.bake` in the glTF. Lengths are metres, angles degrees, and Y is up.
 //!
-//! An engine starts at [`reader`], and takes its vertex shader's maths from [`wind`] and [`billboard`].
+//! An engine starts at [`reader`], and takes its vertex shader's maths from [`wind`], [`billboard`] and
+//! [`thinning`].
 
 pub mod accessor;
 pub mod billboard;
@@ -21,6 +22,7 @@ pub mod limits;
 mod pipeline_key;
 pub mod reader;
 pub mod stream;
+pub mod thinning;
 pub mod wind;
 pub mod writer;
 

@@ -1,10 +1,11 @@
-import { BufferAttribute, Group, Vector3 } from 'three/webgpu';
-import { Detail, reachIn } from './detail.js';
+import { Group, Vector3 } from 'three/webgpu';
+import { Detail } from './detail.js';
 import { createDraw, disposeDraw, type Draw } from './draw.js';
-import { type Layer, type NodeExtras, TERRAIN } from './format.js';
+import type { Layer, NodeExtras } from './format.js';
 import type { Materials } from './materials.js';
 import type { BatchData } from './nodes.js';
-import { REACH } from './placement.js';
+import { MAX_DISTANCE } from './placement.js';
+import { maxDistanceIn, maxDistancesOfTrees } from './thinning.js';
 
 const localEye = new Vector3();
 
@@ -27,21 +28,23 @@ export class Batch extends Group {
     this.extras = data.node.extras.bake;
     this.position.copy(data.origin);
 
-    const { lods, billboards } = this.extras;
-    const reach = reachIn(layer);
+    const { lods, billboards = 0 } = this.extras;
+    const isMerged = data.kind === 'mergedBillboards';
+    const maxDistance = maxDistanceIn(layer);
     // A merged batch is one instance, whose trees the vertex shader thins.
     const distances = lods.map(({ distance }) => distance);
-    this.#detail = new Detail(data.instances, distances, billboards ? () => Infinity : reach);
+    this.#detail = new Detail(data.instances, distances, isMerged ? () => Infinity : maxDistance);
     this.lods = data.lods.map((primitives, lod) =>
       primitives.map((primitive) => createDraw(primitive, this.#detail.lists[lod], materials)),
     );
-    if (billboards) this.lods[0][0].geometry.setAttribute(REACH, reachOfTrees(billboards, reach));
+    if (isMerged)
+      this.lods[0][0].geometry.setAttribute(MAX_DISTANCE, maxDistancesOfTrees(billboards, maxDistance));
 
     for (const draw of this.lods.flat()) {
       draw.geometry.boundingBox = data.box;
       draw.geometry.boundingSphere = data.sphere;
       // Only the ground is where its vertices say.
-      if (this.extras.layer !== TERRAIN) draw.raycast = () => undefined;
+      if (data.kind !== 'ground') draw.raycast = () => undefined;
       this.add(draw);
     }
     this.#showLists();
@@ -66,12 +69,4 @@ export class Batch extends Group {
       }
     });
   }
-}
-
-/** The values of `REACH`: tree `i` is vertices `4 i` to `4 i + 3`. */
-export function reachOfTrees(trees: number, reach: (index: number) => number): BufferAttribute {
-  const values = new Float32Array(4 * trees);
-  // Shaders need not support infinity.
-  for (let vertex = 0; vertex < values.length; vertex++) values[vertex] = Math.min(reach(vertex >> 2), 1e30);
-  return new BufferAttribute(values, 1);
 }

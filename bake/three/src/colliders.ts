@@ -17,8 +17,8 @@ export interface Collider {
   variant: string;
 }
 
-export function collidersOf({ node, origin, instances }: BatchData): Collider[] {
-  const { layer, variant, colliders: discs = [] } = node.extras.bake;
+export function collidersOf({ node, discs, origin, instances }: BatchData): Collider[] {
+  const { layer, variant } = node.extras.bake;
   const [pivot, rotation, scale] = [new Vector3(), new Quaternion(), new Vector3()];
   const colliders: Collider[] = [];
   for (const disc of discs) {

@@ -1,20 +1,9 @@
 /** Which LOD draws each instance, and which instances are thinned away. */
 
 import type { Vector3 } from 'three/webgpu';
-import type { Layer } from './format.js';
 import { InstanceList, PIVOT, STRIDE } from './instances.js';
 
 const HIDDEN = -1;
-
-/** Gives the distance up to which each instance of a batch is drawn. */
-export function reachIn(layer: Layer | undefined): (index: number) => number {
-  const bands = layer?.thinning.toSorted((a, b) => a - b) ?? [];
-  const limit = layer?.draw_distance ?? Infinity;
-  return (index) => {
-    const trailingZeros = index === 0 ? 32 : 31 - Math.clz32(index & -index);
-    return trailingZeros < bands.length ? Math.min(bands[trailingZeros], limit) : limit;
-  };
-}
 
 /**
  * Keeps each instance in the list of its LOD.
@@ -36,7 +25,7 @@ export class Detail {
   constructor(
     readonly instances: Float32Array,
     readonly distances: number[],
-    readonly reach: (index: number) => number,
+    readonly maxDistance: (index: number) => number,
   ) {
     const count = instances.length / STRIDE;
     this.lists = Array.from({ length: distances.length + 1 }, () => new InstanceList(instances));
@@ -69,10 +58,10 @@ export class Detail {
     const distance = Math.sqrt(
       (all[at] - eye.x) ** 2 + (all[at + 1] - eye.y) ** 2 + (all[at + 2] - eye.z) ** 2,
     );
-    const reach = this.reach(index);
-    let margin = Math.abs(distance - reach);
+    const maxDistance = this.maxDistance(index);
+    let margin = Math.abs(distance - maxDistance);
     let lod = HIDDEN;
-    if (distance <= reach) {
+    if (distance <= maxDistance) {
       lod = 0;
       for (const start of this.distances) {
         if (start <= distance) lod++;

@@ -64,8 +64,14 @@ export interface NodeExtras {
   lods: { mesh: number; distance: number }[];
   /** The number of trees, in a merged batch. */
   billboards?: number;
-  colliders?: { center: Vector2Tuple; radius: number; height: number }[];
+  colliders?: Disc[];
   tint?: Vector3Tuple;
+}
+
+export interface Disc {
+  center: Vector2Tuple;
+  radius: number;
+  height: number;
 }
 
 export interface MaterialExtras {

@@ -2,12 +2,17 @@
 
 import { Box3, type BufferAttribute, Quaternion, Sphere, Vector3 } from 'three/webgpu';
 import type { GltfFile, Primitive } from './file.js';
-import { type GltfNode, type NodeExtras, TERRAIN } from './format.js';
+import { type Disc, type GltfNode, type NodeExtras, TERRAIN } from './format.js';
 import { PIVOT, ROTATION, SCALE, STRIDE, TINT } from './instances.js';
 
+export type BatchKind = 'ground' | 'mergedBillboards' | 'meshes';
+
 export interface BatchData {
-  /** The first of the nodes, which differ only in place, tint and bounds. */
+  kind: BatchKind;
+  /** The first of the nodes, which differ only in place, tint, bounds and colliders. */
   node: GltfNode;
+  /** Those of any node that has them: a plant under knee height lists none. */
+  discs: Disc[];
   /** What pivots and bounds are relative to, in the bundle's space. */
   origin: Vector3;
   box: Box3;
@@ -20,8 +25,8 @@ export interface BatchData {
 export function readBatches(file: GltfFile): BatchData[] {
   // Plain geometry has a node for each plant, and a draw for each would be too many.
   const key = (node: GltfNode) => {
-    const { layer, billboards } = node.extras.bake;
-    return instancing(node) || billboards || layer === TERRAIN ? node : `${node.mesh} ${layer}`;
+    const isPlain = kindOf(node.extras.bake) === 'meshes' && !instancing(node);
+    return isPlain ? `${node.mesh} ${node.extras.bake.layer}` : node;
   };
   return Array.from(Map.groupBy(file.nodes, key).values(), (nodes) => {
     const [node] = nodes;
@@ -29,7 +34,9 @@ export function readBatches(file: GltfFile): BatchData[] {
     const attributes = instancing(node);
     const meshes = [node, ...node.extras.bake.lods].map(({ mesh }) => mesh);
     return {
+      kind: kindOf(node.extras.bake),
       node,
+      discs: nodes.find(({ extras }) => extras.bake.colliders)?.extras.bake.colliders ?? [],
       origin,
       ...joinBounds(
         nodes.map(({ extras }) => extras.bake.bounds),
@@ -39,6 +46,11 @@ export function readBatches(file: GltfFile): BatchData[] {
       lods: meshes.map((mesh) => file.meshes[mesh]),
     };
   });
+}
+
+function kindOf({ billboards, variant }: NodeExtras): BatchKind {
+  if (billboards !== undefined) return 'mergedBillboards';
+  return variant === TERRAIN ? 'ground' : 'meshes';
 }
 
 function instancing(node: GltfNode): Record<string, number> | undefined {

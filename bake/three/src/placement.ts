@@ -21,7 +21,7 @@ import type { Views } from './format.js';
 /** Tint and yaw in a merged batch: `_TREE`, as the stock loader spells it. */
 export const TREE = '_tree';
 /** In a merged batch, the distance up to which a vertex's tree is drawn. */
-export const REACH = 'treeReach';
+export const MAX_DISTANCE = 'treeMaxDistance';
 
 /** Gives how far the wind moves a vertex. */
 export type Sway = (pivot: Node<'vec3'>, offset: Node<'vec3'>) => Node<'vec3'>;
@@ -80,7 +80,7 @@ export function billboardPosition(sway: Sway | undefined, eye: Node<'vec3'>): No
     const isThinned = billboardPivot
       .add(origin)
       .distance(eye)
-      .greaterThan(attribute<'float'>(REACH, 'float'));
+      .greaterThan(attribute<'float'>(MAX_DISTANCE, 'float'));
     return withoutMotion(select(isThinned, billboardPivot, position).uniformFlow(), builder);
   })();
 }

@@ -3,12 +3,12 @@
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import type { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { Box3, DataTexture, Group, Loader, LoadingManager, Sphere, type Texture } from 'three/webgpu';
-import { reachOfTrees } from './batch.js';
 import { createDraw, disposeDraw, type Draw } from './draw.js';
 import { disposeTextures, type GltfFile, readGltf } from './file.js';
 import { InstanceList, STRIDE } from './instances.js';
 import type { Materials } from './materials.js';
-import { REACH, TREE } from './placement.js';
+import { MAX_DISTANCE, TREE } from './placement.js';
+import { maxDistancesOfTrees } from './thinning.js';
 
 /** A pipeline does not depend on texels, so it can be built while the real ones download. */
 class BlankLoader extends Loader<Texture> {
@@ -45,8 +45,8 @@ export class Representatives extends Group {
     for (const draw of this.#draws) {
       if (draw.geometry.hasAttribute(TREE))
         draw.geometry.setAttribute(
-          REACH,
-          reachOfTrees(1, () => 0),
+          MAX_DISTANCE,
+          maxDistancesOfTrees(1, () => 0),
         );
       draw.geometry.boundingBox = new Box3();
       draw.geometry.boundingSphere = new Sphere();

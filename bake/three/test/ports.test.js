@@ -4,9 +4,11 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { BufferGeometry, MathUtils, Vector3 } from 'three/webgpu';
 import { collidersOf } from '../dist/colliders.js';
-import { Detail, reachIn } from '../dist/detail.js';
+import { Detail } from '../dist/detail.js';
 import { groundHeight } from '../dist/ground.js';
-import { STRIDE, TINT } from '../dist/instances.js';
+import { PIVOT, STRIDE, TINT } from '../dist/instances.js';
+import { readBatches } from '../dist/nodes.js';
+import { maxDistanceIn } from '../dist/thinning.js';
 import { WEATHER, Wind } from '../dist/wind.js';
 import { assertClose, ground, settings, thinning, vertices, weather } from './reference.js';
 
@@ -20,10 +22,15 @@ test('the ground is as high as in Rust', () => {
 });
 
 test('colliders stand where they do in Rust, unless under the knee', () => {
-  const node = { extras: { bake: { colliders: [settings.disc] } } };
+  const node = { extras: { bake: {} } };
   for (const { given, collider } of vertices) {
     const instances = Float32Array.of(0, 0, 0, ...given.rotation, ...given.scale, 1, 1, 1);
-    const found = collidersOf({ node, origin: new Vector3(...given.pivot), instances });
+    const found = collidersOf({
+      node,
+      discs: [settings.disc],
+      origin: new Vector3(...given.pivot),
+      instances,
+    });
     assertClose(
       found.flatMap(({ center, radius, height }) => [...center, radius, height]),
       collider?.flat() ?? [],
@@ -49,13 +56,51 @@ test('weather blends as in Rust, and turns back from where it is', () => {
 });
 
 test('thinning keeps the instances that Rust keeps', () => {
-  const reach = reachIn(thinning.layer);
+  const maxDistance = maxDistanceIn(thinning.layer);
   for (const [distance, kept] of thinning.kept) {
     assert.deepEqual(
-      [...Array(9).keys()].filter((index) => distance <= reach(index)),
+      [...Array(9).keys()].filter((index) => distance <= maxDistance(index)),
       kept,
     );
   }
+});
+
+/** The batches of plain nodes that stand a metre apart. Each is given as its mesh and its `extras.bake`. */
+function batchesOf(...plants) {
+  const bounds = { min: [0, 0, 0], max: [1, 1, 1], center: [0, 0, 0], radius: 2 };
+  const nodes = plants.map(({ mesh = 0, ...ours }, x) => ({
+    mesh,
+    translation: [x, 0, 0],
+    extras: { bake: { layer: 'wood', variant: 'trees/Oak', bounds, lods: [], ...ours } },
+  }));
+  return readBatches({ nodes, meshes: [[], []], accessors: [] });
+}
+
+test('plain nodes that share a layer and a mesh are numbered together for thinning', () => {
+  const places = ({ origin, instances }) =>
+    Array.from(
+      instances.filter((_, i) => i % STRIDE === PIVOT),
+      (x) => x + origin.x,
+    );
+  const batches = batchesOf({}, { mesh: 1 }, {}, { layer: 'park' }, { mesh: 1 }, {});
+  assert.deepEqual(batches.map(places), [[0, 2, 5], [1, 4], [3]]);
+});
+
+test('plain nodes keep their colliders when the first of them has none', () => {
+  const [batch] = batchesOf({}, { colliders: [settings.disc] });
+  assert.deepEqual(batch.discs, [settings.disc]);
+});
+
+test('the ground is known by its variant, and not by its layer', () => {
+  const batches = batchesOf(
+    { layer: 'terrain', variant: 'terrain' },
+    { layer: 'terrain', variant: 'terrain/Rock' },
+    { variant: 'far/*', billboards: 3 },
+  );
+  assert.deepEqual(
+    batches.map(({ kind }) => kind),
+    ['ground', 'meshes', 'mergedBillboards'],
+  );
 });
 
 /** Takes uploads as the renderer does. Returns the number in the tint of each instance that the GPU then has. */
@@ -80,8 +125,8 @@ test('after any walk, the GPU has each instance at the LOD of its distance', () 
   const instances = new Float32Array(
     pivots.flatMap((pivot, index) => [...pivot, 0, 0, 0, 1, 1, 1, 1, index, 0, 0]),
   );
-  const [distances, reach] = [[25, 60], reachIn(thinning.layer)];
-  const detail = new Detail(instances, distances, reach);
+  const [distances, maxDistance] = [[25, 60], maxDistanceIn(thinning.layer)];
+  const detail = new Detail(instances, distances, maxDistance);
   const uploads = detail.lists.map(uploader);
 
   const eye = new Vector3();
@@ -93,7 +138,7 @@ test('after any walk, the GPU has each instance at the LOD of its distance', () 
     const expected = [[], [], []];
     pivots.forEach((pivot, index) => {
       const distance = pivot.distanceTo(eye);
-      if (distance <= reach(index))
+      if (distance <= maxDistance(index))
         expected[distances.filter((start) => start <= distance).length].push(index);
     });
     assert.deepEqual(

@@ -3,8 +3,7 @@
 use bake_bundle::Bounds;
 use bake_bundle::billboard::{QUAD_INDICES, TREE_ATTRIBUTE};
 use bake_bundle::extras::{Lod, NodeExtras};
-use bake_bundle::index::TERRAIN;
-use bake_bundle::reader::{Attribute, Batch, Instance, Material, Mesh, Primitive, Scene};
+use bake_bundle::reader::{Attribute, Batch, BatchKind, Instance, Material, Mesh, Primitive, Scene};
 use glam::{Vec3, vec3};
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -33,9 +32,9 @@ impl Lineup {
         };
         let mut lineup = Self { scene, columns: Vec::new() };
         let (mut meshes, mut pictures) = (BTreeSet::new(), BTreeSet::new());
-        for batch in source.batches.iter().filter(|batch| batch.extras.layer != TERRAIN) {
+        for batch in source.batches.iter().filter(|batch| batch.kind != BatchKind::Ground) {
             let variant = &batch.extras.variant;
-            if batch.extras.billboards.is_some() {
+            if let BatchKind::MergedBillboards { .. } = batch.kind {
                 for primitive in &source.meshes[batch.mesh].primitives {
                     for (tree, uvs) in
                         primitive.uvs(0).unwrap_or_default().as_chunks::<4>().0.iter().enumerate()
@@ -101,6 +100,7 @@ impl Lineup {
             self.scene.meshes.push(content);
             self.scene.batches.push(Batch {
                 name,
+                kind: BatchKind::Meshes,
                 extras,
                 mesh,
                 instances: vec![Instance::IDENTITY],

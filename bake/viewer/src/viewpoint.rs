@@ -4,8 +4,7 @@ use crate::camera::{Camera, direction};
 use crate::render::World;
 use crate::stage::Options;
 use bake_bundle::ground::Ground;
-use bake_bundle::index::TERRAIN;
-use bake_bundle::reader::Batch;
+use bake_bundle::reader::BatchKind;
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, vec3};
 use std::collections::BTreeMap;
 
@@ -31,8 +30,7 @@ pub fn first_camera(world: &World, options: &Options) -> Camera {
 /// At the edge of the layer with the most models, looking across it at the highest ground.
 fn inside(world: &World) -> Option<Camera> {
     let mut layers = BTreeMap::<_, Vec<Plant>>::new();
-    let is_models = |batch: &&Batch| batch.extras.layer != TERRAIN && batch.extras.billboards.is_none();
-    for batch in world.scene.batches.iter().filter(is_models) {
+    for batch in world.scene.batches.iter().filter(|batch| batch.kind == BatchKind::Meshes) {
         let top = world.scene.meshes[batch.mesh]
             .primitives
             .iter()

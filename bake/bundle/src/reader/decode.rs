@@ -1,6 +1,8 @@
 //! Checks and decodes one glTF of a bundle.
 
-use super::{Attribute, Batch, Bundle, Error, Instance, Material, Mesh, Primitive, Scene, Texture};
+use super::{
+    Attribute, Batch, BatchKind, Bundle, Error, Instance, Material, Mesh, Primitive, Scene, Texture,
+};
 use crate::accessor::{AttributeLayout, Data, Format};
 use crate::billboard::TREE_ATTRIBUTE;
 use crate::extras::{self, Keyword, NodeExtras};
@@ -114,7 +116,14 @@ impl<'a> Decoder<'a> {
             Some(instancing) => self.instances(own, &instancing.attributes)?,
             None => (vec![own], AttributeLayout::new()),
         };
-        let batch = Batch { name: name.into(), extras, mesh, instances, instance_layout };
+        let batch = Batch {
+            name: name.into(),
+            kind: BatchKind::of(&extras),
+            extras,
+            mesh,
+            instances,
+            instance_layout,
+        };
         batch.meshes().try_for_each(|index| self.mesh(index))?;
         Ok(batch)
     }

@@ -15,11 +15,12 @@
 //! ```
 
 mod decode;
+mod gather;
 mod scene;
 #[cfg(test)]
 mod tests;
 
-pub use scene::{Attribute, Batch, Instance, Material, Mesh, Primitive, Scene, Texture};
+pub use scene::{Attribute, Batch, BatchKind, Instance, Material, Mesh, Primitive, Scene, Texture};
 
 use crate::Hash;
 use crate::gltf::Document;
@@ -70,7 +71,9 @@ impl Bundle {
 
     /// Decodes a tier. Every index in the result is in range, and every number is finite.
     pub fn scene(&self, tier: &Tier) -> Result<Scene, Error> {
-        whole(self.salvage(Some(tier))?)
+        let scene = whole(self.salvage(Some(tier))?)?;
+        let batches = gather::plain_nodes(scene.batches, &self.index.layers);
+        Ok(Scene { batches: batches.map_err(|cause| self.error(&tier.file, cause))?, ..scene })
     }
 
     /// Decodes `materials.gltf`, which has a batch for each pipeline that the tiers need.
@@ -79,6 +82,7 @@ impl Bundle {
     }
 
     /// Decodes a tier, or with `None` the representatives, leaving out and listing the nodes that are damaged.
+    /// This is for finding faults: each batch is one node, so plain geometry does not thin.
     pub fn salvage(&self, tier: Option<&Tier>) -> Result<(Scene, Vec<Error>), Error> {
         decode::scene(self, tier.map_or(MATERIALS_FILE, |tier| &tier.file), tier.and_then(|tier| tier.ground))
     }
@@ -147,10 +151,11 @@ fn parse_index(json: &[u8]) -> Result<Index, String> {
         let fix = if format > FORMAT { "update bake" } else { "bake it again" };
         return Err(format!("the bundle has format {format}, and this version reads format {FORMAT}; {fix}"));
     }
-    let index: Index = serde_json::from_slice(json).map_err(malformed)?;
+    let mut index: Index = serde_json::from_slice(json).map_err(malformed)?;
     if index.tiers.is_empty() {
         return Err("it lists no tier".into());
     }
+    index.layers.values_mut().for_each(|layer| layer.thinning.sort_by(f32::total_cmp));
     let wind = index.wind.unwrap_or_default();
     let numbers =
         [wind.lean, wind.branch, wind.flutter, wind.canopy_height, wind.direction, wind.max_strength];

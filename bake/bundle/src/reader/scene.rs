@@ -4,6 +4,7 @@ use crate::accessor::{AttributeLayout, Format};
 use crate::extras::{Keyword, MaterialExtras, NodeExtras};
 use crate::gltf::{self, Mode};
 use crate::ground::Ground;
+use crate::index::TERRAIN;
 use crate::{Bounds, PipelineKey};
 use glam::{DVec3, Quat, Vec2, Vec3};
 use std::collections::BTreeMap;
@@ -50,14 +51,40 @@ impl Scene {
     }
 }
 
-/// A drawn node: one mesh and its LODs, at one or more places.
+/// What a batch draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum BatchKind {
+    /// A cell of the terrain.
+    Ground,
+    /// Far trees in one mesh, which the vertex shader thins: tree `i` is vertices `4 i` to `4 i + 3`.
+    MergedBillboards { trees: u32 },
+    /// Instances of a variant.
+    Meshes,
+}
+
+impl BatchKind {
+    pub(super) fn of(extras: &NodeExtras) -> Self {
+        match extras.billboards {
+            Some(trees) => Self::MergedBillboards { trees },
+            None if extras.variant == TERRAIN => Self::Ground,
+            None => Self::Meshes,
+        }
+    }
+}
+
+/// One mesh and its LODs, at one or more places.
+///
+/// It is one node, except in a thinned layer of plain geometry. There [`super::Bundle::scene`] makes one batch
+/// of the nodes that share a mesh, with the name of the first and bounds around them all.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Batch {
     pub name: String,
+    pub kind: BatchKind,
     pub extras: NodeExtras,
     /// LOD 0, in [`Scene::meshes`].
     pub mesh: usize,
-    /// A node without instancing has one, with the node's own transform.
+    /// A node without instancing gives one, with its own transform. An instance's place here is its index for
+    /// [`crate::index::Layer::keeps`].
     pub instances: Vec<Instance>,
     /// Empty for a node without instancing.
     pub instance_layout: AttributeLayout,

@@ -90,6 +90,49 @@ fn instances_have_world_pivots_that_keep_their_millimetre() {
     }
 }
 
+/// The sample with plain nodes a metre apart in place of its own. Each is a mesh, a layer and a variant.
+fn plain_scene(nodes: &[(usize, &str, &str)]) -> Scene {
+    let folder = sample(Encoding::Plain);
+    let node = |(x, &(mesh, layer, variant)): (usize, &(usize, &str, &str))| {
+        let at = vec3(x as f32, 0.0, 0.0);
+        let disc = extras::Disc { center: glam::Vec2::ZERO, radius: 1.0, height: 1.0 };
+        let ours = NodeExtras {
+            layer: layer.into(),
+            variant: variant.into(),
+            bounds: crate::Bounds::of_box(at, at + 1.0),
+            colliders: vec![disc; x.min(1)],
+            ..Default::default()
+        };
+        json!({ "mesh": mesh, "translation": at, "extras": { "bake": ours } })
+    };
+    edit_json(&folder, GLTF, |gltf| {
+        gltf["meshes"] = json!([gltf["meshes"][0], gltf["meshes"][0]]);
+        gltf["nodes"] = nodes.iter().enumerate().map(node).collect();
+        gltf["scenes"][0]["nodes"] = (0..nodes.len()).collect();
+    });
+    let thinned = index::Layer { thinning: vec![10.0], ..Default::default() };
+    edit_json(&folder, INDEX_FILE, |index| index["layers"] = json!({ "wood": thinned, "park": thinned }));
+    load(&folder).unwrap()
+}
+
+#[test]
+fn plain_nodes_that_share_a_thinned_layer_and_a_mesh_are_numbered_together() {
+    let [oak, ash, elsewhere, unthinned] =
+        [(0, "wood", "a/Oak"), (1, "wood", "a/Ash"), (0, "park", "a/Oak"), (0, "lawn", "a/Oak")];
+    let scene = plain_scene(&[oak, ash, oak, elsewhere, ash, oak, unthinned, unthinned]);
+    let places = |batch: &Batch| batch.instances.iter().map(|one| one.pivot.x as u32).collect();
+    let places: Vec<Vec<_>> = scene.batches.iter().map(places).collect();
+    assert_eq!(places, [&[0, 2, 5][..], &[1, 4], &[3], &[6], &[7]]);
+    let oaks = &scene.batches[0].extras;
+    assert_eq!((oaks.bounds.min.x, oaks.bounds.max.x, oaks.colliders.len()), (0.0, 6.0, 1));
+}
+
+#[test]
+fn the_ground_is_known_by_its_variant_and_not_by_its_layer() {
+    let scene = plain_scene(&[(0, "terrain", "terrain"), (0, "terrain", "terrain/Rock")]);
+    assert_eq!([0, 1].map(|batch| scene.batches[batch].kind), [BatchKind::Ground, BatchKind::Meshes]);
+}
+
 #[test]
 fn a_newer_format_is_refused_whatever_else_it_holds() {
     assert!(error_with(INDEX_FILE, "", json!({ "format": 2, "tiers": 7 })).contains("format 2"));

@@ -2,11 +2,11 @@
 
 import { positionLocal, varying, vec4, vertexIndex } from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { reachOfTrees } from '/loader/batch.js';
+import { maxDistancesOfTrees } from '/loader/thinning.js';
 import { createDraw, disposeDraw } from '/loader/draw.js';
 import { InstanceList } from '/loader/instances.js';
 import { Materials } from '/loader/materials.js';
-import { billboardUv, REACH, TREE } from '/loader/placement.js';
+import { billboardUv, MAX_DISTANCE, TREE } from '/loader/placement.js';
 import { Wind } from '/loader/wind.js';
 
 /** Part of each pivot goes in its batch's origin. */
@@ -84,8 +84,8 @@ function merged(_, { position: [right, up], scale: [x, y, z], yaw }, pivot) {
     [TREE]: [1, 1, 1, yaw],
   });
   geometry.setAttribute(
-    REACH,
-    reachOfTrees(1, () => Infinity),
+    MAX_DISTANCE,
+    maxDistancesOfTrees(1, () => Infinity),
   );
   return { geometry, instances: one([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]) };
 }

@@ -1,7 +1,7 @@
 //! The shaders, and what is bound to them.
 
 use crate::gpu::Gpu;
-use bake_bundle::{billboard, light, wind};
+use bake_bundle::{billboard, light, thinning, wind};
 use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
 
 /// Bind groups by index in the shaders.
@@ -30,7 +30,7 @@ impl Layouts {
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         };
         let shader = |own: &[&str]| {
-            let shared = [wind::WGSL, billboard::WGSL, include_str!("shaders/frame.wgsl")];
+            let shared = [wind::WGSL, billboard::WGSL, thinning::WGSL, include_str!("shaders/frame.wgsl")];
             let source = wgpu::ShaderSource::Wgsl([&shared, own].concat().concat().into());
             gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
         };

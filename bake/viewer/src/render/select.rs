@@ -6,6 +6,7 @@ use super::world::World;
 use crate::camera::Frustum;
 use crate::view::View;
 use bake_bundle::index::Layer;
+use bake_bundle::reader::BatchKind;
 use std::ops::Range;
 
 /// A pass's way of choosing.
@@ -65,7 +66,7 @@ impl Selector {
             return;
         }
         // A merged batch is one instance here, however many trees it has: the vertex shader thins those.
-        let layer = if kept.is_some() || batch.extras.billboards.is_some() { &unthinned } else { layer };
+        let layer = if kept.is_some() || batch.kind != BatchKind::Meshes { &unthinned } else { layer };
         // What is only a few texels wide casts no shadow worth drawing.
         let (sway, least_radius) = (world.sway(), self.map.map_or(0.0, |map| 2.0 * map.texel));
         let switch = batch.extras.lods.last().filter(|_| world.models[models[models.len() - 1]].is_relit);

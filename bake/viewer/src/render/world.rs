@@ -5,8 +5,9 @@ use super::pipelines::Passes;
 use super::vertices::Geometry;
 use crate::Result;
 use bake_bundle::extras::Keyword;
-use bake_bundle::index::{Layer, TERRAIN};
-use bake_bundle::reader::{self, Batch, Mesh, Scene};
+use bake_bundle::index::Layer;
+use bake_bundle::reader::{self, Batch, BatchKind, Mesh, Scene};
+use bake_bundle::thinning::Thinning;
 use bake_bundle::wind::{Wind, WindClass};
 use bake_bundle::{Bounds, Bundle};
 use glam::Vec3;
@@ -67,7 +68,7 @@ impl World {
         let Bounds { min, max, .. } = self.bounds;
         // Roots and boulders reach a little under the ground.
         let stands_on_zero = (-0.25 * max.y..=0.0).contains(&min.y);
-        let has_terrain = self.scene.batches.iter().any(|batch| batch.extras.layer == TERRAIN);
+        let has_terrain = self.scene.batches.iter().any(|batch| batch.kind == BatchKind::Ground);
         (!has_terrain).then_some(if stands_on_zero { 0.0 } else { min.y })
     }
 }
@@ -104,11 +105,12 @@ impl Renderer {
         let mut lods = vec![Vec::new(); scene.batches.len()];
         for (batch, lods) in scene.batches.iter().zip(&mut lods) {
             let name = &batch.extras.layer;
-            let layer =
-                &*layers.entry(name).or_insert_with(|| self.bind_layer(name, bundle.index.layers.get(name)));
+            let layer = &*layers
+                .entry(name)
+                .or_insert_with(|| self.bind_layer(bundle.index.layers.get(name), batch.kind));
             for (lod, mesh) in batch.meshes().enumerate() {
                 lods.push(*known.entry((mesh, name, &batch.instance_layout)).or_insert_with(|| {
-                    let is_backdrop = name == TERRAIN || batch.extras.billboards.is_some();
+                    let is_backdrop = batch.kind != BatchKind::Meshes;
                     let reach = meshes[mesh].1.max.max(-meshes[mesh].1.min);
                     models.push(Model {
                         parts: self.parts(scene, batch, mesh, &meshes[mesh].0),
@@ -143,14 +145,10 @@ impl Renderer {
         scene.meshes[mesh].primitives.iter().zip(geometries).map(part).collect()
     }
 
-    /// `Layer` in the shader: [`Layer::keeps`] as a table.
-    fn bind_layer(&self, name: &str, layer: Option<&Layer>) -> wgpu::BindGroup {
-        let Layer { mut thinning, draw_distance, .. } = layer.cloned().unwrap_or_default();
-        thinning.sort_by(f32::total_cmp);
-        thinning.resize(32, f32::MAX);
-        let mut uniform: Vec<_> =
-            thinning.iter().map(|band| band.min(draw_distance.unwrap_or(f32::MAX))).collect();
-        uniform.extend([f32::from(name != TERRAIN); 4]);
+    fn bind_layer(&self, layer: Option<&Layer>, kind: BatchKind) -> wgpu::BindGroup {
+        let thinning = Thinning::of(layer.unwrap_or(&Layer::default()));
+        let mut uniform = thinning.max_distances.to_vec();
+        uniform.extend([f32::from(kind != BatchKind::Ground); 4]);
         let buffer = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &uniform);
         self.gpu.bind(&self.layouts.layer, &[buffer.as_entire_binding()])
     }

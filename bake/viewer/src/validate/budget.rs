@@ -1,8 +1,8 @@
 //! A tier's counts are true, and within its budget.
 
 use super::report::Findings;
-use bake_bundle::index::{Counts, TERRAIN, Tier};
-use bake_bundle::reader::Scene;
+use bake_bundle::index::{Counts, Tier};
+use bake_bundle::reader::{BatchKind, Scene};
 
 /// Without a whole `scene` to count, the figures of `bundle.json` are believed.
 pub fn check(found: &mut Findings, tier: &Tier, scene: Option<&Scene>) {
@@ -29,9 +29,11 @@ fn recount(scene: &Scene, stated: Counts) -> Counts {
         let (primitives, instances) = (&scene.meshes[batch.mesh].primitives, batch.instances.len() as u64);
         counts.draws += primitives.len() as u64;
         counts.triangles += instances * primitives.iter().map(|primitive| primitive.triangles()).sum::<u64>();
-        if batch.extras.layer != TERRAIN {
-            counts.instances += batch.extras.billboards.map_or(instances, u64::from);
-        }
+        counts.instances += match batch.kind {
+            BatchKind::Ground => 0,
+            BatchKind::MergedBillboards { trees } => trees.into(),
+            BatchKind::Meshes => instances,
+        };
     }
     counts
 }

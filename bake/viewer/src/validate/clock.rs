@@ -8,8 +8,8 @@ use crate::stage::Options;
 use crate::view::{Look, View};
 use crate::viewpoint::first_camera;
 use bake_bundle::Bounds;
-use bake_bundle::index::{Index, TERRAIN};
-use bake_bundle::reader::Batch;
+use bake_bundle::index::Index;
+use bake_bundle::reader::{Batch, BatchKind};
 use bake_bundle::wind::{Weather, WindClass};
 use std::collections::BTreeSet;
 
@@ -53,7 +53,7 @@ pub fn check(found: &mut Findings, renderer: &mut Renderer, world: &World, index
 /// Goes by `bundle.json`, and not by the keywords that are being put to the test.
 fn is_still(index: &Index, batch: &Batch, part: usize) -> bool {
     let listed = index.variants.get(&batch.extras.variant).and_then(|variant| variant.primitives.get(part));
-    batch.extras.layer == TERRAIN || listed.is_some_and(|part| part.wind == WindClass::Still)
+    batch.kind == BatchKind::Ground || listed.is_some_and(|part| part.wind == WindClass::Still)
 }
 
 /// Frames a batch's first instance.

@@ -6,7 +6,7 @@ use crate::camera::{Camera, corners};
 use crate::render::{Pose, Renderer, World};
 use crate::view::{Look, View};
 use bake_bundle::billboard::{self, Eye};
-use bake_bundle::reader::{Batch, Instance};
+use bake_bundle::reader::{Batch, BatchKind, Instance};
 use bake_bundle::wind::{Moment, Weather, Wind, WindClass};
 use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 use rayon::prelude::*;
@@ -101,8 +101,10 @@ fn outermost(world: &World, batch: &Batch) -> Vec<(usize, Vec2)> {
 
 /// When, in the ten minutes that its gusts take to repeat, the wind takes a plant's top furthest.
 fn peak_time(world: &World, batch: &Batch, instance: &Instance, heading: Vec2) -> f32 {
-    let trees =
-        world.scene.meshes[batch.mesh].primitives.iter().filter(|_| batch.extras.billboards.is_some());
+    let trees = world.scene.meshes[batch.mesh]
+        .primitives
+        .iter()
+        .filter(|_| matches!(batch.kind, BatchKind::MergedBillboards { .. }));
     let outermost = trees
         .flat_map(|trees| trees.positions())
         .max_by(|a, b| a.xz().dot(heading).total_cmp(&b.xz().dot(heading)));

@@ -28,8 +28,7 @@ struct Instance {
 }
 
 struct Layer {
-    // How far away a tree is drawn, by the number of trailing zeros in its index.
-    reach: array<vec4f, 8>,
+    thinning: Thinning,
     // 0 for terrain, which never dissolves.
     dissolves: f32,
 }
@@ -66,8 +65,8 @@ fn relative(placed: Placed) -> vec3f {
 fn project(vertex: Vertex, placed: Placed) -> vec4f {
     // The CPU thins instances, but never visits the trees of a merged batch.
     if MERGED && flag(THINNED) {
-        let zeros = min(countTrailingZeros(vertex.index / 4u), 31u);
-        if distance(placed.pivot, frame.camera) > layer.reach[zeros / 4u][zeros % 4u] {
+        let slot = thinning_slot(vertex.index / 4u);
+        if distance(placed.pivot, frame.camera) > layer.thinning.max_distances[slot.x][slot.y] {
             return vec4f(2.0, 2.0, 2.0, 1.0);
         }
     }
