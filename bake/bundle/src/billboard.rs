@@ -5,6 +5,7 @@
 //! and yaw from its instance, and scales its offsets by [`instance_scale`].
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec3};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::f32::consts::TAU;
 
@@ -77,7 +78,7 @@ fn turns(direction: Vec3) -> f32 {
 ///
 /// The atlas is a grid of equal pages in reading order, and a quad's UVs are those of page 0. Page `k` shows
 /// the trees from `k / count` of a turn from +Z toward +X. Its normal map has X right, Y up, Z toward the eye.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Views {
     pub count: u32,
     /// Columns and rows of pages.

@@ -4,6 +4,7 @@ use crate::billboard::Views;
 use crate::wind::WindClass;
 use crate::{Bounds, Malformed};
 use glam::Vec2;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -11,11 +12,12 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 /// `extras.bake` of a drawn node.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct NodeExtras {
     pub layer: String,
     /// `pack/name`; `atlas/*` for merged billboards; `terrain` for the ground.
     pub variant: String,
+    #[schemars(schema_with = "bounds_schema")]
     pub bounds: Bounds,
     /// LOD 1 onward, nearest first.
     #[serde(default)]
@@ -31,8 +33,13 @@ pub struct NodeExtras {
     pub tint: Option<[f32; 3]>,
 }
 
+/// Taken from a value, since glam's vectors have no schema.
+fn bounds_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    generator.root_schema_for_value(&Bounds::default()).expect("bounds serialise")
+}
+
 /// A mesh that replaces a node's own for the instances far enough away.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Lod {
     /// An index into the same file's meshes.
     pub mesh: usize,
@@ -41,17 +48,19 @@ pub struct Lod {
 }
 
 /// A trunk or boulder, as an upright cylinder standing on the pivot's level.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Disc {
     /// X and Z.
+    #[schemars(with = "[f32; 2]")]
     pub center: Vec2,
     pub radius: f32,
     pub height: f32,
 }
 
 /// `extras.bake` of a material.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct MaterialExtras {
+    #[schemars(with = "Vec<String>")]
     pub keywords: Keywords,
     /// With `BAKED_LIGHT`: the exposure that the picture was made at.
     #[serde(default, skip_serializing_if = "Option::is_none")]

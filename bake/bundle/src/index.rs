@@ -20,7 +20,7 @@ pub const DEFAULT_TIER: &str = "default";
 pub const TERRAIN: &str = "terrain";
 
 /// The content of `bundle.json`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Index {
     pub format: u32,
     pub generator: String,
@@ -41,7 +41,7 @@ pub struct Index {
 }
 
 /// One level of richness, in a glTF of its own.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Tier {
     pub name: String,
     pub file: String,
@@ -53,7 +53,7 @@ pub struct Tier {
 }
 
 /// What the default scene costs, with every instance at LOD 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Counts {
     /// Primitives of drawn nodes.
     pub draws: u64,
@@ -109,9 +109,10 @@ impl Budget {
 }
 
 /// The grid of heights that a tier's terrain is drawn from, centred on the origin.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct GroundGrid {
     /// Metres along X and Z.
+    #[schemars(with = "[f32; 2]")]
     pub size: Vec2,
     /// Samples along X and Z.
     pub samples: [u32; 2],
@@ -120,9 +121,10 @@ pub struct GroundGrid {
 }
 
 /// One plant or prop.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Variant {
     /// Extent in metres.
+    #[schemars(with = "[f32; 3]")]
     pub size: Vec3,
     /// Of each LOD, from LOD 0.
     pub triangles: Vec<u64>,
@@ -133,17 +135,18 @@ pub struct Variant {
     /// What its billboard shows, if it has one.
     pub billboard: Option<Picture>,
     /// Changes whenever its geometry does.
+    #[schemars(with = "Option<String>")]
     pub geometry: Option<Hash>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Part {
     pub material: String,
     pub wind: WindClass,
 }
 
 /// Where a billboard's picture came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Picture {
     /// An artist's atlas.
@@ -153,7 +156,7 @@ pub enum Picture {
 }
 
 /// How a layer is drawn at a distance.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Layer {
     pub variants: Vec<String>,
     /// Distances, nearest first. Beyond the first keep every second instance of a batch, beyond the next
@@ -163,8 +166,9 @@ pub struct Layer {
     pub draw_distance: Option<f32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct File {
     pub bytes: u64,
+    #[schemars(with = "String")]
     pub blake3: Hash,
 }

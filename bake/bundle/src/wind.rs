@@ -3,6 +3,7 @@
 use crate::extras::Keyword;
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use libm::sinf;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::f32::consts::TAU;
 
@@ -10,7 +11,9 @@ use std::f32::consts::TAU;
 pub const WGSL: &str = include_str!("wind.wgsl");
 
 /// How a primitive moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum WindClass {
     #[default]
@@ -32,7 +35,7 @@ impl WindClass {
 }
 
 /// A bundle's wind. Amplitudes are metres at the top of the canopy.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Wind {
     pub lean: f32,
     pub branch: f32,

@@ -1,11 +1,9 @@
 /** Colliders: a port of `bake/bundle/src/collider.rs`, which the tests compare it with. */
 
 import { Quaternion, Vector3 } from 'three/webgpu';
+import { KNEE_HEIGHT } from './format.js';
 import { PIVOT, ROTATION, SCALE, STRIDE } from './instances.js';
 import type { BatchData } from './nodes.js';
-
-/** What is lower than this many metres is stepped over. */
-const KNEE_HEIGHT = 0.5;
 
 /** An upright cylinder in the bundle's space. */
 export interface Collider {

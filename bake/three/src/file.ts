@@ -2,11 +2,30 @@
 
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import type { GLTFLoader, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
-import type { BufferAttribute, BufferGeometry, Material, Mesh, Object3D, Texture } from 'three/webgpu';
-import type { GltfNode } from './format.js';
+import type {
+  BufferAttribute,
+  BufferGeometry,
+  Material,
+  Mesh,
+  Object3D,
+  Texture,
+  Vector3Tuple,
+  Vector4Tuple,
+} from 'three/webgpu';
+import type { NodeExtras } from './format.js';
 
 /** A `Mesh`, `LineSegments` or `Points`. */
 export type Primitive = Mesh<BufferGeometry, Material>;
+
+export interface GltfNode {
+  name: string;
+  mesh: number;
+  translation?: Vector3Tuple;
+  rotation?: Vector4Tuple;
+  scale?: Vector3Tuple;
+  extensions?: { EXT_mesh_gpu_instancing?: { attributes: Record<string, number> } };
+  extras: { bake: NodeExtras };
+}
 
 /** Items keep their glTF indices. */
 export interface GltfFile {

@@ -1,97 +1,199 @@
-/** The parts of `bundle.json` and `extras.bake` that this package reads; see docs/format.md. */
-
-import type { Vector2Tuple, Vector3Tuple, Vector4Tuple } from 'three/webgpu';
+// `bundle.json`, `extras.bake` and the format's constants; see docs/format.md.
+// Generated from bake/bundle: UPDATE=1 cargo test --release -p bake-bundle --test typescript
 
 export const FORMAT = 1;
-/** The layer of the ground's nodes. */
-export const TERRAIN = 'terrain';
+export const INDEX_FILE = "bundle.json";
+export const MATERIALS_FILE = "materials.gltf";
+export const TERRAIN = "terrain";
+export const KNEE_HEIGHT = 0.5;
+export const LEAF_TRANSLUCENCY = 0.35;
+export const WEATHER = {
+  clear: { mean: 0.25, gust: 0.15 },
+  snow: { mean: 0.35, gust: 0.2 },
+  overcast: { mean: 0.6, gust: 0.35 },
+  rain: { mean: 0.85, gust: 0.6 },
+  storm: { mean: 1, gust: 0.75 },
+} as const;
+export const SUN_LIGHT = [1.24, 1.13, 0.95] as const;
+export const SKY_LIGHT = [0.27, 0.335, 0.44] as const;
+export const GROUND_LIGHT = [0.12, 0.135, 0.085] as const;
+
+/** Upper limits on a tier's counts. */
+export interface Budget {
+  /** The most bytes of files. */
+  max_download_bytes: number | null;
+  /** The most draws. */
+  max_draws: number | null;
+  /** The most bytes of buffers and textures on the GPU. */
+  max_gpu_bytes: number | null;
+  /** The most triangles, with every instance at LOD 0. */
+  max_triangles: number | null;
+}
+
+/** What the default scene costs, with every instance at LOD 0. */
+export interface Counts {
+  /** Trees in merged batches. */
+  billboards: number;
+  colliders: number;
+  /** The tier's glTF and every file that it refers to. */
+  download_bytes: number;
+  /** Primitives of drawn nodes. */
+  draws: number;
+  /** Decompressed buffer views and textures with their mips, for every LOD. */
+  gpu_bytes: number;
+  /** Plants and props, far billboards included. */
+  instances: number;
+  triangles: number;
+}
+
+/** A trunk or boulder, as an upright cylinder standing on the pivot's level. */
+export interface Disc {
+  /** X and Z. */
+  center: [number, number];
+  height: number;
+  radius: number;
+}
+
+/** How geometry is stored. */
+export type Encoding = "meshopt" | "plain";
+
+export interface File {
+  blake3: string;
+  bytes: number;
+}
+
+/** The grid of heights that a tier's terrain is drawn from, centred on the origin. */
+export interface GroundGrid {
+  /** The accessor in the tier's glTF with the heights: X fastest, from the corner of least X and Z. */
+  heights: number;
+  /** Samples along X and Z. */
+  samples: [number, number];
+  /** Metres along X and Z. */
+  size: [number, number];
+}
 
 /** The content of `bundle.json`. */
 export interface Index {
+  /** Discs by variant, in the variant's space. A node lists those that apply to its instances. */
+  colliders: Record<string, Disc[]>;
+  /** Those of the richest tier. */
+  counts: Counts;
+  /** Every glTF and data file, by its path in the bundle. */
+  files: Record<string, File>;
   format: number;
-  geometry: 'meshopt' | 'plain';
+  generator: string;
+  geometry: Encoding;
+  layers: Record<string, Layer>;
   /** The richest first. */
   tiers: Tier[];
-  layers: Record<string, Layer | undefined>;
-  wind: WindSettings | null;
-  files: Record<string, { bytes: number } | undefined>;
+  /** By `pack/name` or `atlas/name`. */
+  variants: Record<string, Variant>;
+  /** Absent when nothing sways. */
+  wind: Wind | null;
 }
 
-export interface Tier {
-  name: string;
-  file: string;
-  counts: Counts;
-  layers: Record<string, Counts>;
-  ground: GroundGrid | null;
-}
-
-/** What a tier costs with every instance at LOD 0. */
-export interface Counts {
-  draws: number;
-  triangles: number;
-  instances: number;
-  billboards: number;
-  colliders: number;
-  gpu_bytes: number;
-  download_bytes: number;
-}
-
-export interface GroundGrid {
-  size: Vector2Tuple;
-  samples: Vector2Tuple;
-  /** An accessor. */
-  heights: number;
-}
-
+/** How a layer is drawn at a distance. */
 export interface Layer {
-  thinning: number[];
+  /** Beyond this distance draw none. */
   draw_distance: number | null;
+  /** Distances, nearest first. Beyond the first keep every second instance of a batch, beyond the next every fourth, and so on. */
+  thinning: number[];
+  variants: string[];
 }
 
-export interface WindSettings {
-  lean: number;
-  branch: number;
-  flutter: number;
-  canopy_height: number;
-  direction: number;
-  max_strength: number;
+/** A mesh that replaces a node's own for the instances far enough away. */
+export interface Lod {
+  /** Metres from the camera to the instance's pivot, from which this mesh is drawn. */
+  distance: number;
+  /** An index into the same file's meshes. */
+  mesh: number;
 }
 
-export interface NodeExtras {
-  layer: string;
-  variant: string;
-  bounds: { min: Vector3Tuple; max: Vector3Tuple; center: Vector3Tuple; radius: number };
-  lods: { mesh: number; distance: number }[];
-  /** The number of trees, in a merged batch. */
-  billboards?: number;
-  colliders?: Disc[];
-  tint?: Vector3Tuple;
-}
-
-export interface Disc {
-  center: Vector2Tuple;
-  radius: number;
-  height: number;
-}
-
+/** `extras.bake` of a material. */
 export interface MaterialExtras {
+  /** With `BAKED_LIGHT`: the exposure that the picture was made at. */
+  exposure_ev?: number;
   keywords: string[];
+  /** 1.2 x 2^`exposure_ev`: what a physically exposed engine multiplies the emission by. */
+  radiance_scale?: number;
+  /** With `MULTI_VIEW`: where the views are in the atlas. */
   views?: Views;
 }
 
-/** The pages of an atlas with several views around each tree. */
-export interface Views {
-  count: number;
-  /** Columns and rows. */
-  grid: Vector2Tuple;
+/** `extras.bake` of a drawn node. */
+export interface NodeExtras {
+  /** The trees in a merged batch of billboards: tree `i` is vertices `4 i` to `4 i + 3`. */
+  billboards?: number;
+  bounds: {
+    center: [number, number, number];
+    max: [number, number, number];
+    min: [number, number, number];
+    radius: number;
+  };
+  /** Discs in the variant's space. Each instance of this node has its own copy of them. */
+  colliders?: Disc[];
+  layer: string;
+  /** LOD 1 onward, nearest first. */
+  lods: Lod[];
+  /** With plain geometry, where a node is one instance: its linear tint. */
+  tint?: [number, number, number];
+  /** `pack/name`; `atlas/*` for merged billboards; `terrain` for the ground. */
+  variant: string;
 }
 
-export interface GltfNode {
-  name: string;
-  mesh: number;
-  translation?: Vector3Tuple;
-  rotation?: Vector4Tuple;
-  scale?: Vector3Tuple;
-  extensions?: { EXT_mesh_gpu_instancing?: { attributes: Record<string, number> } };
-  extras: { bake: NodeExtras };
+export interface Part {
+  material: string;
+  wind: WindClass;
 }
+
+/** Where a billboard's picture came from. */
+export type Picture = "atlas" | "rendered";
+
+/** One level of richness, in a glTF of its own. */
+export interface Tier {
+  budget: Budget;
+  counts: Counts;
+  file: string;
+  ground: GroundGrid | null;
+  /** Each layer's share of `counts`. What layers share is counted in each of them. */
+  layers: Record<string, Counts>;
+  name: string;
+}
+
+/** One plant or prop. */
+export interface Variant {
+  /** What its billboard shows, if it has one. */
+  billboard: Picture | null;
+  /** Where each LOD from 1 begins. */
+  distances: number[];
+  /** Changes whenever its geometry does. */
+  geometry: string | null;
+  /** The material and wind class of each primitive of LOD 0. */
+  primitives: Part[];
+  /** Extent in metres. */
+  size: [number, number, number];
+  /** Of each LOD, from LOD 0. */
+  triangles: number[];
+}
+
+/** The layout of an atlas with several views around each tree. The atlas is a grid of equal pages in reading order, and a quad's UVs are those of page 0. Page `k` shows the trees from `k / count` of a turn from +Z toward +X. Its normal map has X right, Y up, Z toward the eye. */
+export interface Views {
+  count: number;
+  /** Columns and rows of pages. */
+  grid: [number, number];
+}
+
+/** A bundle's wind. Amplitudes are metres at the top of the canopy. */
+export interface Wind {
+  branch: number;
+  canopy_height: number;
+  /** Where it blows to: degrees from +Z toward +X. Bounds hold for any direction. */
+  direction: number;
+  flutter: number;
+  lean: number;
+  /** The greatest strength for which bounds hold. */
+  max_strength: number;
+}
+
+/** How a primitive moves. */
+export type WindClass = "still" | "trunk" | "foliage";

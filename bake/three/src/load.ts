@@ -9,7 +9,7 @@ import {
 } from 'three/webgpu';
 import { Bundle } from './bundle.js';
 import { disposeTextures, fetchJson, type GltfFile, readGltf } from './file.js';
-import { FORMAT, type Index, type Tier } from './format.js';
+import { FORMAT, type Index, INDEX_FILE, MATERIALS_FILE, type Tier } from './format.js';
 import { Materials } from './materials.js';
 import { Representatives } from './representatives.js';
 import { Wind } from './wind.js';
@@ -33,7 +33,7 @@ export async function loadBundle(url: string | URL, options: LoadOptions): Promi
   const { renderer } = options;
   if (!renderer.isWebGPURenderer) throw new Error('bundles need the WebGPURenderer of "three/webgpu"');
   const indexUrl = new URL(url, globalThis.document?.baseURI ?? location.href);
-  indexUrl.pathname = indexUrl.pathname.replace(/(\/|\/bundle\.json)?$/, '/bundle.json');
+  indexUrl.pathname = indexUrl.pathname.replace(/(\/|\/bundle\.json)?$/, `/${INDEX_FILE}`);
   const [index] = await Promise.all([fetchJson<Index>(indexUrl), renderer.init()]);
   if (index.format !== FORMAT) {
     throw new Error(`${indexUrl} has format ${index.format}, and this loader reads format ${FORMAT}`);
@@ -87,7 +87,7 @@ async function warmUp(
   materials: Materials,
   { renderer, warmUp }: LoadOptions,
 ): Promise<Representatives> {
-  const representatives = await Representatives.load(new URL('materials.gltf', indexUrl), materials);
+  const representatives = await Representatives.load(new URL(MATERIALS_FILE, indexUrl), materials);
   if (warmUp) await renderer.compileAsync(representatives, warmUp.camera, warmUp.scene);
   return representatives;
 }

@@ -24,7 +24,7 @@ import {
   Vector3,
 } from 'three/webgpu';
 import { expand } from './billboard.js';
-import type { MaterialExtras } from './format.js';
+import { LEAF_TRANSLUCENCY, type MaterialExtras } from './format.js';
 import {
   billboardFront,
   billboardPosition,
@@ -33,10 +33,7 @@ import {
   type Sway,
   tint,
 } from './placement.js';
-import type { Wind, WindClass } from './wind.js';
-
-/** How much of the light on its far side a leaf lets through. bake lights its pictures with the same share. */
-const LEAF_TRANSLUCENCY = 0.35;
+import type { Wind, SwayingClass } from './wind.js';
 
 // `materialColor` is typed as three components, but has four where there is a map.
 const tintedColor = vec4(materialColor as unknown as Node<'vec4'>).mul(tint);
@@ -52,7 +49,7 @@ export class Materials {
   readonly bakedLight = uniform(new Color(1, 1, 1)).setGroup(renderGroup);
   readonly #converted = new Map<Material, NodeMaterial>();
   /** three.js builds a shader once only for materials that hold the very same nodes. */
-  readonly #meshPositions = new Map<WindClass | undefined, Node<'vec3'>>();
+  readonly #meshPositions = new Map<SwayingClass | undefined, Node<'vec3'>>();
 
   constructor(
     readonly renderer: Renderer,
@@ -81,11 +78,11 @@ export class Materials {
     this.#converted.clear();
   }
 
-  #sway(windClass: WindClass | undefined): Sway | undefined {
+  #sway(windClass: SwayingClass | undefined): Sway | undefined {
     return windClass && this.wind?.sway.bind(this.wind, windClass);
   }
 
-  #mesh(source: Material, windClass: WindClass | undefined): NodeMaterial {
+  #mesh(source: Material, windClass: SwayingClass | undefined): NodeMaterial {
     const positionNode = this.#meshPositions.get(windClass) ?? meshPosition(this.#sway(windClass));
     this.#meshPositions.set(windClass, positionNode);
     const material = this.renderer.library.fromMaterial(source);
@@ -95,7 +92,7 @@ export class Materials {
   }
 
   /** The picture goes in a node and not in `map`, which the shadow pass would read without the view's shift. */
-  #billboard(source: MeshStandardMaterial, windClass: WindClass | undefined): NodeMaterial {
+  #billboard(source: MeshStandardMaterial, windClass: SwayingClass | undefined): NodeMaterial {
     const { name, userData, alphaTest, map, normalMap, roughness, metalness } = source;
     const uv = billboardUv((userData.bake as MaterialExtras).views);
     const picture = texture(map!, uv).mul(tint);

@@ -1,8 +1,8 @@
 /** Reads a tier's nodes as batches of instances, whichever way the bundle stores them. */
 
 import { Box3, type BufferAttribute, Quaternion, Sphere, Vector3 } from 'three/webgpu';
-import type { GltfFile, Primitive } from './file.js';
-import { type Disc, type GltfNode, type NodeExtras, TERRAIN } from './format.js';
+import type { GltfFile, GltfNode, Primitive } from './file.js';
+import { type Disc, type NodeExtras, TERRAIN } from './format.js';
 import { PIVOT, ROTATION, SCALE, STRIDE, TINT } from './instances.js';
 
 export type BatchKind = 'ground' | 'mergedBillboards' | 'meshes';

@@ -2,7 +2,7 @@
 
 import { cos, dot, float, fract, renderGroup, round, saturate, sin, uniform, vec2, vec3 } from 'three/tsl';
 import { MathUtils, type Node, Vector2 } from 'three/webgpu';
-import type { WindSettings } from './format.js';
+import { WEATHER, type Wind as WindSettings, type WindClass } from './format.js';
 
 const TAU = 2 * Math.PI;
 
@@ -12,16 +12,7 @@ export interface Weather {
   gust: number;
 }
 
-/** Calmest first. Bounds hold for anything up to a storm. */
-export const WEATHER = {
-  clear: { mean: 0.25, gust: 0.15 },
-  snow: { mean: 0.35, gust: 0.2 },
-  overcast: { mean: 0.6, gust: 0.35 },
-  rain: { mean: 0.85, gust: 0.6 },
-  storm: { mean: 1, gust: 0.75 },
-} as const satisfies Record<string, Weather>;
-
-export type WindClass = 'trunk' | 'foliage';
+export type SwayingClass = Exclude<WindClass, 'still'>;
 
 export class Wind {
   /** From 0 to the bundle's `max_strength`. More is taken as that, since bounds would not hold. */
@@ -70,7 +61,7 @@ export class Wind {
   }
 
   /** @internal How far a vertex moves, from its pivot and its offset from that, in the bundle's space. */
-  sway(windClass: WindClass, pivot: Node<'vec3'>, offset: Node<'vec3'>): Node<'vec3'> {
+  sway(windClass: SwayingClass, pivot: Node<'vec3'>, offset: Node<'vec3'>): Node<'vec3'> {
     const { lean, branch, flutter, canopy_height: canopy } = this.settings;
     const [t, along] = [this.#time, this.#heading];
     const wave = (frequency: number, phase: Node<'float'>) => wrappedSin(t.mul(frequency).add(phase));

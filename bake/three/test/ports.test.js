@@ -5,11 +5,12 @@ import { test } from 'node:test';
 import { BufferGeometry, MathUtils, Vector3 } from 'three/webgpu';
 import { collidersOf } from '../dist/colliders.js';
 import { Detail } from '../dist/detail.js';
+import { WEATHER } from '../dist/format.js';
 import { groundHeight } from '../dist/ground.js';
 import { PIVOT, STRIDE, TINT } from '../dist/instances.js';
 import { readBatches } from '../dist/nodes.js';
 import { maxDistanceIn } from '../dist/thinning.js';
-import { WEATHER, Wind } from '../dist/wind.js';
+import { Wind } from '../dist/wind.js';
 import { assertClose, ground, settings, thinning, vertices, weather } from './reference.js';
 
 test('the ground is as high as in Rust', () => {
@@ -64,6 +65,10 @@ test('thinning keeps the instances that Rust keeps', () => {
     );
   }
 });
+
+// Browsers have this, and Node.js from version 21.
+Map.groupBy ??= (items, key) =>
+  items.reduce((groups, item) => groups.set(key(item), [...(groups.get(key(item)) ?? []), item]), new Map());
 
 /** The batches of plain nodes that stand a metre apart. Each is given as its mesh and its `extras.bake`. */
 function batchesOf(...plants) {

@@ -1,5 +1,6 @@
 // What is not in a bundle: sun, sky and haze, each following the weather.
 
+import { GROUND_LIGHT, SKY_LIGHT, SUN_LIGHT } from '@bake/three';
 import { SunLight } from 'three/addons/lights/SunLight.js';
 import { SunLightNode } from 'three/addons/lights/SunLightNode.js';
 import {
@@ -27,8 +28,8 @@ SunLight.registerNode(SunLightNode);
 
 export class Outdoors {
   // The daylight that bake renders billboards in.
-  #sun = new SunLight(new Color(1.24, 1.13, 0.95), Math.PI);
-  #sky = new HemisphereLight(new Color(0.27, 0.335, 0.44), new Color(0.12, 0.135, 0.085), Math.PI);
+  #sun = new SunLight(new Color(...SUN_LIGHT), Math.PI);
+  #sky = new HemisphereLight(new Color(...SKY_LIGHT), new Color(...GROUND_LIGHT), Math.PI);
   #cloud = uniform(AIR.clear.cloud);
   #haze = uniform(AIR.clear.haze);
 

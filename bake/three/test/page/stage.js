@@ -2,17 +2,13 @@ import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import * as THREE from 'three/webgpu';
-import { loadBundle } from '/loader/index.js';
+import { GROUND_LIGHT, loadBundle, SKY_LIGHT, SUN_LIGHT } from '/loader/index.js';
 
 /** A renderer, and daylight and a camera like the viewer's, drawing off screen. */
 export class Stage {
   scene = new THREE.Scene();
-  sun = new THREE.DirectionalLight(new THREE.Color(1.24, 1.13, 0.95), Math.PI);
-  sky = new THREE.HemisphereLight(
-    new THREE.Color(0.27, 0.335, 0.44),
-    new THREE.Color(0.12, 0.135, 0.085),
-    Math.PI,
-  );
+  sun = new THREE.DirectionalLight(new THREE.Color(...SUN_LIGHT), Math.PI);
+  sky = new THREE.HemisphereLight(new THREE.Color(...SKY_LIGHT), new THREE.Color(...GROUND_LIGHT), Math.PI);
   /** How many pipelines the back end has been asked to build. */
   pipelines = 0;
 

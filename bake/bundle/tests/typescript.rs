@@ -1,0 +1,102 @@
+//! Generates the three.js loader's `format.ts` from this crate's types and constants.
+
+use bake_bundle::extras::{MaterialExtras, NodeExtras};
+use bake_bundle::index::{self, Index};
+use bake_bundle::wind::Weather;
+use bake_bundle::{collider, light};
+use schemars::generate::SchemaSettings;
+use serde_json::{Value, json};
+use std::{env, fs, path::Path};
+
+const HEADER: &str = "\
+// `bundle.json`, `extras.bake` and the format's constants; see docs/format.md.
+// Generated from bake/bundle: UPDATE=1 cargo test --release -p bake-bundle --test typescript
+";
+
+#[test]
+fn format_ts_is_current() {
+    let text = [HEADER.into(), constants(), types()].join("\n");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../three/src/format.ts");
+    if env::var_os("UPDATE").is_some() {
+        fs::write(&path, &text).unwrap();
+    }
+    let is_current = fs::read_to_string(&path).unwrap().lines().eq(text.lines());
+    assert!(is_current, "bake/three/src/format.ts is out of date: run this test with UPDATE=1");
+}
+
+fn constants() -> String {
+    let weather = |(name, Weather { mean, gust })| format!("  {name}: {{ mean: {mean}, gust: {gust} }},\n");
+    let constants = [
+        ("FORMAT", index::FORMAT.to_string()),
+        ("INDEX_FILE", json!(index::INDEX_FILE).to_string()),
+        ("MATERIALS_FILE", json!(index::MATERIALS_FILE).to_string()),
+        ("TERRAIN", json!(index::TERRAIN).to_string()),
+        ("KNEE_HEIGHT", collider::KNEE_HEIGHT.to_string()),
+        ("LEAF_TRANSLUCENCY", light::LEAF_TRANSLUCENCY.to_string()),
+        ("WEATHER", format!("{{\n{}}} as const", Weather::NAMED.map(weather).concat())),
+    ];
+    let colors = light::COLORS.map(|(name, color)| (name, format!("{color} as const")));
+    constants.iter().chain(&colors).map(|(name, value)| format!("export const {name} = {value};\n")).collect()
+}
+
+fn types() -> String {
+    let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+    generator.subschema_for::<(Index, NodeExtras, MaterialExtras)>();
+    let declare = |(name, schema): (&String, &Value)| match schema.get("properties") {
+        Some(_) => format!("{}export interface {name} {}\n", comment(schema, ""), type_of(schema, "")),
+        None => format!("{}export type {name} = {};\n", comment(schema, ""), type_of(schema, "")),
+    };
+    generator.definitions().iter().map(declare).collect::<Vec<_>>().join("\n")
+}
+
+fn comment(schema: &Value, indent: &str) -> String {
+    let Some(text) = schema["description"].as_str() else { return String::new() };
+    format!("{indent}/** {} */\n", text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// Panics on a schema that it does not know, so that nothing becomes `any`.
+fn type_of(schema: &Value, indent: &str) -> String {
+    let each = |schemas: &[Value]| schemas.iter().map(|one| type_of(one, indent)).collect::<Vec<_>>();
+    let list = |key: &str| schema[key].as_array();
+    if let Some(reference) = schema["$ref"].as_str() {
+        return reference.trim_start_matches("#/$defs/").into();
+    }
+    if let Some(options) = list("oneOf").or(list("anyOf")) {
+        return each(options).join(" | ");
+    }
+    if let Some(values) = list("enum").cloned().or(schema.get("const").map(|value| vec![value.clone()])) {
+        return values.iter().map(Value::to_string).collect::<Vec<_>>().join(" | ");
+    }
+    let of_kind = |kind: &Value| match kind.as_str().unwrap_or_default() {
+        "integer" | "number" => "number".into(),
+        plain @ ("string" | "boolean" | "null") => plain.into(),
+        "array" => match (list("prefixItems"), schema["maxItems"].as_u64()) {
+            (Some(items), _) => format!("[{}]", each(items).join(", ")),
+            (None, Some(length)) => {
+                format!("[{}]", each(&vec![schema["items"].clone(); length as usize]).join(", "))
+            }
+            (None, None) => format!("{}[]", type_of(&schema["items"], indent)),
+        },
+        "object" if schema.get("properties").is_some() => fields(schema, indent),
+        "object" => format!("Record<string, {}>", type_of(&schema["additionalProperties"], indent)),
+        _ => panic!("no TypeScript type for {schema}"),
+    };
+    let kinds = list("type").cloned().unwrap_or_else(|| vec![schema["type"].clone()]);
+    kinds.iter().map(of_kind).collect::<Vec<String>>().join(" | ")
+}
+
+fn fields(object: &Value, indent: &str) -> String {
+    let inner = format!("{indent}  ");
+    let field = |(name, schema): (&String, &Value)| {
+        let (comment, full) = (comment(schema, &inner), type_of(schema, &inner));
+        // A schema that was taken from a value has no such list, and has every field.
+        if object["required"].as_array().is_none_or(|required| required.contains(&json!(name))) {
+            format!("{comment}{inner}{name}: {full};\n")
+        } else {
+            // What is left out when it is `None` is never null.
+            format!("{comment}{inner}{name}?: {};\n", full.trim_end_matches(" | null"))
+        }
+    };
+    let fields: String = object["properties"].as_object().into_iter().flatten().map(field).collect();
+    format!("{{\n{fields}{indent}}}")
+}
