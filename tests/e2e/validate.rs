@@ -243,6 +243,92 @@ fn a_picture_that_is_lit_again_is_found() {
     assert_fault(&validate(&project), "billboards", "far", "as the camera circles it");
 }
 
+#[test]
+fn every_false_count_is_found() {
+    let project = baked();
+    let figures = project.json("out/scene/bundle.json")["counts"].as_object().unwrap().clone();
+    edit(&project, "out/scene/bundle.json", |index| {
+        for (counts, lie) in [("/counts", 9001), ("/tiers/0/counts", 1), ("/tiers/0/layers/wood", 9002)] {
+            let counts = index.pointer_mut(counts).unwrap().as_object_mut().unwrap();
+            counts.values_mut().for_each(|figure| *figure = json!(lie));
+        }
+        index["tiers"][0]["budget"]["max_gpu_bytes"] = json!(1000);
+    });
+    let run = validate(&project);
+    for (key, truth) in figures {
+        let what = key.replace('_', " ").replace("gpu", "GPU");
+        assert_fault(&run, "budget", "", &format!("it has {truth} {what}, and bundle.json says 1"));
+        assert_fault(&run, "budget", "", &format!("tier has {truth} {what}, and bundle.json says 9001"));
+        assert_fault(&run, "budget", "", &format!("{what}, and bundle.json says 9002"));
+    }
+    assert_fault(&run, "budget", "", "over `max_gpu_bytes = 1000`");
+}
+
+#[test]
+fn what_bundle_json_leaves_out_does_not_escape_its_checks() {
+    let project = baked();
+    edit(&project, "out/scene/bundle.json", |index| {
+        index["files"].as_object_mut().unwrap().retain(|path, _| !path.ends_with(".ktx2"));
+        index["variants"].as_object_mut().unwrap().retain(|name, _| name != "rocks/Rock");
+        index["variants"]["trees/Oak"]["billboard"] = json!(null);
+    });
+    let run = validate(&project).fails(&[".ktx2: it has no hash"]);
+    assert_fault(&run, "variants", "rocks", "does not list `rocks/Rock`");
+    assert_fault(&run, "variants", "wood", "wrong about the billboard of `trees/Oak`");
+}
+
+#[test]
+fn a_texture_that_is_wrong_in_a_later_tier_alone_is_found() {
+    let project = baked();
+    project.write("out/scene/blank.png", art::png(4, 4, |_, _| [0; 4]));
+    edit(&project, "out/scene/low.gltf", |gltf| {
+        gltf["images"].as_array_mut().unwrap().iter_mut().for_each(|image| image["uri"] = json!("blank.png"));
+    });
+    validate(&project).fails(&["variants: tier `low`", "draws no pixels"]);
+}
+
+/// Bakes with PNG textures, and repaints view 3 of the trees' billboard: no side of `switch` shows that one.
+fn with_a_repainted_view(edits: &[[&str; 2]], node: &str, paint: fn(&mut [u8; 4])) -> Project {
+    let project = baked();
+    project.edit("manifests/scene.toml", "[wind]", "[output]\ntextures = 'png'\n[wind]");
+    for [from, to] in edits {
+        project.edit("manifests/scene.toml", from, to);
+    }
+    let scene = project.scene("scene");
+    let faults = validate(&project).json()["faults"].take();
+    assert!(faults.as_array().unwrap().iter().all(|fault| fault["check"] != "billboards"), "{faults}");
+
+    let batch = scene.batches.iter().find(|batch| batch.name.starts_with(node)).unwrap();
+    let material = &scene.materials[scene.meshes[batch.meshes().last().unwrap()].primitives[0].material];
+    let slot = material.gltf.emissive_texture.as_ref().or(material.gltf.pbr.base_color_texture.as_ref());
+    let path = project.path(&format!("out/scene/{}", scene.textures[slot.unwrap().index].uri));
+    let mut atlas = image::open(&path).unwrap().into_rgba8();
+    let [columns, rows] = material.extras.views.unwrap().grid;
+    let [width, height] = [atlas.width() / columns, atlas.height() / rows];
+    let page = atlas.enumerate_pixels_mut().filter(|(x, y, _)| y / height * columns + x / width == 3);
+    page.for_each(|(.., pixel)| paint(&mut pixel.0));
+    atlas.save(path).unwrap();
+    project
+}
+
+#[test]
+fn a_billboard_that_is_dark_from_one_side_is_found() {
+    for light in ["relightable", "baked"] {
+        let lit = format!("billboard = true\nbillboard_light = '{light}'");
+        let project = with_a_repainted_view(&[["billboard = true", &lit]], "wood", |pixel| {
+            pixel[..3].iter_mut().for_each(|channel| *channel = *channel / 4 * 3);
+        });
+        assert_fault(&validate(&project), "billboards", "wood", "differs in view 3 from its mesh");
+    }
+}
+
+#[test]
+fn a_far_tree_without_a_mesh_that_vanishes_from_one_side_is_found() {
+    let only_far = ["[layer.wood]\n", "[layer.wood]\nbillboards = true\n"];
+    let project = with_a_repainted_view(&[only_far], "wood", |pixel| pixel[3] = 0);
+    assert_fault(&validate(&project), "billboards", "", "differs in view 3 from the opposite view");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn without_an_adapter_the_error_says_what_to_install() {

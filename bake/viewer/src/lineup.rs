@@ -3,7 +3,7 @@
 use bake_bundle::Bounds;
 use bake_bundle::billboard::{QUAD_INDICES, TREE_ATTRIBUTE};
 use bake_bundle::extras::{Lod, NodeExtras};
-use bake_bundle::reader::{Attribute, Batch, BatchKind, Instance, Material, Mesh, Primitive, Scene};
+use bake_bundle::reader::{Attribute, Batch, BatchKind, Instance, Material, Mesh, Primitive, Scene, Texture};
 use glam::{Vec3, vec3};
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -71,18 +71,24 @@ impl Lineup {
         scene
     }
 
-    /// The columns whose meshes and materials are in none of `others`.
+    /// The columns whose meshes, materials, textures and distances are in none of `others`.
     pub fn new_columns(&self, others: &[Self]) -> Vec<&Column> {
         let has = |other: &Self, column: &Column| {
             let mut namesakes = other.columns.iter().filter(|theirs| theirs.label == column.label);
-            namesakes.any(|theirs| other.content(theirs).eq(self.content(column)))
+            namesakes.any(|theirs| {
+                theirs.distances == column.distances && other.content(theirs).eq(self.content(column))
+            })
         };
         self.columns.iter().filter(|column| !others.iter().any(|other| has(other, column))).collect()
     }
 
-    fn content(&self, column: &Column) -> impl Iterator<Item = (&Primitive, &Material)> {
+    fn content(&self, column: &Column) -> impl Iterator<Item = (&Primitive, &Material, Vec<&Texture>)> {
         let primitives = self.scene.meshes[column.batches.clone()].iter().flat_map(|mesh| &mesh.primitives);
-        primitives.map(|primitive| (primitive, &self.scene.materials[primitive.material]))
+        primitives.map(|primitive| {
+            let material = &self.scene.materials[primitive.material];
+            let slots = material.gltf.textures().into_iter();
+            (primitive, material, slots.map(|(_, slot)| &self.scene.textures[slot.index]).collect())
+        })
     }
 
     fn add_column(&mut self, label: String, source: &Batch, lods: impl IntoIterator<Item = Mesh>) {
@@ -129,6 +135,12 @@ impl Lineup {
             edge += width;
         }
     }
+}
+
+/// The quad of a batch whose own mesh is a billboard.
+pub fn billboard_primitive(scene: &Scene, batch: usize) -> Option<&Primitive> {
+    let primitives = &scene.meshes[scene.batches[batch].mesh].primitives;
+    primitives.iter().find(|primitive| scene.billboard_offsets(primitive).is_some())
 }
 
 /// A tree of a merged batch, moved to the origin, with no tint or yaw.

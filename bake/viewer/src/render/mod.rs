@@ -16,6 +16,7 @@ mod vertices;
 mod world;
 
 pub(crate) use probe::Pose;
+pub(crate) use textures::image_size;
 pub(crate) use timer::Timer;
 pub use world::World;
 

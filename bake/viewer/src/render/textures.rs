@@ -112,6 +112,28 @@ fn decode(file: &[u8], target: Target, most: u32) -> Result<Levels, String> {
     if file.starts_with(&ktx2::MAGIC) { transcode(file, target, most) } else { decode_png(file, most) }
 }
 
+/// The size of a KTX2 or PNG file's largest level, from its header.
+pub fn image_size(file: &[u8]) -> Result<Size, String> {
+    if file.starts_with(&ktx2::MAGIC) {
+        return ktx2_header(file).map(|(header, _)| [header.pixel_width, header.pixel_height]);
+    }
+    png_reader(file).into_dimensions().map(Into::into).map_err(damaged_png)
+}
+
+/// With what follows it. This is not `ktx2::Reader`, which panics on some damaged format descriptors.
+fn ktx2_header(file: &[u8]) -> Result<(ktx2::Header, &[u8]), String> {
+    let (header, rest) = file.split_first_chunk().ok_or("it is cut off")?;
+    Ok((ktx2::Header::from_bytes(header).map_err(|cause| format!("it is damaged KTX2: {cause}"))?, rest))
+}
+
+fn png_reader(file: &[u8]) -> ImageReader<Cursor<&[u8]>> {
+    ImageReader::with_format(Cursor::new(file), ImageFormat::Png)
+}
+
+fn damaged_png(cause: image::ImageError) -> String {
+    format!("it is neither KTX2 nor a whole PNG: {cause}")
+}
+
 fn check_size(size @ [width, height]: Size, most: u32) -> Result<Size, String> {
     if size.iter().all(|side| (1..=most).contains(side)) {
         return Ok(size);
@@ -120,9 +142,7 @@ fn check_size(size @ [width, height]: Size, most: u32) -> Result<Size, String> {
 }
 
 fn transcode(file: &[u8], target: Target, most: u32) -> Result<Levels, String> {
-    // Not `ktx2::Reader`, which panics on some damaged format descriptors.
-    let (header, index) = file.split_first_chunk().ok_or("it is cut off")?;
-    let header = ktx2::Header::from_bytes(header).map_err(|cause| format!("it is damaged KTX2: {cause}"))?;
+    let (header, index) = ktx2_header(file)?;
     let count = header.level_count.max(1);
     let mut levels = index.as_chunks().0.iter().take(count as usize).map(ktx2::LevelIndex::from_bytes);
     let size @ [width, height] = check_size([header.pixel_width, header.pixel_height], most)?;
@@ -142,14 +162,13 @@ fn transcode(file: &[u8], target: Target, most: u32) -> Result<Levels, String> {
 
 /// A PNG has no mips, so it gets the plain averages that an engine would give it.
 fn decode_png(file: &[u8], most: u32) -> Result<Levels, String> {
-    let reader = || ImageReader::with_format(Cursor::new(file), ImageFormat::Png);
-    let damaged = |cause| format!("it is neither KTX2 nor a whole PNG: {cause}");
-    let size = check_size(reader().into_dimensions().map_err(damaged)?.into(), most)?;
+    let size = check_size(image_size(file)?, most)?;
     let halved = |image: &RgbaImage| {
         let (width, height) = image.dimensions();
         (width.max(height) > 1).then(|| imageops::thumbnail(image, (width / 2).max(1), (height / 2).max(1)))
     };
-    let images = std::iter::successors(Some(reader().decode().map_err(damaged)?.into_rgba8()), halved);
+    let images =
+        std::iter::successors(Some(png_reader(file).decode().map_err(damaged_png)?.into_rgba8()), halved);
     Ok(Levels { format: UNCOMPRESSED.1, size, levels: images.map(RgbaImage::into_raw).collect() })
 }
 

@@ -27,6 +27,10 @@ impl Appearance {
         Self::sum(&picture.pixels().filter(|pixel| pixel[3] > 0).map(pixel).collect::<Vec<_>>())
     }
 
+    pub fn area(self) -> f32 {
+        self.area
+    }
+
     pub fn sum(all: &[Self]) -> Self {
         Self { area: all.iter().map(|one| one.area).sum(), light: all.iter().map(|one| one.light).sum() }
     }
@@ -40,6 +44,11 @@ impl Appearance {
             brightness: brightness(self) / brightness(other) - 1.0,
         }
     }
+}
+
+/// Degrees, evenly around.
+pub fn yaws(sides: u32) -> impl Iterator<Item = f32> {
+    (0..sides).map(move |side| 360.0 * side as f32 / sides as f32)
 }
 
 pub fn worst(mismatches: impl Iterator<Item = Mismatch>) -> Mismatch {

@@ -1,39 +1,55 @@
 //! A tier's counts are true, and within its budget.
 
+use super::counts::recount;
 use super::report::Findings;
+use crate::Result;
+use bake_bundle::Bundle;
 use bake_bundle::index::{Counts, Tier};
-use bake_bundle::reader::{BatchKind, Scene};
+use bake_bundle::reader::Scene;
+use std::collections::BTreeSet;
 
-/// Without a whole `scene` to count, the figures of `bundle.json` are believed.
-pub fn check(found: &mut Findings, tier: &Tier, scene: Option<&Scene>) {
+/// Without a whole `scene` to count, which is a fault of its own, the figures of `bundle.json` are believed.
+pub fn check(found: &mut Findings, bundle: &Bundle, tier: &Tier, scene: Option<&Scene>) -> Result<()> {
     found.examined(1);
-    let (stated, counted) = (tier.counts, scene.map_or(tier.counts, |scene| recount(scene, tier.counts)));
-    for (what, stated, counted) in [
-        ("draws", stated.draws, counted.draws),
-        ("triangles", stated.triangles, counted.triangles),
-        ("instances", stated.instances, counted.instances),
-    ] {
-        if stated != counted {
-            found.fault(None, format!("it has {counted} {what}, and bundle.json says {stated}"));
+    let recounted = scene.map(|scene| recount(bundle, tier, scene)).transpose();
+    let mut counted = tier.counts;
+    if let Ok(Some((whole, layers))) = &recounted {
+        counted = *whole;
+        compare(found, "it", &tier.counts, whole);
+        if bundle.index.tiers[0].name == tier.name && bundle.index.counts != tier.counts {
+            compare(found, "the richest tier", &bundle.index.counts, whole);
+        }
+        for layer in tier.layers.keys().chain(layers.keys()).collect::<BTreeSet<_>>() {
+            let [stated, counted] =
+                [&tier.layers, layers].map(|all| all.get(layer).copied().unwrap_or_default());
+            compare(found, &format!("layer `{layer}`"), &stated, &counted);
         }
     }
     for excess in tier.budget.exceeded_by(&counted) {
         let figure = (excess.figure)(&counted);
         found.fault(None, format!("{figure} is over `{} = {}`", excess.key, excess.limit));
     }
+    recounted.map(drop)
 }
 
-fn recount(scene: &Scene, stated: Counts) -> Counts {
-    let mut counts = Counts { draws: 0, triangles: 0, instances: 0, ..stated };
-    for batch in &scene.batches {
-        let (primitives, instances) = (&scene.meshes[batch.mesh].primitives, batch.instances.len() as u64);
-        counts.draws += primitives.len() as u64;
-        counts.triangles += instances * primitives.iter().map(|primitive| primitive.triangles()).sum::<u64>();
-        counts.instances += match batch.kind {
-            BatchKind::Ground => 0,
-            BatchKind::MergedBillboards { trees } => trees.into(),
-            BatchKind::Meshes => instances,
-        };
+fn compare(found: &mut Findings, subject: &str, stated: &Counts, counted: &Counts) {
+    for ((what, stated), (_, counted)) in figures(stated).into_iter().zip(figures(counted)) {
+        if stated != counted {
+            found.fault(None, format!("{subject} has {counted} {what}, and bundle.json says {stated}"));
+        }
     }
-    counts
+}
+
+fn figures(counts: &Counts) -> [(&str, u64); 7] {
+    // Taken apart in full, so that a new figure cannot go unchecked.
+    let Counts { draws, triangles, instances, billboards, colliders, gpu_bytes, download_bytes } = *counts;
+    [
+        ("draws", draws),
+        ("triangles", triangles),
+        ("instances", instances),
+        ("billboards", billboards),
+        ("colliders", colliders),
+        ("GPU bytes", gpu_bytes),
+        ("download bytes", download_bytes),
+    ]
 }

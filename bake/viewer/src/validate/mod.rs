@@ -4,7 +4,9 @@ mod appearance;
 mod billboards;
 mod budget;
 mod clock;
+mod counts;
 mod culling;
+mod files;
 mod memory;
 mod report;
 mod sheet;
@@ -28,8 +30,7 @@ use sheet::Sheet;
 pub fn validate(bundle: &Bundle) -> Report {
     let mut report = Report::default();
     report.run(Check::Files, None, |found| {
-        found.examined(bundle.index.files.len());
-        bundle.damaged_files().into_iter().for_each(|error| found.error(error));
+        files::check(found, bundle);
         Ok(())
     });
     let representatives = decode(&mut report, bundle, None).unwrap_or_default();
@@ -76,10 +77,8 @@ fn decode(report: &mut Report, bundle: &Bundle, tier: Option<&Tier>) -> Option<S
         Ok((scene, is_whole))
     })?;
     if let Some(tier) = tier {
-        report.run(Check::Budget, name, |found| {
-            budget::check(found, tier, is_whole.then_some(&scene));
-            Ok(())
-        });
+        report
+            .run(Check::Budget, name, |found| budget::check(found, bundle, tier, is_whole.then_some(&scene)));
     }
     Some(scene)
 }
@@ -97,6 +96,10 @@ fn check_scene(
         world.faults.iter().for_each(|error| found.error(error.clone()));
         Ok(world)
     })?;
+    report.run(Check::Variants, tier, |found| {
+        variants::check_listing(found, &world.scene, &bundle.index);
+        Ok(())
+    });
     report.run(Check::Vertices, tier, |found| vertices::check(found, renderer, &world));
     report.run(Check::Culling, tier, |found| culling::check(found, renderer, &world));
     report.run(Check::Clock, tier, |found| clock::check(found, renderer, &world, &bundle.index));
@@ -116,9 +119,12 @@ fn check_variants(
     sheet: &mut Sheet,
 ) -> Option<()> {
     let tier = Some(tier);
-    let mut world = report.run(Check::Variants, tier, |_| renderer.load(bundle, lineup.scene.clone()))?;
+    let world = report.run(Check::Variants, tier, |_| renderer.load(bundle, lineup.scene.clone()))?;
     report.run(Check::Variants, tier, |found| variants::check(found, renderer, &world, columns, sheet));
-    report.run(Check::Billboards, tier, |found| billboards::check(found, renderer, &mut world, columns));
+    report.run(Check::Billboards, tier, |found| {
+        let mut world = renderer.load(bundle, lineup.chained())?;
+        billboards::check(found, renderer, &mut world, columns)
+    });
     report.run(Check::Switch, tier, |found| {
         let mut world = renderer.load(bundle, lineup.chained())?;
         switch::check(found, renderer, &mut world, columns, &bundle.index)

@@ -27,16 +27,16 @@ impl Check {
     /// What holds of the things examined, when the check passes.
     pub fn claim(self) -> &'static str {
         match self {
-            Self::Files => "files match their hashes",
+            Self::Files => "files are listed, and match their hashes",
             Self::Data => "nodes decode, with indices in range, finite numbers and complete instances",
             Self::Budget => "tiers are within budget, and counted truly",
             Self::Adapter => "adapter opens",
             Self::Vertices => "vertices in the strongest wind agree with the reference and stay in bounds",
             Self::Culling => "frames are the same with culling on and off",
             Self::Materials => "draws have a representative",
-            Self::Variants => "variants and LODs draw some pixels",
+            Self::Variants => "variants and LODs are as listed, and draw some pixels",
             Self::Clock => "frames stay the same unless the clock moves something that sways",
-            Self::Billboards => "billboards keep their area and brightness from every side",
+            Self::Billboards => "billboards have the right area and brightness from every side",
             Self::Switch => "rendered billboards match their mesh where they replace it",
             Self::Memory => "loads leave GPU memory as it was",
         }

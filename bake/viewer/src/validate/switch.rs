@@ -1,11 +1,10 @@
 //! A rendered billboard looks like the mesh that it replaces.
 
-use super::appearance::{Appearance, Mismatch, worst};
-use super::billboards::billboard;
+use super::appearance::{Appearance, Mismatch, worst, yaws};
 use super::report::Findings;
 use crate::Result;
 use crate::camera::{Camera, direction};
-use crate::lineup::Column;
+use crate::lineup::{Column, billboard_primitive};
 use crate::render::{Renderer, World};
 use crate::view::View;
 use bake_bundle::extras::Keyword;
@@ -28,15 +27,9 @@ pub fn check(
 ) -> Result<()> {
     for column in columns {
         let picture = index.variants.get(&column.label).and_then(|variant| variant.billboard);
-        let extras = billboard(world, column.batches.end - 1).filter(|_| picture == Some(Picture::Rendered));
-        let (Some(extras), Some(&distance)) = (extras, column.distances.last()) else { continue };
+        let switch = Switch::of(world, column).filter(|_| picture == Some(Picture::Rendered));
+        let Some(switch @ Switch { distance, views, .. }) = switch else { continue };
         found.examined(1);
-        let switch = Switch {
-            batch: column.batches.start,
-            distance,
-            is_baked: extras.keywords.has(Keyword::BAKED_LIGHT),
-        };
-        let views = extras.views.map_or(1, |views| views.count).clamp(1, 64);
         let seen = switch.mismatch(renderer, world, SIDES)?;
         found.report.switches.insert(column.label.clone(), seen);
         if !seen.exceeds(TOLERANCE) {
@@ -44,8 +37,7 @@ pub fn check(
         }
         // A lopsided tree differs between two views, and a coarse LOD from the full mesh, however true the
         // billboard is. So it is at fault only if its own views differ from the mesh that they show.
-        let lods = &mut world.scene.batches[switch.batch].extras.lods;
-        lods.iter_mut().for_each(|lod| lod.distance = distance);
+        switch.skip_coarse_lods(world);
         let node = Some(&*world.scene.batches[switch.batch].name);
         let cause =
             format!("at {distance:.0} m the billboard of `{}` differs from its mesh by {seen}", column.label);
@@ -62,22 +54,53 @@ pub fn check(
     Ok(())
 }
 
-struct Switch {
+/// Where a column's first batch turns into its billboard.
+#[derive(Clone, Copy)]
+pub struct Switch {
     batch: usize,
     distance: f32,
-    is_baked: bool,
+    views: u32,
+    pub is_baked: bool,
 }
 
 impl Switch {
-    /// Compares what is drawn just beyond the switch with what is drawn just before it, from all around.
+    /// None unless the column has a mesh, and ends in a billboard.
+    pub fn of(world: &World, column: &Column) -> Option<Self> {
+        let billboard = billboard_primitive(&world.scene, column.batches.end - 1)?;
+        let extras = &world.scene.materials[billboard.material].extras;
+        Some(Self {
+            batch: column.batches.start,
+            distance: *column.distances.last()?,
+            views: extras.views.map_or(1, |views| views.count).clamp(1, 64),
+            is_baked: extras.keywords.has(Keyword::BAKED_LIGHT),
+        })
+    }
+
+    /// Keeps the full mesh, which the billboard is a picture of, all the way to the switch.
+    pub fn skip_coarse_lods(&self, world: &mut World) {
+        let lods = &mut world.scene.batches[self.batch].extras.lods;
+        lods.iter_mut().for_each(|lod| lod.distance = self.distance);
+    }
+
+    /// What is drawn just beyond the switch, and just before it.
+    pub fn billboard_and_mesh(
+        &self,
+        renderer: &mut Renderer,
+        world: &World,
+        yaw: f32,
+        sun: Vec3,
+    ) -> Result<[Appearance; 2]> {
+        let mut at = |share: f32| self.appearance(renderer, world, yaw, share * self.distance, sun);
+        Ok([at(1.001)?, at(0.999)?])
+    }
+
+    /// Compares the billboard with the mesh from all around.
     fn mismatch(&self, renderer: &mut Renderer, world: &World, sides: u32) -> Result<Mismatch> {
         // A baked picture has one sun for every side, so it can match a mesh under the real one only on the whole.
         let sides = if self.is_baked { SIDES } else { sides };
-        let mut around = |share: f32| -> Result<Vec<_>> {
-            let yaws = (0..sides).map(|side| 360.0 * side as f32 / sides as f32);
-            yaws.map(|yaw| self.appearance(renderer, world, yaw, share * self.distance)).collect()
-        };
-        let (mesh, billboard) = (around(0.999)?, around(1.001)?);
+        let sun = direction(View::SUN[0], View::SUN[1]);
+        let pairs = yaws(sides).map(|yaw| self.billboard_and_mesh(renderer, world, yaw, sun).map(Into::into));
+        let (billboard, mesh): (Vec<_>, Vec<_>) = pairs.collect::<Result<Vec<(_, _)>>>()?.into_iter().unzip();
         Ok(match self.is_baked {
             true => Appearance::sum(&billboard).against(Appearance::sum(&mesh)),
             false => worst(billboard.iter().zip(mesh).map(|(billboard, mesh)| billboard.against(mesh))),
@@ -91,6 +114,7 @@ impl Switch {
         world: &World,
         yaw: f32,
         distance: f32,
+        sun: Vec3,
     ) -> Result<Appearance> {
         let batch = &world.scene.batches[self.batch];
         let (bounds, pivot) = (batch.extras.bounds, batch.instances[0].pivot.as_vec3());
@@ -100,6 +124,8 @@ impl Switch {
         let pixels = SCREEN * slope / (0.5 * camera.field_of_view).to_radians().tan();
         camera.field_of_view = 2.0 * slope.atan().to_degrees();
         let size = [(pixels as u32).clamp(32, 256); 2];
-        Ok(Appearance::of(&renderer.picture(world, &View::alone(self.batch, camera), size)?.0))
+        Ok(Appearance::of(
+            &renderer.picture(world, &View { sun, ..View::alone(self.batch, camera) }, size)?.0,
+        ))
     }
 }

@@ -1,4 +1,4 @@
-//! Every variant and LOD draws something, and none is pink.
+//! Every variant is as `bundle.json` lists it, each LOD draws something, and none is pink.
 
 use super::report::Findings;
 use super::sheet::{Sheet, TILE};
@@ -7,6 +7,8 @@ use crate::camera::{Camera, direction};
 use crate::lineup::Column;
 use crate::render::{Renderer, World};
 use crate::view::{Look, View};
+use bake_bundle::index::Index;
+use bake_bundle::reader::{BatchKind, Scene};
 use image::RgbaImage;
 use std::collections::BTreeSet;
 
@@ -27,6 +29,33 @@ pub fn check_representatives(found: &mut Findings, world: &World) {
                     keywords.join(", ")
                 );
                 found.fault(Some(&batch.name), cause);
+            }
+        }
+    }
+}
+
+/// The checks of the clock and of switches go by this list, and would pass over what it leaves out.
+pub fn check_listing(found: &mut Findings, scene: &Scene, index: &Index) {
+    let mut seen = BTreeSet::new();
+    for batch in scene.batches.iter().filter(|batch| batch.kind == BatchKind::Meshes) {
+        let name = &batch.extras.variant;
+        if !seen.insert((name, batch.meshes().collect::<Vec<_>>())) {
+            continue;
+        }
+        let Some(listed) = index.variants.get(name) else {
+            found.fault(Some(&batch.name), format!("bundle.json does not list `{name}`"));
+            continue;
+        };
+        let lods: Vec<_> = batch.meshes().map(|mesh| &scene.meshes[mesh].primitives).collect();
+        let triangles = lods.iter().map(|lod| lod.iter().map(|primitive| primitive.triangles()).sum::<u64>());
+        let has_billboard = lods[lods.len() - 1].iter().any(|last| scene.billboard_offsets(last).is_some());
+        for (what, agrees) in [
+            ("triangles", triangles.eq(listed.triangles.iter().copied())),
+            ("primitives", lods[0].len() == listed.primitives.len()),
+            ("billboard", has_billboard == listed.billboard.is_some()),
+        ] {
+            if !agrees {
+                found.fault(Some(&batch.name), format!("bundle.json is wrong about the {what} of `{name}`"));
             }
         }
     }
