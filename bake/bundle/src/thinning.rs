@@ -22,7 +22,7 @@ impl Layer {
 
 /// `Thinning` in the shader: [`Layer::max_distance`] for every index, to put in a uniform.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Thinning {
     /// By the index's trailing zeros. The last is for index 0: no batch has 2^31 trees.
     pub max_distances: [f32; 32],

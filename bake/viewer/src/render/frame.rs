@@ -1,48 +1,16 @@
-//! `Frame` in `frame.wgsl`.
+//! What every pass is told of a frame.
 
-use super::shadows::{Cascade, Cascades, MAPS};
+use super::shadows::{Cascade, Cascades};
+use super::uniforms::{self, Frame, HAS_FLOOR, SCENIC, SHOW_LODS, SHOW_MOTION, THINNED, TONE_MAPPED};
 use super::world::World;
 use crate::gpu::Size;
 use crate::view::{Look, Show, View};
 use bake_bundle::billboard::Eye;
 use bake_bundle::wind::{Moment, WindClass};
-use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, vec2};
-
-const SCENIC: u32 = 1;
-const TONE_MAPPED: u32 = 2;
-const HAS_FLOOR: u32 = 4;
-const THINNED: u32 = 8;
-const SHOW_LODS: u32 = 16;
-const SHOW_MOTION: u32 = 32;
+use glam::{Mat4, UVec2, Vec2, Vec3, vec2};
 
 /// Metres from the camera at which plants begin to dissolve.
 const DISSOLVE: f32 = 1.2;
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Frame {
-    pub clip_from_relative: Mat4,
-    previous_clip_from_relative: Mat4,
-    relative_from_clip: Mat4,
-    light_from_relative: Mat4,
-    cascades: [Vec4; MAPS],
-    eye: [Vec4; 2],
-    previous_eye: [Vec4; 2],
-    amplitudes: [f32; 3],
-    canopy_height: f32,
-    heading: Vec2,
-    force: Vec2,
-    camera: Vec3,
-    time: f32,
-    sun: Vec3,
-    previous_time: f32,
-    size: Vec2,
-    dissolve: f32,
-    floor: f32,
-    flags: u32,
-    padding: [u32; 3],
-}
 
 impl Frame {
     pub fn new(world: &World, view: &View, cascades: &Cascades, size: Size) -> Self {
@@ -68,12 +36,14 @@ impl Frame {
             relative_from_clip: clip_from_relative.inverse(),
             light_from_relative: cascades.light_from_relative,
             cascades: cascades.uniform(),
-            eye: packed(camera.billboard_eye()),
-            previous_eye: packed(previous.billboard_eye()),
-            amplitudes: wind.amplitudes(WindClass::Foliage),
-            canopy_height: wind.canopy_height,
-            heading: wind.heading(),
-            force: vec2(weather.mean, weather.gust) * strength,
+            eye: camera.billboard_eye().into(),
+            previous_eye: previous.billboard_eye().into(),
+            wind: uniforms::Wind {
+                amplitudes: wind.amplitudes(WindClass::Foliage).into(),
+                canopy_height: wind.canopy_height,
+                heading: wind.heading(),
+                force: vec2(weather.mean, weather.gust) * strength,
+            },
             camera: camera.eye,
             time,
             sun: view.sun,
@@ -83,21 +53,23 @@ impl Frame {
             dissolve: if scenic { DISSOLVE.min(0.2 * camera.distance()) } else { 0.0 },
             floor: floor.unwrap_or_default(),
             flags: flags.into_iter().filter_map(|(bit, set)| set.then_some(bit)).sum(),
-            padding: [0; 3],
+            ..Self::default()
         }
     }
 
     /// This frame as the sun sees it. Billboards turn toward the sun, so their shadows never thin to a line.
     pub fn for_shadow(mut self, cascades: &Cascades, map: &Cascade) -> Self {
         self.clip_from_relative = cascades.clip_from_relative(map);
-        self.eye = packed(Eye { position: self.sun.extend(0.0), right: Vec3::X });
+        self.eye = Eye { position: self.sun.extend(0.0), right: Vec3::X }.into();
         if map.is_kept {
-            (self.force, self.flags) = (Vec2::ZERO, self.flags & !THINNED);
+            (self.wind.force, self.flags) = (Vec2::ZERO, self.flags & !THINNED);
         }
         self
     }
 }
 
-fn packed(eye: Eye) -> [Vec4; 2] {
-    [eye.position, eye.right.extend(0.0)]
+impl From<Eye> for uniforms::Eye {
+    fn from(Eye { position, right }: Eye) -> Self {
+        Self { position, right, ..Self::default() }
+    }
 }

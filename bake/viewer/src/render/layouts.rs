@@ -1,5 +1,6 @@
 //! The shaders, and what is bound to them.
 
+use super::uniforms::{FLAGS_WGSL, SLOTS};
 use crate::gpu::Gpu;
 use bake_bundle::{billboard, light, thinning, wind};
 use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
@@ -29,9 +30,8 @@ impl Layouts {
             gpu.device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         };
-        let shader = |own: &[&str]| {
-            let shared = [wind::WGSL, billboard::WGSL, thinning::WGSL, include_str!("shaders/frame.wgsl")];
-            let source = wgpu::ShaderSource::Wgsl([&shared, own].concat().concat().into());
+        let shader = |source: String| {
+            let source = wgpu::ShaderSource::Wgsl(source.into());
             gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
         };
         let uniform = BindingType::Buffer {
@@ -45,7 +45,7 @@ impl Layouts {
             multisampled: false,
         };
         let image = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
-        let slots = [[image, BindingType::Sampler(SamplerBindingType::Filtering)]; super::materials::SLOTS];
+        let slots = [[image, BindingType::Sampler(SamplerBindingType::Filtering)]; SLOTS];
         Self {
             frame: group(&[uniform]),
             material: group(&[&[uniform], slots.as_flattened()].concat()),
@@ -55,17 +55,28 @@ impl Layouts {
                 BindingType::Sampler(SamplerBindingType::Comparison),
             ]),
             display: group(&[image, image]),
-            scene_shader: shader(&[
-                include_str!("shaders/vertex.wgsl"),
-                include_str!("shaders/surface.wgsl"),
-                &light::wgsl(),
-                include_str!("shaders/light.wgsl"),
-                include_str!("shaders/backdrop.wgsl"),
-                include_str!("shaders/probe.wgsl"),
-            ]),
-            display_shader: shader(&[include_str!("shaders/display.wgsl")]),
+            scene_shader: shader(scene_source()),
+            display_shader: shader(source(&[include_str!("shaders/display.wgsl")])),
         }
     }
+}
+
+fn scene_source() -> String {
+    source(&[
+        include_str!("shaders/vertex.wgsl"),
+        include_str!("shaders/surface.wgsl"),
+        &light::wgsl(),
+        include_str!("shaders/light.wgsl"),
+        include_str!("shaders/backdrop.wgsl"),
+        include_str!("shaders/probe.wgsl"),
+    ])
+}
+
+/// What every shader knows, and then `own`.
+fn source(own: &[&str]) -> String {
+    let shared =
+        [wind::WGSL, billboard::WGSL, thinning::WGSL, FLAGS_WGSL, include_str!("shaders/frame.wgsl")];
+    [&shared, own].concat().concat()
 }
 
 /// A render pipeline, described by no more than what differs between ours.
@@ -131,5 +142,29 @@ pub fn depth_state(compare: wgpu::CompareFunction, write: bool) -> wgpu::DepthSt
         depth_compare: Some(compare),
         stencil: Default::default(),
         bias: Default::default(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::uniforms::LAYOUTS;
+    use wgpu::naga;
+
+    #[test]
+    fn every_uniform_has_the_layout_that_the_shader_gives_it() {
+        let module = naga::front::wgsl::parse_str(&scene_source()).unwrap();
+        for &(name, size, ours) in LAYOUTS {
+            let (_, theirs) =
+                module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).expect(name);
+            let naga::TypeInner::Struct { members, span } = &theirs.inner else {
+                panic!("{name} is no struct")
+            };
+            let theirs: Vec<_> = members
+                .iter()
+                .map(|member| (member.name.as_deref().unwrap(), member.offset as usize))
+                .collect();
+            assert_eq!((size, ours), (*span as usize, &theirs[..]), "{name}");
+        }
     }
 }

@@ -2,16 +2,13 @@
 
 use super::Renderer;
 use super::textures::ImageKey;
+use super::uniforms::{self, SLOTS, Slot};
 use bake_bundle::Bundle;
 use bake_bundle::gltf::{self, TextureInfo, Wrap};
 use bake_bundle::reader::{Error, Material, Scene};
-use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Vec3};
+use glam::{DVec3, UVec2, vec3};
 use std::collections::BTreeMap;
 use wgpu::{AddressMode, BindingResource, FilterMode};
-
-/// Textures that a material can have.
-pub const SLOTS: usize = 5;
 
 /// glTF's constant for a filter that does not blend texels.
 const NEAREST: u32 = 9728;
@@ -27,40 +24,36 @@ fn slots(material: &gltf::Material) -> [(Option<&TextureInfo>, bool); SLOTS] {
     ]
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Uniform {
-    base_color: [f32; 4],
-    emission: Vec3,
-    cutoff: f32,
-    metallic: f32,
-    roughness: f32,
-    normal_scale: f32,
-    occlusion_strength: f32,
-    views: [u32; 4],
-    slots: [[f32; 8]; SLOTS],
-}
-
-impl Uniform {
+impl uniforms::Material {
     fn new(Material { gltf, extras, .. }: &Material) -> Self {
         let or_one = |factor: Option<f64>| factor.unwrap_or(1.0) as f32;
         let strength = gltf.extensions.get("KHR_materials_emissive_strength");
         let strength = or_one(strength.and_then(|extension| extension.get("emissiveStrength")?.as_f64()));
         let slot = |(info, _): (Option<&TextureInfo>, _)| {
-            let Some((set, transform)) = info.map(TextureInfo::mapping) else { return [-1.0; 8] };
+            let Some((set, transform)) = info.map(TextureInfo::mapping) else {
+                return Slot { uv_set: -1.0, ..Slot::default() };
+            };
             let [a, b, c, d, x, y] = transform.to_cols_array();
-            [a, c, x, set as f32, b, d, y, 0.0]
+            Slot { u: vec3(a, c, x), v: vec3(b, d, y), uv_set: set as f32, ..Slot::default() }
         };
+        let [base_color_slot, emission_slot, normal_slot, metal_rough_slot, occlusion_slot] =
+            slots(gltf).map(slot);
         Self {
-            base_color: gltf.base_color(),
+            base_color: gltf.base_color().into(),
             emission: DVec3::from(gltf.emissive_factor).as_vec3() * strength,
             cutoff: gltf.cutoff(),
             metallic: or_one(gltf.pbr.metallic_factor),
             roughness: or_one(gltf.pbr.roughness_factor),
             normal_scale: or_one(gltf.normal_texture.as_ref().and_then(|info| info.scale)),
             occlusion_strength: or_one(gltf.occlusion_texture.as_ref().and_then(|info| info.strength)),
-            views: extras.views.map_or([1; 4], |views| [views.grid[0], views.grid[1], views.count, 0]),
-            slots: slots(gltf).map(slot),
+            base_color_slot,
+            emission_slot,
+            normal_slot,
+            metal_rough_slot,
+            occlusion_slot,
+            view_grid: extras.views.map_or(UVec2::ONE, |views| views.grid.into()),
+            view_count: extras.views.map_or(1, |views| views.count),
+            ..Self::default()
         }
     }
 }
@@ -81,7 +74,7 @@ impl Renderer {
         // Adapters allow only a few thousand samplers, and there are few kinds.
         let mut samplers = BTreeMap::new();
         let mut bind = |material: &Material| {
-            let uniform = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &[Uniform::new(material)]);
+            let uniform = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &[uniforms::Material::new(material)]);
             let is_cut_out = material.gltf.alpha_mode == gltf::AlphaMode::Mask;
             let slots = slots(&material.gltf).map(|slot| {
                 let settings =

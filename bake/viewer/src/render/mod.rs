@@ -12,6 +12,7 @@ mod select;
 mod shadows;
 mod textures;
 mod timer;
+mod uniforms;
 mod vertices;
 mod world;
 
@@ -71,7 +72,7 @@ pub struct Renderer {
     textures: textures::Textures,
     shadows: shadows::ShadowMaps,
     targets: screen::Targets,
-    stations: [passes::Station; shadows::MAPS + 1],
+    stations: [passes::Station; uniforms::CASCADES + 1],
     caption: wgpu::TextureView,
 }
 
@@ -79,7 +80,7 @@ impl Renderer {
     pub fn new(gpu: &Gpu, setup: Setup) -> Self {
         let layouts = layouts::Layouts::new(gpu);
         let station = |_| {
-            let uniform = gpu.empty_buffer(BufferUsages::UNIFORM, size_of::<frame::Frame>() as u64);
+            let uniform = gpu.empty_buffer(BufferUsages::UNIFORM, size_of::<uniforms::Frame>() as u64);
             let group = gpu.bind(&layouts.frame, &[uniform.as_entire_binding()]);
             passes::Station { uniform, group, instances: gpu.empty_buffer(BufferUsages::VERTEX, 1024) }
         };

@@ -1,11 +1,11 @@
 //! One frame: shadows, depth, colour or motion, and display.
 
-use super::frame::Frame;
 use super::layouts::{FRAME, LAYER, MATERIAL, SHADOWS};
 use super::pipelines::Pass;
 use super::screen::{Targets, cleared};
 use super::select::{Draw, Selection, Selector};
-use super::shadows::{Cascades, MAPS};
+use super::shadows::Cascades;
+use super::uniforms::{CASCADES, Frame};
 use super::world::World;
 use super::{Renderer, Stats};
 use crate::camera::Frustum;
@@ -22,7 +22,7 @@ pub struct Station {
 }
 
 /// The camera's station follows those of the shadow maps.
-pub const CAMERA: usize = MAPS;
+pub const CAMERA: usize = CASCADES;
 
 impl Renderer {
     /// Draws a frame into `output`, which has [`super::Setup::format`].

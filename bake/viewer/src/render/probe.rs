@@ -1,11 +1,11 @@
 //! Reads back where the vertex shader puts vertices.
 
 use super::Renderer;
-use super::frame::Frame;
 use super::passes::{CAMERA, bind};
 use super::pipelines::Pass;
 use super::screen::cleared;
 use super::shadows::Cascades;
+use super::uniforms::Frame;
 use super::vertices::GpuInstance;
 use super::world::World;
 use crate::Result;

@@ -1,16 +1,17 @@
 //! The sun's shadow maps: ever wider ones around the camera, and a last one over everything.
 
 use super::layouts::{DEPTH_FORMAT, Layouts};
+use super::uniforms::{self, CASCADES};
 use super::world::World;
 use crate::camera::{Camera, corners};
 use crate::gpu::{Gpu, texture_descriptor};
 use crate::view::View;
-use glam::{Mat4, Vec2, Vec3, Vec4, vec3};
+use bake_bundle::Bounds;
+use glam::{Mat4, Vec2, Vec3, vec3};
 use wgpu::{BindingResource, TextureUsages};
 
 /// Metres across each map that follows the camera.
-const WIDTHS: [f32; 3] = [36.0, 150.0, 640.0];
-pub const MAPS: usize = WIDTHS.len() + 1;
+const WIDTHS: [f32; CASCADES - 1] = [36.0, 150.0, 640.0];
 
 /// Maps from this one on have texels too wide to show wind. They are kept until the camera leaves them.
 const FIRST_KEPT: usize = 2;
@@ -37,9 +38,8 @@ impl Cascades {
     pub fn new(world: &World, view: &View, texels: u32) -> Self {
         let bounds = view.only_batch.map_or(world.bounds, |batch| world.scene.batches[batch].extras.bounds);
         let (axes, eye) = (Camera::new(view.sun, Vec3::ZERO).axes().transpose(), view.camera.eye);
-        let [least, most] = [Vec3::min, Vec3::max].map(|pick| {
-            corners(&bounds).map(|corner| axes * corner).reduce(pick).expect("a box has corners")
-        });
+        let Bounds { min: least, max: most, .. } =
+            Bounds::around(corners(&bounds).map(|corner| axes * corner));
         // A margin keeps filter taps inside the map, and gives a flat scene some depth.
         let span = (most - least) + 0.1 * (most - least).max_element().max(0.01);
         let (middle, whole) = (least.midpoint(most), span.x.max(span.y));
@@ -73,10 +73,13 @@ impl Cascades {
             * self.light_from_relative
     }
 
-    /// `Frame.cascades` in the shader.
-    pub fn uniform(&self) -> [Vec4; MAPS] {
-        let packed = |map: &Cascade| (map.center - self.origin).extend(map.width).extend(map.texel);
-        std::array::from_fn(|index| self.maps.get(index).map_or(Vec4::ZERO, packed))
+    pub fn uniform(&self) -> [uniforms::Cascade; CASCADES] {
+        let relative = |&Cascade { center, width, texel, .. }: &Cascade| uniforms::Cascade {
+            center: center - self.origin,
+            width,
+            texel,
+        };
+        std::array::from_fn(|index| self.maps.get(index).map(relative).unwrap_or_default())
     }
 }
 
@@ -84,16 +87,16 @@ impl Cascades {
 type Drawn = (Cascade, Vec3, Option<usize>, Option<usize>);
 
 pub struct ShadowMaps {
-    pub layers: [wgpu::TextureView; MAPS],
+    pub layers: [wgpu::TextureView; CASCADES],
     pub group: wgpu::BindGroup,
-    drawn: [Option<Drawn>; MAPS],
+    drawn: [Option<Drawn>; CASCADES],
 }
 
 impl ShadowMaps {
     pub fn new(gpu: &Gpu, layouts: &Layouts, texels: u32) -> Self {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
         let mut descriptor = texture_descriptor(DEPTH_FORMAT, [texels; 2], usage);
-        descriptor.size.depth_or_array_layers = MAPS as u32;
+        descriptor.size.depth_or_array_layers = CASCADES as u32;
         let texture = gpu.device.create_texture(&descriptor);
         let layer = |index: usize| {
             texture.create_view(&wgpu::TextureViewDescriptor {
@@ -114,7 +117,7 @@ impl ShadowMaps {
             &layouts.shadows,
             &[BindingResource::TextureView(&all), BindingResource::Sampler(&sampler)],
         );
-        Self { layers: std::array::from_fn(layer), group, drawn: [None; MAPS] }
+        Self { layers: std::array::from_fn(layer), group, drawn: [None; CASCADES] }
     }
 
     /// Whether a map must be drawn for `view`, which the caller then does.
@@ -124,6 +127,6 @@ impl ShadowMaps {
     }
 
     pub fn forget(&mut self) {
-        self.drawn = [None; MAPS];
+        self.drawn = [None; CASCADES];
     }
 }

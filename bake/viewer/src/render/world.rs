@@ -2,6 +2,7 @@
 
 use super::Renderer;
 use super::pipelines::Passes;
+use super::uniforms;
 use super::vertices::Geometry;
 use crate::Result;
 use bake_bundle::extras::Keyword;
@@ -147,9 +148,9 @@ impl Renderer {
 
     fn bind_layer(&self, layer: Option<&Layer>, kind: BatchKind) -> wgpu::BindGroup {
         let thinning = Thinning::of(layer.unwrap_or(&Layer::default()));
-        let mut uniform = thinning.max_distances.to_vec();
-        uniform.extend([f32::from(kind != BatchKind::Ground); 4]);
-        let buffer = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &uniform);
+        let dissolves = f32::from(kind != BatchKind::Ground);
+        let uniform = uniforms::Layer { thinning, dissolves, ..Default::default() };
+        let buffer = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &[uniform]);
         self.gpu.bind(&self.layouts.layer, &[buffer.as_entire_binding()])
     }
 }

@@ -1,14 +1,20 @@
 // What every pass knows. Positions called `relative` are in world axes but measured from the camera, which
 // keeps them exact far from the origin.
 
+// A shadow map, in metres across the sun's rays. An unused one has no width.
+struct Cascade {
+    center: vec2f,
+    width: f32,
+    texel: f32,
+}
+
 struct Frame {
     clip_from_relative: mat4x4f,
     previous_clip_from_relative: mat4x4f,
     relative_from_clip: mat4x4f,
     // To metres across the sun's rays, and depth along them.
     light_from_relative: mat4x4f,
-    // Each shadow map's centre in those metres, its width, and the width of a texel. Unused maps have none.
-    cascades: array<vec4f, 4>,
+    cascades: array<Cascade, 4>,
     eye: Eye,
     previous_eye: Eye,
     wind: Wind,
@@ -22,15 +28,9 @@ struct Frame {
     dissolve: f32,
     // The height of the floor that stands in for terrain.
     floor: f32,
+    // The bits are declared in `uniforms.rs`.
     flags: u32,
 }
-
-const SCENIC = 1u;
-const TONE_MAPPED = 2u;
-const HAS_FLOOR = 4u;
-const THINNED = 8u;
-const SHOW_LODS = 16u;
-const SHOW_MOTION = 32u;
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 

@@ -54,8 +54,8 @@ fn sunlight(relative: vec3f, away: vec3f) -> f32 {
     var map = 4u;
     for (var i = 4u; i > 0u; i--) {
         let cascade = frame.cascades[i - 1u];
-        let from_centre = abs(at.xy - cascade.xy);
-        if max(from_centre.x, from_centre.y) < 0.5 * cascade.z - 4.0 * cascade.w {
+        let from_centre = abs(at.xy - cascade.center);
+        if max(from_centre.x, from_centre.y) < 0.5 * cascade.width - 4.0 * cascade.texel {
             map = i - 1u;
         }
     }
@@ -63,10 +63,10 @@ fn sunlight(relative: vec3f, away: vec3f) -> f32 {
         return 1.0;
     }
     let cascade = frame.cascades[map];
-    let lifted = at + (frame.light_from_relative * vec4f(away * 1.5 * cascade.w, 0.0)).xyz;
-    let uv = (lifted.xy - cascade.xy) / cascade.z * vec2f(1.0, -1.0) + 0.5;
+    let lifted = at + (frame.light_from_relative * vec4f(away * 1.5 * cascade.texel, 0.0)).xyz;
+    let uv = (lifted.xy - cascade.center) / cascade.width * vec2f(1.0, -1.0) + 0.5;
     // Four filtered taps on a turned square: a soft edge about three texels wide.
-    var tap = vec2f(0.9, 0.45) * cascade.w / cascade.z;
+    var tap = vec2f(0.9, 0.45) * cascade.texel / cascade.width;
     var sum = 0.0;
     for (var i = 0; i < 4; i++) {
         sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + tap, map, saturate(lifted.z));

@@ -11,10 +11,12 @@ override HAS_TANGENT = false;
 override PINK = false;
 override SAMPLES = 1u;
 
-// The rows of a texture slot's transform. `u.w` is its UV set, or negative where it has no texture.
+// The rows of a texture slot's transform.
 struct Slot {
-    u: vec4f,
-    v: vec4f,
+    u: vec3f,
+    // Negative where it has no texture.
+    uv_set: f32,
+    v: vec3f,
 }
 
 struct Material {
@@ -25,13 +27,14 @@ struct Material {
     roughness: f32,
     normal_scale: f32,
     occlusion_strength: f32,
-    // Columns, rows and count of an atlas's pages.
-    views: vec4u,
     base_color_slot: Slot,
     emission_slot: Slot,
     normal_slot: Slot,
     metal_rough_slot: Slot,
     occlusion_slot: Slot,
+    // Columns and rows of an atlas's pages.
+    view_grid: vec2u,
+    view_count: u32,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -47,12 +50,12 @@ struct Material {
 @group(1) @binding(10) var occlusion_sampler: sampler;
 
 fn slot_uv(slot: Slot, uvs: vec4f) -> vec2f {
-    let uv = vec3f(select(uvs.xy, uvs.zw, slot.u.w > 0.0), 1.0);
-    return vec2f(dot(slot.u.xyz, uv), dot(slot.v.xyz, uv));
+    let uv = vec3f(select(uvs.xy, uvs.zw, slot.uv_set > 0.0), 1.0);
+    return vec2f(dot(slot.u, uv), dot(slot.v, uv));
 }
 
 fn texel(map: texture_2d<f32>, filtering: sampler, slot: Slot, uvs: vec4f) -> vec4f {
-    if slot.u.w < 0.0 {
+    if slot.uv_set < 0.0 {
         return vec4f(1.0);
     }
     return textureSample(map, filtering, slot_uv(slot, uvs));

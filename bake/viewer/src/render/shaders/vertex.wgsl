@@ -79,8 +79,8 @@ fn uvs(vertex: Vertex, instance: Instance, placed: Placed) -> vec4f {
     }
     // A merged tree has a yaw of its own, within its batch.
     let yaw = billboard_turns(rotate(instance.rotation, vec3f(0.0, 0.0, 1.0))) + select(0.0, vertex.color.a, MERGED);
-    let page = billboard_page(material.views.z, placed.facing, yaw);
-    return vec4f(vertex.uv0 + billboard_uv_shift(material.views.xy, page), vertex.uv1);
+    let page = billboard_page(material.view_count, placed.facing, yaw);
+    return vec4f(vertex.uv0 + billboard_uv_shift(material.view_grid, page), vertex.uv1);
 }
 
 fn tint(vertex: Vertex, instance: Instance) -> vec4f {

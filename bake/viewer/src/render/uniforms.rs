@@ -1,0 +1,87 @@
+//! The shaders' uniforms, member for member. A test holds each against the layout that the compiler gives it.
+
+use bake_bundle::thinning::Thinning;
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+
+/// Shadow maps that a frame can have.
+pub const CASCADES: usize = 4;
+/// Textures that a material can have.
+pub const SLOTS: usize = 5;
+
+/// Declares structs that mirror those of the same names in WGSL, with the words that pad each at its end.
+macro_rules! uniforms {
+    ($(struct $name:ident { $($member:ident: $type:ty),* $(,)? } $(+ $padding:literal)?)*) => {
+        $(
+            #[repr(C)]
+            #[derive(Clone, Copy, Default, Pod, Zeroable)]
+            pub struct $name { $(pub $member: $type,)* $(pub padding: [u32; $padding])? }
+        )*
+
+        /// Each struct's name and size, with the name and offset of each member.
+        #[cfg(test)]
+        pub const LAYOUTS: &[(&str, usize, &[(&str, usize)])] = &[$((
+            stringify!($name),
+            size_of::<$name>(),
+            &[$((stringify!($member), std::mem::offset_of!($name, $member))),*],
+        )),*];
+    };
+}
+
+uniforms! {
+    struct Frame {
+        clip_from_relative: Mat4,
+        previous_clip_from_relative: Mat4,
+        relative_from_clip: Mat4,
+        light_from_relative: Mat4,
+        cascades: [Cascade; CASCADES],
+        eye: Eye,
+        previous_eye: Eye,
+        wind: Wind,
+        camera: Vec3,
+        time: f32,
+        sun: Vec3,
+        previous_time: f32,
+        size: Vec2,
+        dissolve: f32,
+        floor: f32,
+        flags: u32,
+    } + 3
+
+    struct Cascade { center: Vec2, width: f32, texel: f32 }
+
+    struct Eye { position: Vec4, right: Vec3 } + 1
+
+    struct Wind { amplitudes: Vec3, canopy_height: f32, heading: Vec2, force: Vec2 }
+
+    struct Material {
+        base_color: Vec4,
+        emission: Vec3,
+        cutoff: f32,
+        metallic: f32,
+        roughness: f32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        base_color_slot: Slot,
+        emission_slot: Slot,
+        normal_slot: Slot,
+        metal_rough_slot: Slot,
+        occlusion_slot: Slot,
+        view_grid: UVec2,
+        view_count: u32,
+    } + 1
+
+    struct Slot { u: Vec3, uv_set: f32, v: Vec3 } + 1
+
+    struct Layer { thinning: Thinning, dissolves: f32 } + 3
+}
+
+/// Declares the bits of `Frame::flags`, for Rust and as WGSL.
+macro_rules! flags {
+    ($($name:ident = $bit:literal),* $(,)?) => {
+        $(pub const $name: u32 = $bit;)*
+        pub const FLAGS_WGSL: &str = concat!($("const ", stringify!($name), " = ", $bit, "u;\n"),*);
+    };
+}
+
+flags! { SCENIC = 1, TONE_MAPPED = 2, HAS_FLOOR = 4, THINNED = 8, SHOW_LODS = 16, SHOW_MOTION = 32 }
