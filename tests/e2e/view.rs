@@ -2,7 +2,7 @@
 
 use crate::support::{Project, art};
 use bake_bundle::wind::Weather;
-use bake_viewer::{Camera, Gpu, Look, Options, RgbaImage, Setup, Show, Stage, direction};
+use bake_viewer::{Camera, Gpu, Look, Options, RgbaImage, Setup, Show, Viewer, direction};
 use glam::{Vec3, vec3};
 use serde_json::json;
 

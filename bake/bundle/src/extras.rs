@@ -103,6 +103,16 @@ keywords! {
     WIND_TRUNK,
 }
 
+impl WindClass {
+    pub fn keyword(self) -> Option<Keyword> {
+        match self {
+            Self::Still => None,
+            Self::Trunk => Some(Keyword::WIND_TRUNK),
+            Self::Foliage => Some(Keyword::WIND_FOLIAGE),
+        }
+    }
+}
+
 /// A material's keywords, sorted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Keywords(pub BTreeSet<Keyword>);

@@ -131,7 +131,7 @@ pub struct Variant {
     /// Where each LOD from 1 begins.
     pub distances: Vec<f32>,
     /// The material and wind class of each primitive of LOD 0.
-    pub primitives: Vec<Part>,
+    pub primitives: Vec<PrimitiveSummary>,
     /// What its billboard shows, if it has one.
     pub billboard: Option<Picture>,
     /// Changes whenever its geometry does.
@@ -139,8 +139,9 @@ pub struct Variant {
     pub geometry: Option<Hash>,
 }
 
+/// One primitive of a variant.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Part {
+pub struct PrimitiveSummary {
     pub material: String,
     pub wind: WindClass,
 }

@@ -1,6 +1,5 @@
 //! Wind: the reference for `wind.wgsl`, and the furthest that it can move a vertex.
 
-use crate::extras::Keyword;
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use libm::sinf;
 use schemars::JsonSchema;
@@ -22,16 +21,6 @@ pub enum WindClass {
     Trunk,
     /// Leans, swings and flutters.
     Foliage,
-}
-
-impl WindClass {
-    pub fn keyword(self) -> Option<Keyword> {
-        match self {
-            Self::Still => None,
-            Self::Trunk => Some(Keyword::WIND_TRUNK),
-            Self::Foliage => Some(Keyword::WIND_FOLIAGE),
-        }
-    }
 }
 
 /// A bundle's wind. Amplitudes are metres at the top of the canopy.

@@ -141,13 +141,14 @@ export interface NodeExtras {
   variant: string;
 }
 
-export interface Part {
+/** Where a billboard's picture came from. */
+export type Picture = "atlas" | "rendered";
+
+/** One primitive of a variant. */
+export interface PrimitiveSummary {
   material: string;
   wind: WindClass;
 }
-
-/** Where a billboard's picture came from. */
-export type Picture = "atlas" | "rendered";
 
 /** One level of richness, in a glTF of its own. */
 export interface Tier {
@@ -169,7 +170,7 @@ export interface Variant {
   /** Changes whenever its geometry does. */
   geometry: string | null;
   /** The material and wind class of each primitive of LOD 0. */
-  primitives: Part[];
+  primitives: PrimitiveSummary[];
   /** Extent in metres. */
   size: [number, number, number];
   /** Of each LOD, from LOD 0. */

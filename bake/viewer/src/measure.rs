@@ -2,8 +2,9 @@
 
 use crate::Result;
 use crate::gpu::{Gpu, Size};
+use crate::options::Options;
 use crate::render::{Setup, Stats, Timer};
-use crate::stage::{Options, Stage};
+use crate::viewer::Viewer;
 use bake_bundle::Bundle;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -37,20 +38,20 @@ pub fn measure(bundle: &Bundle, options: &Options) -> Result<Measurement> {
     let start = Instant::now();
     let gpu = Gpu::headless()?;
     let adapter_ms = milliseconds(start);
-    let mut windy = Stage::new(&gpu, options.setup(), bundle, options)?;
+    let mut windy = Viewer::new(&gpu, options.setup(), bundle, options)?;
     let output = gpu.canvas(options.setup().format, options.size).create_view(&Default::default());
-    let stats = windy.renderer.draw(&windy.world, &windy.view, &output, options.size);
+    let stats = windy.renderer.draw(&windy.gpu_scene, &windy.view, &output, options.size);
     gpu.finish()?;
     let first_frame_ms = milliseconds(start);
 
-    let mut calm = Stage::new(&gpu, Setup { wind: false, ..options.setup() }, bundle, options)?;
+    let mut calm = Viewer::new(&gpu, Setup { wind: false, ..options.setup() }, bundle, options)?;
     (windy.renderer.timer, calm.renderer.timer) = (Some(Timer::new(&gpu)?), Some(Timer::new(&gpu)?));
-    let frame = |stage: &mut Stage| {
-        stage.view.moment.time += 1.0 / 60.0;
+    let frame = |viewer: &mut Viewer| {
+        viewer.view.moment.time += 1.0 / 60.0;
         let start = Instant::now();
-        stage.renderer.draw(&stage.world, &stage.view, &output, options.size);
+        viewer.renderer.draw(&viewer.gpu_scene, &viewer.view, &output, options.size);
         let cpu = milliseconds(start);
-        stage.renderer.timer.as_ref().expect("it was just set").take(&gpu).map(|passes| (cpu, passes))
+        viewer.renderer.timer.as_ref().expect("it was just set").take(&gpu).map(|passes| (cpu, passes))
     };
     // The first has the far shadows to draw. After it the two take turns, so that clocks drift alike.
     frame(&mut calm)?;

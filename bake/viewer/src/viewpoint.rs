@@ -1,8 +1,8 @@
 //! Where the first camera stands: inside a landscape, or back from anything smaller.
 
 use crate::camera::{Camera, direction};
-use crate::render::World;
-use crate::stage::Options;
+use crate::options::Options;
+use crate::render::GpuScene;
 use bake_bundle::ground::Ground;
 use bake_bundle::reader::BatchKind;
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, vec3};
@@ -21,17 +21,18 @@ struct Plant {
     height: f32,
 }
 
-pub fn first_camera(world: &World, options: &Options) -> Camera {
+pub fn first_camera(gpu_scene: &GpuScene, options: &Options) -> Camera {
     let side = if options.lineup { direction(0.0, 22.0) } else { direction(-20.0, 14.0) };
-    let outside = || Camera::framing(&world.bounds, side, options.size[0] as f32 / options.size[1] as f32);
-    (!options.lineup).then(|| inside(world)).flatten().unwrap_or_else(outside)
+    let outside =
+        || Camera::framing(&gpu_scene.bounds, side, options.size[0] as f32 / options.size[1] as f32);
+    (!options.lineup).then(|| inside(gpu_scene)).flatten().unwrap_or_else(outside)
 }
 
-/// At the edge of the layer with the most models, looking across it at the highest ground.
-fn inside(world: &World) -> Option<Camera> {
+/// At the edge of the layer with the most 3D plants, looking across it at the highest ground.
+fn inside(gpu_scene: &GpuScene) -> Option<Camera> {
     let mut layers = BTreeMap::<_, Vec<Plant>>::new();
-    for batch in world.scene.batches.iter().filter(|batch| batch.kind == BatchKind::Meshes) {
-        let top = world.scene.meshes[batch.mesh]
+    for batch in gpu_scene.scene.batches.iter().filter(|batch| batch.kind == BatchKind::Meshes) {
+        let top = gpu_scene.scene.meshes[batch.mesh]
             .primitives
             .iter()
             .flat_map(|p| p.positions())
@@ -47,7 +48,7 @@ fn inside(world: &World) -> Option<Camera> {
     let centre = Vec3::from([0, 1, 2].map(|axis| mean(&|plant| plant.foot[axis])));
     let spread = mean(&|plant| plant.foot.xz().distance_squared(centre.xz())).sqrt();
     let height = mean(&|plant| plant.height);
-    let ground = world.scene.ground.as_ref();
+    let ground = gpu_scene.scene.ground.as_ref();
     if ground.is_none() && spread < 4.0 * height {
         return None;
     }

@@ -1,8 +1,8 @@
 //! What every pass is told of a frame.
 
+use super::gpu_scene::GpuScene;
 use super::shadows::{Cascade, Cascades};
 use super::uniforms::{self, Frame, HAS_FLOOR, SCENIC, SHOW_LODS, SHOW_MOTION, THINNED, TONE_MAPPED};
-use super::world::World;
 use crate::gpu::Size;
 use crate::view::{Look, Show, View};
 use bake_bundle::billboard::Eye;
@@ -13,14 +13,14 @@ use glam::{Mat4, UVec2, Vec2, Vec3, vec2};
 const DISSOLVE: f32 = 1.2;
 
 impl Frame {
-    pub fn new(world: &World, view: &View, cascades: &Cascades, size: Size) -> Self {
+    pub fn new(gpu_scene: &GpuScene, view: &View, cascades: &Cascades, size: Size) -> Self {
         let (camera, (previous, previous_time)) = (view.camera, view.previous);
         let size = UVec2::from(size).as_vec2();
         let clip_from_relative = camera.clip_from_relative(size.x / size.y);
-        let (Moment { time, strength, weather }, wind) = (view.moment, world.wind.unwrap_or_default());
+        let (Moment { time, strength, weather }, wind) = (view.moment, gpu_scene.wind.unwrap_or_default());
         // Bounds hold no further than the bundle's greatest strength.
-        let strength = world.wind.map_or(0.0, |wind| strength.min(wind.max_strength));
-        let (scenic, floor) = (view.look == Look::Scenic, world.floor());
+        let strength = gpu_scene.wind.map_or(0.0, |wind| strength.min(wind.max_strength));
+        let (scenic, floor) = (view.look == Look::Scenic, gpu_scene.floor());
         let flags = [
             (SCENIC, scenic),
             (TONE_MAPPED, view.look != Look::Neutral),

@@ -88,7 +88,7 @@ impl Renderer {
             for (view, sampler) in &slots {
                 resources.extend([BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
             }
-            self.gpu.bind(&self.layouts.material, &resources)
+            self.gpu.bind(&self.shaders.material, &resources)
         };
         (scene.materials.iter().map(&mut bind).collect(), faults)
     }

@@ -1,25 +1,26 @@
-//! The renderer. To follow a tree to its pixels, read `pipelines`, `world`, `select` and `passes`, and then
+//! The renderer. To follow a tree to its pixels, read `pipelines`, `gpu_scene`, `select` and `passes`, and then
 //! `shaders/vertex.wgsl` and `shaders/surface.wgsl`.
 
+mod descriptor;
 mod frame;
-mod layouts;
+mod gpu_scene;
 mod materials;
 mod passes;
 mod pipelines;
 mod probe;
 mod screen;
 mod select;
+mod shaders;
 mod shadows;
 mod textures;
 mod timer;
 mod uniforms;
 mod vertices;
-mod world;
 
+pub use gpu_scene::GpuScene;
 pub(crate) use probe::Pose;
 pub(crate) use textures::image_size;
 pub(crate) use timer::Timer;
-pub use world::World;
 
 use crate::gpu::{Gpu, Size};
 use crate::view::View;
@@ -66,52 +67,52 @@ pub struct Renderer {
     pub(crate) gpu: Gpu,
     pub(crate) timer: Option<Timer>,
     setup: Setup,
-    layouts: layouts::Layouts,
+    shaders: shaders::Shaders,
     pipelines: pipelines::Pipelines,
-    fixtures: screen::Fixtures,
+    builtin: screen::BuiltinPipelines,
     textures: textures::Textures,
     shadows: shadows::ShadowMaps,
     targets: screen::Targets,
-    stations: [passes::Station; uniforms::CASCADES + 1],
+    view_buffers: [passes::ViewBuffers; uniforms::CASCADES + 1],
     caption: wgpu::TextureView,
 }
 
 impl Renderer {
     pub fn new(gpu: &Gpu, setup: Setup) -> Self {
-        let layouts = layouts::Layouts::new(gpu);
-        let station = |_| {
+        let shaders = shaders::Shaders::new(gpu);
+        let buffers = |_| {
             let uniform = gpu.empty_buffer(BufferUsages::UNIFORM, size_of::<uniforms::Frame>() as u64);
-            let group = gpu.bind(&layouts.frame, &[uniform.as_entire_binding()]);
-            passes::Station { uniform, group, instances: gpu.empty_buffer(BufferUsages::VERTEX, 1024) }
+            let group = gpu.bind(&shaders.frame, &[uniform.as_entire_binding()]);
+            passes::ViewBuffers { uniform, group, instances: gpu.empty_buffer(BufferUsages::VERTEX, 1024) }
         };
         Self {
             gpu: gpu.clone(),
             timer: None,
             setup,
             pipelines: Default::default(),
-            fixtures: screen::Fixtures::new(gpu, &layouts, &setup),
+            builtin: screen::BuiltinPipelines::new(gpu, &shaders, &setup),
             textures: textures::Textures::new(gpu),
-            shadows: shadows::ShadowMaps::new(gpu, &layouts, setup.shadow_texels),
+            shadows: shadows::ShadowMaps::new(gpu, &shaders, setup.shadow_texels),
             targets: screen::Targets::new(gpu, [1, 1], setup.samples),
-            stations: std::array::from_fn(station),
+            view_buffers: std::array::from_fn(buffers),
             caption: textures::upload_image(gpu, &RgbaImage::new(1, 1)),
-            layouts,
+            shaders,
         }
     }
 
     /// Builds every pipeline that a bundle needs, from its `materials.gltf`.
     pub fn prepare(&mut self, representatives: &Scene) {
-        self.pipelines.prepare(&self.gpu, &self.layouts, &self.setup, representatives);
+        self.pipelines.prepare(&self.gpu, &self.shaders, &self.setup, representatives);
     }
 
     /// Draws a frame and reads it back, as sRGB with straight alpha.
-    pub fn picture(&mut self, world: &World, view: &View, size: Size) -> Result<(RgbaImage, Stats)> {
+    pub fn picture(&mut self, gpu_scene: &GpuScene, view: &View, size: Size) -> Result<(RgbaImage, Stats)> {
         let most = self.gpu.device.limits().max_texture_dimension_2d;
         if !size.iter().all(|side| (1..=most).contains(side)) {
             return Err(Error::Gpu(format!("it draws pictures with sides of 1 to {most} pixels")));
         }
         let canvas = self.gpu.canvas(self.setup.format, size);
-        let stats = self.draw(world, view, &canvas.create_view(&Default::default()), size);
+        let stats = self.draw(gpu_scene, view, &canvas.create_view(&Default::default()), size);
         let image = RgbaImage::from_raw(size[0], size[1], self.gpu.read_texture(&canvas)?);
         Ok((image.expect("the canvas has four bytes a pixel"), stats))
     }

@@ -1,9 +1,9 @@
 //! Pipelines, built from the material representatives alone, as in an engine that has stripped the rest.
 
 use super::Setup;
-use super::layouts::{LIGHT_FORMAT, Layouts, Recipe, depth_state};
-use super::probe::{PROBE_FORMAT, Probe};
-use super::vertices::{GpuInstance, VertexLayout};
+use super::descriptor::{LIGHT_FORMAT, PROBE_FORMAT, PipelineDescriptor, depth_state};
+use super::shaders::Shaders;
+use super::vertices::{GpuInstance, Probe, VertexLayout};
 use crate::gpu::Gpu;
 use bake_bundle::PipelineKey;
 use bake_bundle::accessor::AttributeLayout;
@@ -29,7 +29,7 @@ pub type Passes = BTreeMap<Pass, wgpu::RenderPipeline>;
 
 /// All that decides one pipeline. Many keys come to the same, as when they differ in what a pass ignores.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Variant {
+struct Permutation {
     pass: Pass,
     /// The shader's `override`s that are not zero.
     constants: BTreeMap<&'static str, u32>,
@@ -41,12 +41,12 @@ struct Variant {
 #[derive(Default)]
 pub struct Pipelines {
     represented: BTreeSet<PipelineKey>,
-    built: BTreeMap<Variant, wgpu::RenderPipeline>,
+    built: BTreeMap<Permutation, wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
     /// Builds what `representatives` need, on every core, and forgets any earlier representatives.
-    pub fn prepare(&mut self, gpu: &Gpu, layouts: &Layouts, setup: &Setup, representatives: &Scene) {
+    pub fn prepare(&mut self, gpu: &Gpu, shaders: &Shaders, setup: &Setup, representatives: &Scene) {
         self.represented.clear();
         for batch in &representatives.batches {
             let primitives = &representatives.meshes[batch.mesh].primitives;
@@ -54,11 +54,14 @@ impl Pipelines {
                 .extend(primitives.iter().map(|primitive| representatives.pipeline_key(batch, primitive)));
         }
         let wanted: BTreeSet<_> =
-            self.represented.iter().flat_map(|key| variants(key, setup, false)).collect();
-        let pipeline = |variant: Variant| {
-            let pipeline =
-                self.built.get(&variant).cloned().unwrap_or_else(|| variant.build(gpu, layouts, setup));
-            (variant, pipeline)
+            self.represented.iter().flat_map(|key| permutations(key, setup, false)).collect();
+        let pipeline = |permutation: Permutation| {
+            let pipeline = self
+                .built
+                .get(&permutation)
+                .cloned()
+                .unwrap_or_else(|| permutation.build(gpu, shaders, setup));
+            (permutation, pipeline)
         };
         self.built = wanted.into_par_iter().map(pipeline).collect();
     }
@@ -68,16 +71,18 @@ impl Pipelines {
     }
 
     /// The pipelines for a draw. Without a representative it gets pink ones, the only kind built late.
-    pub fn passes(&mut self, gpu: &Gpu, layouts: &Layouts, setup: &Setup, key: &PipelineKey) -> Passes {
-        let variants = variants(key, setup, !self.represents(key));
-        let build = |variant: &Variant| variant.build(gpu, layouts, setup);
-        variants
-            .map(|variant| (variant.pass, self.built.entry(variant).or_insert_with_key(build).clone()))
+    pub fn passes(&mut self, gpu: &Gpu, shaders: &Shaders, setup: &Setup, key: &PipelineKey) -> Passes {
+        let permutations = permutations(key, setup, !self.represents(key));
+        let build = |permutation: &Permutation| permutation.build(gpu, shaders, setup);
+        permutations
+            .map(|permutation| {
+                (permutation.pass, self.built.entry(permutation).or_insert_with_key(build).clone())
+            })
             .collect()
     }
 }
 
-fn variants(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<Item = Variant> {
+fn permutations(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<Item = Permutation> {
     let (has, attribute) = (|keyword| key.keywords.has(keyword), |name| key.vertices.contains_key(name));
     let (solid, billboard) = (key.mode == Mode::Triangles, has(Keyword::BILLBOARD));
     let placing = [
@@ -110,12 +115,12 @@ fn variants(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<Item 
         let double_sided = double_sided || matches!(pass, Pass::Shadow | Pass::Probe);
         let constants = switches.map(|&(name, on)| (name, on.into())).chain([("WIND_CLASS", wind_class)]);
         let constants = constants.filter(|&(_, value)| value > 0).collect();
-        Variant { pass, constants, mode: key.mode, double_sided, vertices: key.vertices.clone() }
+        Permutation { pass, constants, mode: key.mode, double_sided, vertices: key.vertices.clone() }
     })
 }
 
-impl Variant {
-    fn build(&self, gpu: &Gpu, layouts: &Layouts, setup: &Setup) -> wgpu::RenderPipeline {
+impl Permutation {
+    fn build(&self, gpu: &Gpu, shaders: &Shaders, setup: &Setup) -> wgpu::RenderPipeline {
         let constants = self.constants.iter().chain([(&"SAMPLES", &setup.samples)]);
         let constants: Vec<_> = constants.map(|(&name, &value)| (name, value.into())).collect();
         let VertexLayout { stride: array_stride, attributes, .. } = &VertexLayout::new(&self.vertices);
@@ -125,53 +130,54 @@ impl Variant {
             attributes,
         };
         let buffers = [vertices, GpuInstance::LAYOUT, Probe::LAYOUT].map(Some);
-        let groups = [&layouts.frame, &layouts.material, &layouts.layer, &layouts.shadows].map(Some);
+        let groups = [&shaders.frame, &shaders.material, &shaders.layer, &shaders.shadows].map(Some);
         let topology = match self.mode {
             Mode::Points => PrimitiveTopology::PointList,
             Mode::Lines => PrimitiveTopology::LineList,
             _ => PrimitiveTopology::TriangleList,
         };
         let cull_mode = (!self.double_sided).then_some(wgpu::Face::Back);
-        let mut recipe = Recipe {
+        let mut descriptor = PipelineDescriptor {
             constants: &constants,
             buffers: &buffers[..if self.pass == Pass::Probe { 3 } else { 2 }],
             primitive: wgpu::PrimitiveState { topology, cull_mode, ..Default::default() },
             depth: Some(depth_state(CompareFunction::Greater, true)),
             samples: setup.samples,
-            ..Recipe::new(
-                &layouts.scene_shader,
+            ..PipelineDescriptor::new(
+                &shaders.scene_module,
                 &groups[..if self.pass == Pass::Color { 4 } else { 3 }],
                 "outline_vertex",
             )
         };
-        self.specialise(&mut recipe);
-        recipe.build(gpu)
+        self.specialise(&mut descriptor);
+        descriptor.build(gpu)
     }
 
-    fn specialise(&self, recipe: &mut Recipe) {
+    fn specialise(&self, descriptor: &mut PipelineDescriptor) {
         let [cut_out, blended] = ["ALPHA_TEST", "BLEND"].map(|name| self.constants.contains_key(name));
         match self.pass {
             Pass::Shadow => {
-                (recipe.fragment, recipe.samples) = (cut_out.then_some("shadow_fragment"), 1);
+                (descriptor.fragment, descriptor.samples) = (cut_out.then_some("shadow_fragment"), 1);
 
-                recipe.depth.iter_mut().for_each(|depth| depth.bias.slope_scale = -1.5);
+                descriptor.depth.iter_mut().for_each(|depth| depth.bias.slope_scale = -1.5);
             }
-            Pass::Depth => recipe.fragment = Some("depth_fragment"),
+            Pass::Depth => descriptor.fragment = Some("depth_fragment"),
             Pass::Color => {
-                (recipe.vertex, recipe.fragment) = ("color_vertex", Some("color_fragment"));
+                (descriptor.vertex, descriptor.fragment) = ("color_vertex", Some("color_fragment"));
                 let blend = blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-                recipe.color = Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() });
+                descriptor.color = Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() });
                 let compare = if cut_out { CompareFunction::Equal } else { CompareFunction::Greater };
-                recipe.depth = Some(depth_state(compare, !cut_out && !blended));
+                descriptor.depth = Some(depth_state(compare, !cut_out && !blended));
             }
             Pass::Motion => {
-                (recipe.vertex, recipe.fragment) = ("motion_vertex", Some("motion_fragment"));
-                recipe.color = Some(LIGHT_FORMAT.into());
+                (descriptor.vertex, descriptor.fragment) = ("motion_vertex", Some("motion_fragment"));
+                descriptor.color = Some(LIGHT_FORMAT.into());
             }
             Pass::Probe => {
-                (recipe.vertex, recipe.fragment) = ("probe_vertex", Some("probe_fragment"));
-                (recipe.color, recipe.depth, recipe.samples) = (Some(PROBE_FORMAT.into()), None, 1);
-                recipe.primitive.topology = PrimitiveTopology::PointList;
+                (descriptor.vertex, descriptor.fragment) = ("probe_vertex", Some("probe_fragment"));
+                (descriptor.color, descriptor.depth, descriptor.samples) =
+                    (Some(PROBE_FORMAT.into()), None, 1);
+                descriptor.primitive.topology = PrimitiveTopology::PointList;
             }
         }
     }

@@ -1,20 +1,19 @@
 //! Reads back where the vertex shader puts vertices.
 
 use super::Renderer;
+use super::descriptor::PROBE_FORMAT;
+use super::gpu_scene::GpuScene;
 use super::passes::{CAMERA, bind};
 use super::pipelines::Pass;
 use super::screen::cleared;
 use super::shadows::Cascades;
 use super::uniforms::Frame;
-use super::vertices::GpuInstance;
-use super::world::World;
+use super::vertices::{GpuInstance, Probe};
 use crate::Result;
 use crate::view::View;
 use bake_bundle::reader::{Instance, Primitive};
-use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-pub const PROBE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
 const WIDTH: u32 = 2048;
 
 /// One primitive of one instance, under conditions of its own.
@@ -22,7 +21,7 @@ const WIDTH: u32 = 2048;
 pub struct Pose {
     pub batch: usize,
     pub lod: usize,
-    pub part: usize,
+    pub primitive: usize,
     pub instance: Instance,
     /// The direction toward the eye.
     pub eye: Vec3,
@@ -32,35 +31,18 @@ pub struct Pose {
 }
 
 impl Pose {
-    pub fn primitive<'a>(&self, world: &'a World) -> &'a Primitive {
-        let mesh = world.scene.batches[self.batch].meshes().nth(self.lod).expect("the batch has this LOD");
-        &world.scene.meshes[mesh].primitives[self.part]
+    pub fn primitive<'a>(&self, gpu_scene: &'a GpuScene) -> &'a Primitive {
+        let mesh =
+            gpu_scene.scene.batches[self.batch].meshes().nth(self.lod).expect("the batch has this LOD");
+        &gpu_scene.scene.meshes[mesh].primitives[self.primitive]
     }
-}
-
-/// `Probe` in the shader.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Probe {
-    eye: Vec3,
-    time: f32,
-    heading: Vec2,
-    first_pixel: u32,
-}
-
-impl Probe {
-    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Self>() as u64,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![12 => Float32x3, 13 => Float32, 14 => Float32x2, 15 => Uint32],
-    };
 }
 
 impl Renderer {
     /// Every vertex of every pose in order, less its instance's pivot, in the strength and weather of `view`.
     /// Needs [`super::Setup::probe`], and at least one pose.
-    pub(crate) fn probe(&mut self, world: &World, view: &View, poses: &[Pose]) -> Result<Vec<Vec3>> {
-        let vertices = |pose: &Pose| pose.primitive(world).positions().len() as u32;
+    pub(crate) fn probe(&mut self, gpu_scene: &GpuScene, view: &View, poses: &[Pose]) -> Result<Vec<Vec3>> {
+        let vertices = |pose: &Pose| pose.primitive(gpu_scene).positions().len() as u32;
         let (mut probes, mut pixels) = (Vec::new(), 0);
         for pose in poses {
             probes.push(Probe { eye: pose.eye, time: pose.time, heading: pose.heading, first_pixel: pixels });
@@ -71,7 +53,7 @@ impl Renderer {
             poses.iter().map(|pose| GpuInstance::new(&pose.instance, pose.lod, [0.0; 2])).collect();
         self.supply(
             CAMERA,
-            &Frame::new(world, view, &Cascades::default(), size),
+            &Frame::new(gpu_scene, view, &Cascades::default(), size),
             bytemuck::cast_slice(&instances),
         );
 
@@ -81,7 +63,7 @@ impl Renderer {
         let mut pass = self.begin(&mut encoder, "probe", CAMERA, Some(cleared(&output)), None);
         pass.set_vertex_buffer(2, self.gpu.buffer(wgpu::BufferUsages::VERTEX, &probes).slice(..));
         for (pose, index) in poses.iter().zip(0..) {
-            if bind(&mut pass, world, Pass::Probe, world.lods[pose.batch][pose.lod], pose.part) {
+            if bind(&mut pass, gpu_scene, Pass::Probe, gpu_scene.lods[pose.batch][pose.lod], pose.primitive) {
                 pass.draw(0..vertices(pose), index..index + 1);
             }
         }

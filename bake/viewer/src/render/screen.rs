@@ -1,7 +1,8 @@
 //! The textures that a frame is drawn into, and what is drawn there besides the bundle.
 
 use super::Setup;
-use super::layouts::{DEPTH_FORMAT, LIGHT_FORMAT, Layouts, Recipe, depth_state};
+use super::descriptor::{DEPTH_FORMAT, LIGHT_FORMAT, PipelineDescriptor, depth_state};
+use super::shaders::Shaders;
 use crate::gpu::{Gpu, Size, texture_descriptor};
 use wgpu::{CompareFunction, LoadOp, Operations, RenderPipeline, StoreOp, TextureUsages, TextureView};
 
@@ -44,21 +45,21 @@ pub fn cleared(view: &TextureView) -> wgpu::RenderPassColorAttachment<'_> {
 }
 
 /// The pipelines that no bundle has a say in.
-pub struct Fixtures {
+pub struct BuiltinPipelines {
     pub sky: RenderPipeline,
     pub bounds: RenderPipeline,
     pub display: RenderPipeline,
 }
 
-impl Fixtures {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, setup: &Setup) -> Self {
-        let groups = [Some(&layouts.frame), None, None, Some(&layouts.shadows)];
-        let in_scene = |vertex, fragment| Recipe {
+impl BuiltinPipelines {
+    pub fn new(gpu: &Gpu, shaders: &Shaders, setup: &Setup) -> Self {
+        let groups = [Some(&shaders.frame), None, None, Some(&shaders.shadows)];
+        let in_scene = |vertex, fragment| PipelineDescriptor {
             fragment: Some(fragment),
             depth: Some(depth_state(CompareFunction::GreaterEqual, false)),
             color: Some(LIGHT_FORMAT.into()),
             samples: setup.samples,
-            ..Recipe::new(&layouts.scene_shader, &groups, vertex)
+            ..PipelineDescriptor::new(&shaders.scene_module, &groups, vertex)
         };
         let boxes = [Some(wgpu::VertexBufferLayout {
             array_stride: size_of::<[glam::Vec3; 2]>() as u64,
@@ -67,15 +68,15 @@ impl Fixtures {
         })];
         let lines =
             wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::LineList, ..Default::default() };
-        let display_groups = [Some(&layouts.frame), Some(&layouts.display)];
-        let display = Recipe {
+        let display_groups = [Some(&shaders.frame), Some(&shaders.display)];
+        let display = PipelineDescriptor {
             fragment: Some("display_fragment"),
             color: Some(setup.format.into()),
-            ..Recipe::new(&layouts.display_shader, &display_groups, "display_vertex")
+            ..PipelineDescriptor::new(&shaders.display_module, &display_groups, "display_vertex")
         };
         Self {
             sky: in_scene("sky_vertex", "sky_fragment").build(gpu),
-            bounds: Recipe {
+            bounds: PipelineDescriptor {
                 buffers: &boxes,
                 primitive: lines,
                 ..in_scene("bounds_vertex", "bounds_fragment")

@@ -1,8 +1,8 @@
 //! What one pass draws: batches culled by their baked bounds, and instances thinned and given a LOD.
 
+use super::gpu_scene::GpuScene;
 use super::shadows::Cascade;
 use super::vertices::GpuInstance;
-use super::world::World;
 use crate::camera::Frustum;
 use crate::view::View;
 use bake_bundle::index::Layer;
@@ -16,10 +16,10 @@ pub struct Selector {
     pub map: Option<Cascade>,
 }
 
-/// One primitive of a model, for some of [`Selection::instances`].
+/// One primitive of a mesh, for some of [`Selection::instances`].
 pub struct Draw {
-    pub model: usize,
-    pub part: usize,
+    pub mesh: usize,
+    pub primitive: usize,
     pub instances: Range<u32>,
 }
 
@@ -30,36 +30,52 @@ pub struct Selection {
 }
 
 impl Selector {
-    pub fn select(&self, world: &World, view: &View) -> Selection {
-        let mut by_model = vec![Vec::new(); world.models.len()];
-        let batches = view.only_batch.map_or(0..world.lods.len(), |only| only..only + 1);
-        batches.for_each(|batch| self.select_instances(world, view, batch, &mut by_model));
+    pub fn select(&self, gpu_scene: &GpuScene, view: &View) -> Selection {
+        let mut by_mesh = vec![Vec::new(); gpu_scene.meshes.len()];
+        let batches = view.only_batch.map_or(0..gpu_scene.lods.len(), |only| only..only + 1);
+        batches.for_each(|batch| self.select_instances(gpu_scene, view, batch, &mut by_mesh));
 
         let mut selection = Selection { instances: Vec::new(), draws: Vec::new() };
-        for (model, instances) in by_model.iter().enumerate().filter(|(_, instances)| !instances.is_empty()) {
+        for (mesh, instances) in by_mesh.iter().enumerate().filter(|(_, instances)| !instances.is_empty()) {
             let first = selection.instances.len() as u32;
             selection.instances.extend(instances);
             let instances = first..selection.instances.len() as u32;
-            let parts = world.models[model].parts.iter().enumerate();
-            let parts = parts.filter(|(_, part)| view.only_material.is_none_or(|only| only == part.material));
-            selection.draws.extend(parts.map(|(part, _)| Draw { model, part, instances: instances.clone() }));
+            let primitives = gpu_scene.meshes[mesh].primitives.iter().enumerate();
+            let primitives = primitives
+                .filter(|(_, primitive)| view.only_material.is_none_or(|only| only == primitive.material));
+            selection.draws.extend(primitives.map(|(primitive, _)| Draw {
+                mesh,
+                primitive,
+                instances: instances.clone(),
+            }));
         }
         // The order must not depend on what was culled, or coplanar surfaces would swap at the screen's edge.
         selection.draws.sort_by_key(|draw| {
-            let model = &world.models[draw.model];
+            let mesh = &gpu_scene.meshes[draw.mesh];
             // The bits of positive floats sort as the floats do.
-            let distance = model.center.distance(view.camera.eye).to_bits();
-            if model.parts[draw.part].blended { (true, 0, !distance) } else { (false, model.order, distance) }
+            let distance = mesh.center.distance(view.camera.eye).to_bits();
+            if mesh.primitives[draw.primitive].blended {
+                (true, 0, !distance)
+            } else {
+                (false, mesh.order, distance)
+            }
         });
         selection
     }
 
-    fn select_instances(&self, world: &World, view: &View, index: usize, by_model: &mut [Vec<GpuInstance>]) {
-        let (batch, models, unthinned) = (&world.scene.batches[index], &world.lods[index], Layer::default());
+    fn select_instances(
+        &self,
+        gpu_scene: &GpuScene,
+        view: &View,
+        index: usize,
+        by_mesh: &mut [Vec<GpuInstance>],
+    ) {
+        let (batch, meshes, unthinned) =
+            (&gpu_scene.scene.batches[index], &gpu_scene.lods[index], Layer::default());
         if view.culling && !self.frustum.meets(&batch.extras.bounds) {
             return;
         }
-        let layer = world.layers.get(&batch.extras.layer).unwrap_or(&unthinned);
+        let layer = gpu_scene.layers.get(&batch.extras.layer).unwrap_or(&unthinned);
         // A map that is kept must not depend on the camera, so it takes everything as if from afar.
         let kept = self.map.filter(|map| map.is_kept);
         if kept.zip(layer.draw_distance).is_some_and(|(map, distance)| distance < 0.5 * map.width) {
@@ -68,8 +84,8 @@ impl Selector {
         // A merged batch is one instance here, however many trees it has: the vertex shader thins those.
         let layer = if kept.is_some() || batch.kind != BatchKind::Meshes { &unthinned } else { layer };
         // What is only a few texels wide casts no shadow worth drawing.
-        let (sway, least_radius) = (world.sway(), self.map.map_or(0.0, |map| 2.0 * map.texel));
-        let switch = batch.extras.lods.last().filter(|_| world.models[models[models.len() - 1]].is_relit);
+        let (sway, least_radius) = (gpu_scene.sway(), self.map.map_or(0.0, |map| 2.0 * map.texel));
+        let switch = batch.extras.lods.last().filter(|_| gpu_scene.meshes[meshes[meshes.len() - 1]].is_relit);
         for (instance, number) in batch.instances.iter().zip(0..) {
             let pivot = instance.pivot.as_vec3();
             let distance = if kept.is_some() { f32::INFINITY } else { pivot.distance(view.camera.eye) };
@@ -77,13 +93,13 @@ impl Selector {
                 continue;
             }
             let lod = batch.lod_at(distance);
-            let (model, scale) = (&world.models[models[lod]], instance.scale.abs().max_element());
-            let radius = model.radius * scale;
+            let (mesh, scale) = (&gpu_scene.meshes[meshes[lod]], instance.scale.abs().max_element());
+            let radius = mesh.radius * scale;
             if radius >= least_radius && (!view.culling || self.frustum.meets_sphere(pivot, radius + sway)) {
                 // A billboard cannot shadow itself, so over the last half of the way its mesh stops doing so.
                 let fade = switch
                     .map_or(0.0, |switch| (2.0 * distance / switch.distance.max(1e-3) - 1.0).clamp(0.0, 1.0));
-                by_model[models[lod]].push(GpuInstance::new(instance, lod, [fade, model.crown * scale]));
+                by_mesh[meshes[lod]].push(GpuInstance::new(instance, lod, [fade, mesh.crown * scale]));
             }
         }
     }

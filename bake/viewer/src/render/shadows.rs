@@ -1,8 +1,9 @@
 //! The sun's shadow maps: ever wider ones around the camera, and a last one over everything.
 
-use super::layouts::{DEPTH_FORMAT, Layouts};
+use super::descriptor::DEPTH_FORMAT;
+use super::gpu_scene::GpuScene;
+use super::shaders::Shaders;
 use super::uniforms::{self, CASCADES};
-use super::world::World;
 use crate::camera::{Camera, corners};
 use crate::gpu::{Gpu, texture_descriptor};
 use crate::view::View;
@@ -35,8 +36,9 @@ pub struct Cascades {
 }
 
 impl Cascades {
-    pub fn new(world: &World, view: &View, texels: u32) -> Self {
-        let bounds = view.only_batch.map_or(world.bounds, |batch| world.scene.batches[batch].extras.bounds);
+    pub fn new(gpu_scene: &GpuScene, view: &View, texels: u32) -> Self {
+        let bounds =
+            view.only_batch.map_or(gpu_scene.bounds, |batch| gpu_scene.scene.batches[batch].extras.bounds);
         let (axes, eye) = (Camera::new(view.sun, Vec3::ZERO).axes().transpose(), view.camera.eye);
         let Bounds { min: least, max: most, .. } =
             Bounds::around(corners(&bounds).map(|corner| axes * corner));
@@ -84,16 +86,16 @@ impl Cascades {
 }
 
 /// A map's place, and the sun, batch and material of the view that it was drawn for.
-type Drawn = (Cascade, Vec3, Option<usize>, Option<usize>);
+type MapKey = (Cascade, Vec3, Option<usize>, Option<usize>);
 
 pub struct ShadowMaps {
     pub layers: [wgpu::TextureView; CASCADES],
     pub group: wgpu::BindGroup,
-    drawn: [Option<Drawn>; CASCADES],
+    drawn: [Option<MapKey>; CASCADES],
 }
 
 impl ShadowMaps {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, texels: u32) -> Self {
+    pub fn new(gpu: &Gpu, shaders: &Shaders, texels: u32) -> Self {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
         let mut descriptor = texture_descriptor(DEPTH_FORMAT, [texels; 2], usage);
         descriptor.size.depth_or_array_layers = CASCADES as u32;
@@ -114,7 +116,7 @@ impl ShadowMaps {
         });
         let all = texture.create_view(&Default::default());
         let group = gpu.bind(
-            &layouts.shadows,
+            &shaders.shadows,
             &[BindingResource::TextureView(&all), BindingResource::Sampler(&sampler)],
         );
         Self { layers: std::array::from_fn(layer), group, drawn: [None; CASCADES] }

@@ -6,7 +6,7 @@ use bake_bundle::billboard::TREE_ATTRIBUTE;
 use bake_bundle::gltf::Component;
 use bake_bundle::reader::{Instance, Primitive};
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use wgpu::{BufferUsages, IndexFormat, VertexAttribute, VertexFormat};
 
 /// The attributes that can feed each location of `Vertex`, in order of preference.
@@ -81,7 +81,7 @@ fn vertex_format(format: Format) -> VertexFormat {
 
 /// One primitive's buffers.
 #[derive(Clone)]
-pub struct Geometry {
+pub struct GpuGeometry {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub index_format: IndexFormat,
@@ -89,7 +89,7 @@ pub struct Geometry {
     pub triangles: u64,
 }
 
-impl Geometry {
+impl GpuGeometry {
     pub fn upload(gpu: &Gpu, primitive: &Primitive) -> Self {
         let (indices, index_format) = if primitive.positions().len() <= u16::MAX.into() {
             let pair = |pair: &[u32]| [pair[0] as u16, pair[pair.len() - 1] as u16];
@@ -132,4 +132,22 @@ impl GpuInstance {
         let Instance { pivot, rotation, scale, tint } = *instance;
         Self { pivot: pivot.as_vec3(), lod: lod as u32, rotation: rotation.into(), scale, tint, unshadowed }
     }
+}
+
+/// `Probe` in the shader.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Probe {
+    pub eye: Vec3,
+    pub time: f32,
+    pub heading: Vec2,
+    pub first_pixel: u32,
+}
+
+impl Probe {
+    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![12 => Float32x3, 13 => Float32, 14 => Float32x2, 15 => Uint32],
+    };
 }

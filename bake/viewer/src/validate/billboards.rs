@@ -6,7 +6,7 @@ use super::switch::Switch;
 use crate::Result;
 use crate::camera::{Camera, direction};
 use crate::lineup::{Column, billboard_primitive};
-use crate::render::{Renderer, World};
+use crate::render::{GpuScene, Renderer};
 use crate::view::View;
 use bake_bundle::billboard::Views;
 use bake_bundle::extras::Keyword;
@@ -25,11 +25,11 @@ const EDGE_ON: f32 = 0.25;
 /// Bounds the time that a false count can take.
 const MAX_VIEWS: u32 = 256;
 
-/// `world` is a chained line-up.
+/// `gpu_scene` is a chained line-up.
 pub fn check(
     found: &mut Findings,
     renderer: &mut Renderer,
-    world: &mut World,
+    gpu_scene: &mut GpuScene,
     columns: &[&Column],
 ) -> Result<()> {
     // Those with a mesh come first, so that far trees with the same pictures are known to be right.
@@ -37,30 +37,30 @@ pub fn check(
     let mut compared = BTreeSet::new();
     for column in near.into_iter().chain(far) {
         let batch = column.batches.end - 1;
-        let Some(primitive) = billboard_primitive(&world.scene, batch) else { continue };
+        let Some(primitive) = billboard_primitive(&gpu_scene.scene, batch) else { continue };
         found.examined(1);
-        let extras = world.scene.materials[primitive.material].extras.clone();
+        let extras = gpu_scene.scene.materials[primitive.material].extras.clone();
         let picture = (primitive.material, primitive.uvs(0).map(|uvs| uvs[0].to_array().map(f32::to_bits)));
 
         let has = |keyword| extras.keywords.has(keyword);
-        let mut causes = vec![turning_fault(renderer, world, batch, has(Keyword::NORMAL_MAP))?];
+        let mut causes = vec![turning_fault(renderer, gpu_scene, batch, has(Keyword::NORMAL_MAP))?];
         if has(Keyword::MULTI_VIEW) {
             let fits = |views: &Views| {
                 let pages = views.grid[0].saturating_mul(views.grid[1]);
                 (1..=pages.min(MAX_VIEWS)).contains(&views.count)
             };
-            causes.push(match (extras.views.filter(fits), Switch::of(world, column)) {
+            causes.push(match (extras.views.filter(fits), Switch::of(gpu_scene, column)) {
                 (None, _) => Some("has no grid of pages that holds its views".into()),
                 (Some(views), Some(switch)) => {
                     compared.insert(picture);
-                    mesh_fault(renderer, world, &switch, views.count)?
+                    mesh_fault(renderer, gpu_scene, &switch, views.count)?
                 }
                 (Some(_), None) if compared.contains(&picture) => None,
-                (Some(views), None) => opposite_fault(renderer, world, batch, views.count)?,
+                (Some(views), None) => opposite_fault(renderer, gpu_scene, batch, views.count)?,
             });
         }
         for cause in causes.into_iter().flatten() {
-            let node = &world.scene.batches[batch].name;
+            let node = &gpu_scene.scene.batches[batch].name;
             found.fault(Some(node), format!("the billboard of `{}` {cause}", column.label));
         }
     }
@@ -70,16 +70,16 @@ pub fn check(
 /// A tree that turns with the camera shows one picture, which must not change.
 fn turning_fault(
     renderer: &mut Renderer,
-    world: &mut World,
+    gpu_scene: &mut GpuScene,
     batch: usize,
     has_normals: bool,
 ) -> Result<Option<String>> {
     let mut sides = Vec::new();
     for yaw in yaws(6) {
-        world.scene.batches[batch].instances[0].rotation = Quat::from_rotation_y(yaw.to_radians());
-        sides.push(appearance(renderer, world, batch, yaw, has_normals)?);
+        gpu_scene.scene.batches[batch].instances[0].rotation = Quat::from_rotation_y(yaw.to_radians());
+        sides.push(appearance(renderer, gpu_scene, batch, yaw, has_normals)?);
     }
-    world.scene.batches[batch].instances[0].rotation = Quat::IDENTITY;
+    gpu_scene.scene.batches[batch].instances[0].rotation = Quat::IDENTITY;
     let mismatch = worst(sides.iter().map(|side| side.against(sides[0])));
     Ok(mismatch.exceeds(SAME_PICTURE).then(|| format!("changes by {mismatch} as the camera circles it")))
 }
@@ -87,15 +87,15 @@ fn turning_fault(
 /// The tree stands still, and each view is held against the full mesh from the side that it shows.
 fn mesh_fault(
     renderer: &mut Renderer,
-    world: &mut World,
+    gpu_scene: &mut GpuScene,
     switch: &Switch,
     views: u32,
 ) -> Result<Option<String>> {
-    switch.skip_coarse_lods(world);
+    switch.skip_coarse_lods(gpu_scene);
     let pair = |yaw: f32| {
         let [azimuth, elevation] =
             if switch.is_baked { [yaw - BAKED_SUN_AZIMUTH, SUN_ELEVATION] } else { View::SUN };
-        switch.billboard_and_mesh(renderer, world, yaw, direction(azimuth, elevation))
+        switch.billboard_and_mesh(renderer, gpu_scene, yaw, direction(azimuth, elevation))
     };
     let pairs = yaws(views).map(pair).collect::<Result<Vec<_>>>()?;
     Ok(mismatches(&pairs)
@@ -106,11 +106,11 @@ fn mesh_fault(
 /// Without a mesh to go by, each view is held against the one from the other side.
 fn opposite_fault(
     renderer: &mut Renderer,
-    world: &World,
+    gpu_scene: &GpuScene,
     batch: usize,
     views: u32,
 ) -> Result<Option<String>> {
-    let sides = yaws(views).map(|yaw| appearance(renderer, world, batch, yaw, true));
+    let sides = yaws(views).map(|yaw| appearance(renderer, gpu_scene, batch, yaw, true));
     let sides = sides.collect::<Result<Vec<_>>>()?;
     // With an odd number, the other side falls between two views, and it is enough to be like the smaller.
     let opposite = |view: usize| {
@@ -137,12 +137,12 @@ fn mismatches(pairs: &[[Appearance; 2]]) -> impl Iterator<Item = (usize, Mismatc
 /// A batch from `yaw` degrees around its pivot.
 fn appearance(
     renderer: &mut Renderer,
-    world: &World,
+    gpu_scene: &GpuScene,
     index: usize,
     yaw: f32,
     sun_follows: bool,
 ) -> Result<Appearance> {
-    let (batch, turn) = (&world.scene.batches[index], Quat::from_rotation_y(yaw.to_radians()));
+    let (batch, turn) = (&gpu_scene.scene.batches[index], Quat::from_rotation_y(yaw.to_radians()));
     let (pivot, front) =
         (batch.instances[0].pivot.as_vec3(), Camera::framing(&batch.extras.bounds, Vec3::Z, 1.0));
     let [eye, target] = [front.eye, front.target].map(|point| pivot + turn * (point - pivot));
@@ -150,5 +150,5 @@ fn appearance(
     if sun_follows {
         view.sun = turn * view.sun;
     }
-    Ok(Appearance::of(&renderer.picture(world, &view, [64; 2])?.0))
+    Ok(Appearance::of(&renderer.picture(gpu_scene, &view, [64; 2])?.0))
 }

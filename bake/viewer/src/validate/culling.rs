@@ -3,8 +3,8 @@
 use super::report::Findings;
 use crate::Result;
 use crate::camera::Camera;
-use crate::render::{Renderer, World};
-use crate::stage::Options;
+use crate::options::Options;
+use crate::render::{GpuScene, Renderer};
 use crate::view::{Look, View};
 use crate::viewpoint::first_camera;
 use bake_bundle::Bounds;
@@ -13,16 +13,16 @@ use std::collections::BTreeSet;
 
 const SIZE: u32 = 96;
 
-pub fn check(found: &mut Findings, renderer: &mut Renderer, world: &World) -> Result<()> {
+pub fn check(found: &mut Findings, renderer: &mut Renderer, gpu_scene: &GpuScene) -> Result<()> {
     let mut differs = |found: &mut Findings, view: View| -> Result<bool> {
         found.examined(1);
-        let mut picture = |culling| renderer.picture(world, &View { culling, ..view }, [SIZE; 2]);
+        let mut picture = |culling| renderer.picture(gpu_scene, &View { culling, ..view }, [SIZE; 2]);
         Ok(picture(true)?.0 != picture(false)?.0)
     };
     let faults = found.report.faults.len();
     // One batch of each kind: the check of vertices tries the bounds of them all.
     let mut kinds = BTreeSet::new();
-    for (index, batch) in world.scene.batches.iter().enumerate() {
+    for (index, batch) in gpu_scene.scene.batches.iter().enumerate() {
         if !kinds.insert((&batch.extras.layer, &batch.extras.variant)) {
             continue;
         }
@@ -33,7 +33,7 @@ pub fn check(found: &mut Findings, renderer: &mut Renderer, world: &World) -> Re
             }
         }
     }
-    let camera = first_camera(world, &Options { size: [SIZE; 2], ..Default::default() });
+    let camera = first_camera(gpu_scene, &Options { size: [SIZE; 2], ..Default::default() });
     if found.report.faults.len() == faults && differs(found, View::new(camera, Look::Neutral))? {
         found.fault(None, format!("something is culled while in view of `--camera {camera}`"));
     }

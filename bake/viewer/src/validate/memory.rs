@@ -22,10 +22,10 @@ pub fn check(
         for (scene, _) in bundle.index.tiers.iter().filter_map(|tier| bundle.salvage(Some(tier)).ok()) {
             found.examined(1);
             renderer.prepare(representatives);
-            let world = renderer.load(bundle, scene)?;
-            if let Some(batch) = world.scene.batches.first() {
+            let gpu_scene = renderer.load(bundle, scene)?;
+            if let Some(batch) = gpu_scene.scene.batches.first() {
                 let camera = Camera::framing(&batch.extras.bounds, Vec3::Z, 1.0);
-                renderer.picture(&world, &View::alone(0, camera), [32; 2])?;
+                renderer.picture(&gpu_scene, &View::alone(0, camera), [32; 2])?;
             }
         }
         Ok(())

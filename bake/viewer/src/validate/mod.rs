@@ -91,20 +91,20 @@ fn check_scene(
     scene: Scene,
 ) -> Option<()> {
     let tier = Some(tier);
-    let world = report.run(Check::Data, tier, |found| {
-        let world = renderer.load(bundle, scene)?;
-        world.faults.iter().for_each(|error| found.error(error.clone()));
-        Ok(world)
+    let gpu_scene = report.run(Check::Data, tier, |found| {
+        let gpu_scene = renderer.load(bundle, scene)?;
+        gpu_scene.faults.iter().for_each(|error| found.error(error.clone()));
+        Ok(gpu_scene)
     })?;
     report.run(Check::Variants, tier, |found| {
-        variants::check_listing(found, &world.scene, &bundle.index);
+        variants::check_listing(found, &gpu_scene.scene, &bundle.index);
         Ok(())
     });
-    report.run(Check::Vertices, tier, |found| vertices::check(found, renderer, &world));
-    report.run(Check::Culling, tier, |found| culling::check(found, renderer, &world));
-    report.run(Check::Clock, tier, |found| clock::check(found, renderer, &world, &bundle.index));
+    report.run(Check::Vertices, tier, |found| vertices::check(found, renderer, &gpu_scene));
+    report.run(Check::Culling, tier, |found| culling::check(found, renderer, &gpu_scene));
+    report.run(Check::Clock, tier, |found| clock::check(found, renderer, &gpu_scene, &bundle.index));
     report.run(Check::Materials, tier, |found| {
-        variants::check_representatives(found, &world);
+        variants::check_representatives(found, &gpu_scene);
         Ok(())
     })
 }
@@ -119,14 +119,14 @@ fn check_variants(
     sheet: &mut Sheet,
 ) -> Option<()> {
     let tier = Some(tier);
-    let world = report.run(Check::Variants, tier, |_| renderer.load(bundle, lineup.scene.clone()))?;
-    report.run(Check::Variants, tier, |found| variants::check(found, renderer, &world, columns, sheet));
+    let gpu_scene = report.run(Check::Variants, tier, |_| renderer.load(bundle, lineup.scene.clone()))?;
+    report.run(Check::Variants, tier, |found| variants::check(found, renderer, &gpu_scene, columns, sheet));
     report.run(Check::Billboards, tier, |found| {
-        let mut world = renderer.load(bundle, lineup.chained())?;
-        billboards::check(found, renderer, &mut world, columns)
+        let mut gpu_scene = renderer.load(bundle, lineup.chained())?;
+        billboards::check(found, renderer, &mut gpu_scene, columns)
     });
     report.run(Check::Switch, tier, |found| {
-        let mut world = renderer.load(bundle, lineup.chained())?;
-        switch::check(found, renderer, &mut world, columns, &bundle.index)
+        let mut gpu_scene = renderer.load(bundle, lineup.chained())?;
+        switch::check(found, renderer, &mut gpu_scene, columns, &bundle.index)
     })
 }

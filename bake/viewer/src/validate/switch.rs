@@ -5,7 +5,7 @@ use super::report::Findings;
 use crate::Result;
 use crate::camera::{Camera, direction};
 use crate::lineup::{Column, billboard_primitive};
-use crate::render::{Renderer, World};
+use crate::render::{GpuScene, Renderer};
 use crate::view::View;
 use bake_bundle::extras::Keyword;
 use bake_bundle::index::{Index, Picture};
@@ -17,31 +17,31 @@ const SIDES: u32 = 10;
 /// The screen that it is seen on, in rows of pixels.
 const SCREEN: f32 = 1080.0;
 
-/// `world` is a chained line-up.
+/// `gpu_scene` is a chained line-up.
 pub fn check(
     found: &mut Findings,
     renderer: &mut Renderer,
-    world: &mut World,
+    gpu_scene: &mut GpuScene,
     columns: &[&Column],
     index: &Index,
 ) -> Result<()> {
     for column in columns {
         let picture = index.variants.get(&column.label).and_then(|variant| variant.billboard);
-        let switch = Switch::of(world, column).filter(|_| picture == Some(Picture::Rendered));
+        let switch = Switch::of(gpu_scene, column).filter(|_| picture == Some(Picture::Rendered));
         let Some(switch @ Switch { distance, views, .. }) = switch else { continue };
         found.examined(1);
-        let seen = switch.mismatch(renderer, world, SIDES)?;
+        let seen = switch.mismatch(renderer, gpu_scene, SIDES)?;
         found.report.switches.insert(column.label.clone(), seen);
         if !seen.exceeds(TOLERANCE) {
             continue;
         }
         // A lopsided tree differs between two views, and a coarse LOD from the full mesh, however true the
         // billboard is. So it is at fault only if its own views differ from the mesh that they show.
-        switch.skip_coarse_lods(world);
-        let node = Some(&*world.scene.batches[switch.batch].name);
+        switch.skip_coarse_lods(gpu_scene);
+        let node = Some(&*gpu_scene.scene.batches[switch.batch].name);
         let cause =
             format!("at {distance:.0} m the billboard of `{}` differs from its mesh by {seen}", column.label);
-        if switch.mismatch(renderer, world, views)?.exceeds(TOLERANCE) {
+        if switch.mismatch(renderer, gpu_scene, views)?.exceeds(TOLERANCE) {
             found.fault(node, cause);
         } else {
             found.warning(
@@ -65,9 +65,9 @@ pub struct Switch {
 
 impl Switch {
     /// None unless the column has a mesh, and ends in a billboard.
-    pub fn of(world: &World, column: &Column) -> Option<Self> {
-        let billboard = billboard_primitive(&world.scene, column.batches.end - 1)?;
-        let extras = &world.scene.materials[billboard.material].extras;
+    pub fn of(gpu_scene: &GpuScene, column: &Column) -> Option<Self> {
+        let billboard = billboard_primitive(&gpu_scene.scene, column.batches.end - 1)?;
+        let extras = &gpu_scene.scene.materials[billboard.material].extras;
         Some(Self {
             batch: column.batches.start,
             distance: *column.distances.last()?,
@@ -77,8 +77,8 @@ impl Switch {
     }
 
     /// Keeps the full mesh, which the billboard is a picture of, all the way to the switch.
-    pub fn skip_coarse_lods(&self, world: &mut World) {
-        let lods = &mut world.scene.batches[self.batch].extras.lods;
+    pub fn skip_coarse_lods(&self, gpu_scene: &mut GpuScene) {
+        let lods = &mut gpu_scene.scene.batches[self.batch].extras.lods;
         lods.iter_mut().for_each(|lod| lod.distance = self.distance);
     }
 
@@ -86,20 +86,21 @@ impl Switch {
     pub fn billboard_and_mesh(
         &self,
         renderer: &mut Renderer,
-        world: &World,
+        gpu_scene: &GpuScene,
         yaw: f32,
         sun: Vec3,
     ) -> Result<[Appearance; 2]> {
-        let mut at = |share: f32| self.appearance(renderer, world, yaw, share * self.distance, sun);
+        let mut at = |share: f32| self.appearance(renderer, gpu_scene, yaw, share * self.distance, sun);
         Ok([at(1.001)?, at(0.999)?])
     }
 
     /// Compares the billboard with the mesh from all around.
-    fn mismatch(&self, renderer: &mut Renderer, world: &World, sides: u32) -> Result<Mismatch> {
+    fn mismatch(&self, renderer: &mut Renderer, gpu_scene: &GpuScene, sides: u32) -> Result<Mismatch> {
         // A baked picture has one sun for every side, so it can match a mesh under the real one only on the whole.
         let sides = if self.is_baked { SIDES } else { sides };
         let sun = direction(View::SUN[0], View::SUN[1]);
-        let pairs = yaws(sides).map(|yaw| self.billboard_and_mesh(renderer, world, yaw, sun).map(Into::into));
+        let pairs =
+            yaws(sides).map(|yaw| self.billboard_and_mesh(renderer, gpu_scene, yaw, sun).map(Into::into));
         let (billboard, mesh): (Vec<_>, Vec<_>) = pairs.collect::<Result<Vec<(_, _)>>>()?.into_iter().unzip();
         Ok(match self.is_baked {
             true => Appearance::sum(&billboard).against(Appearance::sum(&mesh)),
@@ -111,12 +112,12 @@ impl Switch {
     fn appearance(
         &self,
         renderer: &mut Renderer,
-        world: &World,
+        gpu_scene: &GpuScene,
         yaw: f32,
         distance: f32,
         sun: Vec3,
     ) -> Result<Appearance> {
-        let batch = &world.scene.batches[self.batch];
+        let batch = &gpu_scene.scene.batches[self.batch];
         let (bounds, pivot) = (batch.extras.bounds, batch.instances[0].pivot.as_vec3());
         let level = direction(yaw, 0.0) * distance + Vec3::Y * bounds.center.y;
         let mut camera = Camera::new(pivot + level.normalize_or_zero() * distance, bounds.center);
@@ -125,7 +126,7 @@ impl Switch {
         camera.field_of_view = 2.0 * slope.atan().to_degrees();
         let size = [(pixels as u32).clamp(32, 256); 2];
         Ok(Appearance::of(
-            &renderer.picture(world, &View { sun, ..View::alone(self.batch, camera) }, size)?.0,
+            &renderer.picture(gpu_scene, &View { sun, ..View::alone(self.batch, camera) }, size)?.0,
         ))
     }
 }

@@ -5,7 +5,7 @@ use super::sheet::{Sheet, TILE};
 use crate::Result;
 use crate::camera::{Camera, direction};
 use crate::lineup::Column;
-use crate::render::{Renderer, World};
+use crate::render::{GpuScene, Renderer};
 use crate::view::{Look, View};
 use bake_bundle::index::Index;
 use bake_bundle::reader::{BatchKind, Scene};
@@ -15,13 +15,13 @@ use std::collections::BTreeSet;
 /// Yaw and pitch. One is from below and one from above, so that even a single flat face shows in some.
 const SIDES: [[f32; 2]; 4] = [[0.0, 8.0], [-100.0, 8.0], [160.0, -8.0], [50.0, 50.0]];
 
-pub fn check_representatives(found: &mut Findings, world: &World) {
+pub fn check_representatives(found: &mut Findings, gpu_scene: &GpuScene) {
     let mut seen = BTreeSet::new();
-    for (batch, models) in world.scene.batches.iter().zip(&world.lods) {
-        for (lod, &model) in models.iter().enumerate().filter(|&(_, model)| seen.insert(model)) {
-            found.examined(world.models[model].parts.len());
-            for part in world.models[model].parts.iter().filter(|part| part.pink) {
-                let material = &world.scene.materials[part.material];
+    for (batch, meshes) in gpu_scene.scene.batches.iter().zip(&gpu_scene.lods) {
+        for (lod, &mesh) in meshes.iter().enumerate().filter(|&(_, mesh)| seen.insert(mesh)) {
+            found.examined(gpu_scene.meshes[mesh].primitives.len());
+            for primitive in gpu_scene.meshes[mesh].primitives.iter().filter(|primitive| primitive.pink) {
+                let material = &gpu_scene.scene.materials[primitive.material];
                 let keywords: Vec<_> = material.extras.keywords.0.iter().map(|keyword| &*keyword.0).collect();
                 let cause = format!(
                     "LOD {lod} is pink: materials.gltf has nothing with the layout and keywords of `{}` [{}]",
@@ -61,26 +61,26 @@ pub fn check_listing(found: &mut Findings, scene: &Scene, index: &Index) {
     }
 }
 
-/// `world` is a line-up.
+/// `gpu_scene` is a line-up.
 pub fn check(
     found: &mut Findings,
     renderer: &mut Renderer,
-    world: &World,
+    gpu_scene: &GpuScene,
     columns: &[&Column],
     sheet: &mut Sheet,
 ) -> Result<()> {
     for column in columns {
-        let first = &world.scene.batches[column.batches.start];
+        let first = &gpu_scene.scene.batches[column.batches.start];
         let mut cards = Vec::new();
         for (lod, index) in column.batches.clone().enumerate() {
             found.examined(1);
-            let batch = &world.scene.batches[index];
+            let batch = &gpu_scene.scene.batches[index];
             // Every LOD is framed as the first is, so that they can be compared.
             let shift = (batch.instances[0].pivot - first.instances[0].pivot).as_vec3();
             let side = |[yaw, pitch]: [f32; 2]| {
                 let camera = Camera::framing(&first.extras.bounds, direction(yaw, pitch), 1.0);
                 let view = View::alone(index, Camera::new(camera.eye + shift, camera.target + shift));
-                renderer.picture(world, &view, [TILE; 2]).map(|(picture, _)| picture)
+                renderer.picture(gpu_scene, &view, [TILE; 2]).map(|(picture, _)| picture)
             };
             let pictures = SIDES.into_iter().map(side).collect::<Result<Vec<_>>>()?;
             let is_blank = |picture: &RgbaImage| picture.pixels().all(|pixel| pixel[3] == 0);
@@ -88,7 +88,7 @@ pub fn check(
                 found.fault(Some(&batch.name), format!("LOD {lod} of `{}` draws no pixels", column.label));
             }
             let triangles: u64 =
-                world.scene.meshes[batch.mesh].primitives.iter().map(|p| p.triangles()).sum();
+                gpu_scene.scene.meshes[batch.mesh].primitives.iter().map(|p| p.triangles()).sum();
             let from = lod.checked_sub(1).map(|lod| format!(", from {:.0} m", column.distances[lod]));
             cards.push((
                 format!("{}\nLOD {lod}, {triangles} triangles{}", column.label, from.unwrap_or_default()),

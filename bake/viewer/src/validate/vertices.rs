@@ -3,7 +3,7 @@
 use super::report::Findings;
 use crate::Result;
 use crate::camera::{Camera, corners};
-use crate::render::{Pose, Renderer, World};
+use crate::render::{GpuScene, Pose, Renderer};
 use crate::view::{Look, View};
 use bake_bundle::billboard::{self, Eye};
 use bake_bundle::reader::{Batch, BatchKind, Instance};
@@ -15,11 +15,15 @@ use std::collections::BTreeSet;
 /// Vertices that are read back at once.
 const CHUNK: usize = 1 << 20;
 
-pub fn check(found: &mut Findings, renderer: &mut Renderer, world: &World) -> Result<()> {
-    let view =
-        View { moment: strongest(world, 0.0), ..View::new(Camera::new(Vec3::Z, Vec3::ZERO), Look::Neutral) };
-    let poses: Vec<_> =
-        (0..world.scene.batches.len()).into_par_iter().flat_map_iter(|batch| poses(world, batch)).collect();
+pub fn check(found: &mut Findings, renderer: &mut Renderer, gpu_scene: &GpuScene) -> Result<()> {
+    let view = View {
+        moment: strongest(gpu_scene, 0.0),
+        ..View::new(Camera::new(Vec3::Z, Vec3::ZERO), Look::Neutral)
+    };
+    let poses: Vec<_> = (0..gpu_scene.scene.batches.len())
+        .into_par_iter()
+        .flat_map_iter(|batch| poses(gpu_scene, batch))
+        .collect();
     let (mut rest, mut faulty) = (&poses[..], BTreeSet::new());
     while !rest.is_empty() {
         let mut ends = vec![0];
@@ -28,49 +32,49 @@ pub fn check(found: &mut Findings, renderer: &mut Renderer, world: &World) -> Re
             if start >= CHUNK {
                 break;
             }
-            ends.push(start + pose.primitive(world).positions().len());
+            ends.push(start + pose.primitive(gpu_scene).positions().len());
         }
         let poses = rest.split_off(..ends.len() - 1).expect("there is an end for each pose");
-        let offsets = renderer.probe(world, &view, poses)?;
+        let offsets = renderer.probe(gpu_scene, &view, poses)?;
         found.examined(offsets.len());
         for (pose, range) in poses.iter().zip(ends.windows(2)) {
             let vertices = offsets[range[0]..range[1]].par_iter().with_min_len(4096).enumerate();
-            let judge = judge(world, pose);
-            if let Some(cause) = vertices.find_map_first(|(vertex, &offset)| judge(vertex, offset))
+            let fault = vertex_fault(gpu_scene, pose);
+            if let Some(cause) = vertices.find_map_first(|(vertex, &offset)| fault(vertex, offset))
                 && faulty.insert(pose.batch)
             {
-                found.fault(Some(&world.scene.batches[pose.batch].name), cause);
+                found.fault(Some(&gpu_scene.scene.batches[pose.batch].name), cause);
             }
         }
     }
     Ok(())
 }
 
-fn strongest(world: &World, time: f32) -> Moment {
-    Moment { time, strength: world.wind.map_or(0.0, |wind| wind.max_strength), weather: Weather::STORM }
+fn strongest(gpu_scene: &GpuScene, time: f32) -> Moment {
+    Moment { time, strength: gpu_scene.wind.map_or(0.0, |wind| wind.max_strength), weather: Weather::STORM }
 }
 
-fn wind_toward(world: &World, heading: Vec2) -> Wind {
-    Wind { direction: heading.x.atan2(heading.y).to_degrees(), ..world.wind.unwrap_or_default() }
+fn wind_toward(gpu_scene: &GpuScene, heading: Vec2) -> Wind {
+    Wind { direction: heading.x.atan2(heading.y).to_degrees(), ..gpu_scene.wind.unwrap_or_default() }
 }
 
 /// Every primitive of every LOD, on the instances nearest to leaving the bounds, blown outward by their
 /// strongest gust, and with billboards turned to reach out too.
-fn poses(world: &World, index: usize) -> Vec<Pose> {
-    let (scene, batch) = (&world.scene, &world.scene.batches[index]);
+fn poses(gpu_scene: &GpuScene, index: usize) -> Vec<Pose> {
+    let (scene, batch) = (&gpu_scene.scene, &gpu_scene.scene.batches[index]);
     let mut poses = Vec::new();
     let mut posed = BTreeSet::new();
-    for (outermost, heading) in outermost(world, batch) {
+    for (outermost, heading) in outermost(gpu_scene, batch) {
         let instance = batch.instances[outermost];
-        let time = peak_time(world, batch, &instance, heading);
+        let time = peak_time(gpu_scene, batch, &instance, heading);
         let eye = vec3(-heading.y, 0.0, heading.x);
         for (lod, mesh) in batch.meshes().enumerate() {
-            for (part, primitive) in scene.meshes[mesh].primitives.iter().enumerate() {
+            for (number, primitive) in scene.meshes[mesh].primitives.iter().enumerate() {
                 let sways =
                     scene.materials[primitive.material].extras.keywords.wind_class() != WindClass::Still;
                 let varies = sways || scene.billboard_offsets(primitive).is_some();
-                if posed.insert((outermost, lod, part)) || varies {
-                    poses.push(Pose { batch: index, lod, part, instance, eye, time, heading });
+                if posed.insert((outermost, lod, number)) || varies {
+                    poses.push(Pose { batch: index, lod, primitive: number, instance, eye, time, heading });
                 }
             }
         }
@@ -79,12 +83,13 @@ fn poses(world: &World, index: usize) -> Vec<Pose> {
 }
 
 /// For each face of the box, and for the sphere, the instance that comes nearest to it and the way out.
-fn outermost(world: &World, batch: &Batch) -> Vec<(usize, Vec2)> {
+fn outermost(gpu_scene: &GpuScene, batch: &Batch) -> Vec<(usize, Vec2)> {
     let level = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y];
     if batch.instances.len() == 1 {
         return level.map(|heading| (0, heading)).into();
     }
-    let (shape, center) = (world.scene.extent(&world.scene.meshes[batch.mesh]), batch.extras.bounds.center);
+    let (shape, center) =
+        (gpu_scene.scene.extent(&gpu_scene.scene.meshes[batch.mesh]), batch.extras.bounds.center);
     let mut best = [(f32::MIN, 0); 7];
     for (index, instance) in batch.instances.iter().enumerate() {
         for corner in corners(&shape) {
@@ -100,8 +105,8 @@ fn outermost(world: &World, batch: &Batch) -> Vec<(usize, Vec2)> {
 }
 
 /// When, in the ten minutes that its gusts take to repeat, the wind takes a plant's top furthest.
-fn peak_time(world: &World, batch: &Batch, instance: &Instance, heading: Vec2) -> f32 {
-    let trees = world.scene.meshes[batch.mesh]
+fn peak_time(gpu_scene: &GpuScene, batch: &Batch, instance: &Instance, heading: Vec2) -> f32 {
+    let trees = gpu_scene.scene.meshes[batch.mesh]
         .primitives
         .iter()
         .filter(|_| matches!(batch.kind, BatchKind::MergedBillboards { .. }));
@@ -109,21 +114,21 @@ fn peak_time(world: &World, batch: &Batch, instance: &Instance, heading: Vec2) -
         .flat_map(|trees| trees.positions())
         .max_by(|a, b| a.xz().dot(heading).total_cmp(&b.xz().dot(heading)));
     let (pivot, wind) =
-        (instance.place(outermost.copied().unwrap_or_default()).as_vec3(), wind_toward(world, heading));
+        (instance.place(outermost.copied().unwrap_or_default()).as_vec3(), wind_toward(gpu_scene, heading));
     let top =
-        |time| wind.sway(WindClass::Foliage, strongest(world, time), pivot, Vec3::Y * wind.canopy_height);
+        |time| wind.sway(WindClass::Foliage, strongest(gpu_scene, time), pivot, Vec3::Y * wind.canopy_height);
     let times = (0..400).map(|step| step as f32 * 1.57).map(|time| (top(time).xz().dot(heading), time));
     times.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |(_, time)| time)
 }
 
 /// Says what is wrong with a vertex of `pose` that the shader put at some offset from the instance's pivot.
-fn judge<'a>(world: &'a World, pose: &'a Pose) -> impl Fn(usize, Vec3) -> Option<String> + 'a {
-    let (primitive, Pose { instance, lod, .. }) = (pose.primitive(world), pose);
-    let (positions, quads) = (primitive.positions(), world.scene.billboard_offsets(primitive));
-    let class = world.scene.materials[primitive.material].extras.keywords.wind_class();
-    let (wind, moment) = (wind_toward(world, pose.heading), strongest(world, pose.time));
+fn vertex_fault<'a>(gpu_scene: &'a GpuScene, pose: &'a Pose) -> impl Fn(usize, Vec3) -> Option<String> + 'a {
+    let (primitive, Pose { instance, lod, .. }) = (pose.primitive(gpu_scene), pose);
+    let (positions, quads) = (primitive.positions(), gpu_scene.scene.billboard_offsets(primitive));
+    let class = gpu_scene.scene.materials[primitive.material].extras.keywords.wind_class();
+    let (wind, moment) = (wind_toward(gpu_scene, pose.heading), strongest(gpu_scene, pose.time));
     let eye = Eye { position: pose.eye.extend(0.0), right: Vec3::X };
-    let (origin, bounds) = (instance.pivot.as_vec3(), world.scene.batches[pose.batch].extras.bounds);
+    let (origin, bounds) = (instance.pivot.as_vec3(), gpu_scene.scene.batches[pose.batch].extras.bounds);
     move |vertex, drawn| {
         let (mut foot, mut offset) = (Vec3::ZERO, instance.offset(positions[vertex]));
         if let Some(quads) = quads {

@@ -73,9 +73,9 @@ impl Display {
         let output = frame
             .texture
             .create_view(&wgpu::TextureViewDescriptor { format: Some(self.format()), ..Default::default() });
-        let stage = &mut session.stage;
-        let stats = stage.renderer.draw(&stage.world, &stage.view, &output, size);
-        stage.view.previous = (stage.view.camera, stage.view.moment.time);
+        let viewer = &mut session.viewer;
+        let stats = viewer.renderer.draw(&viewer.gpu_scene, &viewer.view, &output, size);
+        viewer.view.previous = (viewer.view.camera, viewer.view.moment.time);
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
         // The caption is a frame behind, so even a paused viewer draws once more.
@@ -130,7 +130,7 @@ impl Display {
         }
         let (card, zoom) = (text::card(&caption), self.window.scale_factor().round().max(1.0) as u32);
         let card = imageops::resize(&card, card.width() * zoom, card.height() * zoom, imageops::Nearest);
-        session.stage.renderer.set_caption(&card);
+        session.viewer.renderer.set_caption(&card);
         self.caption = caption;
     }
 }

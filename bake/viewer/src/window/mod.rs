@@ -4,11 +4,10 @@ mod controls;
 mod display;
 mod session;
 
-pub use session::KEYS;
+pub use session::{KEYS, Notice};
 
-use crate::camera::Camera;
+use crate::options::Options;
 use crate::render::Setup;
-use crate::stage::Options;
 use crate::{Error, Result};
 use bake_bundle::Bundle;
 use controls::Controls;
@@ -24,15 +23,6 @@ use winit::window::WindowId;
 /// How often to look for a new bake. Polling one small file is not thrown by a folder being swapped.
 const POLL: Duration = Duration::from_millis(100);
 
-/// What an open viewer has to say.
-pub enum Notice {
-    Reloaded,
-    /// A bundle could not be loaded, and the last good one is still shown.
-    Failed(Error),
-    /// The user asked where the camera is.
-    Camera(Camera),
-}
-
 /// Shows a bundle until the window is closed. Call it on the main thread.
 pub fn open_window(bundle: &Bundle, options: &Options, notify: &dyn Fn(Notice)) -> Result<()> {
     bundle.tier(options.tier.as_deref())?;
@@ -45,7 +35,7 @@ struct App<'a> {
     bundle: &'a Bundle,
     options: &'a Options,
     notify: &'a dyn Fn(Notice),
-    open: Option<Viewer>,
+    open: Option<OpenWindow>,
     result: Result<()>,
 }
 
@@ -53,12 +43,12 @@ impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.open.is_none() {
             self.result =
-                Viewer::open(events, self.bundle, self.options).map(|viewer| self.open = Some(viewer));
+                OpenWindow::open(events, self.bundle, self.options).map(|window| self.open = Some(window));
         }
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(viewer) = &mut self.open else { return };
+        let Some(window) = &mut self.open else { return };
         match event {
             WindowEvent::CloseRequested
             | WindowEvent::Destroyed
@@ -67,24 +57,24 @@ impl ApplicationHandler for App<'_> {
                 is_synthetic: false,
                 ..
             } => events.exit(),
-            WindowEvent::RedrawRequested if self.result.is_ok() => self.result = viewer.draw(),
-            event => viewer.input(event).into_iter().for_each(self.notify),
+            WindowEvent::RedrawRequested if self.result.is_ok() => self.result = window.draw(),
+            event => window.input(event).into_iter().for_each(self.notify),
         }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let (Some(viewer), Ok(())) = (&mut self.open, &self.result) else { return events.exit() };
-        if viewer.polled.elapsed() >= POLL {
-            viewer.polled = Instant::now();
-            if let Some(notice) = viewer.session.follow() {
+        let (Some(window), Ok(())) = (&mut self.open, &self.result) else { return events.exit() };
+        if window.polled.elapsed() >= POLL {
+            window.polled = Instant::now();
+            if let Some(notice) = window.session.follow() {
                 (self.notify)(notice);
-                viewer.display.window.request_redraw();
+                window.display.window.request_redraw();
             }
-            if !viewer.session.paused {
-                viewer.display.window.request_redraw();
+            if !window.session.paused {
+                window.display.window.request_redraw();
             }
         }
-        events.set_control_flow(ControlFlow::WaitUntil(viewer.polled + POLL));
+        events.set_control_flow(ControlFlow::WaitUntil(window.polled + POLL));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
@@ -93,7 +83,7 @@ impl ApplicationHandler for App<'_> {
     }
 }
 
-struct Viewer {
+struct OpenWindow {
     session: Session,
     display: Display,
     controls: Controls,
@@ -101,7 +91,7 @@ struct Viewer {
     polled: Instant,
 }
 
-impl Viewer {
+impl OpenWindow {
     fn open(events: &ActiveEventLoop, bundle: &Bundle, options: &Options) -> Result<Self> {
         let display = Display::open(events, options.size)?;
         let setup = Setup { motion: true, format: display.format(), ..options.setup() };
@@ -119,7 +109,7 @@ impl Viewer {
         // After a pause or a load, go on from where things were.
         let seconds = std::mem::replace(&mut self.drawn, Instant::now()).elapsed().as_secs_f32().min(0.1);
         self.session.advance(seconds);
-        let flying = self.controls.fly(&mut self.session.stage.view.camera, seconds);
+        let flying = self.controls.fly(&mut self.session.viewer.view.camera, seconds);
         // A hidden window has no display to pace it, and waits for the next poll instead.
         if self.display.draw(&mut self.session)? && (flying || !self.session.paused) {
             self.display.window.request_redraw();
@@ -128,7 +118,7 @@ impl Viewer {
     }
 
     fn input(&mut self, event: WindowEvent) -> Option<Notice> {
-        let (camera, controls) = (&mut self.session.stage.view.camera, &mut self.controls);
+        let (camera, controls) = (&mut self.session.viewer.view.camera, &mut self.controls);
         self.display.window.request_redraw();
         match event {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {

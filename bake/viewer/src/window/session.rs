@@ -1,11 +1,12 @@
 //! What an open viewer shows, and how keys, the clock and new bakes change it.
 
-use super::Notice;
+use crate::camera::Camera;
 use crate::gpu::Gpu;
+use crate::options::Options;
 use crate::render::Setup;
-use crate::stage::{Options, Stage};
 use crate::view::Show;
-use crate::{Result, viewpoint};
+use crate::viewer::Viewer;
+use crate::{Error, Result, viewpoint};
 use bake_bundle::Bundle;
 use bake_bundle::index::INDEX_FILE;
 use bake_bundle::wind::Weather;
@@ -26,8 +27,17 @@ H            this help      Esc    quit";
 /// Seconds that one weather takes to become the next.
 const WEATHER_CHANGE: f32 = 3.0;
 
+/// What an open viewer has to say.
+pub enum Notice {
+    Reloaded,
+    /// A bundle could not be loaded, and the last good one is still shown.
+    Failed(Error),
+    /// The user asked where the camera is.
+    Camera(Camera),
+}
+
 pub struct Session {
-    pub stage: Stage,
+    pub viewer: Viewer,
     pub options: Options,
     pub paused: bool,
     pub help: bool,
@@ -42,15 +52,15 @@ pub struct Session {
 
 impl Session {
     pub fn new(gpu: &Gpu, setup: Setup, bundle: &Bundle, options: &Options) -> Result<Self> {
-        let stage = Stage::new(gpu, setup, bundle, options)?;
+        let viewer = Viewer::new(gpu, setup, bundle, options)?;
         let (bundle, change) = (bundle.clone(), (options.weather, 1.0));
         let (paused, help, trouble, seen) = Default::default();
-        Ok(Self { stage, options: options.clone(), paused, help, trouble, bundle, seen, change })
+        Ok(Self { viewer, options: options.clone(), paused, help, trouble, bundle, seen, change })
     }
 
     /// The bundle, and every setting that is not at its default.
     pub fn title(&self) -> String {
-        let (view, name) = (&self.stage.view, self.bundle.folder().file_name().unwrap_or_default());
+        let (view, name) = (&self.viewer.view, self.bundle.folder().file_name().unwrap_or_default());
         let tier = self.bundle.tier(self.options.tier.as_deref()).map_or("", |tier| &tier.name);
         let weather = Weather::NAMED[self.weather_index()].0;
         let states = [
@@ -67,14 +77,14 @@ impl Session {
 
     pub fn advance(&mut self, seconds: f32) {
         let seconds = if self.paused { 0.0 } else { seconds };
-        let moment = &mut self.stage.view.moment;
+        let moment = &mut self.viewer.view.moment;
         self.change.1 += seconds / WEATHER_CHANGE;
         moment.time += seconds;
         moment.weather = self.change.0.blend(self.options.weather, self.change.1);
     }
 
     pub fn press(&mut self, key: KeyCode) -> Option<Notice> {
-        let view = &mut self.stage.view;
+        let view = &mut self.viewer.view;
         let toggled = |show| if view.show == show { Show::Color } else { show };
         match key {
             KeyCode::Space => self.paused ^= true,
@@ -84,7 +94,7 @@ impl Session {
             KeyCode::KeyL => view.show = toggled(Show::Lods),
             KeyCode::KeyM => view.show = toggled(Show::Motion),
             KeyCode::KeyC => return Some(Notice::Camera(view.camera)),
-            KeyCode::Home => view.camera = viewpoint::first_camera(&self.stage.world, &self.options),
+            KeyCode::Home => view.camera = viewpoint::first_camera(&self.viewer.gpu_scene, &self.options),
             KeyCode::KeyR => {
                 self.change = (view.moment.weather, 0.0);
                 self.options.weather = Weather::NAMED[(self.weather_index() + 1) % Weather::NAMED.len()].1;
@@ -118,14 +128,14 @@ impl Session {
     }
 
     fn load(&mut self, bundle: Bundle, options: Options) -> Option<Notice> {
-        if let Err(error) = self.stage.reload(&bundle, &options) {
+        if let Err(error) = self.viewer.reload(&bundle, &options) {
             return self.fail(error);
         }
         (self.bundle, self.options, self.trouble) = (bundle, options, None);
         None
     }
 
-    fn fail(&mut self, error: crate::Error) -> Option<Notice> {
+    fn fail(&mut self, error: Error) -> Option<Notice> {
         self.trouble = Some(error.to_string());
         Some(Notice::Failed(error))
     }

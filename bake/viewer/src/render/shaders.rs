@@ -11,17 +11,17 @@ pub const MATERIAL: u32 = 1;
 pub const LAYER: u32 = 2;
 pub const SHADOWS: u32 = 3;
 
-pub struct Layouts {
+pub struct Shaders {
     pub frame: BindGroupLayout,
     pub material: BindGroupLayout,
     pub layer: BindGroupLayout,
     pub shadows: BindGroupLayout,
     pub display: BindGroupLayout,
-    pub scene_shader: wgpu::ShaderModule,
-    pub display_shader: wgpu::ShaderModule,
+    pub scene_module: wgpu::ShaderModule,
+    pub display_module: wgpu::ShaderModule,
 }
 
-impl Layouts {
+impl Shaders {
     pub fn new(gpu: &Gpu) -> Self {
         let group = |types: &[BindingType]| {
             let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
@@ -55,8 +55,8 @@ impl Layouts {
                 BindingType::Sampler(SamplerBindingType::Comparison),
             ]),
             display: group(&[image, image]),
-            scene_shader: shader(scene_source()),
-            display_shader: shader(source(&[include_str!("shaders/display.wgsl")])),
+            scene_module: shader(scene_source()),
+            display_module: shader(source(&[include_str!("shaders/display.wgsl")])),
         }
     }
 }
@@ -77,72 +77,6 @@ fn source(own: &[&str]) -> String {
     let shared =
         [wind::WGSL, billboard::WGSL, thinning::WGSL, FLAGS_WGSL, include_str!("shaders/frame.wgsl")];
     [&shared, own].concat().concat()
-}
-
-/// A render pipeline, described by no more than what differs between ours.
-pub struct Recipe<'a> {
-    pub shader: &'a wgpu::ShaderModule,
-    pub groups: &'a [Option<&'a BindGroupLayout>],
-    pub vertex: &'a str,
-    pub fragment: Option<&'a str>,
-    pub constants: &'a [(&'a str, f64)],
-    pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
-    pub primitive: wgpu::PrimitiveState,
-    pub depth: Option<wgpu::DepthStencilState>,
-    pub color: Option<wgpu::ColorTargetState>,
-    pub samples: u32,
-}
-
-impl<'a> Recipe<'a> {
-    pub fn new(
-        shader: &'a wgpu::ShaderModule,
-        groups: &'a [Option<&'a BindGroupLayout>],
-        vertex: &'a str,
-    ) -> Self {
-        let (fragment, constants, buffers, primitive, depth, color) = Default::default();
-        Self { shader, groups, vertex, fragment, constants, buffers, primitive, depth, color, samples: 1 }
-    }
-
-    pub fn build(self, gpu: &Gpu) -> wgpu::RenderPipeline {
-        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: self.groups, ..Default::default() };
-        let options = wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };
-        let targets: Vec<_> = self.color.into_iter().map(Some).collect();
-        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(self.vertex),
-            layout: Some(&gpu.device.create_pipeline_layout(&layout)),
-            vertex: wgpu::VertexState {
-                module: self.shader,
-                entry_point: Some(self.vertex),
-                compilation_options: options.clone(),
-                buffers: self.buffers,
-            },
-            fragment: self.fragment.map(|entry| wgpu::FragmentState {
-                module: self.shader,
-                entry_point: Some(entry),
-                compilation_options: options,
-                targets: &targets,
-            }),
-            primitive: self.primitive,
-            depth_stencil: self.depth,
-            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
-            multiview_mask: None,
-            cache: None,
-        })
-    }
-}
-
-pub const LIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
-pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-
-/// Greater depth is nearer, for the camera and for the sun.
-pub fn depth_state(compare: wgpu::CompareFunction, write: bool) -> wgpu::DepthStencilState {
-    wgpu::DepthStencilState {
-        format: DEPTH_FORMAT,
-        depth_write_enabled: Some(write),
-        depth_compare: Some(compare),
-        stencil: Default::default(),
-        bias: Default::default(),
-    }
 }
 
 #[cfg(test)]

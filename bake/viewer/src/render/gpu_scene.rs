@@ -3,7 +3,7 @@
 use super::Renderer;
 use super::pipelines::Passes;
 use super::uniforms;
-use super::vertices::Geometry;
+use super::vertices::GpuGeometry;
 use crate::Result;
 use bake_bundle::extras::Keyword;
 use bake_bundle::index::Layer;
@@ -15,7 +15,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
-pub struct World {
+pub struct GpuScene {
     pub scene: Scene,
     /// Images that could not be loaded, and are drawn white.
     pub faults: Vec<reader::Error>,
@@ -24,40 +24,39 @@ pub struct World {
     pub(crate) wind: Option<Wind>,
     pub(super) layers: BTreeMap<String, Layer>,
     pub(super) materials: Vec<wgpu::BindGroup>,
-    pub(crate) models: Vec<Model>,
-    /// For each batch, the model of each LOD.
+    pub(crate) meshes: Vec<GpuMesh>,
+    /// For each batch, the index in [`Self::meshes`] of each LOD.
     pub(crate) lods: Vec<Vec<usize>>,
     /// Each batch's box, for the overlay.
     pub(super) boxes: wgpu::Buffer,
 }
 
-/// A mesh as one layer draws it. The batches that share a model are drawn together.
-pub(crate) struct Model {
-    pub parts: Vec<Part>,
+/// A mesh as one layer draws it. The batches that share one are drawn together.
+pub(crate) struct GpuMesh {
+    pub primitives: Vec<GpuPrimitive>,
     /// How far from its pivot an instance of scale 1 reaches, without wind.
     pub(super) radius: f32,
     /// The same, but on the level.
     pub(super) crown: f32,
     /// A billboard that is lit at run time.
     pub(super) is_relit: bool,
-    /// Models likely to hide others come first.
+    /// Meshes likely to hide others come first.
     pub(super) order: usize,
     /// Where it is, for sorting what is translucent.
     pub(super) center: Vec3,
     pub(super) layer: wgpu::BindGroup,
 }
 
-/// One primitive of a model.
-pub(crate) struct Part {
+pub(crate) struct GpuPrimitive {
     pub material: usize,
     /// It has no representative.
     pub pink: bool,
     pub(super) blended: bool,
-    pub(super) geometry: Geometry,
+    pub(super) geometry: GpuGeometry,
     pub(super) passes: Passes,
 }
 
-impl World {
+impl GpuScene {
     /// The furthest that any wind takes a vertex.
     pub(super) fn sway(&self) -> f32 {
         let reach = self.wind.map(|wind| wind.reach(WindClass::Foliage, f32::INFINITY)).unwrap_or_default();
@@ -76,13 +75,13 @@ impl World {
 
 impl Renderer {
     /// Uploads a scene of `bundle`. Call [`Self::prepare`] first, or all of it is pink.
-    pub fn load(&mut self, bundle: &Bundle, scene: Scene) -> Result<World> {
+    pub fn load(&mut self, bundle: &Bundle, scene: Scene) -> Result<GpuScene> {
         self.shadows.forget();
         let (materials, faults) = self.load_materials(bundle, &scene);
-        let (models, lods) = self.load_models(bundle, &scene);
+        let (meshes, lods) = self.load_meshes(bundle, &scene);
         let boxes: Vec<_> =
             scene.batches.iter().map(|batch| [batch.extras.bounds.min, batch.extras.bounds.max]).collect();
-        let world = World {
+        let gpu_scene = GpuScene {
             bounds: Bounds::around(boxes.iter().flatten().copied()),
             boxes: self.gpu.buffer(wgpu::BufferUsages::VERTEX, &boxes),
             wind: bundle.index.wind,
@@ -90,19 +89,20 @@ impl Renderer {
             scene,
             faults,
             materials,
-            models,
+            meshes,
             lods,
         };
-        self.gpu.check().map(|()| world)
+        self.gpu.check().map(|()| gpu_scene)
     }
 
-    fn load_models(&mut self, bundle: &Bundle, scene: &Scene) -> (Vec<Model>, Vec<Vec<usize>>) {
+    fn load_meshes(&mut self, bundle: &Bundle, scene: &Scene) -> (Vec<GpuMesh>, Vec<Vec<usize>>) {
         let upload = |mesh: &Mesh| {
-            let geometries = mesh.primitives.iter().map(|primitive| Geometry::upload(&self.gpu, primitive));
+            let geometries =
+                mesh.primitives.iter().map(|primitive| GpuGeometry::upload(&self.gpu, primitive));
             (geometries.collect::<Vec<_>>(), scene.extent(mesh))
         };
-        let meshes: Vec<_> = scene.meshes.par_iter().map(upload).collect();
-        let (mut models, mut known, mut layers) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
+        let uploaded: Vec<_> = scene.meshes.par_iter().map(upload).collect();
+        let (mut meshes, mut known, mut layers) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         let mut lods = vec![Vec::new(); scene.batches.len()];
         for (batch, lods) in scene.batches.iter().zip(&mut lods) {
             let name = &batch.extras.layer;
@@ -112,9 +112,9 @@ impl Renderer {
             for (lod, mesh) in batch.meshes().enumerate() {
                 lods.push(*known.entry((mesh, name, &batch.instance_layout)).or_insert_with(|| {
                     let is_backdrop = batch.kind != BatchKind::Meshes;
-                    let reach = meshes[mesh].1.max.max(-meshes[mesh].1.min);
-                    models.push(Model {
-                        parts: self.parts(scene, batch, mesh, &meshes[mesh].0),
+                    let reach = uploaded[mesh].1.max.max(-uploaded[mesh].1.min);
+                    meshes.push(GpuMesh {
+                        primitives: self.primitives(scene, batch, mesh, &uploaded[mesh].0),
                         radius: reach.length(),
                         crown: reach.x.max(reach.z),
                         is_relit: scene.meshes[mesh].primitives.iter().any(|primitive| {
@@ -125,25 +125,31 @@ impl Renderer {
                         center: batch.extras.bounds.center,
                         layer: layer.clone(),
                     });
-                    models.len() - 1
+                    meshes.len() - 1
                 }));
             }
         }
-        (models, lods)
+        (meshes, lods)
     }
 
-    fn parts(&mut self, scene: &Scene, batch: &Batch, mesh: usize, geometries: &[Geometry]) -> Vec<Part> {
-        let part = |(primitive, geometry): (_, &Geometry)| {
+    fn primitives(
+        &mut self,
+        scene: &Scene,
+        batch: &Batch,
+        mesh: usize,
+        geometries: &[GpuGeometry],
+    ) -> Vec<GpuPrimitive> {
+        let primitive = |(primitive, geometry): (_, &GpuGeometry)| {
             let key = scene.pipeline_key(batch, primitive);
-            Part {
+            GpuPrimitive {
                 material: primitive.material,
                 pink: !self.pipelines.represents(&key),
                 blended: key.keywords.has(Keyword::BLEND),
                 geometry: geometry.clone(),
-                passes: self.pipelines.passes(&self.gpu, &self.layouts, &self.setup, &key),
+                passes: self.pipelines.passes(&self.gpu, &self.shaders, &self.setup, &key),
             }
         };
-        scene.meshes[mesh].primitives.iter().zip(geometries).map(part).collect()
+        scene.meshes[mesh].primitives.iter().zip(geometries).map(primitive).collect()
     }
 
     fn bind_layer(&self, layer: Option<&Layer>, kind: BatchKind) -> wgpu::BindGroup {
@@ -151,6 +157,6 @@ impl Renderer {
         let dissolves = f32::from(kind != BatchKind::Ground);
         let uniform = uniforms::Layer { thinning, dissolves, ..Default::default() };
         let buffer = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &[uniform]);
-        self.gpu.bind(&self.layouts.layer, &[buffer.as_entire_binding()])
+        self.gpu.bind(&self.shaders.layer, &[buffer.as_entire_binding()])
     }
 }
