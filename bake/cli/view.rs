@@ -5,7 +5,7 @@ use crate::terminal::{self, row};
 use bake_bundle::Bundle;
 use bake_bundle::wind::Weather;
 use bake_pipeline::{Error, Result};
-use bake_viewer::{Camera, Gpu, KEYS, Look, Notice, Options, RgbaImage, Show, Size, Stage};
+use bake_viewer::{Camera, Gpu, KEYS, Look, Notice, Options, RgbaImage, Show, Size, Viewer};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -87,11 +87,11 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
 }
 
 fn screenshot(context: &Context, bundle: &Bundle, options: &Options, file: &Path) -> Result<()> {
-    let stage = Gpu::headless().and_then(|gpu| Stage::new(&gpu, options.setup(), bundle, options));
-    let mut stage = stage.map_err(explained)?;
-    let (image, stats) = stage.picture(options.size).map_err(explained)?;
+    let viewer = Gpu::headless().and_then(|gpu| Viewer::new(&gpu, options.setup(), bundle, options));
+    let mut viewer = viewer.map_err(explained)?;
+    let (image, stats) = viewer.picture(options.size).map_err(explained)?;
     save(&image, file)?;
-    let (camera, draws, triangles) = (stage.view.camera.to_string(), stats.draws, stats.triangles);
+    let (camera, draws, triangles) = (viewer.view.camera.to_string(), stats.draws, stats.triangles);
     context.say(
         "Saved",
         &format!("{}: {draws} draws, {triangles} triangles, --camera {camera}", file.display()),

@@ -6,7 +6,7 @@ use crate::model::{Material, Variant};
 use crate::{Error, Result};
 use bake_bundle::extras::{self, NodeExtras};
 use bake_bundle::gltf::{AlphaMode, Document};
-use bake_bundle::index::{self, Part, Tier};
+use bake_bundle::index::{self, PrimitiveSummary, Tier};
 use bake_bundle::{Bundle, Hash};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -184,7 +184,7 @@ fn describe(pack: &str, variant: &Variant, cutouts: &BTreeSet<Hash>) -> index::V
     };
     let classes =
         wind_classes(&variant.materials.iter().map(|material| Some(mode(material))).collect::<Vec<_>>());
-    let part = |material: usize| Part {
+    let part = |material: usize| PrimitiveSummary {
         material: full_name(pack, &variant.materials[material]),
         wind: classes[material],
     };

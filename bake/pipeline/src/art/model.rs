@@ -64,7 +64,7 @@ impl Builder<'_> {
 
         let positions = |part: &Part| (classes[part.material], part.geometry.attributes["POSITION"].clone());
         let parts: Vec<_> = baked.lods.iter().flatten().map(positions).collect();
-        let describe = |part: &Part| index::Part {
+        let describe = |part: &Part| index::PrimitiveSummary {
             material: materials[part.material].name.clone(),
             wind: classes[part.material],
         };
@@ -110,7 +110,7 @@ impl Builder<'_> {
         let summary = index::Variant {
             size: (most - least).with_y(tree.height),
             triangles: vec![2],
-            primitives: vec![index::Part { material, wind: billboard.wind }],
+            primitives: vec![index::PrimitiveSummary { material, wind: billboard.wind }],
             billboard: Some(self.atlases[atlas].picture),
             ..Default::default()
         };
