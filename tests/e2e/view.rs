@@ -24,15 +24,15 @@ fn lone(variant: &str, more: &str) -> Project {
     project
 }
 
-fn stage(project: &Project, look: Look) -> Stage {
+fn viewer(project: &Project, look: Look) -> Viewer {
     let camera = Some(Camera::new(MIDDLE + Vec3::Z * 14.0, MIDDLE));
     let options = Options { look, camera, weather: Weather::STORM, size: SIZE, ..Default::default() };
     let setup = Setup { motion: true, ..options.setup() };
-    Stage::new(&Gpu::headless().unwrap(), setup, &project.bake("scene"), &options).unwrap()
+    Viewer::new(&Gpu::headless().unwrap(), setup, &project.bake("scene"), &options).unwrap()
 }
 
-fn picture(stage: &mut Stage) -> RgbaImage {
-    stage.picture(SIZE).unwrap().0
+fn picture(viewer: &mut Viewer) -> RgbaImage {
+    viewer.picture(SIZE).unwrap().0
 }
 
 fn count(image: &RgbaImage, is: impl Fn([u8; 4]) -> bool) -> usize {
@@ -44,10 +44,10 @@ fn area(image: &RgbaImage) -> usize {
 }
 
 /// The pixels of the grey floor that the shadows darken.
-fn shadow(stage: &mut Stage) -> Vec<usize> {
+fn shadow(viewer: &mut Viewer) -> Vec<usize> {
     let [lit, shadowed] = [false, true].map(|shadows| {
-        stage.view.shadows = shadows;
-        picture(stage)
+        viewer.view.shadows = shadows;
+        picture(viewer)
     });
     let pairs = lit.pixels().zip(shadowed.pixels()).enumerate();
     pairs
@@ -85,10 +85,10 @@ fn under_the_neutral_look_a_baked_texel_comes_out_as_it_went_in() {
     let bands = [[1, 7, 20, 255], [64, 118, 33, 255], [200, 150, 90, 255], [255, 254, 240, 255]];
     let project = lone("far/A", "");
     project.write("ArtSource/leaves.png", art::png(64, 64, |_, y| bands[y as usize / 16]));
-    let mut stage = stage(&project, Look::Neutral);
+    let mut viewer = viewer(&project, Look::Neutral);
     for yaw in [0.0, 110.0] {
-        stage.view.camera.eye = MIDDLE + direction(yaw, 0.0) * 12.0;
-        let image = picture(&mut stage);
+        viewer.view.camera.eye = MIDDLE + direction(yaw, 0.0) * 12.0;
+        let image = picture(&mut viewer);
         for (band, row) in bands.iter().zip([19, 38, 57, 76]) {
             let seen = image[(48, row)].0;
             assert!(seen.iter().zip(band).all(|(a, b)| a.abs_diff(*b) <= 1), "{seen:?} for {band:?}");
@@ -98,11 +98,11 @@ fn under_the_neutral_look_a_baked_texel_comes_out_as_it_went_in() {
 
 #[test]
 fn wind_works_without_shadows_and_shadows_move_with_it() {
-    let mut stage = stage(&lone("trees/Oak", ""), Look::Scenic);
-    stage.view.camera = Camera::new(vec3(4.0, 24.0, 6.0), vec3(4.0, 0.0, -2.0));
+    let mut viewer = viewer(&lone("trees/Oak", ""), Look::Scenic);
+    viewer.view.camera = Camera::new(vec3(4.0, 24.0, 6.0), vec3(4.0, 0.0, -2.0));
     let [(calm, before), (gusty, after)] = [0.0, 30.0].map(|time| {
-        (stage.view.moment.time, stage.view.shadows) = (time, false);
-        (picture(&mut stage), shadow(&mut stage))
+        (viewer.view.moment.time, viewer.view.shadows) = (time, false);
+        (picture(&mut viewer), shadow(&mut viewer))
     });
     assert!(calm != gusty);
     // Only the floor well away from the tree, where nothing but the shadow can change.
@@ -113,11 +113,11 @@ fn wind_works_without_shadows_and_shadows_move_with_it() {
 
 #[test]
 fn a_billboard_casts_a_whole_shadow_wherever_the_camera_stands() {
-    let mut stage = stage(&lone("far/A", ""), Look::Scenic);
-    stage.view.sun = direction(0.0, 45.0);
+    let mut viewer = viewer(&lone("far/A", ""), Look::Scenic);
+    viewer.view.sun = direction(0.0, 45.0);
     let areas = [0.0, 90.0, 180.0].map(|yaw| {
-        stage.view.camera = Camera::new(direction(yaw, 85.0) * 26.0, Vec3::ZERO);
-        shadow(&mut stage).len()
+        viewer.view.camera = Camera::new(direction(yaw, 85.0) * 26.0, Vec3::ZERO);
+        shadow(&mut viewer).len()
     });
     assert!(areas.iter().all(|&area| area > 400 && area.abs_diff(areas[0]) < areas[0] / 4), "{areas:?}");
 }
@@ -125,14 +125,14 @@ fn a_billboard_casts_a_whole_shadow_wherever_the_camera_stands() {
 #[test]
 fn motion_follows_the_wind_and_turns_billboards_to_the_previous_camera() {
     let moving =
-        |stage: &mut Stage| count(&picture(stage), |[x, _, _, alpha]| alpha > 0 && x.abs_diff(128) > 3);
+        |viewer: &mut Viewer| count(&picture(viewer), |[x, _, _, alpha]| alpha > 0 && x.abs_diff(128) > 3);
     let [mesh, billboard] = ["trees/Oak", "far/A"].map(|variant| {
-        let mut stage = stage(&lone(variant, ""), Look::Neutral);
-        (stage.view.show, stage.view.previous.1) = (Show::Motion, 22.0);
-        assert!(moving(&mut stage) > 100, "{variant} does not sway");
-        stage.view.previous = (Camera::new(MIDDLE + direction(25.0, 0.0) * 14.0, MIDDLE), 0.0);
-        stage.view.moment.strength = 0.0;
-        moving(&mut stage)
+        let mut viewer = viewer(&lone(variant, ""), Look::Neutral);
+        (viewer.view.show, viewer.view.previous.1) = (Show::Motion, 22.0);
+        assert!(moving(&mut viewer) > 100, "{variant} does not sway");
+        viewer.view.previous = (Camera::new(MIDDLE + direction(25.0, 0.0) * 14.0, MIDDLE), 0.0);
+        viewer.view.moment.strength = 0.0;
+        moving(&mut viewer)
     });
     // Seen from a camera that circles it, a billboard stands still.
     assert!(mesh > 100 && billboard == 0, "{mesh}, {billboard}");
@@ -143,10 +143,10 @@ fn each_instance_takes_its_own_lod() {
     let project = lone("trees/Oak", "billboard = 'far'");
     let switch = project.scene("scene").batches[0].extras.lods[0].distance;
     project.write("ArtSource/one.csv", format!("variant,x,y,z\ntrees/Oak,0,0,0\ntrees/Oak,0,0,-{switch}\n"));
-    let mut stage = stage(&project, Look::Neutral);
+    let mut viewer = viewer(&project, Look::Neutral);
     let triangles = [0.99, 1.01].map(|share| {
-        stage.view.camera = Camera::new(Vec3::Z * share * switch, Vec3::ZERO);
-        stage.picture(SIZE).unwrap().1.triangles
+        viewer.view.camera = Camera::new(Vec3::Z * share * switch, Vec3::ZERO);
+        viewer.picture(SIZE).unwrap().1.triangles
     });
     assert_eq!(triangles, [12 + 2, 2 + 2]);
 }
@@ -160,12 +160,12 @@ fn instances_plain_nodes_and_merged_billboards_thin_with_distance() {
             "variants = ['{variant}']\ncount = 32\nradius = 150\nspacing = 20\nthinning = [2000]\ndraw_distance = 4000"
         );
         project.edit("manifests/scene.toml", "table = 'ArtSource/one.csv'", &scatter);
-        let mut stage = stage(&project, Look::Neutral);
+        let mut viewer = viewer(&project, Look::Neutral);
         let [all, half, none] = [1500.0, 3000.0, 4500.0].map(|distance: f32| {
             let field_of_view = 2.0 * (170.0 / distance).atan().to_degrees();
-            stage.view.camera =
+            viewer.view.camera =
                 Camera { eye: direction(0.0, 40.0) * distance, target: Vec3::ZERO, field_of_view };
-            area(&stage.picture([256; 2]).unwrap().0) as f32
+            area(&viewer.picture([256; 2]).unwrap().0) as f32
         });
         assert!(
             (0.4..0.65).contains(&(half / all)) && none == 0.0,
@@ -176,11 +176,11 @@ fn instances_plain_nodes_and_merged_billboards_thin_with_distance() {
 
 #[test]
 fn leaves_dissolve_near_the_camera() {
-    let mut stage = stage(&lone("far/A", ""), Look::Scenic);
-    stage.view.moment.strength = 0.0;
+    let mut viewer = viewer(&lone("far/A", ""), Look::Scenic);
+    viewer.view.moment.strength = 0.0;
     let green = [2.0, 0.9, 0.3].map(|distance| {
-        stage.view.camera = Camera::new(MIDDLE + Vec3::Z * distance, MIDDLE - Vec3::Z * 20.0);
-        count(&picture(&mut stage), |[_, g, b, _]| g / 3 * 2 > b) as f32 / (96.0 * 96.0)
+        viewer.view.camera = Camera::new(MIDDLE + Vec3::Z * distance, MIDDLE - Vec3::Z * 20.0);
+        count(&picture(&mut viewer), |[_, g, b, _]| g / 3 * 2 > b) as f32 / (96.0 * 96.0)
     });
     assert!(green[0] == 1.0 && (0.3..0.7).contains(&green[1]) && green[2] == 0.0, "{green:?}");
 }
@@ -188,13 +188,13 @@ fn leaves_dissolve_near_the_camera() {
 #[test]
 fn a_draw_without_a_representative_is_pink() {
     let project = lone("trees/Oak", "");
-    let mut stage = stage(&project, Look::Neutral);
-    let pink = |stage: &mut Stage| count(&picture(stage), |pixel| pixel == [255, 0, 255, 255]);
-    assert_eq!(pink(&mut stage), 0);
+    let mut viewer = viewer(&project, Look::Neutral);
+    let pink = |viewer: &mut Viewer| count(&picture(viewer), |pixel| pixel == [255, 0, 255, 255]);
+    assert_eq!(pink(&mut viewer), 0);
     let bundle = project.bake("scene");
     project.edit("out/scene/materials.gltf", "WIND_TRUNK", "SOMETHING_ELSE");
-    stage.reload(&bundle, &Options::default()).unwrap();
-    assert!((50..area(&picture(&mut stage)) / 2).contains(&pink(&mut stage)));
+    viewer.reload(&bundle, &Options::default()).unwrap();
+    assert!((50..area(&picture(&mut viewer)) / 2).contains(&pink(&mut viewer)));
 }
 
 #[test]
@@ -210,14 +210,14 @@ fn a_normal_map_has_red_right_and_green_up_and_is_mirrored_on_a_back_face() {
     gltf.root(json!({ "name": "Card", "mesh": mesh }));
     let halves = art::png(16, 16, |_, y| if y < 8 { [128, 240, 190, 255] } else { [240, 128, 190, 255] });
     project.write("ArtSource/tree.glb", gltf.glb()).write("ArtSource/normals.png", halves);
-    let mut stage = stage(&project, Look::Neutral);
+    let mut viewer = viewer(&project, Look::Neutral);
     for (side, row, toward) in
         [(1.0, 36, Vec3::Y), (1.0, 60, Vec3::X), (-1.0, 36, -Vec3::Y), (-1.0, 60, -Vec3::X)]
     {
-        stage.view.camera.eye.z = 14.0 * side;
+        viewer.view.camera.eye.z = 14.0 * side;
         let [facing, away] = [toward, -toward].map(|sun| {
-            stage.view.sun = sun;
-            picture(&mut stage)[(48, row)][1]
+            viewer.view.sun = sun;
+            picture(&mut viewer)[(48, row)][1]
         });
         assert!(facing > away.saturating_add(60), "side {side}, sun {toward}: {facing}, {away}");
     }
