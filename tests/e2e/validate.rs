@@ -144,6 +144,26 @@ fn lines_on_the_very_edge_of_their_bounds_are_no_fault() {
 }
 
 #[test]
+fn alternative_materials_and_mirrored_copies_are_counted_as_they_were_baked() {
+    let mut gltf = art::Gltf::new();
+    let [summer, autumn] = ["summer.png", "autumn.png"].map(|file| {
+        let pbr = json!({ "baseColorTexture": { "index": gltf.texture(file) } });
+        gltf.push("materials", json!({ "name": file, "pbrMetallicRoughness": pbr }))
+    });
+    let mut primitive = gltf.quads(&art::pillar(1.0, 4.0), summer);
+    primitive["extensions"]["KHR_materials_variants"]["mappings"] =
+        json!([{ "material": autumn, "variants": [0] }]);
+    let mesh = gltf.push("meshes", json!({ "primitives": [primitive] }));
+    gltf.root(json!({ "mesh": mesh }));
+    gltf.root(json!({ "mesh": mesh, "translation": [9, 0, 0], "scale": [-1, 1, 1] }));
+    gltf.json["extensions"]["KHR_materials_variants"]["variants"] = json!([{ "name": "Autumn" }]);
+    let project = Project::new();
+    project.write("summer.png", art::leaves(32, 20)).write("autumn.png", art::leaves(16, 90));
+    assert_eq!(project.write("scene.glb", gltf.glb()).scene("scene.glb").textures.len(), 2);
+    validate(&project).ok();
+}
+
+#[test]
 fn a_model_called_terrain_is_not_taken_for_the_ground() {
     let project = Project::new();
     project.write("terrain.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").bake("terrain.obj");
@@ -316,7 +336,7 @@ fn a_billboard_that_is_dark_from_one_side_is_found() {
     for light in ["relightable", "baked"] {
         let lit = format!("billboard = true\nbillboard_light = '{light}'");
         let project = with_a_repainted_view(&[["billboard = true", &lit]], "wood", |pixel| {
-            pixel[..3].iter_mut().for_each(|channel| *channel = *channel / 4 * 3);
+            pixel[..3].iter_mut().for_each(|channel| *channel = *channel / 3 * 2);
         });
         assert_fault(&validate(&project), "billboards", "wood", "differs in view 3 from its mesh");
     }
