@@ -15,11 +15,12 @@ pub const INDEX_FILE: &str = "bundle.json";
 pub const MATERIALS_FILE: &str = "materials.gltf";
 /// The name of the only tier, when the manifest names none.
 pub const DEFAULT_TIER: &str = "default";
-/// The layer and variant of the ground's nodes.
+/// The variant of the ground's nodes: every other has a `/` in its name. It is their layer too, but where
+/// there is no ground a layer of plants may have this name.
 pub const TERRAIN: &str = "terrain";
 
 /// The content of `bundle.json`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Index {
     pub format: u32,
     pub generator: String,
@@ -40,7 +41,7 @@ pub struct Index {
 }
 
 /// One level of richness, in a glTF of its own.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Tier {
     pub name: String,
     pub file: String,
@@ -52,7 +53,7 @@ pub struct Tier {
 }
 
 /// What the default scene costs, with every instance at LOD 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Counts {
     /// Primitives of drawn nodes.
     pub draws: u64,
@@ -108,9 +109,10 @@ impl Budget {
 }
 
 /// The grid of heights that a tier's terrain is drawn from, centred on the origin.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct GroundGrid {
     /// Metres along X and Z.
+    #[schemars(with = "[f32; 2]")]
     pub size: Vec2,
     /// Samples along X and Z.
     pub samples: [u32; 2],
@@ -119,30 +121,33 @@ pub struct GroundGrid {
 }
 
 /// One plant or prop.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Variant {
     /// Extent in metres.
+    #[schemars(with = "[f32; 3]")]
     pub size: Vec3,
     /// Of each LOD, from LOD 0.
     pub triangles: Vec<u64>,
     /// Where each LOD from 1 begins.
     pub distances: Vec<f32>,
     /// The material and wind class of each primitive of LOD 0.
-    pub primitives: Vec<Part>,
+    pub primitives: Vec<PrimitiveSummary>,
     /// What its billboard shows, if it has one.
     pub billboard: Option<Picture>,
     /// Changes whenever its geometry does.
+    #[schemars(with = "Option<String>")]
     pub geometry: Option<Hash>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Part {
+/// One primitive of a variant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PrimitiveSummary {
     pub material: String,
     pub wind: WindClass,
 }
 
 /// Where a billboard's picture came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Picture {
     /// An artist's atlas.
@@ -152,26 +157,19 @@ pub enum Picture {
 }
 
 /// How a layer is drawn at a distance.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Layer {
     pub variants: Vec<String>,
-    /// Beyond the first of these distances keep every second instance of a batch, beyond the next every
-    /// fourth, and so on.
+    /// Distances, nearest first. Beyond the first keep every second instance of a batch, beyond the next
+    /// every fourth, and so on.
     pub thinning: Vec<f32>,
     /// Beyond this distance draw none.
     pub draw_distance: Option<f32>,
 }
 
-impl Layer {
-    /// Whether instance `index` of a batch is drawn when its pivot is `distance` from the camera.
-    pub fn keeps(&self, index: u32, distance: f32) -> bool {
-        let halvings = self.thinning.iter().filter(|&&band| distance > band).count();
-        index.trailing_zeros() as usize >= halvings && self.draw_distance.is_none_or(|most| distance <= most)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct File {
     pub bytes: u64,
+    #[schemars(with = "String")]
     pub blake3: Hash,
 }

@@ -1,8 +1,8 @@
 //! Wind: the reference for `wind.wgsl`, and the furthest that it can move a vertex.
 
-use crate::extras::Keyword;
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use libm::sinf;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::f32::consts::TAU;
 
@@ -10,7 +10,9 @@ use std::f32::consts::TAU;
 pub const WGSL: &str = include_str!("wind.wgsl");
 
 /// How a primitive moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum WindClass {
     #[default]
@@ -21,18 +23,8 @@ pub enum WindClass {
     Foliage,
 }
 
-impl WindClass {
-    pub fn keyword(self) -> Option<Keyword> {
-        match self {
-            Self::Still => None,
-            Self::Trunk => Some(Keyword::WIND_TRUNK),
-            Self::Foliage => Some(Keyword::WIND_FOLIAGE),
-        }
-    }
-}
-
 /// A bundle's wind. Amplitudes are metres at the top of the canopy.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Wind {
     pub lean: f32,
     pub branch: f32,

@@ -5,7 +5,7 @@ use crate::driver::Job;
 use bake_build::{Error, Result};
 use bake_bundle::extras::{self, NodeExtras};
 use bake_bundle::gltf::{AlphaMode, Document};
-use bake_bundle::index::{self, Part, Tier};
+use bake_bundle::index::{self, PrimitiveSummary, Tier};
 use bake_bundle::{Bundle, Hash};
 use bake_import::model::{Material, Variant};
 use rayon::prelude::*;
@@ -184,7 +184,7 @@ fn describe(pack: &str, variant: &Variant, cutouts: &BTreeSet<Hash>) -> index::V
     };
     let classes =
         wind_classes(&variant.materials.iter().map(|material| Some(mode(material))).collect::<Vec<_>>());
-    let part = |material: usize| Part {
+    let part = |material: usize| PrimitiveSummary {
         material: full_name(pack, &variant.materials[material]),
         wind: classes[material],
     };

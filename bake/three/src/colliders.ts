@@ -1,11 +1,9 @@
 /** Colliders: a port of `bake/bundle/src/collider.rs`, which the tests compare it with. */
 
 import { Quaternion, Vector3 } from 'three/webgpu';
+import { KNEE_HEIGHT } from './format.js';
 import { PIVOT, ROTATION, SCALE, STRIDE } from './instances.js';
 import type { BatchData } from './nodes.js';
-
-/** What is lower than this many metres is stepped over. */
-const KNEE_HEIGHT = 0.5;
 
 /** An upright cylinder in the bundle's space. */
 export interface Collider {
@@ -17,8 +15,8 @@ export interface Collider {
   variant: string;
 }
 
-export function collidersOf({ node, origin, instances }: BatchData): Collider[] {
-  const { layer, variant, colliders: discs = [] } = node.extras.bake;
+export function collidersOf({ node, discs, origin, instances }: BatchData): Collider[] {
+  const { layer, variant } = node.extras.bake;
   const [pivot, rotation, scale] = [new Vector3(), new Quaternion(), new Vector3()];
   const colliders: Collider[] = [];
   for (const disc of discs) {

@@ -15,15 +15,17 @@
 //! ```
 
 mod decode;
+mod gather;
 mod scene;
 #[cfg(test)]
 mod tests;
 
-pub use scene::{Attribute, Batch, Instance, Layout, Material, Mesh, Primitive, Scene, Texture};
+pub use scene::{Attribute, Batch, BatchKind, Instance, Material, Mesh, Primitive, Scene, Texture};
 
 use crate::Hash;
-use crate::accessor::MAX_BYTES;
+use crate::gltf::Document;
 use crate::index::{FORMAT, INDEX_FILE, Index, MATERIALS_FILE, Tier};
+use crate::limits::MAX_FILE_BYTES;
 use serde::Deserialize;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -69,7 +71,9 @@ impl Bundle {
 
     /// Decodes a tier. Every index in the result is in range, and every number is finite.
     pub fn scene(&self, tier: &Tier) -> Result<Scene, Error> {
-        whole(self.salvage(Some(tier))?)
+        let scene = whole(self.salvage(Some(tier))?)?;
+        let batches = gather::plain_nodes(scene.batches, &self.index.layers);
+        Ok(Scene { batches: batches.map_err(|cause| self.error(&tier.file, cause))?, ..scene })
     }
 
     /// Decodes `materials.gltf`, which has a batch for each pipeline that the tiers need.
@@ -78,12 +82,23 @@ impl Bundle {
     }
 
     /// Decodes a tier, or with `None` the representatives, leaving out and listing the nodes that are damaged.
+    /// This is for finding faults: each batch is one node, so plain geometry does not thin.
     pub fn salvage(&self, tier: Option<&Tier>) -> Result<(Scene, Vec<Error>), Error> {
         decode::scene(self, tier.map_or(MATERIALS_FILE, |tier| &tier.file), tier.and_then(|tier| tier.ground))
     }
 
     /// The bytes of a file in the bundle, such as a [`Texture::uri`]. Neither `..` nor a link leads outside.
     pub fn read(&self, path: &str) -> Result<Vec<u8>, Error> {
+        self.read_at_most(path, MAX_FILE_BYTES)
+    }
+
+    /// The JSON of one of the bundle's glTFs, such as a [`Tier::file`]. Nothing in it is checked yet.
+    pub fn document(&self, path: &str) -> Result<Document, Error> {
+        serde_json::from_slice(&self.read(path)?)
+            .map_err(|cause| self.error(path, format!("it is not glTF: {cause}")))
+    }
+
+    fn read_at_most(&self, path: &str, limit: usize) -> Result<Vec<u8>, Error> {
         let refuse = |cause: &str| Err(self.error(path, cause));
         if path.contains(['\\', ':']) || path.split('/').any(|part| matches!(part, "" | "." | "..")) {
             return Err(self.error(INDEX_FILE, format!("`{path}` is not a path inside the bundle")));
@@ -98,8 +113,8 @@ impl Bundle {
         if !metadata.is_file() {
             return refuse("it is not a regular file");
         }
-        if metadata.len() > MAX_BYTES as u64 {
-            return refuse(&format!("it is over the limit of {MAX_BYTES} bytes"));
+        if metadata.len() > limit as u64 {
+            return refuse(&format!("it is over the limit of {limit} bytes"));
         }
         fs::read(real).map_err(unreadable)
     }
@@ -136,10 +151,11 @@ fn parse_index(json: &[u8]) -> Result<Index, String> {
         let fix = if format > FORMAT { "update bake" } else { "bake it again" };
         return Err(format!("the bundle has format {format}, and this version reads format {FORMAT}; {fix}"));
     }
-    let index: Index = serde_json::from_slice(json).map_err(malformed)?;
+    let mut index: Index = serde_json::from_slice(json).map_err(malformed)?;
     if index.tiers.is_empty() {
         return Err("it lists no tier".into());
     }
+    index.layers.values_mut().for_each(|layer| layer.thinning.sort_by(f32::total_cmp));
     let wind = index.wind.unwrap_or_default();
     let numbers =
         [wind.lean, wind.branch, wind.flutter, wind.canopy_height, wind.direction, wind.max_strength];

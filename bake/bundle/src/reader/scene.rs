@@ -1,10 +1,11 @@
 //! A decoded glTF of a bundle.
 
-use crate::Bounds;
-use crate::accessor::Format;
+use crate::accessor::{AttributeLayout, Format};
 use crate::extras::{Keyword, MaterialExtras, NodeExtras};
 use crate::gltf::{self, Mode};
 use crate::ground::Ground;
+use crate::index::TERRAIN;
+use crate::{Bounds, PipelineKey};
 use glam::{DVec3, Quat, Vec2, Vec3};
 use std::collections::BTreeMap;
 
@@ -32,6 +33,16 @@ impl Scene {
         }))
     }
 
+    /// The pipeline that draws a primitive of one of `batch`'s meshes.
+    pub fn pipeline_key(&self, batch: &Batch, primitive: &Primitive) -> PipelineKey {
+        PipelineKey {
+            keywords: self.materials[primitive.material].extras.keywords.clone(),
+            mode: primitive.mode,
+            vertices: primitive.layout(),
+            instances: batch.instance_layout.clone(),
+        }
+    }
+
     /// Each vertex's metres right of and above its pivot, if `primitive` is a billboard.
     pub fn billboard_offsets<'a>(&self, primitive: &'a Primitive) -> Option<&'a [Vec2]> {
         primitive
@@ -40,20 +51,43 @@ impl Scene {
     }
 }
 
-/// How attributes are stored in the file, by name.
-pub type Layout = BTreeMap<String, Format>;
+/// What a batch draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum BatchKind {
+    /// A cell of the terrain.
+    Ground,
+    /// Far trees in one mesh, which the vertex shader thins: tree `i` is vertices `4 i` to `4 i + 3`.
+    MergedBillboards { trees: u32 },
+    /// Instances of a variant.
+    Meshes,
+}
 
-/// A drawn node: one mesh and its LODs, at one or more places.
+impl BatchKind {
+    pub(super) fn of(extras: &NodeExtras) -> Self {
+        match extras.billboards {
+            Some(trees) => Self::MergedBillboards { trees },
+            None if extras.variant == TERRAIN => Self::Ground,
+            None => Self::Meshes,
+        }
+    }
+}
+
+/// One mesh and its LODs, at one or more places.
+///
+/// It is one node, except in a thinned layer of plain geometry. There [`super::Bundle::scene`] makes one batch
+/// of the nodes that share a mesh, with the name of the first and bounds around them all.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Batch {
     pub name: String,
+    pub kind: BatchKind,
     pub extras: NodeExtras,
     /// LOD 0, in [`Scene::meshes`].
     pub mesh: usize,
-    /// A node without instancing has one, with the node's own transform.
+    /// A node without instancing gives one, with its own transform. An instance's place here is its index for
+    /// [`crate::index::Layer::keeps`].
     pub instances: Vec<Instance>,
     /// Empty for a node without instancing.
-    pub instance_layout: Layout,
+    pub instance_layout: AttributeLayout,
 }
 
 impl Batch {
@@ -139,7 +173,7 @@ impl Primitive {
         Some(attribute.values.as_chunks().0)
     }
 
-    pub fn layout(&self) -> Layout {
+    pub fn layout(&self) -> AttributeLayout {
         self.attributes.iter().map(|(name, attribute)| (name.clone(), attribute.format)).collect()
     }
 

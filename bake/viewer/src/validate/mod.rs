@@ -4,7 +4,9 @@ mod appearance;
 mod billboards;
 mod budget;
 mod clock;
+mod counts;
 mod culling;
+mod files;
 mod memory;
 mod report;
 mod sheet;
@@ -28,8 +30,7 @@ use sheet::Sheet;
 pub fn validate(bundle: &Bundle) -> Report {
     let mut report = Report::default();
     report.run(Check::Files, None, |found| {
-        found.examined(bundle.index.files.len());
-        bundle.damaged_files().into_iter().for_each(|error| found.error(error));
+        files::check(found, bundle);
         Ok(())
     });
     let representatives = decode(&mut report, bundle, None).unwrap_or_default();
@@ -76,10 +77,8 @@ fn decode(report: &mut Report, bundle: &Bundle, tier: Option<&Tier>) -> Option<S
         Ok((scene, is_whole))
     })?;
     if let Some(tier) = tier {
-        report.run(Check::Budget, name, |found| {
-            budget::check(found, tier, is_whole.then_some(&scene));
-            Ok(())
-        });
+        report
+            .run(Check::Budget, name, |found| budget::check(found, bundle, tier, is_whole.then_some(&scene)));
     }
     Some(scene)
 }
@@ -92,16 +91,20 @@ fn check_scene(
     scene: Scene,
 ) -> Option<()> {
     let tier = Some(tier);
-    let world = report.run(Check::Data, tier, |found| {
-        let world = renderer.load(bundle, scene)?;
-        world.faults.iter().for_each(|error| found.error(error.clone()));
-        Ok(world)
+    let gpu_scene = report.run(Check::Data, tier, |found| {
+        let gpu_scene = renderer.load(bundle, scene)?;
+        gpu_scene.faults.iter().for_each(|error| found.error(error.clone()));
+        Ok(gpu_scene)
     })?;
-    report.run(Check::Vertices, tier, |found| vertices::check(found, renderer, &world));
-    report.run(Check::Culling, tier, |found| culling::check(found, renderer, &world));
-    report.run(Check::Clock, tier, |found| clock::check(found, renderer, &world, &bundle.index));
+    report.run(Check::Variants, tier, |found| {
+        variants::check_listing(found, &gpu_scene.scene, &bundle.index);
+        Ok(())
+    });
+    report.run(Check::Vertices, tier, |found| vertices::check(found, renderer, &gpu_scene));
+    report.run(Check::Culling, tier, |found| culling::check(found, renderer, &gpu_scene));
+    report.run(Check::Clock, tier, |found| clock::check(found, renderer, &gpu_scene, &bundle.index));
     report.run(Check::Materials, tier, |found| {
-        variants::check_representatives(found, &world);
+        variants::check_representatives(found, &gpu_scene);
         Ok(())
     })
 }
@@ -116,11 +119,14 @@ fn check_variants(
     sheet: &mut Sheet,
 ) -> Option<()> {
     let tier = Some(tier);
-    let mut world = report.run(Check::Variants, tier, |_| renderer.load(bundle, lineup.scene.clone()))?;
-    report.run(Check::Variants, tier, |found| variants::check(found, renderer, &world, columns, sheet));
-    report.run(Check::Billboards, tier, |found| billboards::check(found, renderer, &mut world, columns));
+    let gpu_scene = report.run(Check::Variants, tier, |_| renderer.load(bundle, lineup.scene.clone()))?;
+    report.run(Check::Variants, tier, |found| variants::check(found, renderer, &gpu_scene, columns, sheet));
+    report.run(Check::Billboards, tier, |found| {
+        let mut gpu_scene = renderer.load(bundle, lineup.chained())?;
+        billboards::check(found, renderer, &mut gpu_scene, columns)
+    });
     report.run(Check::Switch, tier, |found| {
-        let mut world = renderer.load(bundle, lineup.chained())?;
-        switch::check(found, renderer, &mut world, columns, &bundle.index)
+        let mut gpu_scene = renderer.load(bundle, lineup.chained())?;
+        switch::check(found, renderer, &mut gpu_scene, columns, &bundle.index)
     })
 }

@@ -1,15 +1,10 @@
-// Sun, sky, shadow and air. Light is linear, and sun and sky add up to 1 on open, level ground. That is the
-// unit of baked-light pictures too, so they need no correction to stand beside lit meshes.
+// Sun, sky, shadow and air. The daylight's constants come from `bake_bundle::light`. Baked-light pictures are
+// made in it too, so they need no correction to stand beside lit meshes.
 
-const SUN_LIGHT = vec3f(1.24, 1.13, 0.95);
-const SKY_LIGHT = vec3f(0.27, 0.335, 0.44);
-const GROUND_LIGHT = vec3f(0.12, 0.135, 0.085);
 const ZENITH = vec3f(0.05, 0.14, 0.38);
 const HORIZON = vec3f(0.31, 0.40, 0.52);
 // The share of light that haze scatters in a metre, in red, green and blue.
 const HAZE = vec3f(0.8, 1.0, 1.35) * 7e-5;
-// How much of the sun on its far side a leaf lets through.
-const LEAF_TRANSLUCENCY = 0.35;
 
 @group(3) @binding(0) var shadow_maps: texture_depth_2d_array;
 @group(3) @binding(1) var shadow_sampler: sampler_comparison;
@@ -59,8 +54,8 @@ fn sunlight(relative: vec3f, away: vec3f) -> f32 {
     var map = 4u;
     for (var i = 4u; i > 0u; i--) {
         let cascade = frame.cascades[i - 1u];
-        let from_centre = abs(at.xy - cascade.xy);
-        if max(from_centre.x, from_centre.y) < 0.5 * cascade.z - 4.0 * cascade.w {
+        let from_centre = abs(at.xy - cascade.center);
+        if max(from_centre.x, from_centre.y) < 0.5 * cascade.width - 4.0 * cascade.texel {
             map = i - 1u;
         }
     }
@@ -68,10 +63,10 @@ fn sunlight(relative: vec3f, away: vec3f) -> f32 {
         return 1.0;
     }
     let cascade = frame.cascades[map];
-    let lifted = at + (frame.light_from_relative * vec4f(away * 1.5 * cascade.w, 0.0)).xyz;
-    let uv = (lifted.xy - cascade.xy) / cascade.z * vec2f(1.0, -1.0) + 0.5;
+    let lifted = at + (frame.light_from_relative * vec4f(away * 1.5 * cascade.texel, 0.0)).xyz;
+    let uv = (lifted.xy - cascade.center) / cascade.width * vec2f(1.0, -1.0) + 0.5;
     // Four filtered taps on a turned square: a soft edge about three texels wide.
-    var tap = vec2f(0.9, 0.45) * cascade.w / cascade.z;
+    var tap = vec2f(0.9, 0.45) * cascade.texel / cascade.width;
     var sum = 0.0;
     for (var i = 0; i < 4; i++) {
         sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + tap, map, saturate(lifted.z));

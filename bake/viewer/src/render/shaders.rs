@@ -1,0 +1,104 @@
+//! The shaders, and what is bound to them.
+
+use super::uniforms::{FLAGS_WGSL, SLOTS};
+use crate::gpu::Gpu;
+use bake_bundle::{billboard, light, thinning, wind};
+use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
+
+/// Bind groups by index in the shaders.
+pub const FRAME: u32 = 0;
+pub const MATERIAL: u32 = 1;
+pub const LAYER: u32 = 2;
+pub const SHADOWS: u32 = 3;
+
+pub struct Shaders {
+    pub frame: BindGroupLayout,
+    pub material: BindGroupLayout,
+    pub layer: BindGroupLayout,
+    pub shadows: BindGroupLayout,
+    pub display: BindGroupLayout,
+    pub scene_module: wgpu::ShaderModule,
+    pub display_module: wgpu::ShaderModule,
+}
+
+impl Shaders {
+    pub fn new(gpu: &Gpu) -> Self {
+        let group = |types: &[BindingType]| {
+            let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+            let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+            let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
+            gpu.device
+                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+        };
+        let shader = |source: String| {
+            let source = wgpu::ShaderSource::Wgsl(source.into());
+            gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+        };
+        let uniform = BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let texture = |sample_type, view_dimension| BindingType::Texture {
+            sample_type,
+            view_dimension,
+            multisampled: false,
+        };
+        let image = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
+        let slots = [[image, BindingType::Sampler(SamplerBindingType::Filtering)]; SLOTS];
+        Self {
+            frame: group(&[uniform]),
+            material: group(&[&[uniform], slots.as_flattened()].concat()),
+            layer: group(&[uniform]),
+            shadows: group(&[
+                texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
+                BindingType::Sampler(SamplerBindingType::Comparison),
+            ]),
+            display: group(&[image, image]),
+            scene_module: shader(scene_source()),
+            display_module: shader(source(&[include_str!("shaders/display.wgsl")])),
+        }
+    }
+}
+
+fn scene_source() -> String {
+    source(&[
+        include_str!("shaders/vertex.wgsl"),
+        include_str!("shaders/surface.wgsl"),
+        &light::wgsl(),
+        include_str!("shaders/light.wgsl"),
+        include_str!("shaders/backdrop.wgsl"),
+        include_str!("shaders/probe.wgsl"),
+    ])
+}
+
+/// What every shader knows, and then `own`.
+fn source(own: &[&str]) -> String {
+    let shared =
+        [wind::WGSL, billboard::WGSL, thinning::WGSL, FLAGS_WGSL, include_str!("shaders/frame.wgsl")];
+    [&shared, own].concat().concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::uniforms::LAYOUTS;
+    use wgpu::naga;
+
+    #[test]
+    fn every_uniform_has_the_layout_that_the_shader_gives_it() {
+        let module = naga::front::wgsl::parse_str(&scene_source()).unwrap();
+        for &(name, size, ours) in LAYOUTS {
+            let (_, theirs) =
+                module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).expect(name);
+            let naga::TypeInner::Struct { members, span } = &theirs.inner else {
+                panic!("{name} is no struct")
+            };
+            let theirs: Vec<_> = members
+                .iter()
+                .map(|member| (member.name.as_deref().unwrap(), member.offset as usize))
+                .collect();
+            assert_eq!((size, ours), (*span as usize, &theirs[..]), "{name}");
+        }
+    }
+}
