@@ -2,7 +2,7 @@
 
 use crate::{build, check, clean, diff, init, inspect, watch, why};
 use clap::builder::FalseyValueParser;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -111,5 +111,22 @@ impl Cli {
             }
             cli => cli,
         }
+    }
+}
+
+/// Whether `bake NAME` would do something else than bake `name`.
+pub fn is_reserved(name: &str) -> bool {
+    // A build without the viewer still keeps its names free.
+    ["help", "view", "validate"].contains(&name)
+        || name.starts_with('-')
+        || Cli::command().find_subcommand(name).is_some()
+}
+
+/// The command that bakes `name`.
+pub fn build_command(name: &str) -> String {
+    match is_reserved(name) {
+        true if name.starts_with('-') => format!("bake build ./manifests/{name}.toml"),
+        true => format!("bake build {name}"),
+        false => format!("bake {name}"),
     }
 }

@@ -4,9 +4,9 @@ use crate::context::Context;
 use crate::progress::Progress;
 use crate::{summary, terminal};
 use bake_build::cache::{Team, TeamSettings};
-use bake_build::sources::Sources;
-use bake_build::{Error, Result};
-use bake_pipeline::driver::{self, Job, Options, Report};
+use bake_build::{Error, Result, Sources};
+use bake_pipeline::driver::{self, Options, Report};
+use bake_pipeline::project::Job;
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         }
     }
     let bake_and_show = |team: Option<&Team>, job: &Job| {
-        let report = bake(context, job, &job.sources(), team)?;
+        let report = bake(context, job, &job.sources_to_bake(), team)?;
         summary::show(context, job, &report);
         Ok(summary::json(context, job, &report))
     };

@@ -2,10 +2,11 @@
 
 use crate::context::Context;
 use crate::progress::Progress;
-use crate::terminal;
-use bake_build::check::Kind;
+use crate::{args, terminal};
+use bake_build::check::DifferenceKind;
 use bake_build::{Error, Result};
-use bake_pipeline::driver::{self, Job};
+use bake_pipeline::driver;
+use bake_pipeline::project::Job;
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -37,7 +38,7 @@ pub fn run(context: &Context, args: &Args) -> Result<bool> {
             let compared: Vec<_> =
                 compared.into_iter().filter_map(|(was, what)| was.then_some(what)).collect();
             context.say("Checked", &format!("{}: {} and lock agree", job.name, compared.join(", ")));
-        } else if differences.iter().all(|difference| difference.kind == Kind::StrayOutput) {
+        } else if differences.iter().all(|difference| difference.kind == DifferenceKind::StrayOutput) {
             context.say(
                 "hint:",
                 &format!(
@@ -47,7 +48,10 @@ pub fn run(context: &Context, args: &Args) -> Result<bool> {
             );
         } else {
             let fresh = if args.rebuild { " --no-cache" } else { "" };
-            context.say("hint:", &format!("run `bake {}{fresh}`, and commit the lock", job.name));
+            context.say(
+                "hint:",
+                &format!("run `{}{fresh}`, and commit the lock", args::build_command(&job.name)),
+            );
         }
         Ok(json!({ "name": job.name, "ok": differences.is_empty(), "differences": differences }))
     };

@@ -19,7 +19,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     let project = &context.project;
-    let baked = driver::baked_names(project);
+    let baked = project.baked_names();
     if let Some(name) =
         args.names.iter().find(|name| !baked.contains(name) && !project.names().contains(name))
     {

@@ -1,11 +1,11 @@
 //! What every command starts from: the options and the project.
 
-use crate::args::Options;
+use crate::args::{self, Options};
 use crate::terminal;
 use bake_build::{Error, Result, did_you_mean};
 use bake_bundle::Bundle;
 use bake_bundle::index::INDEX_FILE;
-use bake_pipeline::driver::{Job, Project};
+use bake_pipeline::project::{Job, Project};
 use std::path::{Path, PathBuf};
 
 pub struct Context {
@@ -44,7 +44,7 @@ impl Context {
             let names = self.project.names();
             let hint = match of_file.is_some() || names.is_empty() || names.iter().any(|known| known == name)
             {
-                true => format!("run `bake {name}` first"),
+                true => format!("run `{}` first", args::build_command(name)),
                 false => did_you_mean(name, names.iter().map(String::as_str)),
             };
             Error::new(format!("there is no bundle `{name}` in {}", self.show(out))).hint(hint)
@@ -64,6 +64,13 @@ impl Context {
     pub fn say(&self, label: &str, text: &str) {
         if !self.options.quiet {
             terminal::say(label, text);
+        }
+    }
+
+    /// Like [`Self::say`], with a table under it.
+    pub fn say_table(&self, label: &str, text: &str, table: &[String]) {
+        if !self.options.quiet {
+            terminal::say_table(label, text, table);
         }
     }
 }

@@ -59,9 +59,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     } else if found.is_empty() {
         terminal::print("The bundles draw the same.");
     } else {
-        terminal::print(
-            &found.iter().map(|c| format!("{} {}: {}\n", c.kind, c.name, c.change)).collect::<String>(),
-        );
+        terminal::print_lines(found.iter().map(|c| format!("{} {}: {}", c.kind, c.name, c.change)));
     }
     Ok(())
 }

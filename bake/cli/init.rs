@@ -1,11 +1,11 @@
 //! `bake init`.
 
 use crate::context::Context;
-use crate::terminal;
+use crate::{args, terminal};
 use bake_build::sources::ART_FOLDER;
 use bake_build::{Error, Result};
-use bake_pipeline::driver::MANIFESTS;
 use bake_pipeline::manifest::Manifest;
+use bake_pipeline::project::MANIFESTS;
 use bake_pipeline::starter;
 use std::fs;
 use std::io::{ErrorKind, Write};
@@ -24,6 +24,12 @@ pub fn run(context: &Context, Args { name }: &Args) -> Result<()> {
         return Err(
             Error::new(format!("`{name}` cannot name a manifest")).hint("use letters, digits, `-` and `_`")
         );
+    }
+    if args::is_reserved(name) {
+        return Err(Error::new(format!(
+            "`{name}` is a command or an option of bake's, and cannot name a manifest"
+        ))
+        .hint("choose another name"));
     }
     let manifest = project.manifest_path(name);
     if manifest.symlink_metadata().is_ok() {

@@ -38,7 +38,7 @@ pub fn run(context: &Context, Args { target }: &Args) -> Result<()> {
         tables.push(counts_table(&format!("layer in {}", richest.name), richest.layers.iter()));
     }
     tables.push(bytes(&overview));
-    terminal::print(&tables.join("\n\n"));
+    terminal::print_lines(tables.join(&String::new()));
     Ok(())
 }
 
@@ -60,7 +60,7 @@ pub fn distances(variant: &Variant) -> String {
     variant.distances.iter().map(|distance| format!("{distance:.0}")).collect::<Vec<_>>().join(", ")
 }
 
-fn variants(overview: &Overview) -> String {
+fn variants(overview: &Overview) -> Vec<String> {
     let mut rows = vec![row!["variant", "size (m)", "triangles", "LODs from (m)", "materials (wind class)"]];
     rows.extend(
         overview
@@ -71,7 +71,7 @@ fn variants(overview: &Overview) -> String {
     table(&rows, &[1, 2])
 }
 
-fn materials(overview: &Overview) -> String {
+fn materials(overview: &Overview) -> Vec<String> {
     let mut rows = vec![row!["material", "alpha", "sides", "textures"]];
     for (name, material) in &overview.materials {
         let leaves = bake_build::lock::flatten(material);
@@ -84,7 +84,7 @@ fn materials(overview: &Overview) -> String {
     table(&rows, &[2])
 }
 
-fn bytes(overview: &Overview) -> String {
+fn bytes(overview: &Overview) -> Vec<String> {
     let total = overview.bytes.iter().fold(0u64, |sum, part| sum.saturating_add(part.bytes));
     let line = |kind: &str, name: &str, bytes: u64| {
         row![kind, name, DecimalBytes(bytes), format!("{:.0}%", 100.0 * bytes as f64 / total.max(1) as f64)]

@@ -8,6 +8,8 @@ mod context;
 mod diff;
 mod init;
 mod inspect;
+#[cfg(feature = "viewer")]
+mod picture;
 mod progress;
 mod summary;
 mod terminal;
@@ -66,7 +68,7 @@ fn run(context: &Context, command: Command) -> Result<bool, Error> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "bake", &mut script);
-            terminal::print(&String::from_utf8_lossy(&script));
+            terminal::print_lines(String::from_utf8_lossy(&script).lines());
         }
         Command::Other(_) => unreachable!("`Cli::read` makes it a build"),
     }

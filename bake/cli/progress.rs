@@ -1,7 +1,7 @@
 //! The line that shows what a bake is doing. It is drawn only on a terminal.
 
 use crate::context::Context;
-use bake_pipeline::driver::Event;
+use bake_pipeline::progress::Event;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::time::Duration;
 
@@ -25,9 +25,9 @@ impl<'a> Progress<'a> {
 
     pub fn show(&self, event: Event) {
         match event {
-            Event::Phase(phase) => self.bar.set_prefix(format!("{}: {phase}", self.name)),
-            Event::Step(step) => {
-                self.bar.set_message(format!("{} {}", step.stage, step.item.escape_debug()));
+            Event::Phase(phase) => self.bar.set_prefix(format!("{}: {phase}", self.name.escape_debug())),
+            Event::Action { stage, item } => {
+                self.bar.set_message(format!("{stage} {}", item.escape_debug()));
                 self.bar.inc(1);
             }
             Event::Waiting => self

@@ -3,7 +3,8 @@
 use crate::context::Context;
 use crate::terminal::{self, row, table};
 use bake_bundle::index::Counts;
-use bake_pipeline::driver::{Job, Report};
+use bake_pipeline::driver::Report;
+use bake_pipeline::project::Job;
 use indicatif::{DecimalBytes, HumanCount};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -27,18 +28,19 @@ pub fn show(context: &Context, job: &Job, report: &Report) {
         context.say("note:", &format!("and {} more notes", report.notes.len() - MAX_NOTES));
     }
     let (folder, time) = (context.show(&job.bundle), seconds(total_time(report)));
-    let cached = report.steps.iter().filter(|taken| taken.cached).count();
+    let cached = report.actions.iter().filter(|record| record.cached).count();
     let (label, headline) = match (report.unchanged, cached) {
         (true, _) => ("Unchanged", format!("{folder}, checked in {time}")),
         (false, 0) => ("Baked", format!("{folder} in {time}")),
-        (false, _) => {
-            ("Baked", format!("{folder} in {time}, {cached} of {} steps from the cache", report.steps.len()))
-        }
+        (false, _) => (
+            "Baked",
+            format!("{folder} in {time}, {cached} of {} steps from the cache", report.actions.len()),
+        ),
     };
     let tiers = report.index.tiers.iter().map(|tier| (&tier.name, &tier.counts));
-    context.say(label, &format!("{headline}\n{}", counts_table("tier", tiers)));
+    context.say_table(label, &headline, &counts_table("tier", tiers));
     if context.options.timings {
-        terminal::say("Timings", &format!("of {}\n{}", job.name, timings(report)));
+        terminal::say_table("Timings", &format!("of {}", job.name), &timings(report));
     }
 }
 
@@ -62,7 +64,10 @@ pub fn json(context: &Context, job: &Job, report: &Report) -> Value {
 }
 
 /// A row of counts for each tier or layer.
-pub fn counts_table<'a>(heading: &str, counts: impl Iterator<Item = (&'a String, &'a Counts)>) -> String {
+pub fn counts_table<'a>(
+    heading: &str,
+    counts: impl Iterator<Item = (&'a String, &'a Counts)>,
+) -> Vec<String> {
     let mut rows = vec![row![heading, "draws", "triangles", "instances", "on the GPU", "download"]];
     rows.extend(counts.map(|(name, counts)| {
         let [draws, triangles, instances] =
@@ -79,34 +84,33 @@ pub fn counts_table<'a>(heading: &str, counts: impl Iterator<Item = (&'a String,
     table(&rows, &[1, 2, 3, 4, 5])
 }
 
-fn timings(report: &Report) -> String {
+fn timings(report: &Report) -> Vec<String> {
     let mut phases = vec![row!["phase", "time"]];
     phases.extend(report.phases.iter().map(|(phase, time)| row![phase, seconds(*time)]));
     let mut tables = vec![table(&phases, &[1])];
-    if !report.steps.is_empty() {
+    if !report.actions.is_empty() {
         let mut stages = vec![row!["stage", "done", "cached", "time (steps overlap)"]];
         let totals = stage_totals(report).into_iter();
         stages
             .extend(totals.map(|(stage, t)| {
                 row![stage, t.done, t.cached, seconds(Duration::from_secs_f64(t.seconds))]
             }));
-        let mut steps: Vec<_> = report.steps.iter().collect();
-        steps.sort_by_key(|taken| Reverse(taken.time));
+        let mut steps: Vec<_> = report.actions.iter().collect();
+        steps.sort_by_key(|record| Reverse(record.time));
         let mut slowest = vec![row!["slowest steps", "", "time"]];
-        slowest.extend(
-            steps.iter().take(5).map(|taken| row![taken.step.stage, taken.step.item, seconds(taken.time)]),
-        );
+        slowest
+            .extend(steps.iter().take(5).map(|record| row![record.stage, record.item, seconds(record.time)]));
         tables.extend([table(&stages, &[1, 2, 3]), table(&slowest, &[2])]);
     }
-    tables.join("\n\n")
+    tables.join(&String::new())
 }
 
 fn stage_totals(report: &Report) -> BTreeMap<&str, StageTotal> {
     let mut totals = BTreeMap::<_, StageTotal>::new();
-    for taken in &report.steps {
-        let total = totals.entry(taken.step.stage.as_str()).or_default();
-        *if taken.cached { &mut total.cached } else { &mut total.done } += 1;
-        total.seconds += taken.time.as_secs_f64();
+    for record in &report.actions {
+        let total = totals.entry(record.stage.as_str()).or_default();
+        *if record.cached { &mut total.cached } else { &mut total.done } += 1;
+        total.seconds += record.time.as_secs_f64();
     }
     totals
 }

@@ -9,9 +9,14 @@ use std::io::Write;
 /// More than this many faults at once have a common cause, and would scroll it away.
 const MAX_FAULTS: usize = 30;
 
-/// Prints data. A closed pipe means that the reader has seen enough.
-pub fn print(text: &str) {
-    _ = writeln!(std::io::stdout().lock(), "{}", harmless(text.trim_end()));
+/// Prints one line of data.
+pub fn print(line: &str) {
+    print_lines([line]);
+}
+
+/// A closed pipe means that the reader has seen enough.
+pub fn print_lines(lines: impl IntoIterator<Item = impl AsRef<str>>) {
+    _ = std::io::stdout().lock().write_all(joined(lines).as_bytes());
 }
 
 pub fn print_json(value: &impl Serialize) {
@@ -20,9 +25,14 @@ pub fn print_json(value: &impl Serialize) {
 
 /// Prints a message after a coloured label, such as `Baked` or `note:`.
 pub fn say(label: &str, text: &str) {
+    say_table(label, text, &[]);
+}
+
+/// Like [`say`], with the lines of a table under it.
+pub fn say_table(label: &str, text: &str, table: &[String]) {
     let color = if label.ends_with(':') { AnsiColor::Yellow } else { AnsiColor::Green };
     let style = color.on_default().bold();
-    _ = writeln!(anstream::stderr().lock(), "{style}{label}{style:#} {}", harmless(text));
+    _ = write!(anstream::stderr().lock(), "{style}{label}{style:#} {}\n{}", harmless(text), joined(table));
 }
 
 pub fn show_error(error: &Error) {
@@ -42,23 +52,33 @@ fn render(fault: &Fault) -> String {
         group = match at.text.get(at.span.clone()) {
             Some(_) => group.element(
                 Snippet::source(&*at.text)
-                    .path(file)
+                    .path(harmless(file))
                     .annotation(AnnotationKind::Primary.span(at.span.clone())),
             ),
-            None => group.element(Origin::path(file).line(at.line).char_column(at.column)),
+            None => group.element(Origin::path(harmless(file)).line(at.line).char_column(at.column)),
         };
     }
     let hint = fault.hint.iter().map(|hint| Level::HELP.with_name("hint").message(harmless(hint)));
     Renderer::styled().render(&[group.elements(hint)])
 }
 
-/// Names come from strangers' files, and a terminal would obey the control characters in them.
+fn joined(lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    lines.into_iter().map(|line| harmless(line.as_ref()) + "\n").collect()
+}
+
+/// One line. Names come from strangers' files, and must not steer a terminal or begin a line that a script would
+/// take for bake's.
 fn harmless(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+    text.replace(
+        |c: char| {
+            c.is_control() && c != '\t' || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        },
+        "\u{fffd}",
+    )
 }
 
 /// Lines of columns. Those that `numeric` lists are set to the right.
-pub fn table(rows: &[Vec<String>], numeric: &[usize]) -> String {
+pub fn table(rows: &[Vec<String>], numeric: &[usize]) -> Vec<String> {
     let width = |column: usize| {
         rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0)
     };
@@ -72,7 +92,7 @@ pub fn table(rows: &[Vec<String>], numeric: &[usize]) -> String {
         });
         cells.collect::<String>().trim_end().to_owned()
     };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    rows.iter().map(line).collect()
 }
 
 /// A table's row, from anything that can be shown.

@@ -1,8 +1,8 @@
 //! `bake validate`.
 
 use crate::context::Context;
+use crate::picture::{Destination, png_path};
 use crate::terminal::{self, row};
-use crate::view::{png_path, save};
 use bake_build::{Error, Result};
 use bake_viewer::{Fault, Report};
 use serde_json::json;
@@ -21,13 +21,18 @@ pub struct Args {
 /// Whether the bundle has no fault.
 pub fn run(context: &Context, args: &Args) -> Result<bool> {
     let bundle = context.bundle(&args.name)?;
+    let to = match &args.sheet {
+        Some(file) => Destination::named(context, file)?,
+        None => Destination::own(
+            context,
+            &context.project.sheet_path(bundle.folder().file_name().unwrap_or("bundle".as_ref())),
+        )?,
+    };
     context.say("Validating", &context.show(bundle.folder()));
     let report = bake_viewer::validate(&bundle);
     let ok = report.faults.is_empty();
-    let name = bundle.folder().file_name().unwrap_or("bundle".as_ref());
-    let file = args.sheet.clone().unwrap_or_else(|| context.project.sheet_path(name));
     let saved =
-        report.sheet.as_ref().map(|sheet| save(sheet, &file).map(|()| context.show(&file))).transpose();
+        report.sheet.as_ref().map(|sheet| to.save(sheet).map(|()| context.show(to.path()))).transpose();
 
     if !ok {
         let explained = |fault: &Fault| fault.hint.into_iter().fold(Error::new(fault), Error::hint).0;
@@ -42,13 +47,13 @@ pub fn run(context: &Context, args: &Args) -> Result<bool> {
         (json["ok"], json["sheet"]) = (json!(ok), json!(sheet));
         terminal::print_json(&json);
     } else if !context.options.quiet {
-        terminal::print(&summary(&report));
+        terminal::print_lines(summary(&report));
     }
     sheet.iter().for_each(|file| context.say("Saved", &format!("{file}: every variant and LOD")));
     Ok(ok)
 }
 
-fn summary(report: &Report) -> String {
+fn summary(report: &Report) -> Vec<String> {
     let rows = report.examined.iter().map(|(&check, examined)| {
         let verdict = match report.faults.iter().filter(|fault| fault.check == check).count() {
             0 if *examined == 0 => "-",

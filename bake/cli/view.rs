@@ -1,14 +1,15 @@
 //! `bake view`.
 
 use crate::context::Context;
+use crate::picture::{Destination, png_path};
 use crate::terminal::{self, row};
 use bake_build::{Error, Result};
 use bake_bundle::Bundle;
 use bake_bundle::wind::Weather;
-use bake_viewer::{Camera, Gpu, KEYS, Look, Notice, Options, RgbaImage, Show, Size, Viewer};
+use bake_viewer::{Camera, Gpu, KEYS, Look, Notice, Options, Show, Size, Viewer};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -73,7 +74,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let options =
         Options { tier, lineup, camera, time, weather, look, show, shadows: !no_shadows, bounds, fast, size };
     if let Some(file) = &args.screenshot {
-        return screenshot(context, &bundle, &options, file);
+        return screenshot(context, &bundle, &options, &Destination::named(context, file)?);
     }
     if args.measure {
         return measure(context, &bundle, &options);
@@ -86,11 +87,12 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     bake_viewer::open_window(&bundle, &options, &notify).map_err(explained)
 }
 
-fn screenshot(context: &Context, bundle: &Bundle, options: &Options, file: &Path) -> Result<()> {
+fn screenshot(context: &Context, bundle: &Bundle, options: &Options, to: &Destination) -> Result<()> {
+    let file = to.path();
     let viewer = Gpu::headless().and_then(|gpu| Viewer::new(&gpu, options.setup(), bundle, options));
     let mut viewer = viewer.map_err(explained)?;
     let (image, stats) = viewer.picture(options.size).map_err(explained)?;
-    save(&image, file)?;
+    to.save(&image)?;
     let (camera, draws, triangles) = (viewer.view.camera.to_string(), stats.draws, stats.triangles);
     context.say(
         "Saved",
@@ -122,13 +124,10 @@ fn measure(context: &Context, bundle: &Bundle, options: &Options) -> Result<()> 
     let rows: Vec<_> = times.map(|(what, ms)| row![what, format!("{ms:.3} ms")]).collect();
     let ([width, height], stats) = (found.size, found.stats);
     terminal::print(&format!(
-        "{}, {width}x{height}, {} draws, {} triangles, median of {} frames\n{}",
-        found.adapter,
-        stats.draws,
-        stats.triangles,
-        found.frames,
-        terminal::table(&rows, &[1]),
+        "{}, {width}x{height}, {} draws, {} triangles, median of {} frames",
+        found.adapter, stats.draws, stats.triangles, found.frames,
     ));
+    terminal::print_lines(terminal::table(&rows, &[1]));
     Ok(())
 }
 
@@ -143,21 +142,6 @@ pub fn hush_mesa() {
 
 pub fn explained(error: bake_viewer::Error) -> Error {
     error.hint().into_iter().fold(Error::new(&error), Error::hint)
-}
-
-pub fn save(image: &RgbaImage, file: &Path) -> Result<()> {
-    let saved = file
-        .parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .map_err(Into::into)
-        .and_then(|()| image.save(file));
-    saved.map_err(|cause| Error::new(format!("cannot write {}: {cause}", file.display())))
-}
-
-pub fn png_path(text: &str) -> Result<PathBuf, &'static str> {
-    let is_png =
-        |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-    Some(text.into()).filter(is_png).ok_or("the name must end in `.png`")
 }
 
 fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(

@@ -3,11 +3,11 @@
 use crate::context::Context;
 use crate::{build, summary, terminal};
 use bake_build::lock::Lock;
-use bake_build::sources::{ART_FOLDER, Sources};
-use bake_build::{Error, Result, files};
-use bake_pipeline::driver::{Job, MANIFESTS, Project};
+use bake_build::sources::ART_FOLDER;
+use bake_build::{Error, Result, Sources, files};
+use bake_pipeline::project::{Job, MANIFESTS, Project};
 use notify::{Event, RecursiveMode, Watcher};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -16,6 +16,8 @@ use std::time::{Duration, Instant};
 const QUIET: Duration = Duration::from_millis(60);
 /// A file that never stops changing must not put off the bake for ever.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// Links may go round in circles.
+const MAX_LINKS: usize = 40;
 
 #[derive(clap::Args)]
 #[command(after_help = "An open `bake view NAME` follows.\n\nExamples:\n  bake watch alps")]
@@ -68,7 +70,7 @@ fn attempt(context: &Context, target: &str, last: &mut Option<Result<(), String>
     let root = &context.project.root;
     let mut folders = Folders::from([(root.join(MANIFESTS), false), (root.join(ART_FOLDER), true)]);
     let outcome = context.project.job(target).and_then(|job| {
-        let sources = job.sources();
+        let sources = job.sources_to_bake();
         let report = build::with_team(context, |team| build::bake(context, &job, &sources, team));
         for (folder, deep) in source_folders(&job, &sources) {
             *folders.entry(folder).or_default() |= deep;
@@ -95,14 +97,28 @@ fn attempt(context: &Context, target: &str, last: &mut Option<Result<(), String>
 
 /// The folders of what was read, now or for the lock, and of what the packs ask for.
 fn source_folders(job: &Job, sources: &Sources) -> Vec<(PathBuf, bool)> {
-    let locked = Lock::read(&job.lock).ok().flatten().into_iter().flat_map(|lock| lock.inputs.into_keys());
+    let locked =
+        Lock::read(&job.lock).ok().flatten().into_iter().flat_map(|lock| lock.reads.inputs.into_keys());
     let asked = job.manifest.pack.values().flat_map(|pack| pack.source.0.clone());
-    let folder = |path: String| {
-        let full = job.root.join(&path);
+    let folder = |full: PathBuf| {
         let folder = full.ancestors().skip(1).find(|folder| folder.is_dir())?;
         Some((folder.to_owned(), Some(folder) != full.parent()))
     };
-    sources.files().into_keys().chain(locked).chain(asked).filter_map(folder).collect()
+    let paths: BTreeSet<_> = sources.reads().inputs.into_keys().chain(locked).chain(asked).collect();
+    let files = paths
+        .iter()
+        .map(|path| sources.on_disk(path))
+        .chain(job.text.iter().map(|text| job.root.join(&text.path)));
+    files.flat_map(with_link_targets).filter_map(folder).collect()
+}
+
+/// A file, and each one that it leads to if it is a link. A save shows only in the folder where it happens.
+fn with_link_targets(file: PathBuf) -> impl Iterator<Item = PathBuf> {
+    let target = |link: &PathBuf| {
+        let target = link.parent()?.join(link.read_link().ok()?);
+        Some(target.parent()?.canonicalize().ok()?.join(target.file_name()?))
+    };
+    std::iter::successors(Some(file), target).take(MAX_LINKS)
 }
 
 /// Whether an event is someone else's change, and not bake's own reading or writing.

@@ -1,7 +1,7 @@
 //! `bake why`.
 
 use crate::context::Context;
-use crate::terminal;
+use crate::{args, terminal};
 use bake_build::history::History;
 use bake_build::{Error, Result};
 use bake_pipeline::driver;
@@ -21,29 +21,31 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         let name = &job.name;
         let history = History::load(&job.work());
         if history.is_none() && !job.lock.exists() {
-            return Err(Error::new(format!("`{name}` has not been baked")).hint(format!("run `bake {name}`")));
+            return Err(Error::new(format!("`{name}` has not been baked"))
+                .hint(format!("run `{}`", args::build_command(name))));
         }
         let pending = driver::check(&job, false, &|_| {})?;
         let redone = history.as_ref().map(|(last, earlier)| last.explain(earlier)).unwrap_or_default();
-        let mut text = match &history {
+        let mut lines = vec![match &history {
             Some((last, _)) => {
-                format!("The last bake of {name} did {} of its {} steps.\n", redone.len(), last.steps.len())
+                format!("The last bake of {name} did {} of its {} steps.", redone.len(), last.actions.len())
             }
-            None => format!("{name} has not been baked into this folder.\n"),
-        };
-        text.extend(
-            redone
-                .iter()
-                .map(|step| format!("  {} {}: {}\n", step.stage, step.item, step.reasons.join("; "))),
+            None => format!("{name} has not been baked into this folder."),
+        }];
+        lines.extend(
+            redone.iter().map(|step| format!("  {} {}: {}", step.stage, step.item, step.reasons.join("; "))),
         );
-        text += if pending.is_empty() {
-            "Nothing differs from the lock now.\n"
-        } else {
-            "These differ from the lock now:\n"
-        };
-        text.extend(pending.iter().map(|difference| format!("  {difference}\n")));
+        lines.push(
+            if pending.is_empty() {
+                "Nothing differs from the lock now."
+            } else {
+                "These differ from the lock now:"
+            }
+            .into(),
+        );
+        lines.extend(pending.iter().map(|difference| format!("  {difference}")));
         if !context.options.json {
-            terminal::print(&text);
+            terminal::print_lines(lines);
         }
         bundles.push(json!({ "name": name, "redone": redone, "pending": pending }));
     }

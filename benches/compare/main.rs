@@ -1,7 +1,7 @@
 //! Times bake's commands as whole processes, beside gltfpack (from `GLTFPACK`, else the path).
 //!
 //! `cargo bench -- WORD...` runs the cases whose names hold a word. With `BENCH_KEEP=1` the projects stay on
-//! disk for profiling. Every ratio compares two figures from the same run.
+//! disk for profiling, and with `BAKE_EARLIER` another build of bake is timed too. Every ratio compares two figures from the same run.
 
 mod commands;
 mod inputs;
@@ -16,7 +16,7 @@ use support::Project;
 
 type Case = (&'static str, fn(&Project));
 
-const CASES: [Case; 13] = [
+const CASES: [Case; 14] = [
     ("geometry: one mesh", peers::one_mesh),
     ("geometry: many meshes", peers::many_meshes),
     ("geometry: many nodes", peers::many_nodes),
@@ -28,6 +28,7 @@ const CASES: [Case; 13] = [
     ("small files", scale::small_files),
     ("scatter", scale::scatter),
     ("lods", scale::lods),
+    ("embedded pictures", scale::embedded_pictures),
     ("jobs", scale::jobs),
     ("hundred textures", scale::hundred_textures),
 ];

@@ -50,8 +50,21 @@ pub fn program(project: &Project, label: &str, words: &[&str], mut prepare: impl
     cost
 }
 
-pub fn bake(project: &Project, label: &str, args: &[&str], prepare: impl FnMut()) -> Cost {
-    program(project, label, &[&[env!("CARGO_BIN_EXE_bake")], args].concat(), prepare)
+pub fn bake(project: &Project, label: &str, args: &[&str], mut prepare: impl FnMut()) -> Cost {
+    let mut run = |label: &str, bake: &str| {
+        if std::env::var_os("BAKE_EARLIER").is_some() && project.path("out").exists() {
+            // Neither build can use the other's cache, so each first fills its own.
+            Command::new(bake).arg("build").current_dir(project.path("")).output().unwrap();
+        }
+        program(project, label, &[&[bake], args].concat(), &mut prepare)
+    };
+    let earlier = std::env::var("BAKE_EARLIER").ok().map(|bake| run("  the earlier build", &bake));
+    let cost = run(label, env!("CARGO_BIN_EXE_bake"));
+    if let Some(earlier) = earlier {
+        let [wall, cpu, peak] = [cost.wall / earlier.wall, cost.cpu / earlier.cpu, cost.peak / earlier.peak];
+        println!("{:<44} {wall:>10.2} {cpu:>10.2} {peak:>9.2}", "  => times the earlier build's");
+    }
+    cost
 }
 
 /// A first bake with default options: nothing is cached, and the cache is filled.

@@ -72,7 +72,7 @@ pub fn etc1s(project: &Project) {
 }
 
 fn textured(project: &Project, format: &str, flags: &str, [speed, bytes]: [&str; 2]) {
-    let Some(nature) = shared_art("nature") else { return };
+    let nature = shared_art("nature");
     // Wall time, CPU time and bytes: ours, then theirs.
     let mut totals = [[0.0; 3]; 2];
     for file in TEXTURED.map(|file| nature.join(file)) {

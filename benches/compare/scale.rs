@@ -70,6 +70,28 @@ fn gallery(project: &Project, count: u64, side: u32) {
     project.manifest("gallery", "[output]\nmax_texture = 8192\n[pack.gallery]\nsource = 'gallery.glb'");
 }
 
+pub fn embedded_pictures(project: &Project) {
+    project.manifest("scans", "[pack.scans]\nsource = 'ArtSource/*.glb'");
+    let [beside, inside] = [false, true].map(|is_inside| {
+        (0..16).into_par_iter().for_each(|i| {
+            let mut gltf = inputs::rocks(i, 1, 200, 1, Order::Rows);
+            // What a scan's file holds besides: other scenes, and pictures that no material uses.
+            gltf.view(&vec![i as u8; 40 << 20]);
+            if !is_inside {
+                project.write(&format!("ArtSource/{i}.png"), inputs::photo(i, 4));
+                gltf.json["images"][0] = serde_json::json!({ "uri": format!("{i}.png") });
+            }
+            project.write(&format!("ArtSource/{i}.glb"), gltf.glb());
+        });
+        cold(
+            project,
+            &format!("16 x 40 MB, picture {}", if is_inside { "inside" } else { "beside" }),
+            &["scans"],
+        )
+    });
+    figure("times the memory with the picture inside", inside.peak / beside.peak, "about 1");
+}
+
 pub fn jobs(project: &Project) {
     for (count, side) in [(24, 1024), (1, 4096), (1, 8192)] {
         gallery(project, count, side);
@@ -91,7 +113,7 @@ pub fn hundred_textures(project: &Project) {
     files
         .par_iter()
         .filter(|file| !is_cache(file))
-        .for_each(|file| _ = bake_build::sources::hash_file(&project.path("").join(file)));
+        .for_each(|file| _ = bake_build::files::hash(&project.path("").join(file)));
     figure("GB of art and bundle", (size(project, "") - size(project, "out/.bake")) / 1e9, "");
     figure("times the time to hash them", unchanged.wall / start.elapsed().as_secs_f64(), "about 1");
     let mut seed = 100;

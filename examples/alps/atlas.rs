@@ -1,8 +1,8 @@
 //! The far forest's pictures, rendered from the 3D firs by bake's own renderer so that near and far match.
 
-use bake_build::Result;
-use bake_build::sources::Sources;
 use bake_build::values::Paths;
+use bake_build::{Executor, Result, Sources};
+use bake_import::model::Model;
 use bake_plant::impostor;
 use image::{RgbaImage, imageops};
 use std::path::Path;
@@ -21,11 +21,14 @@ pub fn render(folder: &Path, file: &str, trees: [&str; 2]) -> Result<RgbaImage> 
         variants: Some(trees.map(String::from).into()),
         ..Default::default()
     };
-    let pack = bake_import::pack(&Sources::new(folder, folder), &settings)?;
+    let sources = Sources::new(folder, folder);
+    let executor = Executor::uncached(&sources);
+    let (pack, context) = (bake_import::pack(&executor, file, &settings)?, executor.context());
     let views = pack.variants.iter().flat_map(|tree| YAWS.map(|yaw| (tree, yaw)));
     let mut atlas = RgbaImage::new(FRAME[0] * (trees.len() * YAWS.len()) as u32, FRAME[1]);
     for (column, (tree, yaw)) in (0..).zip(views) {
-        let frame = impostor::baked_view(tree, yaw, FRAME, HEIGHT, CUTOFF)?;
+        let model = Model::load(&context, &tree.lods, &tree.appearance())?;
+        let frame = impostor::baked_view(&context, &model, yaw, FRAME, HEIGHT, CUTOFF)?;
         imageops::replace(&mut atlas, &frame, (column * FRAME[0]).into(), 0);
     }
     Ok(atlas)

@@ -1,10 +1,10 @@
 //! Any bytes as a model. What is accepted must keep the model's promises, and must encode.
 #![no_main]
 
-use bake_build::sources::Sources;
-use bake_build::values::Paths;
-use bake_bundle::stream::Encoding;
-use bake_import::ImportSettings;
+use bake_build::{Sources, Executor};
+use bake_build::values::{Paths};
+use bake_bundle::stream::{Encoding};
+use bake_import::{ImportSettings};
 use bake_plant::{collider, geometry};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -14,17 +14,20 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     std::fs::write(folder.path().join(name), bytes).unwrap();
     let settings =
         ImportSettings { source: Paths(vec![name.into()]), freeze: true, ..ImportSettings::default() };
-    let Ok(pack) = bake_import::pack(&Sources::new(folder.path(), folder.path()), &settings) else { return };
+    let sources = Sources::new(folder.path(), folder.path());
+    let executor = Executor::uncached(&sources);
+    let Ok(pack) = bake_import::pack(&executor, "model", &settings) else { return };
 
     for variant in &pack.variants {
-        assert!(variant.placements.iter().all(|placement| placement.is_finite()));
-        let [least, most] = variant.lods[0].extent();
-        let positions = bake_bundle::stream::grid_exponent((most - least).max_element());
-        let grid = geometry::Grid { positions, uvs: geometry::uv_exponent(&variant.materials) };
-        for primitive in variant.lods.iter().flat_map(|mesh| &mesh.primitives) {
+        let in_source = executor.load(variant.in_source).unwrap();
+        assert!(in_source.placements.iter().all(|placement| placement.is_finite()));
+        let positions = bake_bundle::stream::grid_exponent(variant.extent.longest_side());
+        let precision = geometry::Precision { positions, uvs: geometry::uv_exponent(&variant.materials) };
+        let meshes: Vec<_> = variant.lods.iter().map(|&mesh| executor.load(mesh).unwrap()).collect();
+        for primitive in meshes.iter().flat_map(|mesh| &mesh.primitives) {
             assert!(primitive.material < variant.materials.len());
             assert!(primitive.normals().into_iter().flatten().all(|normal| normal.is_normalized()));
-            let encoded = geometry::encode(&geometry::optimize(primitive), Some(grid), Encoding::Meshopt);
+            let encoded = geometry::encode(&geometry::optimize(primitive), Some(precision), Encoding::Meshopt);
             let written = geometry::decode(&encoded);
             assert_eq!(written.indices.len(), primitive.indices.len());
             assert!(written.positions.iter().all(|position| position.is_finite()));

@@ -98,6 +98,15 @@ fn watch_follows_saves_and_outlives_errors() {
         expect("Baked");
         project.write("ArtSource/trees/Elm.glb", art::tree("Elm", 9.0, "oak.png").glb());
         expect("Baked");
+        #[cfg(unix)]
+        {
+            project.write("library/Yew.glb", art::tree("Yew", 4.0, "oak.png").glb());
+            std::os::unix::fs::symlink("../../library/Yew.glb", project.path("ArtSource/trees/Yew.glb"))
+                .unwrap();
+            expect("Baked");
+            project.write("library/Yew.glb", art::tree("Yew", 5.0, "oak.png").glb());
+            expect("Baked");
+        }
         project.run(&["check"]).ok();
     }));
     watch.kill().and_then(|()| watch.wait()).unwrap();

@@ -98,8 +98,9 @@ fn a_painted_leaf_is_rendered_again() {
 }
 
 #[test]
+#[ignore = "needs ../shared/art"]
 fn the_quad_of_a_real_spruce_takes_half_its_frame() {
-    let Some(art) = shared_art("atlases/trigger-rally-spruce") else { return };
+    let art = shared_art("atlases/trigger-rally-spruce");
     for name in ["spruce", "snowy-spruce"] {
         let project = oak(&format!("billboard = 'firs'\n[atlas.firs]\nsource = 'ArtSource/{name}.png'"));
         let scene = project.copy_in(&art, "ArtSource").scene("oak");

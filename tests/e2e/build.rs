@@ -22,7 +22,7 @@ fn every_output_format_is_valid_gltf() {
     assert_valid_gltf(formats.map(|(_, name)| project.path(&format!("out/{name}"))));
     assert_eq!(project.json("out/png/high.gltf")["extensionsUsed"], Value::Null);
     project.edit("manifests/png.toml", "count = 5", "count = 2_000_000");
-    project.run(&["png"]).fails(&["2000000 nodes, over the limit"]);
+    project.run(&["png"]).fails(&["4000000 nodes, over the limit"]);
 }
 
 #[test]
@@ -158,8 +158,9 @@ fn blended_leaves_become_a_mask_unless_the_pack_opts_out() {
 }
 
 #[test]
+#[ignore = "needs ../shared/art"]
 fn every_pipeline_has_exactly_one_representative() {
-    let Some(nature) = shared_art("nature") else { return };
+    let nature = shared_art("nature");
     let project = Project::new();
     let sources = ["quaternius-megakit/glTF/*.gltf", "kenney-nature-kit/*.glb"].map(|glob| nature.join(glob));
     project.manifest(

@@ -27,7 +27,7 @@ fn check_tells_each_kind_of_difference_apart() {
         ("changed-setting layer.wood.spacing", |p| {
             _ = p.edit("manifests/forest.toml", "spacing = 2", "spacing = 3")
         }),
-        ("changed-stage mesh", |p| _ = p.edit("manifests/forest.lock", "\nmesh = ", "\nmesh = 99")),
+        ("changed-stage bake", |p| _ = p.edit("manifests/forest.lock", "\nbake = \"", "\nbake = \"9")),
         ("damaged-output low.gltf", |p| _ = p.edit("out/forest/low.gltf", "Oak", "Elm")),
         ("missing-output CREDITS.md", |p| fs::remove_file(p.path("out/forest/CREDITS.md")).unwrap()),
         ("stray-output data/notes.txt", |p| _ = p.write("out/forest/data/notes.txt", "mine")),
@@ -88,6 +88,15 @@ fn a_manifest_as_people_save_it_gives_the_same_lock_and_bundle() {
     project.write("manifests/forest.lock", clean.0.replace('\n', "\r\n")).run(&["check"]).ok();
     project.manifest("forest", &FOREST.replace("ArtSource/trees", r"ArtSource\trees"));
     project.run(&["forest"]).fails(&["forest.toml:5:", "backslash"]);
+}
+
+#[test]
+fn line_endings_inside_a_string_change_nothing() {
+    let (project, text) =
+        (art::forest(), FOREST.replace("licence", "author = \"\"\"Anna\nBen\"\"\"\nlicence"));
+    project.manifest("forest", &text).bake("forest");
+    project.manifest("forest", &text.replace('\n', "\r\n"));
+    project.edit("manifests/forest.lock", "\n", "\r\n").run(&["check", "--rebuild"]).ok();
 }
 
 #[test]

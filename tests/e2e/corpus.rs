@@ -27,16 +27,18 @@ fn assert_all_faithful(models: Vec<PathBuf>) {
 }
 
 #[test]
+#[ignore = "needs ../shared/art"]
 fn every_nature_model_matches_its_source() {
-    let Some(nature) = shared_art("nature") else { return };
+    let nature = shared_art("nature");
     let models = files_in(&nature, &["glb", "gltf"]);
     assert!(models.len() >= 60, "only {} models", models.len());
     assert_all_faithful(models);
 }
 
 #[test]
+#[ignore = "needs ../shared/art"]
 fn every_conformance_model_matches_its_source_or_is_one_to_refuse() {
-    let Some(conformance) = shared_art("conformance") else { return };
+    let conformance = shared_art("conformance");
     let mut models = files_in(&conformance, &["glb", "gltf"]);
     assert!(models.len() >= 100, "only {} models", models.len());
     for (name, cause) in
@@ -49,8 +51,9 @@ fn every_conformance_model_matches_its_source_or_is_one_to_refuse() {
 }
 
 #[test]
+#[ignore = "needs ../shared/art"]
 fn nature_packs_have_the_variants_that_an_artist_would_count() {
-    let Some(nature) = shared_art("nature") else { return };
+    let nature = shared_art("nature");
     let project = Project::new();
     let packs = [
         ("palms", "quaternius-stylized-packs/palm_trees.glb", 5, "PalmTree_1"),
@@ -75,8 +78,9 @@ fn nature_packs_have_the_variants_that_an_artist_would_count() {
 }
 
 #[test]
+#[ignore = "needs ../shared/art"]
 fn every_picture_bakes_as_a_texture() {
-    let Some(shared) = shared_art("") else { return };
+    let shared = shared_art("");
     let folders = ["textures", "atlases", "terrain"].map(|folder| shared.join(folder));
     let mut pictures: Vec<_> =
         folders.iter().flat_map(|folder| files_in(folder, &["png", "webp", "ktx2"])).collect();

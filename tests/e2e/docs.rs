@@ -1,6 +1,6 @@
 //! The manual is true: its manifests parse, its commands run, and its reference is that of the code.
 
-use crate::support::{Project, repository};
+use crate::support::{Project, Run, repository};
 use bake_pipeline::manifest::{Manifest, Text};
 use serde_json::Value;
 use std::fs;
@@ -25,6 +25,22 @@ fn commands(block: &str) -> impl Iterator<Item = Vec<&str>> {
     lines.filter_map(|line| line.strip_prefix("bake ")).map(|line| line.split_whitespace().collect())
 }
 
+/// With nothing to work on most commands fail, but with a message of bake's own: not as a wrong usage, or by a crash.
+fn is_understood(run: &Run) -> bool {
+    run.status == Some(0) || run.status == Some(1) && run.stderr.starts_with("error: ")
+}
+
+#[test]
+fn a_wrong_usage_or_a_crash_does_not_count_as_understood() {
+    let empty = Project::new();
+    assert!(
+        is_understood(&empty.run(&["check"])) && !is_understood(&empty.run(&["check", "--no-such-option"]))
+    );
+    for script in ["echo \"thread 'main' panicked\" >&2; exit 101", "kill -SEGV $$", "exit 1"] {
+        assert!(!is_understood(&Run::of(&mut empty.command_through(&["sh", "-c", script], &[]))), "{script}");
+    }
+}
+
 #[test]
 fn every_manifest_parses_and_every_command_is_well_formed() {
     let (empty, mut checked) = (Project::new(), 0);
@@ -36,9 +52,8 @@ fn every_manifest_parses_and_every_command_is_well_formed() {
                 checked += 1;
             }
             for args in commands(block).filter(|_| language == "sh" || language == "yaml") {
-                // With nothing to work on most fail, but none as a wrong usage.
                 let run = empty.run(&args.into_iter().take_while(|&word| word != ">").collect::<Vec<_>>());
-                assert_ne!(run.status, Some(2), "{}: {}", page.display(), run.stderr);
+                assert!(is_understood(&run), "{}: {run:?}", page.display());
                 checked += 1;
             }
         }

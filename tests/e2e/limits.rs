@@ -2,8 +2,8 @@
 
 use crate::support::art::{self, Gltf};
 use crate::support::{Project, Run, shared_art};
-use bake_build::sources::Sources;
 use bake_build::values::Paths;
+use bake_build::{Executor, Sources};
 use bake_bundle::glb;
 use bake_bundle::stream::Encoding;
 use bake_plant::geometry;
@@ -108,9 +108,12 @@ fn survives(project: &Project, bytes: &[u8]) -> bool {
     let root = project.write("ArtSource/model.glb", bytes).path("");
     let source = Paths(vec!["ArtSource/model.glb".into()]);
     let settings = bake_import::ImportSettings { source, freeze: true, ..Default::default() };
-    let Ok(pack) = bake_import::pack(&Sources::new(&root, &root), &settings) else { return false };
-    for primitive in pack.variants.iter().flat_map(|variant| &variant.lods).flat_map(|mesh| &mesh.primitives)
-    {
+    let sources = Sources::new(&root, &root);
+    let executor = Executor::uncached(&sources);
+    let Ok(pack) = bake_import::pack(&executor, "p", &settings) else { return false };
+    let meshes =
+        pack.variants.iter().flat_map(|variant| &variant.lods).map(|&mesh| executor.load(mesh).unwrap());
+    for primitive in meshes.collect::<Vec<_>>().iter().flat_map(|mesh| &mesh.primitives) {
         let written =
             geometry::decode(&geometry::encode(&geometry::optimize(primitive), None, Encoding::Meshopt));
         assert!(written.positions.iter().all(|position| position.is_finite()));
@@ -161,6 +164,7 @@ fn a_damaged_model_is_refused_or_baked_but_never_panics() {
 }
 
 #[test]
+#[ignore = "needs ../shared/art"]
 fn damaged_draco_meshopt_skins_and_instances_never_panic() {
     for model in [
         "nature/quaternius-draco/grass-1.glb",
@@ -168,7 +172,7 @@ fn damaged_draco_meshopt_skins_and_instances_never_panic() {
         "conformance/khronos-sample-assets/Fox/glTF-Binary/Fox.glb",
         "conformance/khronos-sample-assets/SimpleInstancing/glTF-Binary/SimpleInstancing.glb",
     ] {
-        let Some(path) = shared_art(model) else { return };
+        let path = shared_art(model);
         assert_survives_damage(std::fs::read(path).unwrap(), 100);
     }
 }

@@ -93,8 +93,9 @@ fn lods_and_billboards_are_the_same_at_any_thread_count() {
 }
 
 #[test]
+#[ignore = "needs ../shared/art"]
 fn real_trees_meet_a_quarter_and_a_tenth() {
-    let Some(art) = shared_art("nature/quaternius-draco") else { return };
+    let art = shared_art("nature/quaternius-draco");
     let project = Project::new();
     let manifest =
         "[output]\nmax_texture = 64\n[pack.trees]\nsource = 'ArtSource/tree-[dop]*.glb'\nlods = [0.25, 0.1]";

@@ -36,8 +36,8 @@ fn a_count_that_cannot_fit_says_how_many_do_and_they_do() {
     let project = land::project();
     for groves in ["", "groves = { count = 3, radius = 10 }"] {
         let layer = |count: usize| format!("{WOOD}count = {count}\nradius = 30\nspacing = 3\n{groves}");
-        let run = land::manifest(&project, &layer(40_000_000)).run(&["land"]);
-        let run = run.fails(&["of 40000000 plants fit", "`spacing`", "land.toml:15"]);
+        let run = land::manifest(&project, &layer(20_000_000)).run(&["land"]);
+        let run = run.fails(&["of 20000000 plants fit", "`spacing`", "land.toml:15"]);
         let fit = run.stderr.split("only ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
         // Darts jam at 0.7 plants for each square of the spacing: 220 here.
         assert!(fit > if groves.is_empty() { 190 } else { 50 }, "only {fit} fit");

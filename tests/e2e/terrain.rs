@@ -128,8 +128,9 @@ fn coats_follow_height_and_slope() {
 }
 
 #[test]
+#[ignore = "needs ../shared/art"]
 fn plants_keep_their_footing_20_km_out_on_mont_blanc() {
-    let Some(heightmap) = shared_art("terrain/mont-blanc/alps-montblanc.png") else { return };
+    let heightmap = shared_art("terrain/mont-blanc/alps-montblanc.png");
     let project = land::project();
     project.write("height.png", std::fs::read(heightmap).unwrap());
     let tables =

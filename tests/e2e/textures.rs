@@ -1,6 +1,6 @@
 //! Textures in the bundle: their formats, their quality, and what becomes of blended leaves.
 
-use crate::support::{Project, art, assert_valid_gltf, node, shared_art};
+use crate::support::{Project, art, assert_valid_gltf, node, repository, shared_art};
 use bake_bundle::gltf::AlphaMode;
 use bake_texture::RgbaImage;
 use std::fs;
@@ -64,13 +64,30 @@ fn the_reference_transcoder_reads_each_format_and_quality() {
         (quality, fs::metadata(texture(&project)).unwrap().len())
     };
     let [etc1s, fast, best] = ["textures = 'etc1s'", "quality = 'fast'", "quality = 'best'"].map(baked);
-    assert!(22.0 < etc1s.0 && 40.0 < fast.0 && fast.0 < best.0, "{etc1s:?} {fast:?} {best:?}");
+    assert!(etc1s.0 < fast.0 && 40.0 < fast.0 && fast.0 < best.0, "{etc1s:?} {fast:?} {best:?}");
     assert!(etc1s.1 < fast.1, "{etc1s:?} {fast:?}");
 }
 
 #[test]
+fn etc1s_keeps_the_detail_inside_its_blocks() {
+    const LEAST: f64 = 30.5;
+    let ground =
+        bake_texture::decode(&fs::read(repository().join("ArtSource/Alps/ground.jpg")).unwrap()).unwrap();
+    let source = image::imageops::crop_imm(&ground, 0, 0, 256, 256).to_image();
+    let baked = psnr(
+        &source,
+        &levels(&project(&bake_texture::encode_png(&source), "OPAQUE", "textures = 'etc1s'"))[0],
+    );
+    // What an encoder would give that kept half of the detail.
+    let means = image::imageops::thumbnail(&source, 128, 128);
+    let blurred = psnr(&source, &RgbaImage::from_fn(256, 256, |x, y| means[(x / 2, y / 2)]));
+    assert!(blurred < LEAST && LEAST < baked, "{blurred} {baked}");
+}
+
+#[test]
+#[ignore = "needs ../shared/art"]
 fn real_needles_keep_their_coverage_down_to_16_texels() {
-    let Some(path) = shared_art("textures/ez-tree-leaves/pine_color.png") else { return };
+    let path = shared_art("textures/ez-tree-leaves/pine_color.png");
     let picture = fs::read(path).unwrap();
     let source = bake_texture::decode(&picture).unwrap();
     let (levels, expected) = (levels(&project(&picture, "MASK", "")), coverage(&source));

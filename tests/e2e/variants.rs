@@ -2,11 +2,12 @@
 
 use crate::support::Project;
 use crate::support::art::{self, Gltf, pillar};
-use bake_build::sources::Sources;
 use bake_build::values::Paths;
-use bake_import::model::Variant;
-use glam::{DQuat, DVec3};
+use bake_build::{Executor, Sources};
+use bake_import::model::Mesh;
+use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Value, json};
+use std::sync::Arc;
 
 const BARK: usize = 0;
 const LEAVES: usize = 1;
@@ -55,12 +56,26 @@ fn flat(nodes: &[(&str, &[Block], [f64; 3])]) -> Gltf {
     gltf
 }
 
+/// With its meshes and placements out of the store.
+struct Variant {
+    name: String,
+    lods: Vec<Arc<Mesh>>,
+    placements: Vec<DAffine3>,
+}
+
 fn import_files(files: &[(&str, Gltf)]) -> Vec<Variant> {
     let project = Project::new();
     files.iter().for_each(|(name, gltf)| _ = project.write(&format!("{name}.glb"), gltf.glb()));
     let (root, source) = (project.path(""), Paths(vec!["*.glb".into()]));
     let settings = bake_import::ImportSettings { source, ..Default::default() };
-    bake_import::pack(&Sources::new(&root, &root), &settings).unwrap().variants
+    let sources = Sources::new(&root, &root);
+    let executor = Executor::uncached(&sources);
+    let load = |variant: bake_import::model::Variant| Variant {
+        lods: variant.lods.iter().map(|&mesh| executor.load(mesh).unwrap()).collect(),
+        placements: executor.load(variant.in_source).unwrap().placements.clone(),
+        name: variant.name,
+    };
+    bake_import::pack(&executor, "p", &settings).unwrap().variants.into_iter().map(load).collect()
 }
 
 fn import(gltf: Gltf) -> Vec<Variant> {
@@ -181,7 +196,7 @@ fn a_wood_of_repeats_is_one_upright_variant_that_needs_no_shear() {
         }
         let variants = import(gltf);
         assert_eq!(summary(&variants), format!("Fir 2 x{count}"));
-        let [least, most] = variants[0].lods[0].extent();
+        let [least, most] = variants[0].lods[0].extent().corners();
         assert!(least.y.abs() < 1e-5 && (most.y / most.x - 3.0).abs() < 1e-4, "it leans: {least} to {most}");
         for axes in variants[0].placements.iter().map(|placement| placement.matrix3) {
             assert!(
@@ -202,7 +217,7 @@ fn copies_of_a_mesh_that_was_modelled_askew_give_an_upright_variant() {
     for (x, lean) in [(0, 0.2), (9, -0.2)] {
         gltf.root(json!({ "mesh": 0, "translation": [x, 0, 0], "rotation": DQuat::from_rotation_x(lean) * askew.inverse() }));
     }
-    let [least, most] = import(gltf)[0].lods[0].extent();
+    let [least, most] = import(gltf)[0].lods[0].extent().corners();
     assert!((most - least).abs_diff_eq([0.2, 5.0, 0.2].into(), 1e-4), "{least} to {most}");
 }
 
@@ -241,7 +256,10 @@ fn the_artists_lods_are_levels_of_one_variant_around_one_pivot() {
     for files in cases {
         let variants = import_files(&files);
         assert_eq!(summary(&variants), "Oak 2+1 x1");
-        assert_eq!(variants[0].lods[1].extent(), [[-2.0, 0.0, -2.0], [2.0, 5.0, 2.0]].map(glam::Vec3::from));
+        assert_eq!(
+            variants[0].lods[1].extent().corners(),
+            [[-2.0, 0.0, -2.0], [2.0, 5.0, 2.0]].map(glam::Vec3::from)
+        );
     }
     let shared_trunk = flat(&[
         ("Oak_Trunk", &[TRUNK], HERE),

@@ -1,17 +1,16 @@
 //! Compares a lock with the manifest, the sources and the bundle as they are now.
 
-use super::lock::{Lock, changes};
-use crate::files;
-use crate::sources::{hash_file, paths};
-use bake_bundle::Hash;
+use crate::lock::{Lock, changes};
+use crate::text::composed;
+use crate::{Sources, files};
 use rayon::prelude::*;
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum DifferenceKind {
     ChangedSource,
     MissingSource,
     NewSource,
@@ -26,8 +25,8 @@ pub enum Kind {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Difference {
-    pub kind: Kind,
-    /// A file, a setting's key or a stage.
+    pub kind: DifferenceKind,
+    /// A file, a setting's key, or `bake` itself.
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
@@ -41,7 +40,7 @@ impl std::fmt::Display for Difference {
     }
 }
 
-impl Kind {
+impl DifferenceKind {
     fn of(self, name: &str, detail: Option<String>) -> Difference {
         Difference { kind: self, name: name.into(), detail }
     }
@@ -49,37 +48,58 @@ impl Kind {
 
 /// Differences in settings and versions. `current` is [`Lock::new`] of today's manifest.
 pub fn recipe(lock: &Lock, current: &Lock) -> Vec<Difference> {
-    let version = |lock: &Lock| BTreeMap::from([("bake".to_owned(), lock.bake.clone())]);
-    let (old, new) = (version(lock), version(current));
-    let stages = changes(&old, &new).chain(changes(&lock.stages, &current.stages));
-    let stages =
-        stages.map(|(stage, change)| Kind::ChangedStage.of(stage, Some(format!("its version {change}"))));
+    let version = (lock.bake != current.bake).then(|| {
+        DifferenceKind::ChangedStage
+            .of("bake", Some(format!("its version was {}, is {}", lock.bake, current.bake)))
+    });
     let settings = changes(&lock.settings, &current.settings)
-        .map(|(key, change)| Kind::ChangedSetting.of(key, Some(change)));
-    settings.chain(stages).collect()
+        .map(|(key, change)| DifferenceKind::ChangedSetting.of(key, Some(change)));
+    settings.chain(version).collect()
 }
 
-/// Differences in the sources under `root`, lazily, so that a caller can stop at the first.
-pub fn sources(lock: &Lock, root: &Path) -> impl ParallelIterator<Item = Difference> {
-    let found = lock.searches.par_iter().flat_map_iter(|(pattern, before)| {
-        let before: BTreeSet<_> = before.iter().collect();
-        let now = paths::expand(root, pattern).unwrap_or_default();
-        now.into_iter().filter(move |file| !before.contains(file)).map(|file| Kind::NewSource.of(&file, None))
+/// Differences in the sources, lazily, so that a caller can stop at the first.
+pub fn sources<'a>(lock: &'a Lock, sources: &'a Sources) -> impl ParallelIterator<Item = Difference> + 'a {
+    use DifferenceKind::{ChangedSource, MissingSource, NewSource};
+    let searches = lock.reads.searches.par_iter().flat_map_iter(|(pattern, before)| {
+        let before: BTreeSet<String> = before.iter().map(|path| composed(path).into()).collect();
+        let found = sources.search(pattern);
+        let cause = found.as_ref().err().map(|error| error.0[0].message.clone());
+        let now: BTreeSet<String> = found.into_iter().flatten().collect();
+        let new = now.difference(&before).map(|path| NewSource.of(path, None));
+        new.chain(before.difference(&now).map(|path| MissingSource.of(path, cause.clone())))
+            .collect::<Vec<_>>()
     });
-    found.chain(compare(&lock.inputs, root, Kind::ChangedSource, Kind::MissingSource))
+    let appeared = lock.reads.absent.par_iter().flat_map_iter(move |(from, references)| {
+        references
+            .iter()
+            .filter_map(move |reference| Some(NewSource.of(&sources.beside(from, reference).ok()?, None)))
+    });
+    let inputs = lock.reads.inputs.par_iter().filter_map(|(path, hash)| match sources.hash(path, false) {
+        Ok(now) => (now.hash != *hash).then(|| ChangedSource.of(path, None)),
+        Err(_) if !sources.on_disk(path).exists() => Some(MissingSource.of(path, None)),
+        Err(error) => Some(MissingSource.of(path, error.0.first().map(|fault| fault.message.clone()))),
+    });
+    searches.chain(appeared).chain(inputs)
 }
 
 /// Outputs in `bundle` that are damaged or missing.
 pub fn outputs(lock: &Lock, bundle: &Path) -> impl ParallelIterator<Item = Difference> {
-    compare(&lock.outputs, bundle, Kind::DamagedOutput, Kind::MissingOutput)
+    use DifferenceKind::{DamagedOutput, MissingOutput};
+    lock.outputs.par_iter().filter_map(move |(path, hash)| match files::hash(&bundle.join(path)) {
+        Ok(now) => (now != *hash).then(|| DamagedOutput.of(path, None)),
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Some(MissingOutput.of(path, None)),
+        Err(cause) => Some(MissingOutput.of(path, Some(cause.to_string()))),
+    })
 }
 
 /// Files in `bundle` that the lock does not have.
 pub fn strays(lock: &Lock, bundle: &Path) -> Vec<Difference> {
-    let present = files::list(bundle).unwrap_or_default().into_iter().map(|path| files::portable(&path));
+    let present = files::list(bundle).unwrap_or_default().into_iter();
     present
+        .filter(|path| !files::is_desktop_litter(path))
+        .map(|path| files::portable(&path))
         .filter(|path| !lock.outputs.contains_key(path))
-        .map(|path| Kind::StrayOutput.of(&path, None))
+        .map(|path| DifferenceKind::StrayOutput.of(&path, None))
         .collect()
 }
 
@@ -91,20 +111,10 @@ pub fn rebuilt(lock: &Lock, fresh: &Lock) -> Vec<Difference> {
         _ => "it is not in the lock",
     };
     let outputs = changes(&lock.outputs, &fresh.outputs).map(|(path, _)| (path, describe(path)));
-    let unlisted = fresh.inputs.keys().filter(|path| !lock.inputs.contains_key(*path));
-    let unlisted = unlisted.map(|path| Kind::NewSource.of(path, None));
-    outputs.map(|(path, how)| Kind::RebuildDiffers.of(path, Some(how.into()))).chain(unlisted).collect()
-}
-
-fn compare(
-    hashes: &BTreeMap<String, Hash>,
-    folder: &Path,
-    changed: Kind,
-    missing: Kind,
-) -> impl ParallelIterator<Item = Difference> {
-    hashes.par_iter().filter_map(move |(path, hash)| match hash_file(&folder.join(path)) {
-        Ok(now) => (now != *hash).then(|| changed.of(path, None)),
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Some(missing.of(path, None)),
-        Err(cause) => Some(missing.of(path, Some(cause.to_string()))),
-    })
+    let unlisted = fresh.reads.inputs.keys().filter(|path| !lock.reads.inputs.contains_key(*path));
+    let unlisted = unlisted.map(|path| DifferenceKind::NewSource.of(path, None));
+    outputs
+        .map(|(path, how)| DifferenceKind::RebuildDiffers.of(path, Some(how.into())))
+        .chain(unlisted)
+        .collect()
 }

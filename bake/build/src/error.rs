@@ -143,6 +143,16 @@ pub fn did_you_mean<'a>(wrong: &str, valid: impl IntoIterator<Item = &'a str>) -
         (1000.0 * (2.0 - strsim::jaro_winkler(&wrong, &name) - strsim::normalized_levenshtein(&wrong, &name)))
             as u32
     };
+    // Among thousands, only those that begin most alike are worth the full comparison.
+    const MOST: usize = 256;
+    let mut valid: Vec<_> = valid.into_iter().collect();
+    if valid.len() > MOST {
+        let shared = |name: &str| {
+            name.bytes().zip(wrong.bytes()).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count()
+        };
+        valid.select_nth_unstable_by_key(MOST, |name| std::cmp::Reverse(shared(name)));
+        valid.truncate(MOST);
+    }
     match valid.into_iter().min_by_key(distance) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None => "there are none to choose from".into(),

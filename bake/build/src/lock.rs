@@ -1,7 +1,7 @@
 //! The lock: everything that decided a bundle, and the hash of everything in it.
 
-use crate::steps::Stage;
-use crate::{Error, Result, sources};
+use crate::sources::Reads;
+use crate::{Error, Result, text};
 use bake_bundle::Hash;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -14,51 +14,60 @@ const HEADER: &str =
     "# Written by bake. Commit it: `bake check` compares sources, manifest and bundle with it.\n";
 
 /// Values by their dotted key, so that each has a line of its own in a diff.
-pub type Settings = BTreeMap<String, Value>;
+pub type Leaves = BTreeMap<String, Value>;
 
+/// It does not name the code, only its version: it stays true under any build that makes the same bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lock {
     pub format: u32,
     /// The version of bake.
     pub bake: String,
-    /// Each stage's version.
-    pub stages: BTreeMap<String, u32>,
     /// The manifest's values and defaults, free of its comments, order and line endings.
-    pub settings: Settings,
-    /// The files that each glob matched.
-    pub searches: BTreeMap<String, Vec<String>>,
-    pub inputs: BTreeMap<String, Hash>,
+    pub settings: Leaves,
+    #[serde(flatten)]
+    pub reads: Reads,
     pub outputs: BTreeMap<String, Hash>,
 }
 
 impl Lock {
     /// The lock of `manifest` under this version of bake, before any file is read or written.
-    pub fn new(manifest: &impl Serialize, stages: &[Stage]) -> Self {
-        Self {
-            format: FORMAT,
-            bake: env!("CARGO_PKG_VERSION").into(),
-            stages: stages.iter().map(|stage| (stage.name.into(), stage.version)).collect(),
-            settings: flatten(&json!(manifest)),
-            searches: BTreeMap::new(),
-            inputs: BTreeMap::new(),
-            outputs: BTreeMap::new(),
-        }
+    pub fn new(manifest: &impl Serialize) -> Self {
+        let (bake, settings) = (env!("CARGO_PKG_VERSION").into(), flatten(&json!(manifest)));
+        Self { format: FORMAT, bake, settings, reads: Reads::default(), outputs: BTreeMap::new() }
     }
 
     /// `None` if there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        let text = match std::fs::read(path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-            bytes => sources::decode_text(&bytes.map_err(|cause| Error::io("read", path, cause))?)?,
+        Self::open(path)?.transpose()
+    }
+
+    /// Like [`Self::read`] for a lock that is about to be written anew, when a damaged one is as good as none.
+    pub fn read_to_replace(path: &Path) -> Result<Option<Self>> {
+        Ok(Self::open(path)?.and_then(Result::ok))
+    }
+
+    /// The inner error is damage. The outer is a lock that cannot be read, or that a newer bake wrote.
+    fn open(path: &Path) -> Result<Option<Result<Self>>> {
+        let bytes = match std::fs::read(path) {
+            Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                return Ok(None);
+            }
+            bytes => bytes.map_err(|cause| Error::io("read", path, cause))?,
         };
+        let text = text::with_plain_line_ends(&text::decode_legacy(&bytes));
+        // A newer format may differ in anything else, so its line is read alone.
+        let stated = text.lines().find_map(|line| line.strip_prefix("format = ")?.trim().parse::<u32>().ok());
+        if let Some(format) = stated.filter(|&format| format > FORMAT) {
+            return Err(Error::new(format!(
+                "the lock has format {format}, and this version of bake knows only {FORMAT}"
+            ))
+            .hint("upgrade bake"));
+        }
         let damaged = |cause: toml::de::Error| {
             Error::new(format!("the lock is damaged: {}", cause.message()))
                 .hint("bake again to write it anew")
         };
-        match toml::from_str::<Self>(&text).map_err(damaged)? {
-            lock if lock.format == FORMAT => Ok(Some(lock)),
-            lock => Err(Error::new(format!("the lock has format {}", lock.format)).hint("upgrade bake")),
-        }
+        Ok(Some(toml::from_str(&text).map_err(damaged)))
     }
 
     pub fn text(&self) -> String {
@@ -66,9 +75,9 @@ impl Lock {
     }
 }
 
-/// The leaves of a JSON value. Lists of plain values count as leaves; what is absent or empty is left out.
-pub fn flatten(value: &Value) -> Settings {
-    fn walk(key: &str, value: &Value, leaves: &mut Settings) {
+/// The leaves of a JSON value. Lists of plain values count as leaves, and what is null is left out.
+pub fn flatten(value: &Value) -> Leaves {
+    fn walk(key: &str, value: &Value, leaves: &mut Leaves) {
         let inner = |name: &dyn std::fmt::Display| {
             if key.is_empty() { name.to_string() } else { format!("{key}.{name}") }
         };
@@ -77,21 +86,20 @@ pub fn flatten(value: &Value) -> Settings {
                 let before = leaves.len();
                 table.iter().for_each(|(name, value)| walk(&inner(name), value, leaves));
                 // A table with no key set, such as a bare `[tier.low]`, still makes a difference.
-                if leaves.len() == before && !table.is_empty() {
-                    leaves.insert(key.into(), true.into());
+                if leaves.len() == before && !key.is_empty() {
+                    walk(key, &true.into(), leaves);
                 }
             }
-            Value::Array(items) if items.iter().all(|item| !item.is_object() && !item.is_null()) => {
-                leaves.extend((!items.is_empty()).then(|| (key.into(), value.clone())));
-            }
-            Value::Array(items) => {
-                items.iter().enumerate().for_each(|(i, item)| walk(&inner(&i), item, leaves))
+            Value::Array(items) if items.iter().any(|item| item.is_object() || item.is_null()) => {
+                items.iter().enumerate().for_each(|(i, item)| walk(&inner(&i), item, leaves));
             }
             Value::Null => {}
+            // Names may hold dots, so two values can have one key.
+            _ if leaves.contains_key(key) => walk(&format!("{key}'"), value, leaves),
             _ => _ = leaves.insert(key.into(), value.clone()),
         }
     }
-    let mut leaves = Settings::new();
+    let mut leaves = Leaves::new();
     walk("", value, &mut leaves);
     leaves
 }

@@ -1,8 +1,9 @@
 //! Manifest values that check themselves as they are read, so that a mistake points at its line and column.
 
+use crate::text::composed;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::{self, IntoDeserializer, Visitor, value::SeqAccessDeserializer};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_untagged::UntaggedEnumVisitor;
 use std::borrow::Cow;
 
 /// Declares a number that must lie in a range. `$expected` completes "expected ...".
@@ -15,9 +16,11 @@ macro_rules! bounded {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let value = <$type>::deserialize(deserializer)?;
+                // As the widest number, so that one which does not fit the type is out of range like any other.
+                let value = f64::deserialize(deserializer)?;
                 let wrong = || serde::de::Error::custom(format!("{value} is out of range: expected {}", $expected));
-                $range.contains(&value).then_some(Self(value)).ok_or_else(wrong)
+                let own = value as $type;
+                (f64::from(own) == value && $range.contains(&own)).then_some(Self(own)).ok_or_else(wrong)
             }
         }
 
@@ -68,25 +71,12 @@ pub struct Paths(pub Vec<String>);
 
 impl<'de> Deserialize<'de> for Paths {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct OneOrMany;
-        impl<'de> Visitor<'de> for OneOrMany {
-            type Value = Vec<SourcePath>;
-
-            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                f.write_str("a path, a glob or a list of them")
-            }
-
-            fn visit_str<E: de::Error>(self, path: &str) -> Result<Self::Value, E> {
-                Ok(vec![SourcePath::deserialize(path.into_deserializer())?])
-            }
-
-            fn visit_seq<A: de::SeqAccess<'de>>(self, paths: A) -> Result<Self::Value, A::Error> {
-                Vec::deserialize(SeqAccessDeserializer::new(paths))
-            }
-        }
-        let paths = deserializer.deserialize_any(OneOrMany)?;
+        let paths: Vec<SourcePath> = UntaggedEnumVisitor::new()
+            .string(|path| Ok(vec![SourcePath::try_from(path.to_owned()).map_err(de::Error::custom)?]))
+            .seq(|paths| paths.deserialize())
+            .deserialize(deserializer)?;
         if paths.is_empty() {
-            return Err(de::Error::invalid_length(0, &"at least one path"));
+            return Err(de::Error::custom("the list is empty: expected at least one path"));
         }
         Ok(Self(paths.into_iter().map(|path| path.0).collect()))
     }
@@ -98,7 +88,7 @@ impl JsonSchema for Paths {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": ["string", "array"], "items": { "type": "string" }, "minItems": 1 })
+        json_schema!({ "type": ["string", "array"], "items": { "type": "string" }, "minItems": 1, "x-expected": "a path, a glob or a list of them" })
     }
 }
 
@@ -122,7 +112,21 @@ impl TryFrom<String> for SourcePath {
     }
 }
 
-/// Whether `pattern`, a name or a glob, names `name`. `Tree [old]` is a name before it is a pattern.
-pub fn matches(pattern: &str, name: &str) -> bool {
-    pattern == name || glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(name))
+/// A name, or a glob for names.
+pub struct NamePattern {
+    text: String,
+    glob: Option<glob::Pattern>,
+}
+
+impl NamePattern {
+    pub fn new(text: &str) -> Self {
+        let text = composed(text).into_owned();
+        Self { glob: text.contains(['*', '?', '[']).then(|| glob::Pattern::new(&text).ok()).flatten(), text }
+    }
+
+    /// `Tree [old]` is a name before it is a pattern.
+    pub fn matches(&self, name: &str) -> bool {
+        let name = composed(name);
+        self.text == name || self.glob.as_ref().is_some_and(|glob| glob.matches(&name))
+    }
 }

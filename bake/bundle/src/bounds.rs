@@ -1,5 +1,6 @@
 //! Bounding volumes.
 
+use crate::Aabb;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -20,8 +21,7 @@ impl Bounds {
 
     /// The box around `points`, or with none, nothing at the origin.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
-        let boxes = points.into_iter().map(|point| (point, point));
-        let (min, max) = boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let Aabb { min, max } = Aabb::<Vec3>::from_iter(points).or_origin();
         Self::of_box(min, max)
     }
 

@@ -6,6 +6,7 @@
 //! An engine starts at [`reader`], and takes its vertex shader's maths from [`wind`], [`billboard`] and
 //! [`thinning`].
 
+mod aabb;
 pub mod accessor;
 pub mod billboard;
 mod bounds;
@@ -23,13 +24,16 @@ mod pipeline_key;
 pub mod reader;
 pub mod stream;
 pub mod thinning;
+mod variant;
 pub mod wind;
 pub mod writer;
 
+pub use aabb::Aabb;
 pub use bounds::Bounds;
 pub use hash::Hash;
 pub use pipeline_key::PipelineKey;
 pub use reader::Bundle;
+pub use variant::VariantId;
 
 /// What is wrong with a glTF's data. The caller knows the file, and adds its name.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -4,23 +4,21 @@ use super::scene::SourceMesh;
 use super::{specular, tangents};
 use crate::model::{Attribute, Image, Material, Pixels, Primitive, Texture};
 use crate::{ImportSettings, MaterialSettings};
-use bake_build::sources::Sources;
-use bake_build::values::SourcePath;
-use bake_build::{Error, Result};
+use bake_build::{Context, Error, Result, hash_value};
 use bake_bundle::gltf::{self, AlphaMode, Mode, TextureInfo};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 /// A material as its file has it.
 #[derive(Clone, Default)]
-pub struct Draft {
+pub struct SourceMaterial {
     /// It has a name, and each slot's `index` is into `textures`.
     pub gltf: gltf::Material,
     /// A texture that cannot be read is a fault only if it is still in use at the end.
     pub textures: Vec<Result<Texture>>,
 }
 
-impl Draft {
+impl SourceMaterial {
     pub fn named(name: &str) -> Self {
         Self { gltf: gltf::Material { name: Some(name.into()), ..Default::default() }, textures: Vec::new() }
     }
@@ -48,7 +46,7 @@ impl Draft {
     }
 }
 
-/// The manifest's settings for materials, by name, with their pictures opened.
+/// The manifest's settings for materials, by name.
 pub struct Assigned<'a>(BTreeMap<&'a str, Assignment<'a>>);
 
 struct Assignment<'a> {
@@ -60,17 +58,13 @@ struct Assignment<'a> {
 }
 
 impl<'a> Assigned<'a> {
-    pub fn open(sources: &Sources, pack: &'a ImportSettings) -> Result<Self> {
+    /// The paths in `pack` are those under which its pictures were found.
+    pub fn new(context: &Context, pack: &'a ImportSettings) -> Result<Self> {
         let open = |(name, settings): (&'a String, &'a MaterialSettings)| {
-            let image = |(key, path): (&str, &Option<SourcePath>)| {
-                let blob = path.as_ref().map(|path| sources.open(&path.0)).transpose();
-                blob.map(|blob| blob.map(Image::of_file)).map_err(|error| error.key(&["material", name, key]))
-            };
-            let MaterialSettings { base_color, normal, opacity, .. } = settings;
-            let paths = [("base_color", base_color), ("normal", normal), ("opacity", opacity)];
-            let images: [_; 3] = Error::gather(paths.map(image))?.try_into().expect("three went in");
+            let paths = [&settings.base_color, &settings.normal, &settings.opacity];
+            let images = paths.map(|path| path.clone().map(|path| Image::of_file(path.0)));
             let has_holes = match &images {
-                [Some(color), _, None] if settings.cutoff.is_none() => has_holes(color)?,
+                [Some(color), _, None] if settings.cutoff.is_none() => has_holes(context, color)?,
                 [.., opacity] => opacity.is_some(),
             };
             Ok((name.as_str(), Assignment { settings, images, has_holes }))
@@ -79,13 +73,13 @@ impl<'a> Assigned<'a> {
     }
 }
 
-fn has_holes(image: &Image) -> Result<bool> {
-    let pixels = image.decode()?;
+fn has_holes(context: &Context, image: &Image) -> Result<bool> {
+    let pixels = image.pixels.decode(context).map_err(|error| image.blame(error))?;
     Ok(pixels.pixels().any(|texel| texel[3] < 128) && bake_texture::is_cutout(&pixels))
 }
 
 impl Assignment<'_> {
-    fn apply(&self, draft: &mut Draft) {
+    fn apply(&self, draft: &mut SourceMaterial) {
         let [color, normal, opacity] = self.images.clone();
         if let Some(color) = color {
             draft.gltf.pbr.base_color_texture = draft.slot(Ok(color));
@@ -111,7 +105,7 @@ impl Assignment<'_> {
 
 /// The finished `drafts`, in their order. Where two are equal, `meshes` are pointed at the first.
 pub fn finish(
-    drafts: Vec<Draft>,
+    drafts: Vec<SourceMaterial>,
     meshes: &mut [SourceMesh],
     assigned: &Assigned,
     keep_blend: bool,
@@ -123,7 +117,8 @@ pub fn finish(
     }))?;
     let mut known = HashMap::new();
     let first_equal = |(index, material): (usize, &Material)| {
-        let identity = (material.input().hash, material.gltf.name.clone(), material.gltf.extras.clone());
+        let identity =
+            (hash_value(&material.appearance()), material.gltf.name.clone(), material.gltf.extras.clone());
         *known.entry(identity).or_insert(index)
     };
     let first: Vec<usize> = materials.iter().enumerate().map(first_equal).collect();
@@ -178,7 +173,11 @@ impl Needs {
     }
 }
 
-fn material(mut draft: Draft, assignment: Option<&Assignment>, keep_blend: bool) -> Result<Material> {
+fn material(
+    mut draft: SourceMaterial,
+    assignment: Option<&Assignment>,
+    keep_blend: bool,
+) -> Result<Material> {
     specular::convert(&mut draft)?;
     assignment.inspect(|assignment| assignment.apply(&mut draft));
     let (mut gltf, mut textures) = (draft.gltf, Vec::new());

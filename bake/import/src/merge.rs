@@ -1,72 +1,90 @@
 //! Makes a variant: moves its parts into its own space, and merges those that share a material.
 
 use super::chains::Chain;
-use super::shapes::{Part, Shape};
+use super::shapes::{MeshUse, SourcePlant};
 use super::{limits, pivot};
-use crate::model::{Attribute, Material, Mesh, Primitive, Variant};
-use bake_build::{Error, Result};
-use glam::{DAffine3, DVec3};
-use serde_json::Value;
+use crate::extras::add_extras;
+use crate::model::{Attribute, InSource, Material, Mesh, Primitive, Variant};
+use bake_build::{Context, Error, Result};
+use glam::{DAffine3, DMat3, DVec3};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub fn variant(mut chain: Chain) -> Result<Variant> {
-    let finest = &chain[0];
-    let pivot = pivot::find(finest);
-    let around = |pivot: DVec3| DAffine3::from_mat3(finest.straighten) * DAffine3::from_translation(-pivot);
-    let to_world = DAffine3::from_mat3_translation(finest.straighten.inverse(), pivot);
-    let mut variant = Variant {
-        name: finest.name.clone(),
-        aliases: finest.aliases.clone(),
-        placements: finest.repeats.iter().map(|&repeat| repeat * to_world).collect(),
-        tints: finest.tints.clone(),
-        extras: finest.extras.clone(),
-        files: chain.iter().map(|shape| shape.file.clone()).collect(),
-        ..Variant::default()
-    };
-    if !variant.placements.iter().all(|placement| placement.abs_diff_eq(DAffine3::ZERO, 2.0 * limits::REACH))
-    {
-        let cause = format!("the copies of `{}` differ too much in scale", variant.name);
-        return Err(Error::new(cause).file(&finest.file).hint("check the scale of their nodes"));
-    }
-
-    let spaces: Vec<_> = chain.iter().map(|shape| around(pivot + offset(finest, shape))).collect();
-    for (shape, space) in chain.iter_mut().zip(spaces) {
-        shape.parts.iter_mut().for_each(|part| part.transform = space * part.transform);
-    }
-    let source = |part: &Part| ([part.bounds.min, part.bounds.max], part.transform);
-    variant.source_meshes = chain[0].parts.iter().map(source).collect();
-    let common: Vec<Part> = chain[0].parts.iter().filter(|part| part.is_common).cloned().collect();
-    let mut palette = Palette::default();
-    for (level, mut shape) in chain.into_iter().enumerate() {
-        if level > 0 {
-            shape.parts.extend(common.iter().cloned());
-        }
-        variant.lods.push(mesh(shape.parts, &mut palette));
-    }
-    variant.materials = palette.materials;
-    Ok(variant)
+/// A variant whose finest mesh is in the store already, so that a pack's meshes are never all in memory.
+pub struct Merger {
+    variant: Variant,
+    pivot: DVec3,
+    /// The parts that belong to every level of detail, in the variant's space.
+    common: Vec<MeshUse>,
+    palette: Palette,
 }
 
-/// Adds the keys of `more` that `extras` lacks. False if something of `more` found no room.
-pub fn add_extras(extras: &mut Option<Value>, more: &Value) -> bool {
-    match (extras.get_or_insert_with(|| more.clone()), more) {
-        (Value::Object(extras), Value::Object(more)) => {
-            let kept = more
-                .iter()
-                .filter(|&(key, value)| extras.entry(key).or_insert_with(|| value.clone()) == value);
-            kept.count() == more.len()
+impl Merger {
+    /// Takes the parts out of `finest`.
+    pub fn begin(context: &Context, finest: &mut SourcePlant) -> Result<Self> {
+        let pivot = pivot::find(finest);
+        let to_world = DAffine3::from_mat3_translation(finest.straighten.inverse(), pivot);
+        let mut placements = std::mem::take(&mut finest.repeats);
+        placements.iter_mut().for_each(|repeat| *repeat *= to_world);
+        if !placements.iter().all(|placement| placement.abs_diff_eq(DAffine3::ZERO, 2.0 * limits::REACH)) {
+            let cause = format!("the copies of `{}` differ too much in scale", finest.name);
+            return Err(Error::new(cause).file(&finest.file).hint("check the scale of their nodes"));
         }
-        (extras, more) => extras == more,
+        let parts = around(pivot, finest.straighten, std::mem::take(&mut finest.parts));
+        let meshes = parts.iter().map(|part| (part.bounds, part.transform)).collect();
+        let in_source = InSource { placements, tints: std::mem::take(&mut finest.tints), meshes };
+        let common = parts.iter().filter(|part| part.is_common).cloned().collect();
+
+        let mut palette = Palette::default();
+        let mesh = mesh(parts, &mut palette);
+        let variant = Variant {
+            name: String::new(),
+            aliases: Default::default(),
+            triangles: vec![mesh.triangles() as u64],
+            extent: mesh.extent(),
+            primitive_materials: mesh.primitives.iter().map(|primitive| primitive.material).collect(),
+            lods: vec![context.put_from(mesh, &finest.blobs)?],
+            materials: Vec::new(),
+            in_source: context.put_from(in_source, &finest.blobs)?,
+            extras: finest.extras.take(),
+        };
+        Ok(Self { variant, pivot, common, palette })
     }
+}
+
+/// Adds a chain's coarser levels, and its name.
+pub fn finish(
+    context: &Context,
+    Chain { mut finest, begun, coarser }: Chain<Option<Merger>>,
+) -> Result<Variant> {
+    let Merger { mut variant, pivot, common, mut palette } =
+        begun.map_or_else(|| Merger::begin(context, &mut finest), Ok)?;
+    for level in coarser {
+        let mut parts = around(pivot + offset(&finest, &level), finest.straighten, level.parts);
+        parts.extend(common.iter().cloned());
+        let mesh = mesh(parts, &mut palette);
+        variant.triangles.push(mesh.triangles() as u64);
+        variant.lods.push(context.put_from(mesh, &level.blobs)?);
+    }
+    Ok(Variant { name: finest.name, aliases: finest.aliases, materials: palette.materials, ..variant })
+}
+
+/// `parts` in the space of a variant whose pivot is at `pivot` in the world.
+fn around(pivot: DVec3, straighten: DMat3, mut parts: Vec<MeshUse>) -> Vec<MeshUse> {
+    let space = DAffine3::from_mat3(straighten) * DAffine3::from_translation(-pivot);
+    parts.iter_mut().for_each(|part| part.transform = space * part.transform);
+    parts
 }
 
 /// How far `coarser` stands from `finest`: levels lie in one spot, or side by side.
-fn offset(finest: &Shape, coarser: &Shape) -> DVec3 {
+fn offset(finest: &SourcePlant, coarser: &SourcePlant) -> DVec3 {
     let by_boxes = coarser.bounds.center() - finest.bounds.center();
     let error = |offset: DVec3| (offset - by_boxes).with_y(0.0).length();
     let by_origins = coarser.origins[0] - finest.origins[0];
-    match [by_origins, DVec3::ZERO].into_iter().find(|&offset| error(offset) <= 0.25 * finest.bounds.size()) {
+    match [by_origins, DVec3::ZERO]
+        .into_iter()
+        .find(|&offset| error(offset) <= 0.25 * finest.bounds.longest_side())
+    {
         Some(offset) => offset,
         None => by_boxes.with_y(0.0),
     }
@@ -76,21 +94,22 @@ fn offset(finest: &Shape, coarser: &Shape) -> DVec3 {
 #[derive(Default)]
 struct Palette {
     materials: Vec<Arc<Material>>,
-    indices: HashMap<*const Material, usize>,
+    /// By address.
+    indices: HashMap<usize, usize>,
 }
 
 impl Palette {
     fn index(&mut self, material: &Arc<Material>) -> usize {
-        *self.indices.entry(Arc::as_ptr(material)).or_insert_with(|| {
+        *self.indices.entry(Arc::as_ptr(material).addr()).or_insert_with(|| {
             self.materials.push(material.clone());
             self.materials.len() - 1
         })
     }
 }
 
-fn mesh(parts: Vec<Part>, palette: &mut Palette) -> Mesh {
+fn mesh(parts: Vec<MeshUse>, palette: &mut Palette) -> Mesh {
     let (mut merged, mut slots) = (Mesh::default(), HashMap::new());
-    for Part { mesh, materials, transform, .. } in parts {
+    for MeshUse { mesh, materials, transform, .. } in parts {
         let mesh = Arc::unwrap_or_clone(mesh);
         mesh.extras.iter().for_each(|extras| _ = add_extras(&mut merged.extras, extras));
         for mut primitive in mesh.primitives {

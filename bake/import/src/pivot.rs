@@ -1,7 +1,7 @@
 //! Chooses a variant's own space: which way is up, and where it meets the ground.
 
-use super::boxes::Aabb;
-use super::shapes::{Part, Shape};
+use super::shapes::{MeshUse, SourcePlant};
+use bake_bundle::Aabb;
 use glam::{DAffine3, DMat3, DVec3};
 
 /// The turn and scale from a model as it stands to the variant's space. `frame` is the model's own transform,
@@ -40,7 +40,7 @@ fn is_sheared(matrix: DMat3) -> bool {
 ///
 /// It is the artist's origin if that is at the foot. It is not where transforms were applied to a row of
 /// plants, nor where the origin was set to the middle of a tree, or of anything on the world's floor.
-pub fn find(shape: &Shape) -> DVec3 {
+pub fn find(shape: &SourcePlant) -> DVec3 {
     let all = up_to(shape, f64::INFINITY);
     let lowest = |share: f64| up_to(shape, all.min.y + share * all.height());
     let is_as_it_stands = shape.straighten == DMat3::IDENTITY;
@@ -48,7 +48,7 @@ pub fn find(shape: &Shape) -> DVec3 {
 
     let base = lowest(0.25);
     // A boulder may be half buried, and a vine hangs from its origin.
-    let is_tree = all.height() > 1.25 * all.width() && shape.parts.iter().any(Part::has_foliage);
+    let is_tree = all.height() > 1.25 * all.width() && shape.parts.iter().any(MeshUse::has_foliage);
     let middle = if on_floor(0.05) {
         0.26..2.0
     } else if is_tree {
@@ -59,10 +59,10 @@ pub fn find(shape: &Shape) -> DVec3 {
     let is_at_foot = |origin: &&DVec3| {
         // A piece of a kit has its origin at the centre of its tile. Only the world's origin, among other
         // plants, is likely to be nobody's choice.
-        let reach = all.size() * if shape.is_alone || **origin != DVec3::ZERO { 0.5 } else { 0.1 };
+        let reach = all.longest_side() * if shape.is_alone || **origin != DVec3::ZERO { 0.5 } else { 0.1 };
         let origin = shape.straighten * **origin;
         base.holds(origin.with_y(origin.y.min(base.max.y)), reach)
-            && origin.y <= all.max.y + 0.01 * all.size()
+            && origin.y <= all.max.y + 0.01 * all.longest_side()
             && !middle.contains(&((origin.y - all.min.y) / all.height()))
     };
     if let Some(&origin) = shape.origins.iter().find(is_at_foot) {
@@ -70,19 +70,19 @@ pub fn find(shape: &Shape) -> DVec3 {
     }
     let foot = lowest(0.05).center().with_y(if on_floor(0.25) { 0.0 } else { all.min.y });
     // On the grid that vertices are rounded to, so that tiles which met in the source still meet.
-    let step = libm::ldexp(1.0, bake_bundle::stream::grid_exponent(all.size() as f32));
+    let step = libm::ldexp(1.0, bake_bundle::stream::grid_exponent(all.longest_side() as f32));
     shape.straighten.inverse() * ((foot / step).round() * step)
 }
 
 /// The box around the straightened vertices that are no higher than `height`.
-fn up_to(shape: &Shape, height: f64) -> Aabb {
-    let mut bounds = Aabb::EMPTY;
+fn up_to(shape: &SourcePlant, height: f64) -> Aabb<DVec3> {
+    let mut bounds = Aabb::<DVec3>::EMPTY;
     for part in &shape.parts {
         let transform = DAffine3::from_mat3(shape.straighten) * part.transform;
         for primitive in &part.mesh.primitives {
             let points =
                 primitive.positions.iter().map(|position| transform.transform_point3(position.as_dvec3()));
-            bounds = bounds.union(Aabb::around(points.filter(|point| point.y <= height)));
+            bounds = bounds.union(Aabb::<DVec3>::from_iter(points.filter(|point| point.y <= height)));
         }
     }
     bounds

@@ -1,20 +1,22 @@
 //! One source file in memory, whatever its format.
 
-use super::boxes::Aabb;
 use super::limits;
 use crate::model::{Credit, Material, Mesh};
 use crate::{ImportSettings, Up};
-use bake_build::{Error, Result};
+use bake_build::{Blob, Error, Result};
+use bake_bundle::Aabb;
 use glam::{DAffine3, DMat3, DVec3};
 use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 #[derive(Default)]
-pub struct Scene {
+pub struct SourceScene {
     pub file: String,
     /// The size of the file and its buffers.
     pub stored_bytes: usize,
+    /// The file and its buffers, which its geometry comes from.
+    pub blobs: Vec<Blob>,
     /// Parents come before their children.
     pub nodes: Vec<Node>,
     pub meshes: Vec<SourceMesh>,
@@ -44,28 +46,28 @@ pub struct SourceMesh {
     pub name: String,
     /// Shared, so that the last variant to use it takes it without a copy.
     pub mesh: Arc<Mesh>,
-    pub bounds: Aabb,
+    pub bounds: Aabb<DVec3>,
     /// Whether its positions were stored as integers.
     pub is_quantized: bool,
 }
 
 impl SourceMesh {
     pub fn new(name: String, mesh: Mesh) -> Self {
-        let [min, max] = mesh.extent().map(|corner| corner.as_dvec3());
+        let [min, max] = mesh.extent().corners().map(|corner| corner.as_dvec3());
         Self { name, mesh: Arc::new(mesh), bounds: Aabb { min, max }, is_quantized: false }
     }
 }
 
-impl Scene {
+impl SourceScene {
     /// The file's name without its folder and extension.
     pub fn stem(&self) -> &str {
         bake_build::sources::paths::stem(&self.file)
     }
 
     /// The world box of a node's own mesh.
-    pub fn bounds(&self, node: usize) -> Aabb {
+    pub fn bounds(&self, node: usize) -> Aabb<DVec3> {
         let Node { mesh, transform, .. } = &self.nodes[node];
-        mesh.map_or(Aabb::EMPTY, |mesh| self.meshes[mesh].bounds.transformed(transform))
+        mesh.map_or(Aabb::<DVec3>::EMPTY, |mesh| self.meshes[mesh].bounds.transformed(transform))
     }
 
     /// The node's name, or failing that its mesh's.
@@ -138,8 +140,8 @@ impl Scene {
             let mut by_hash = HashMap::new();
             for &index in indices {
                 let mesh = &self.meshes[index].mesh;
-                let earlier = *by_hash.entry(mesh.hash()).or_insert(index);
-                first[index] = if self.meshes[earlier].mesh == *mesh { earlier } else { index };
+                let earlier = *by_hash.entry(Blob::of_value(&**mesh)).or_insert(index);
+                first[index] = earlier;
             }
         }
         self.nodes.iter_mut().for_each(|node| node.mesh = node.mesh.map(|mesh| first[mesh]));
@@ -149,4 +151,18 @@ impl Scene {
 /// False for NaN too.
 fn is_in_reach(point: DVec3) -> bool {
     point.abs().cmple(DVec3::splat(limits::REACH)).all()
+}
+
+/// A node of a scene that is read for its placements alone.
+#[derive(Clone, Debug)]
+pub struct SceneNode {
+    /// Empty if it has none.
+    pub name: String,
+    /// From the node's space to the world's.
+    pub transform: DAffine3,
+    pub parent: Option<usize>,
+    /// The box around its mesh, in its own space, as the file states it.
+    pub mesh_box: Option<Aabb<DVec3>>,
+    /// Whether it only stands for its GPU instances, which are nodes of their own.
+    pub is_template: bool,
 }

@@ -1,12 +1,12 @@
 //! Finds the plants that repeat, and the space in which their one mesh is kept.
 
-use super::boxes::Aabb;
 use super::limits;
 use super::names::{self, Merit};
 use super::plants::Plant;
-use super::scene::Scene;
+use super::scene::SourceScene;
 use crate::model::{Material, Mesh, Primitive};
-use bake_build::Result;
+use bake_build::{Blob, Result};
+use bake_bundle::Aabb;
 use bake_bundle::gltf::AlphaMode;
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
@@ -20,8 +20,9 @@ const ARRANGEMENTS: usize = 64;
 
 /// A plant at one level of detail, and everywhere that its file shows it. One of those, its model, gives the
 /// vertices.
-pub struct Shape {
+pub struct SourcePlant {
     pub file: String,
+    pub blobs: Arc<[Blob]>,
     pub stem: String,
     /// Whether its file holds no other plant at this level.
     pub is_alone: bool,
@@ -29,10 +30,10 @@ pub struct Shape {
     /// The names of its nodes as they are in the file.
     pub aliases: BTreeSet<String>,
     pub level: u8,
-    pub parts: Vec<Part>,
+    pub parts: Vec<MeshUse>,
     /// The model's origins that may be its pivot, best first.
     pub origins: [DVec3; 2],
-    pub bounds: Aabb,
+    pub bounds: Aabb<DVec3>,
     /// Turns the model, as it stands in the world, into the variant's space.
     pub straighten: DMat3,
     /// For each repeat, what moves the model there.
@@ -43,25 +44,25 @@ pub struct Shape {
 }
 
 #[derive(Clone)]
-pub struct Part {
+pub struct MeshUse {
     pub mesh: Arc<Mesh>,
     pub materials: Arc<[Arc<Material>]>,
     /// Around the mesh, in its own space.
-    pub bounds: Aabb,
+    pub bounds: Aabb<DVec3>,
     /// From the mesh to the world.
     pub transform: DAffine3,
     /// Whether it belongs to every level of detail.
     pub is_common: bool,
 }
 
-impl Part {
+impl MeshUse {
     pub fn has_foliage(&self) -> bool {
         self.mesh.primitives.iter().any(|p| self.materials[p.material].gltf.alpha_mode != AlphaMode::Opaque)
     }
 }
 
 /// Takes the meshes out of `scene`.
-pub fn gather(scene: &mut Scene, plants: Vec<Plant>) -> Result<Vec<Shape>> {
+pub fn gather(scene: &mut SourceScene, plants: Vec<Plant>) -> Result<Vec<SourcePlant>> {
     let mut groups = group(scene, plants);
     groups.sort_by_key(|group| (group[0].level, group[0].anchor));
     check_size(scene, &groups)?;
@@ -88,7 +89,7 @@ pub fn gather(scene: &mut Scene, plants: Vec<Plant>) -> Result<Vec<Shape>> {
 }
 
 /// A variant holds a copy of a mesh for each of its parts, so a small file can ask for a great deal.
-fn check_size(scene: &Scene, groups: &[Vec<Plant>]) -> Result<()> {
+fn check_size(scene: &SourceScene, groups: &[Vec<Plant>]) -> Result<()> {
     let total = |size: fn(&Mesh) -> usize| {
         let sizes: Vec<usize> = scene.meshes.iter().map(|source| size(&source.mesh)).collect();
         let meshes = groups.iter().flat_map(|group| group[0].meshes(scene));
@@ -104,7 +105,7 @@ fn check_size(scene: &Scene, groups: &[Vec<Plant>]) -> Result<()> {
 }
 
 /// Plants with the same meshes in the same arrangement.
-fn group(scene: &Scene, plants: Vec<Plant>) -> Vec<Vec<Plant>> {
+fn group(scene: &SourceScene, plants: Vec<Plant>) -> Vec<Vec<Plant>> {
     let mut by_meshes: FxHashMap<_, Vec<Plant>> = FxHashMap::default();
     for mut plant in plants {
         plant.parts.sort_by_key(|&part| scene.nodes[part].mesh);
@@ -147,25 +148,31 @@ fn group(scene: &Scene, plants: Vec<Plant>) -> Vec<Vec<Plant>> {
 }
 
 /// The space that a plant's arrangement is measured in: that of its first mesh.
-fn frame(scene: &Scene, plant: &Plant) -> DAffine3 {
+fn frame(scene: &SourceScene, plant: &Plant) -> DAffine3 {
     scene.nodes[plant.parts[0]].transform
 }
 
-fn is_arranged_alike(scene: &Scene, known: &Plant, plant: &Plant) -> bool {
+fn is_arranged_alike(scene: &SourceScene, known: &Plant, plant: &Plant) -> bool {
     let (moved, tolerance) =
-        (frame(scene, plant) * frame(scene, known).inverse(), 1e-5 * plant.bounds(scene).size());
+        (frame(scene, plant) * frame(scene, known).inverse(), 1e-5 * plant.bounds(scene).longest_side());
     known.parts.iter().zip(&plant.parts).all(|(&known, &part)| {
         let (expected, node) = (moved * scene.nodes[known].transform, &scene.nodes[part]);
         let error = DAffine3::from_mat3_translation(
             expected.matrix3 - node.transform.matrix3,
             expected.translation - node.transform.translation,
         );
-        let error = node.mesh.map_or(Aabb::EMPTY, |mesh| scene.meshes[mesh].bounds.transformed(&error));
+        let error =
+            node.mesh.map_or(Aabb::<DVec3>::EMPTY, |mesh| scene.meshes[mesh].bounds.transformed(&error));
         error.min.abs().max(error.max.abs()).max_element() <= tolerance
     })
 }
 
-fn shape(scene: &Scene, group: &[Plant], is_alone: bool, materials: &Arc<[Arc<Material>]>) -> Shape {
+fn shape(
+    scene: &SourceScene,
+    group: &[Plant],
+    is_alone: bool,
+    materials: &Arc<[Arc<Material>]>,
+) -> SourcePlant {
     let frames: Vec<DAffine3> = group.iter().map(|plant| frame(scene, plant)).collect();
     let chosen = frames.iter().position(|frame| frame.matrix3.determinant() > 0.0).unwrap_or(0);
     let (model, undo) = (&group[chosen], frames[chosen].inverse());
@@ -174,7 +181,7 @@ fn shape(scene: &Scene, group: &[Plant], is_alone: bool, materials: &Arc<[Arc<Ma
 
     let source = |node: &usize| &scene.meshes[scene.nodes[*node].mesh.expect("a part has a mesh")];
     let has_levels = model.parts.iter().any(|&part| scene.nodes[part].lod.is_some());
-    let part = |node: &usize| Part {
+    let part = |node: &usize| MeshUse {
         mesh: source(node).mesh.clone(),
         bounds: source(node).bounds,
         materials: materials.clone(),
@@ -186,8 +193,9 @@ fn shape(scene: &Scene, group: &[Plant], is_alone: bool, materials: &Arc<[Arc<Ma
     let labels = group.iter().take(ARRANGEMENTS).map(|plant| scene.label(plant.anchor));
     let aliases = labels.chain(is_alone.then(|| scene.stem())).filter(|name| !name.is_empty());
 
-    Shape {
+    SourcePlant {
         file: scene.file.clone(),
+        blobs: scene.blobs.as_slice().into(),
         stem: names::without_lod(scene.stem()),
         is_alone,
         aliases: aliases.map(str::to_owned).collect(),
@@ -204,12 +212,12 @@ fn shape(scene: &Scene, group: &[Plant], is_alone: bool, materials: &Arc<[Arc<Ma
 }
 
 /// An instance has one tint, so there is none for a plant whose parts disagree.
-fn tint(scene: &Scene, plant: &Plant) -> Option<Vec3> {
+fn tint(scene: &SourceScene, plant: &Plant) -> Option<Vec3> {
     let mut tints = plant.parts.iter().map(|&part| scene.nodes[part].tint.unwrap_or(Vec3::ONE));
     tints.next().filter(|&first| tints.all(|tint| tint == first))
 }
 
-fn name(scene: &Scene, plant: &Plant, is_alone: bool) -> String {
+fn name(scene: &SourceScene, plant: &Plant, is_alone: bool) -> String {
     if let Some(listed) = &plant.listed {
         return listed.to_string();
     }
@@ -224,18 +232,18 @@ fn name(scene: &Scene, plant: &Plant, is_alone: bool) -> String {
 }
 
 /// Joins the extras of the first plant's nodes in `all`. False if that does not cover the whole group's.
-fn gather_extras(scene: &Scene, group: &[Plant], all: &mut Option<Value>) -> bool {
+fn gather_extras(scene: &SourceScene, group: &[Plant], all: &mut Option<Value>) -> bool {
     let mut each = group.iter().map(|plant| {
         let nodes = std::iter::once(&plant.anchor).chain(&plant.parts);
         nodes.filter_map(|&node| scene.nodes[node].extras.as_deref())
     });
     let first: Vec<&Value> = each.next().into_iter().flatten().collect();
-    let conflicts = first.iter().filter(|more| !super::merge::add_extras(all, more)).count();
+    let conflicts = first.iter().filter(|more| !crate::extras::add_extras(all, more)).count();
     // A group that is no plant has no node in the bundle, so its extras go to the plants under it.
     let groups = std::iter::successors(scene.nodes[group[0].anchor].parent, |&node| scene.nodes[node].parent);
     let inherited = groups.filter(|&node| scene.nodes[node].mesh.is_none());
     for extras in inherited.filter_map(|node| scene.nodes[node].extras.as_deref()) {
-        super::merge::add_extras(all, extras);
+        crate::extras::add_extras(all, extras);
     }
     conflicts == 0 && each.flatten().all(|extras| first.contains(&extras))
 }

@@ -1,6 +1,6 @@
 //! Converts `KHR_materials_pbrSpecularGlossiness`, which current loaders no longer read.
 
-use super::materials::Draft;
+use super::materials::SourceMaterial;
 use crate::model::{Image, Pixels, Texture};
 use bake_build::{Error, Result};
 use bake_bundle::gltf::{Pbr, TextureInfo};
@@ -23,7 +23,7 @@ struct SpecularGlossiness {
 
 /// The result is a non-metal whose reflectance `KHR_materials_specular` sets. That is the same surface, and
 /// where a loader lacks the extension it keeps its diffuse colour, which is what matters in foliage.
-pub fn convert(draft: &mut Draft) -> Result<()> {
+pub fn convert(draft: &mut SourceMaterial) -> Result<()> {
     let Some(value) = draft.gltf.extensions.remove(EXTENSION) else { return Ok(()) };
     let old = SpecularGlossiness::deserialize(value)
         .map_err(|cause| Error::new(format!("{EXTENSION}: {cause}")).hint("export the file again"))?;

@@ -2,7 +2,7 @@
 
 use crate::manifest::Manifest;
 use bake_import::model::{Credit, Pack};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 pub fn markdown(manifest: &Manifest, packs: &BTreeMap<String, Pack>) -> String {
     let mut text = String::from("# Credits\n");
@@ -14,14 +14,9 @@ pub fn markdown(manifest: &Manifest, packs: &BTreeMap<String, Pack>) -> String {
             licence: settings.licence.clone().or(credit.licence.clone()),
             ..credit.clone()
         };
-        let mut credits: Vec<Credit> = Vec::new();
-        for credit in
-            pack.credits.iter().chain(pack.credits.is_empty().then_some(&Credit::default())).map(stated)
-        {
-            if !credits.contains(&credit) {
-                credits.push(credit);
-            }
-        }
+        let (none, mut seen) = (Credit::default(), HashSet::new());
+        let all = pack.credits.iter().chain(pack.credits.is_empty().then_some(&none)).map(stated);
+        let credits: Vec<_> = all.filter(|credit| seen.insert(credit.clone())).collect();
         text += &section(name, &credits);
     }
     let pictures = manifest.atlas.iter().map(|(name, atlas)| (name.as_str(), &atlas.author, &atlas.licence));

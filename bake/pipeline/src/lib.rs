@@ -1,32 +1,16 @@
-//! The stages of bake, from manifest to published bundle.
-//!
-//! `driver/stages.rs` lists the stages in their order.
+//! The manifest, and the order of the stages, which `stages.rs` shows.
 
-mod art;
 mod assemble;
+mod catalog;
 mod credits;
 pub mod driver;
+mod identity;
 pub mod manifest;
 pub mod overview;
+pub mod progress;
+pub mod project;
+mod stages;
 pub mod starter;
-
-use bake_build::steps;
-use bake_plant::{atlas, impostor, lod, mesh, textures};
-use bake_world::landscape;
 
 /// What bundles name as their maker.
 const GENERATOR: &str = concat!("bake ", env!("CARGO_PKG_VERSION"));
-
-/// Every stage, for the lock.
-const STAGES: [&[steps::Stage]; 2] = [
-    &[
-        bake_import::STAGE,
-        mesh::STAGE,
-        lod::STAGE,
-        atlas::STAGE,
-        impostor::STAGE,
-        textures::STAGE,
-        assemble::STAGE,
-    ],
-    landscape::STAGES,
-];

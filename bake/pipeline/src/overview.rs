@@ -1,14 +1,14 @@
 //! What is in a model or a bundle, for `bake inspect` and `bake diff`.
 
-use crate::art::{Catalog, wind_classes};
-use crate::driver::Job;
-use bake_build::{Error, Result};
+use crate::catalog::{Catalog, PackVariant};
+use crate::project::Job;
+use bake_build::{Error, Executor, Result, hash_value};
 use bake_bundle::extras::{self, NodeExtras};
-use bake_bundle::gltf::{AlphaMode, Document};
-use bake_bundle::index::{self, PrimitiveSummary, Tier};
-use bake_bundle::{Bundle, Hash};
-use bake_import::model::{Material, Variant};
-use rayon::prelude::*;
+use bake_bundle::gltf::Document;
+use bake_bundle::index::{self, Tier};
+use bake_bundle::{Bundle, Hash, VariantId};
+use bake_plant::library;
+use bake_plant::wind::WindRule;
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,17 +19,19 @@ pub struct Overview {
     /// Each material's glTF values, with a texture's name and hash in place of its index.
     pub materials: BTreeMap<String, Value>,
     /// Largest first.
-    pub bytes: Vec<Bytes>,
+    pub bytes: Vec<ByteShare>,
     /// For a bundle: its tiers.
     pub tiers: Vec<Tier>,
     /// For a bundle: by layer, a hash of its transforms and merged geometry in every tier.
     #[serde(skip)]
     pub arrangements: BTreeMap<String, Hash>,
     pub notes: Vec<String>,
+    #[serde(skip)]
+    known_materials: BTreeSet<Hash>,
 }
 
 #[derive(Serialize)]
-pub struct Bytes {
+pub struct ByteShare {
     /// `texture`, `geometry` or `description`.
     pub kind: &'static str,
     pub name: String,
@@ -41,37 +43,36 @@ impl Overview {
     pub fn of_sources(job: &Job) -> Result<Self> {
         let (mut manifest, sources) = (job.manifest.clone(), job.sources());
         manifest.pack.values_mut().for_each(|pack| pack.freeze = true);
-        let catalog = Catalog::import(&manifest, &sources).map_err(|error| job.locate(error))?;
-        let (mut overview, mut images) = (Self::default(), BTreeMap::new());
-        for (name, pack) in &catalog.packs {
-            let cutouts = cutouts(pack.variants.iter().flat_map(|variant| &variant.materials).map(|m| &**m))?;
-            for variant in &pack.variants {
-                overview
-                    .variants
-                    .insert(format!("{name}/{}", variant.name), describe(name, variant, &cutouts));
-                for material in &variant.materials {
-                    let label = |index: usize| json!(material.textures[index].image.name);
-                    overview.add_material(
-                        &full_name(name, material),
-                        &variant.name,
-                        with_labels(&material.gltf, label),
-                    );
-                    images.extend(
-                        material.textures.iter().map(|texture| (texture.image.input().hash, &texture.image)),
-                    );
-                }
+        let executor = Executor::uncached(&sources);
+        let mut catalog = Catalog::import(&executor, &manifest).map_err(|error| job.locate(error))?;
+        catalog.settle(&executor, |_| true)?;
+        let (mut overview, mut images, wind) = (Self::default(), BTreeMap::new(), WindRule::everything());
+        for PackVariant { id, variant, .. } in catalog.variants() {
+            overview
+                .variants
+                .insert(id.to_string(), library::describe(&id, variant, &wind.classes(&id, variant)));
+            for material in &variant.materials {
+                let label = |index: usize| json!(material.textures[index].image.name);
+                let name = format!("{}/{}", id.pack(), material.name());
+                overview.add_material(&name, &variant.name, with_labels(&material.gltf, label));
+                images.extend(
+                    material
+                        .textures
+                        .iter()
+                        .map(|texture| (hash_value(&texture.image.pixels), &texture.image)),
+                );
             }
-            overview.notes.extend(pack.notes.clone());
         }
-        let textures = images.values().map(|image| Bytes {
+        overview.notes.extend(catalog.packs.values().flat_map(|pack| pack.notes.clone()));
+        let textures = images.values().map(|image| ByteShare {
             kind: "texture",
             name: image.name.clone(),
-            bytes: image.stored_size(),
+            bytes: image.pixels.stored_size(),
         });
         overview.bytes.extend(textures);
-        let total: u64 = sources.files().values().map(|blob| blob.size).sum();
+        let total: u64 = sources.files().iter().map(|file| file.blob.size).sum();
         let rest = total.saturating_sub(overview.bytes.iter().map(|part| part.bytes).sum());
-        overview.bytes.push(Bytes { kind: "geometry", name: "meshes and all else".into(), bytes: rest });
+        overview.bytes.push(ByteShare { kind: "geometry", name: "meshes and all else".into(), bytes: rest });
         Ok(overview.sorted())
     }
 
@@ -87,6 +88,7 @@ impl Overview {
                 serde_json::from_slice(&json).map_err(|cause| Error::new(bundle.error(&tier.file, cause)))?;
             overview.add_tier(&document, &mut users).map_err(|error| error.file(&tier.file))?;
         }
+        let mut geometry = BTreeMap::<_, u64>::new();
         for (path, file) in &index.files {
             let users = users.remove(path).unwrap_or_default().into_iter().collect::<Vec<_>>().join(", ");
             let (kind, name) = match path.rsplit('.').next() {
@@ -94,11 +96,16 @@ impl Overview {
                 Some("bin") if !users.is_empty() => ("geometry", users),
                 _ => ("description", path.clone()),
             };
-            match overview.bytes.iter_mut().find(|part| part.kind == "geometry" && part.name == name) {
-                Some(part) => part.bytes += file.bytes,
-                None => overview.bytes.push(Bytes { kind, name, bytes: file.bytes }),
+            match kind {
+                "geometry" => *geometry.entry(name).or_default() += file.bytes,
+                _ => overview.bytes.push(ByteShare { kind, name, bytes: file.bytes }),
             }
         }
+        overview.bytes.extend(geometry.into_iter().map(|(name, bytes)| ByteShare {
+            kind: "geometry",
+            name,
+            bytes,
+        }));
         Ok(overview.sorted())
     }
 
@@ -146,9 +153,10 @@ impl Overview {
                 .flat_map(|batch| batch.attributes.values())
                 .filter_map(file);
             let mut own: BTreeSet<_> = instances.collect();
-            match variant.split_once('/').filter(|_| self.variants.contains_key(&variant)) {
-                Some((pack, _)) => positions
-                    .for_each(|path| _ = users.entry(path).or_default().insert(format!("pack {pack}"))),
+            match VariantId::parse(&variant).filter(|_| self.variants.contains_key(&variant)) {
+                Some(id) => positions.for_each(|path| {
+                    _ = users.entry(path).or_default().insert(format!("pack {}", id.pack()))
+                }),
                 None => own.extend(positions),
             }
             let hash = self.arrangements.entry(layer.clone()).or_insert(Hash([0; 32]));
@@ -163,8 +171,7 @@ impl Overview {
 
     /// Different materials can have one name. All but the first are told apart by a variant that uses them.
     fn add_material(&mut self, name: &str, user: &str, values: Value) {
-        let mut namesakes = self.materials.range(name.to_owned()..format!("{name} of \u{10ffff}"));
-        if !namesakes.any(|(_, known)| *known == values) {
+        if self.known_materials.insert(hash_value(&(name, &values))) {
             let key =
                 if self.materials.contains_key(name) { format!("{name} of {user}") } else { name.into() };
             self.materials.insert(key, values);
@@ -175,45 +182,6 @@ impl Overview {
         self.bytes.sort_by_key(|part| std::cmp::Reverse(part.bytes));
         self
     }
-}
-
-fn describe(pack: &str, variant: &Variant, cutouts: &BTreeSet<Hash>) -> index::Variant {
-    let mode = |material: &Material| match blended_image(material) {
-        Some(image) if cutouts.contains(&image.input().hash) => AlphaMode::Mask,
-        _ => material.gltf.alpha_mode,
-    };
-    let classes =
-        wind_classes(&variant.materials.iter().map(|material| Some(mode(material))).collect::<Vec<_>>());
-    let part = |material: usize| PrimitiveSummary {
-        material: full_name(pack, &variant.materials[material]),
-        wind: classes[material],
-    };
-    let [least, most] = variant.lods[0].extent();
-    index::Variant {
-        size: most - least,
-        triangles: variant.lods.iter().map(|mesh| mesh.triangles() as u64).collect(),
-        primitives: variant.lods[0].primitives.iter().map(|primitive| part(primitive.material)).collect(),
-        ..Default::default()
-    }
-}
-
-/// The images that turn their `BLEND` materials into `MASK`.
-fn cutouts<'a>(materials: impl Iterator<Item = &'a Material>) -> Result<BTreeSet<Hash>> {
-    let images: BTreeMap<_, _> =
-        materials.filter_map(blended_image).map(|image| (image.input().hash, image)).collect();
-    let test = |(hash, image): (Hash, &bake_import::model::Image)| {
-        image.decode().map(|pixels| bake_texture::is_cutout(&pixels).then_some(hash)).transpose()
-    };
-    images.into_par_iter().filter_map(test).collect()
-}
-
-fn blended_image(material: &Material) -> Option<&bake_import::model::Image> {
-    let info = material.gltf.pbr.base_color_texture.as_ref().filter(|_| material.may_be_cutout)?;
-    Some(&material.textures[info.index].image)
-}
-
-fn full_name(pack: &str, material: &Material) -> String {
-    format!("{pack}/{}", material.gltf.name.as_deref().unwrap_or_default())
 }
 
 /// A material's JSON, with `label(index)` for each texture's index, which means nothing outside its file.

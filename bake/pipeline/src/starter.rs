@@ -1,8 +1,8 @@
 //! A first manifest, from the models in the art folder.
 
-use bake_build::sources::{ART_FOLDER, Sources, paths};
+use bake_build::sources::{ART_FOLDER, paths};
 use bake_build::values::Paths;
-use bake_build::{Error, Result, files};
+use bake_build::{Error, Executor, Result, Sources, files, text};
 use bake_import::ImportSettings;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,7 +27,7 @@ struct Found {
 /// folder of models.
 pub fn manifest(root: &Path, name: &str) -> Result<String> {
     let listed = files::list(&root.join(ART_FOLDER)).unwrap_or_default();
-    let paths = listed.iter().map(|path| format!("{ART_FOLDER}/{}", files::portable(path)));
+    let paths = listed.iter().map(|path| format!("{ART_FOLDER}/{}", text::composed(&files::portable(path))));
     let models: Vec<_> =
         paths.filter(|path| !path.contains("/.") && MODEL_EXTENSIONS.contains(&&*extension(path))).collect();
     let (mut packs, mut refused) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
@@ -73,9 +73,11 @@ pub fn manifest(root: &Path, name: &str) -> Result<String> {
 
 fn try_import(root: &Path, path: &str) -> Result<Found> {
     let sources = Sources::new(root, root);
+    let executor = Executor::uncached(&sources);
     let import = |freeze| {
         bake_import::pack(
-            &sources,
+            &executor,
+            path,
             &ImportSettings { source: Paths(vec![path.into()]), freeze, ..ImportSettings::default() },
         )
     };
@@ -83,7 +85,7 @@ fn try_import(root: &Path, path: &str) -> Result<Found> {
         Ok(pack) => (pack, false),
         Err(_) => (import(true).map_err(|error| error.file(path))?, true),
     };
-    let height = pack.variants.iter().map(|variant| variant.lods[0].extent()[1].y).fold(0.0, f32::max);
+    let height = pack.variants.iter().map(|variant| variant.extent.max.y).fold(0.0, f32::max);
     Ok(Found {
         path: path.into(),
         variants: pack.variants.into_iter().map(|v| v.name).collect(),
@@ -97,7 +99,7 @@ fn pack_table(root: &Path, name: &str, found: &[Found]) -> String {
     let glob = format!("{}*.{}", glob::Pattern::escape(paths::folder(&paths[0])), extension(&paths[0]));
     let source: toml::Value = match &paths[..] {
         [only] => only.as_str().into(),
-        _ if paths::expand(root, &glob).is_ok_and(|matched| matched == paths) => glob.into(),
+        _ if Sources::new(root, root).search(&glob).is_ok_and(|matched| matched == paths) => glob.into(),
         _ => paths.into(),
     };
     let variants: Vec<_> = found.iter().flat_map(|found| &found.variants).map(String::as_str).collect();

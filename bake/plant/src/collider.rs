@@ -1,5 +1,6 @@
 //! Measures trunks and boulders, by cutting through a variant near the ground.
 
+use bake_bundle::Aabb;
 use bake_bundle::collider::KNEE_HEIGHT;
 use bake_bundle::extras::Disc;
 use bake_bundle::gltf::Mode;
@@ -190,7 +191,7 @@ fn climb(discs: &mut [Disc], triangles: impl Iterator<Item = [Vec3A; 3]>, top: f
 }
 
 fn extent(points: impl Iterator<Item = Vec2>) -> [Vec2; 2] {
-    points.fold([Vec2::INFINITY, Vec2::NEG_INFINITY], |[least, most], at| [least.min(at), most.max(at)])
+    points.collect::<Aabb<Vec2>>().corners()
 }
 
 #[cfg(test)]

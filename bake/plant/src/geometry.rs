@@ -14,7 +14,7 @@ const UV_EXPONENT: i32 = -14;
 
 /// The exponents of the powers of two that values are rounded to.
 #[derive(Clone, Copy, Debug)]
-pub struct Grid {
+pub struct Precision {
     pub positions: i32,
     pub uvs: i32,
 }
@@ -65,23 +65,31 @@ fn is_in_strips(indices: &[u32], vertex_count: usize) -> bool {
     fresh <= vertex_count.max(indices.len() / 3 * 21 / 20)
 }
 
-/// Quantizes and compresses, keeping the order. Without a `grid`, positions and UVs are kept exactly.
-pub fn encode(primitive: &Primitive, grid: Option<Grid>, encoding: Encoding) -> Geometry {
+/// Quantizes and compresses, keeping the order. Without a `precision`, positions and UVs are kept exactly.
+pub fn encode(primitive: &Primitive, precision: Option<Precision>, encoding: Encoding) -> Geometry {
     let positions = ("POSITION", 3, cast_slice(&primitive.positions));
     let others = primitive.attributes.iter().map(|(name, a)| (name.as_str(), a.width, a.values.as_slice()));
     let all = others.chain([positions]).collect::<Vec<_>>().into_par_iter();
     let (attributes, indices) = rayon::join(
         || {
-            all.map(|(name, width, values)| (name.into(), attribute(name, values, width, grid, encoding)))
-                .collect()
+            all.map(|(name, width, values)| {
+                (name.into(), attribute(name, values, width, precision, encoding))
+            })
+            .collect()
         },
         || Stream::indices(encoding, &primitive.indices, primitive.positions.len(), primitive.mode),
     );
     Geometry { mode: primitive.mode, attributes, indices }
 }
 
-fn attribute(name: &str, values: &[f32], width: usize, grid: Option<Grid>, encoding: Encoding) -> Stream {
-    match (name.split('_').next(), grid) {
+fn attribute(
+    name: &str,
+    values: &[f32],
+    width: usize,
+    precision: Option<Precision>,
+    encoding: Encoding,
+) -> Stream {
+    match (name.split('_').next(), precision) {
         (Some("POSITION"), Some(grid)) => Stream::on_grid(encoding, values, &[grid.positions; 3]),
         _ if encoding == Encoding::Plain => Stream::floats(encoding, values, width),
         (Some("NORMAL" | "TANGENT"), _) => Stream::directions(encoding, values, width),

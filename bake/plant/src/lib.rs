@@ -1,13 +1,18 @@
 //! One variant: its encoding, LODs, billboards, colliders, textures and wind.
+//!
+//! [`lod`], [`atlas`], [`impostor`] and [`textures`] run the actions. [`switch`] then says where each level takes
+//! over, and [`library`] puts the results together.
 
 pub mod atlas;
 pub mod collider;
 pub mod geometry;
 pub mod impostor;
+pub mod library;
 pub mod lod;
+pub mod materials;
 pub mod mesh;
-pub mod raster;
+mod raster;
 pub mod settings;
-pub mod shape;
+pub mod switch;
 pub mod textures;
 pub mod wind;

@@ -1,87 +1,75 @@
-//! The mesh stage: a variant becomes its LODs as streams, with its size and colliders.
+//! A variant's meshes as they are written.
 
-use crate::raster::Images;
-use crate::{collider, geometry, lod};
-use bake_build::Result;
-use bake_build::steps::{Input, Stage, Step, Steps};
+use crate::geometry;
+use bake_build::{Action, Context, Result, Stored};
+use bake_bundle::Aabb;
 use bake_bundle::extras::Disc;
-use bake_bundle::gltf::AlphaMode;
 use bake_bundle::stream::{Encoding, Geometry};
-use bake_import::model::{Mesh, Primitive, Variant};
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::Value;
 
-pub const STAGE: Stage = Stage { name: "mesh", version: 2 };
-
-#[derive(Serialize, Deserialize)]
-pub struct Baked {
-    /// From LOD 0.
-    pub lods: Vec<Vec<Part>>,
-    /// Where each LOD from 1 begins.
-    pub distances: Vec<f32>,
-    pub billboard_distance: f32,
-    /// The least and greatest corner of LOD 0.
-    pub extent: [Vec3; 2],
+#[derive(Clone, Serialize, Deserialize)]
+pub struct BakedMesh {
+    /// From LOD 0. Materials are indices into the variant's.
+    pub lods: Vec<Vec<Draw>>,
     pub colliders: Vec<Disc>,
-    pub notes: Vec<String>,
+    pub extras: Option<Value>,
 }
 
-/// A primitive as streams. Materials are indices into the variant's.
-#[derive(Serialize, Deserialize)]
-pub struct Part {
+/// One primitive.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Draw {
     pub geometry: Geometry,
     pub material: usize,
+    /// Its other materials, by `KHR_materials_variants` name.
     pub alternatives: Vec<(String, usize)>,
+    pub extras: Option<Value>,
 }
 
-/// Returns the result, and the step that made it.
-pub fn bake(
-    steps: &Steps,
-    name: &str,
-    variant: &Variant,
-    lods: &lod::Settings,
-    images: &Images,
-    encoding: Encoding,
-) -> Result<(Baked, Input)> {
-    let solid: Vec<_> = variant.materials.iter().map(|m| m.gltf.alpha_mode == AlphaMode::Opaque).collect();
-    let uvs = geometry::uv_exponent(&variant.materials);
-    let settings = json!({ "geometry": encoding, "uv_exponent": uvs, "lods": lods, "lod_version": lod::STAGE.version, "opaque": solid });
-    let geometry = Input { hash: variant.geometry_hash(), files: variant.files.clone() };
-    let mut step = Step::new(STAGE, name, &settings).reading("geometry", geometry);
-    // LODs and their distances are found by rendering; without any, a painted texture changes nothing here.
-    if lods.apply_to(variant) {
-        step = step.reading("materials", Input::join(variant.materials.iter().map(|m| m.input()))).shared();
+impl BakedMesh {
+    pub fn draws(&self) -> impl Iterator<Item = &Draw> + Clone {
+        self.lods.iter().flatten()
     }
-    let baked = steps.run(&step, || {
-        let (full, chain) = (&variant.lods[0], lod::build(variant, lods, images)?);
-        let extent = full.extent();
-        let grid = geometry::Grid {
-            positions: bake_bundle::stream::grid_exponent((extent[1] - extent[0]).max_element()),
-            uvs,
+
+    /// The longest side of the box around all its LODs, in metres.
+    pub fn size(&self) -> f32 {
+        let corners =
+            self.draws().filter_map(|draw| draw.geometry.attributes["POSITION"].extremes.as_ref()).flatten();
+        corners.map(|corner| Vec3::from_slice(corner)).collect::<Aabb<Vec3>>().or_origin().longest_side()
+    }
+}
+
+impl Draw {
+    pub fn new(geometry: Geometry, material: usize) -> Self {
+        Self { geometry, material, alternatives: Vec::new(), extras: None }
+    }
+
+    /// Its material and the alternatives to it.
+    pub fn materials(&self) -> impl Iterator<Item = usize> {
+        [self.material].into_iter().chain(self.alternatives.iter().map(|&(_, material)| material))
+    }
+}
+
+/// Mirrors or shears a mesh, which no instance can do. Gives the geometry of each of its draws.
+#[derive(Serialize, Deserialize)]
+pub struct Reshape {
+    pub mesh: Stored<BakedMesh>,
+    pub matrix: Mat3,
+    pub encoding: Encoding,
+}
+
+impl Action for Reshape {
+    const STAGE: &'static str = "reshape";
+    type Output = Vec<Geometry>;
+
+    fn run(&self, context: &Context) -> Result<Vec<Geometry>> {
+        let reshape = |draw: &Draw| {
+            let mut primitive = geometry::decode(&draw.geometry);
+            primitive.transform(self.matrix);
+            geometry::encode(&primitive, None, self.encoding)
         };
-        let encode = |primitive: &Primitive| Part {
-            geometry: geometry::encode(&geometry::optimize(primitive), Some(grid), encoding),
-            material: primitive.material,
-            alternatives: primitive.alternatives.clone(),
-        };
-        let meshes: Vec<&Mesh> =
-            [full].into_iter().chain(chain.levels.iter().map(|level| &level.mesh)).collect();
-        let solid: Vec<_> = full.primitives.iter().filter(|primitive| solid[primitive.material]).collect();
-        let (lods, colliders) = rayon::join(
-            || meshes.par_iter().map(|mesh| mesh.primitives.par_iter().map(encode).collect()).collect(),
-            || collider::measure(&solid),
-        );
-        let distances = chain.levels.iter().map(|level| level.distance).collect();
-        Ok(Baked {
-            lods,
-            distances,
-            billboard_distance: chain.billboard_distance,
-            extent,
-            colliders,
-            notes: chain.notes,
-        })
-    })?;
-    Ok((baked, step.result()))
+        Ok(context.load(self.mesh)?.lods.par_iter().flatten().map(reshape).collect())
+    }
 }

@@ -1,11 +1,11 @@
-//! The values of a pack's LOD and billboard keys.
+//! The values of a pack's LOD and billboard keys, and `[output]`.
 
 use bake_build::values::{Positive, TextureSize, bounded};
 use bake_bundle::stream::Encoding;
 use bake_texture::{Format, Quality};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::{self, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_untagged::UntaggedEnumVisitor;
 use std::borrow::Cow;
 
 bounded!(
@@ -22,8 +22,9 @@ bounded!(
 );
 
 /// Where a pack's billboards come from.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Billboard {
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum BillboardSource {
     /// The `[atlas]` of this name.
     Atlas(String),
     /// Rendered from the meshes, if true.
@@ -41,49 +42,32 @@ pub enum BillboardLight {
     Baked,
 }
 
-impl Serialize for Billboard {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Atlas(name) => name.serialize(serializer),
-            Self::Render(render) => render.serialize(serializer),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Billboard {
+impl<'de> Deserialize<'de> for BillboardSource {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct NameOrSwitch;
-        impl Visitor<'_> for NameOrSwitch {
-            type Value = Billboard;
-
-            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                f.write_str("the name of an atlas, or `true` to render one")
-            }
-
-            fn visit_bool<E>(self, render: bool) -> Result<Billboard, E> {
-                Ok(Billboard::Render(render))
-            }
-
-            fn visit_str<E>(self, name: &str) -> Result<Billboard, E> {
-                Ok(Billboard::Atlas(name.into()))
-            }
-        }
-        deserializer.deserialize_any(NameOrSwitch)
+        UntaggedEnumVisitor::new()
+            .bool(|render| Ok(Self::Render(render)))
+            .string(|name| Ok(Self::Atlas(name.into())))
+            .deserialize(deserializer)
     }
 }
 
-impl JsonSchema for Billboard {
+impl JsonSchema for BillboardSource {
     fn schema_name() -> Cow<'static, str> {
         "Billboard".into()
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": ["string", "boolean"] })
+        json_schema!({ "type": ["string", "boolean"], "x-expected": "the name of an atlas, or `true` to render one" })
     }
 }
 
 pub fn falling<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<LodShare>, D::Error> {
+    /// Each takes its own time and memory, and no renderer has a use for more.
+    const MOST: usize = 12;
     let shares = Vec::deserialize(deserializer)?;
+    if shares.len() > MOST {
+        return Err(de::Error::custom(format!("these are {} LODs, and the limit is {MOST}", shares.len())));
+    }
     let wrong = || de::Error::custom("each share must be smaller than the one before, as in [0.25, 0.1]");
     shares.is_sorted_by(|a, b| a > b).then_some(shares).ok_or_else(wrong)
 }

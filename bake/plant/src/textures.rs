@@ -1,25 +1,59 @@
 //! The texture stage: decides from its slot how each image is filtered, and bakes each once.
 
 use crate::settings::Output;
-use bake_build::output::{Digest, Staging};
-use bake_build::steps::{Stage, Step, Steps};
-use bake_build::{Error, Result};
+use bake_build::staging::{self, Digest, Staging};
+use bake_build::{Action, Caching, Context, Error, Executor, Result, hash_value, parallel};
 use bake_bundle::Hash;
 use bake_bundle::gltf::{self, AlphaMode, TextureInfo};
-use bake_import::model::{Image, Material};
+use bake_import::model::{Image, Material, Pixels, picture_error, read_picture};
 use bake_texture::{Alpha, Format, Info, Kind, Settings, Wrap};
 use bytes::Bytes;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-pub const STAGE: Stage = Stage { name: "texture", version: bake_texture::VERSION };
+#[derive(Serialize, Deserialize)]
+struct BakeTexture {
+    image: Pixels,
+    settings: Settings,
+}
+
+impl Action for BakeTexture {
+    const STAGE: &'static str = "texture";
+    type Output = (Digest, Info);
+
+    fn run(&self, context: &Context) -> Result<Self::Output> {
+        let Self { image, settings } = self;
+        let decoded = (settings.kind == Kind::Color)
+            .then(|| context.take_memo(image))
+            .flatten()
+            .map(Arc::unwrap_or_clone);
+        let baked = match (image, decoded) {
+            (&Pixels::Encoded(file), None) => {
+                read_picture(context, file, |bytes| bake_texture::bake(bytes, settings))?
+            }
+            (&Pixels::Encoded(file), Some(decoded)) => {
+                read_picture(context, file, |bytes| bake_texture::bake_decoded(bytes, decoded, settings))?
+            }
+            (derived, decoded) => {
+                let decoded = decoded.map_or_else(|| derived.decode(context), Ok)?;
+                bake_texture::bake_pixels(decoded, settings).map_err(picture_error)?
+            }
+        };
+        let bytes = Bytes::from(baked.bytes);
+        let (blob, sha256) = rayon::join(|| context.put_bytes(bytes.clone()), || staging::sha256(&bytes));
+        Ok((Digest { blob: blob?, sha256 }, baked.info))
+    }
+
+    fn caching(&self) -> Caching {
+        Caching::Team
+    }
+}
 
 /// A texture in the bundle.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Stored {
+#[derive(Clone)]
+pub struct TextureFile {
     pub path: String,
     pub digest: Digest,
     pub info: Info,
@@ -31,68 +65,58 @@ pub struct Request<'a> {
     /// Its pack or atlas.
     pub owner: &'a str,
     pub material: &'a Material,
+    /// The same for all of an owner's materials.
     pub output: Output,
 }
 
-/// Baked textures, by the key of their step.
-#[derive(Default)]
-pub struct Textures(BTreeMap<Hash, Stored>);
-
-struct Job<'a> {
-    image: &'a Image,
-    settings: Settings,
-    step: Step,
+pub struct Textures {
+    outputs: BTreeMap<String, Output>,
+    /// By the hash of their action.
+    files: BTreeMap<Hash, TextureFile>,
+    /// What the artist should know.
+    pub notes: BTreeSet<String>,
 }
 
 impl Textures {
     /// Bakes every texture of `requests` into the bundle.
-    pub fn bake(&mut self, steps: &Steps, staging: &Staging, requests: &[Request]) -> Result<()> {
-        let mut jobs = BTreeMap::<Hash, Job>::new();
+    pub fn bake(executor: &Executor, staging: &Staging, requests: &[Request]) -> Result<Self> {
+        let (mut actions, mut users) = (BTreeMap::new(), BTreeSet::new());
         for request in requests {
-            for job in request.material.gltf.textures().iter().map(|(slot, info)| request.job(slot, info)) {
-                // Equal images in several files are one texture, which comes from all of them.
-                let files = job.step.result().files;
-                jobs.entry(job.step.result().hash).or_insert(job).step.inputs[0].1.files.extend(files);
+            for (slot, info) in request.material.gltf.textures() {
+                let (image, action) =
+                    (&request.material.textures[info.index].image, request.action(&slot, &info));
+                let (item, key) = (format!("{}/{}", request.owner, image.name), hash_value(&action));
+                users.insert((item.clone(), key));
+                actions.entry(key).or_insert((item, image, action));
             }
         }
-        let mut queue: Vec<_> = jobs.into_iter().collect();
-        queue.sort_by_key(|(_, job)| Reverse(job.image.stored_size()));
-        let queue = Mutex::new(queue.into_iter());
-        // One loop for each thread, not a task for each texture: a thread that waits inside one texture
-        // would start another, and memory would grow with their number.
-        let work = |_| {
-            let jobs = std::iter::from_fn(|| queue.lock().unwrap().next());
-            jobs.map(|(key, job)| (key, job.run(steps, staging))).collect::<Vec<_>>()
+        let mut actions = Vec::from_iter(actions);
+        actions.sort_by_key(|(_, (_, image, _))| Reverse(image.pixels.stored_size()));
+        let files = parallel::map_by_job(actions, |(key, (item, image, action))| {
+            let extension = if action.settings.format == Format::Png { "png" } else { "ktx2" };
+            let (digest, info) = executor.run(&item, action).map_err(|error| image.blame(error))?;
+            Ok((key, TextureFile { path: staging.add_stored(executor, extension, &digest)?, digest, info }))
+        });
+        let files: BTreeMap<_, _> = Error::gather(files)?.into_iter().collect();
+
+        let note = |(item, key): &(String, Hash)| {
+            let Info { width, height, resampled_from, .. } = files[key].info;
+            resampled_from.map(|from| {
+                format!("texture `{item}` was resampled from {}x{} to {width}x{height}", from.0, from.1)
+            })
         };
-        let done: BTreeMap<_, _> =
-            (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(work).collect();
-        self.0.extend(Error::gather(done.into_iter().map(|(key, stored)| Ok((key, stored?))))?);
-        Ok(())
+        let outputs = requests.iter().map(|request| (request.owner.into(), request.output)).collect();
+        Ok(Self { outputs, notes: users.iter().filter_map(note).collect(), files })
     }
 
-    /// What [`Self::bake`] made for one slot of a request.
-    pub fn get(&self, request: &Request, slot: &str, info: &TextureInfo) -> &Stored {
-        &self.0[&request.job(slot, info).step.result().hash]
+    /// What [`Self::bake`] made for one slot of a material.
+    pub fn get(&self, owner: &str, material: &Material, slot: &str, info: &TextureInfo) -> &TextureFile {
+        &self.files[&hash_value(&Request { owner, material, output: self.outputs[owner] }.action(slot, info))]
     }
 }
 
-impl Job<'_> {
-    fn run(&self, steps: &Steps, staging: &Staging) -> Result<Stored> {
-        let origin = self.step.result();
-        let work = || self.image.bake(&self.settings).map(|baked| (Bytes::from(baked.bytes), baked.info));
-        let keep = |(bytes, info): (Bytes, Info)| {
-            let extension = if self.settings.format == Format::Png { "png" } else { "ktx2" };
-            let (path, digest) = staging.add_data(extension, &bytes, &origin.files)?;
-            Ok(Stored { path, digest, info })
-        };
-        steps.run_and_keep(&self.step, work, keep, |stored| {
-            staging.reuse(&stored.path, &stored.digest, &origin.files)
-        })
-    }
-}
-
-impl<'a> Request<'a> {
-    fn job(&self, slot: &str, info: &TextureInfo) -> Job<'a> {
+impl Request<'_> {
+    fn action(&self, slot: &str, info: &TextureInfo) -> BakeTexture {
         let texture = &self.material.textures[info.index];
         let wrap = |wrap| match wrap {
             gltf::Wrap::Repeat => Wrap::Repeat,
@@ -108,9 +132,7 @@ impl<'a> Request<'a> {
             max_size: self.output.max_texture.0,
             frames: texture.image.frames.clone(),
         };
-        let item = format!("{}/{}", self.owner, texture.image.name);
-        let step = Step::new(STAGE, item, &settings).reading("image", texture.image.input()).shared();
-        Job { image: &texture.image, settings, step }
+        BakeTexture { image: texture.image.pixels.clone(), settings }
     }
 }
 
@@ -131,9 +153,8 @@ fn alpha(material: &Material, slot: &str, image: &Image) -> Alpha {
         return Alpha::Channel;
     }
     // An image that is both base colour and emission is stored once.
-    let base = material.gltf.pbr.base_color_texture.as_ref().map(|info| &material.textures[info.index].image);
-    let is_base =
-        kind(slot) == Kind::Color && base.is_some_and(|base| base.input().hash == image.input().hash);
+    let is_base = kind(slot) == Kind::Color
+        && material.base_color_image().is_some_and(|base| base.pixels == image.pixels);
     if !is_base {
         return Alpha::Ignored;
     }
@@ -142,7 +163,6 @@ fn alpha(material: &Material, slot: &str, image: &Image) -> Alpha {
     match material.gltf.alpha_mode {
         AlphaMode::Opaque => Alpha::Ignored,
         AlphaMode::Mask => Alpha::Cutout { cutoff: on_texel(material.gltf.cutoff()) },
-        AlphaMode::Blend if material.may_be_cutout => Alpha::BlendOrCutout { cutoff: on_texel(0.5) },
         AlphaMode::Blend => Alpha::Blend,
     }
 }

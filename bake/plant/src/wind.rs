@@ -1,9 +1,14 @@
-//! `[wind]`.
+//! `[wind]`, and which primitives it moves.
 
-use bake_build::values::{Finite, NonNegative, Positive};
-use bake_bundle::wind::Wind;
+use bake_build::values::{Finite, NamePattern, NonNegative, Positive};
+use bake_build::{Error, Result, did_you_mean};
+use bake_bundle::VariantId;
+use bake_bundle::gltf::AlphaMode;
+use bake_bundle::wind::{Wind, WindClass};
+use bake_import::model::{Material, Variant};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// Makes foliage and trunks sway. Without this table nothing does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -22,6 +27,7 @@ pub struct WindSettings {
     /// The greatest strength that an engine will use; bounds hold up to it.
     pub max_strength: NonNegative,
     /// What stays still: packs, atlases, variants or materials, such as `"rocks"` or `"firs/Stump_*"`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exclude: Vec<String>,
 }
 
@@ -52,5 +58,62 @@ impl WindSettings {
             direction: self.direction.0 as f32,
             max_strength: self.max_strength.0 as f32,
         }
+    }
+}
+
+/// Decides each primitive's wind class.
+pub struct WindRule {
+    /// `None` when there is no wind.
+    exclude: Option<Vec<NamePattern>>,
+}
+
+impl WindRule {
+    /// Refuses an exclusion that matches none of `names`: those of packs, atlases, variants and materials.
+    pub fn new(settings: Option<&WindSettings>, names: impl FnOnce() -> Vec<String>) -> Result<Self> {
+        let patterns = settings.map_or(&[][..], |settings| &settings.exclude);
+        let exclude: Vec<_> = patterns.iter().map(|pattern| NamePattern::new(pattern)).collect();
+        let names = if patterns.is_empty() { Vec::new() } else { names() };
+        let unknown =
+            (0..patterns.len()).filter(|&index| !names.iter().any(|name| exclude[index].matches(name)));
+        Error::any(unknown.map(|index| {
+            Error::new(format!("no pack, variant or material is called `{}`", patterns[index]))
+                .hint(did_you_mean(&patterns[index], names.iter().map(String::as_str)))
+                .key(&["wind", "exclude", &index.to_string()])
+        }))?;
+        Ok(Self { exclude: settings.map(|_| exclude) })
+    }
+
+    /// The rule of a bare `[wind]`.
+    pub fn everything() -> Self {
+        Self { exclude: Some(Vec::new()) }
+    }
+
+    pub fn blows(&self) -> bool {
+        self.exclude.is_some()
+    }
+
+    /// Whether there is wind, and neither a variant nor its pack is excluded from it.
+    pub fn moves(&self, id: &VariantId) -> bool {
+        self.reaches(id.as_str()) && self.reaches(id.pack())
+    }
+
+    /// The class of each of a variant's materials.
+    pub fn classes(&self, id: &VariantId, variant: &Variant) -> Vec<WindClass> {
+        let moving = |material: &Arc<Material>| {
+            let moves = self.moves(id) && self.reaches(&format!("{}/{}", id.pack(), material.name()));
+            moves.then_some(material.gltf.alpha_mode)
+        };
+        let modes: Vec<_> = variant.materials.iter().map(moving).collect();
+        let has_foliage = modes.contains(&Some(AlphaMode::Mask));
+        let class = |mode: &Option<AlphaMode>| match mode {
+            Some(AlphaMode::Mask) => WindClass::Foliage,
+            Some(AlphaMode::Opaque) if has_foliage => WindClass::Trunk,
+            _ => WindClass::Still,
+        };
+        modes.iter().map(class).collect()
+    }
+
+    fn reaches(&self, name: &str) -> bool {
+        self.exclude.as_ref().is_some_and(|patterns| !patterns.iter().any(|pattern| pattern.matches(name)))
     }
 }

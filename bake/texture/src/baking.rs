@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::decode::{check_size, decode_as, dimensions};
 use crate::mips::{Chain, Frame};
-use crate::{Alpha, Error, Format, Kind, Settings, compress, container, encode_png, etc1s, passthrough};
+use crate::{Error, Format, Kind, Settings, compress, container, encode_png, etc1s, passthrough};
 
 /// A finished KTX2 or PNG file.
 #[derive(Clone, Debug)]
@@ -22,22 +22,19 @@ pub struct Info {
     pub levels: u32,
     /// Memory on a desktop GPU, with every mip.
     pub gpu_bytes: u64,
-    /// Whether the texture was baked to be drawn with an alpha test.
-    pub cutout: bool,
     /// The source's size, where it differs.
     pub resampled_from: Option<(u32, u32)>,
 }
 
 impl Info {
-    fn new(size: (u32, u32), alpha: Alpha, format: Format) -> Self {
+    fn new(size: (u32, u32), format: Format) -> Self {
         let levels = size.0.max(size.1).ilog2() + 1;
         let texels = |level: u32| u64::from((size.0 >> level).max(1)) * u64::from((size.1 >> level).max(1));
         let (stored, gpu_bytes) = match format {
             Format::Png => (1, (0..levels).map(texels).sum::<u64>() * 4),
             _ => (levels, (0..levels).map(|level| container::blocks(size, level)).sum::<u64>() * 16),
         };
-        let cutout = matches!(alpha, Alpha::Cutout { .. });
-        Self { width: size.0, height: size.1, levels: stored, gpu_bytes, cutout, resampled_from: None }
+        Self { width: size.0, height: size.1, levels: stored, gpu_bytes, resampled_from: None }
     }
 }
 
@@ -48,9 +45,13 @@ pub fn bake(source: &[u8], settings: &Settings) -> Result<Baked, Error> {
         let (image, first) = compress::decode_and_encode(source, size, settings)?;
         return finish(image, Some(first), settings);
     }
-    let image = decode_as(source, settings.kind)?;
+    bake_decoded(source, decode_as(source, settings.kind)?, settings)
+}
+
+/// Like [`bake`], for a file that has been decoded to `image` already.
+pub fn bake_decoded(source: &[u8], image: RgbaImage, settings: &Settings) -> Result<Baked, Error> {
     match passthrough::fit(source, &image, settings) {
-        Some((bytes, alpha)) => Ok(Baked { bytes, info: Info::new(size, alpha, settings.format) }),
+        Some(bytes) => Ok(Baked { bytes, info: Info::new(image.dimensions(), settings.format) }),
         None => bake_pixels(image, settings),
     }
 }
@@ -71,7 +72,7 @@ fn finish(image: RgbaImage, first: Option<compress::Blocks>, settings: &Settings
     let chain = Chain::new(image, settings);
     let size = chain.levels[0].dimensions();
     let resampled_from = Some((width, height)).filter(|&source| source != size);
-    let info = Info { resampled_from, ..Info::new(size, chain.alpha, settings.format) };
+    let info = Info { resampled_from, ..Info::new(size, settings.format) };
     let ktx2 = |payload| container::write(size, settings.kind == Kind::Color, &payload);
     let bytes = match settings.format {
         Format::Uastc => ktx2(compress::compress(chain, first, settings.quality)?),
@@ -86,7 +87,7 @@ mod tests {
     use ktx2::{ColorModel, ColorPrimaries, Reader, SupercompressionScheme as Scheme, TransferFunction};
 
     use super::*;
-    use crate::{Quality, decode};
+    use crate::{Alpha, Quality, decode};
 
     fn leaf(width: u32, height: u32) -> RgbaImage {
         let alpha = |x: u32, y: u32| if (x / 3 + y / 5).is_multiple_of(4) && x < y { 255 } else { 0 };
@@ -109,7 +110,6 @@ mod tests {
                     height: 40,
                     levels: 6,
                     gpu_bytes: 110 * 16,
-                    cutout: false,
                     resampled_from: Some((29, 39)),
                 };
                 assert_eq!(info, expected);
@@ -150,10 +150,10 @@ mod tests {
 
     #[test]
     fn a_ktx2_source_is_kept_only_if_it_is_fit() {
-        let cutout = Settings { alpha: Alpha::BlendOrCutout { cutoff: 0.5 }, ..Settings::default() };
+        let cutout = Settings { alpha: Alpha::Cutout { cutoff: 0.5 }, ..Settings::default() };
         let fit = bake_pixels(leaf(64, 64), &cutout).unwrap();
         let again = bake(&fit.bytes, &cutout).unwrap();
-        assert!(again.info.cutout && again.info == fit.info && again.bytes == fit.bytes);
+        assert!(again.info == fit.info && again.bytes == fit.bytes);
 
         let unfit = [
             Settings { max_size: 32, ..cutout.clone() },

@@ -17,13 +17,10 @@ pub mod srgb;
 mod uastc;
 mod vectors;
 
-pub use baking::{Baked, Info, bake, bake_pixels};
+pub use baking::{Baked, Info, bake, bake_decoded, bake_pixels};
 pub use cutout::is_cutout;
 pub use decode::{MAX_SIDE, decode, decode_heights, dimensions, encode_png};
 pub use error::Error;
 pub use image::RgbaImage;
 pub use mips::mips;
 pub use settings::{Alpha, Format, Kind, Quality, Settings, Wrap};
-
-/// Goes in cache keys: raise it whenever the same input and settings give other bytes.
-pub const VERSION: u32 = 5;

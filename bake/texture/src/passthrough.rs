@@ -6,17 +6,17 @@ use ktx2::{ColorModel, SupercompressionScheme as Scheme, TransferFunction};
 use crate::decode::ktx::Source;
 
 use crate::mips::{self, Frame, Look, mismatch};
-use crate::{Alpha, Format, Kind, Settings};
+use crate::{Format, Kind, Settings};
 
 /// Where the colour primaries lie in a data format descriptor.
 const PRIMARIES: usize = 13;
 
-/// The file to use and what its alpha is, if the source is fit. `image` is its first level.
-pub fn fit(bytes: &[u8], image: &RgbaImage, settings: &Settings) -> Option<(Vec<u8>, Alpha)> {
+/// The file to use, if the source is fit. `image` is its first level.
+pub fn fit(bytes: &[u8], image: &RgbaImage, settings: &Settings) -> Option<Vec<u8>> {
     let source = Source::open(bytes).ok().filter(|source| suits(source, settings))?;
     let header = source.reader.header();
-    let alpha = mips::resolve(settings.alpha, image);
-    let look = mips::cutoff(alpha).map(|cutoff| Look::new(image, Frame::whole(source.size()), cutoff, false));
+    let look = mips::cutoff(settings.alpha)
+        .map(|cutoff| Look::new(image, Frame::whole(source.size()), cutoff, false));
     for level in 1..header.level_count {
         let level = source.transcode(level).ok()?;
         let fades = |look: Look| mismatch(look.of(&level).coverage, look.coverage) > 1.05;
@@ -28,7 +28,7 @@ pub fn fit(bytes: &[u8], image: &RgbaImage, settings: &Settings) -> Option<(Vec<
     let mut bytes = bytes.to_vec();
     *bytes.get_mut(header.index.dfd_byte_offset as usize + PRIMARIES)? =
         u8::from(settings.kind == Kind::Color);
-    Some((bytes, alpha))
+    Some(bytes)
 }
 
 /// Whether the header meets the settings and the rules of `KHR_texture_basisu`.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Everything besides the pixels that decides a baked texture's bytes.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     pub kind: Kind,
     pub alpha: Alpha,
@@ -34,7 +34,7 @@ impl Default for Settings {
 }
 
 /// What the red, green and blue channels mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     /// sRGB colour, filtered in linear light.
     #[default]
@@ -46,7 +46,7 @@ pub enum Kind {
 }
 
 /// What the alpha channel means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Alpha {
     /// Nothing reads it; it is stored as opaque.
     #[default]
@@ -55,14 +55,12 @@ pub enum Alpha {
     Cutout { cutoff: f32 },
     /// Translucency.
     Blend,
-    /// The material blends, but is to be drawn as a cut-out if [`is_cutout`](crate::is_cutout) finds one.
-    BlendOrCutout { cutoff: f32 },
     /// A value of its own, unrelated to the other channels.
     Channel,
 }
 
 /// What a sampler reads beyond a texture's edge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Wrap {
     #[default]
     Repeat,

@@ -1,6 +1,26 @@
-//! Terrain and layers: where everything stands in each tier.
+//! Terrain and layers: where everything stands in each tier, as batches that are ready to write.
+//!
+//! A [`Plan`] checks the settings and says which variants are wanted. Once those are baked, it runs [`terrain`]
+//! and then each layer: `scatter` or `placed` says where its plants stand, and `batching` makes batches of them.
 
-pub mod landscape;
+mod batch;
+mod batching;
+mod bounds;
+mod catalog;
+mod layer;
+mod limits;
 mod placed;
+mod plan;
+mod quantizer;
+mod random;
 mod scatter;
+mod settings;
 pub mod terrain;
+mod tiers;
+pub mod values;
+
+pub use batch::{Batch, BatchContent, TierBatches};
+pub use catalog::{Entry, EntryKind};
+pub use layer::{BakedLayer, Inputs};
+pub use plan::Plan;
+pub use settings::LayerSettings;

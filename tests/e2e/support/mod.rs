@@ -7,7 +7,6 @@ mod project;
 pub use project::{Project, Run};
 
 use std::ffi::OsStr;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -15,15 +14,10 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// A path in the folder of third-party art beside the repository. `None`, said loudly, where that is absent.
-pub fn shared_art(path: &str) -> Option<PathBuf> {
-    let art = repository().join("../shared/art").canonicalize().ok();
-    if art.is_none() {
-        // Not `eprintln!`, which the test runner hides when a test passes.
-        let test = std::thread::current();
-        _ = writeln!(std::io::stderr(), "SKIPPED {}: ../shared/art is absent", test.name().unwrap());
-    }
-    art.map(|art| art.join(path))
+/// A path in the folder of third-party art beside the repository. A test that needs it is marked `#[ignore]`, and
+/// `tests/run` includes it wherever the folder is, and always in CI.
+pub fn shared_art(path: &str) -> PathBuf {
+    repository().join("../shared/art").canonicalize().expect("../shared/art is absent").join(path)
 }
 
 /// Runs a script in `tests/` with node.

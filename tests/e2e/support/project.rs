@@ -87,7 +87,7 @@ impl Project {
     }
 
     pub fn run(&self, args: &[&str]) -> Run {
-        Run::of(&mut self.command(args))
+        Run::of(&mut self.command(args)).without_crash()
     }
 
     /// Bakes a manifest or model, which must succeed, and opens its bundle.
@@ -117,6 +117,16 @@ impl Run {
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
         Self { status: output.status.code(), stdout, stderr }
+    }
+
+    /// Asserts that it ended of its own accord: by no panic and no signal.
+    #[track_caller]
+    pub fn without_crash(self) -> Self {
+        assert!(
+            matches!(self.status, Some(0..=2)) && !self.stderr.contains("panicked"),
+            "it crashed: {self:?}"
+        );
+        self
     }
 
     #[track_caller]

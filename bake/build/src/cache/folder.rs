@@ -19,30 +19,37 @@ impl Folder {
         Self { path, grew: AtomicBool::new(false) }
     }
 
-    /// Reads an entry, and marks it as recently used.
-    pub fn get(&self, key: Hash) -> Option<Bytes> {
-        let mut file = File::options().read(true).write(true).open(self.path.join(key.to_string())).ok()?;
-        let mut entry = Vec::new();
-        file.read_to_end(&mut entry).ok()?;
+    pub(crate) fn path(&self, key: Hash) -> PathBuf {
+        self.path.join(key.to_string())
+    }
+
+    /// Reads as much of an entry as `wanted` asks for on seeing its start, and marks it as recently used.
+    pub(crate) fn get(&self, key: Hash, wanted: impl Fn(&[u8]) -> Option<usize>) -> Option<Bytes> {
+        const START: usize = 4096;
+        let file = File::options().read(true).write(true).open(self.path(key)).ok()?;
+        let mut entry = Vec::with_capacity(START);
+        (&file).take(START as u64).read_to_end(&mut entry).ok()?;
+        (&file).take(wanted(&entry)?.saturating_sub(START) as u64).read_to_end(&mut entry).ok()?;
         // Times order eviction and nothing else.
         _ = file.set_modified(SystemTime::now());
         Some(entry.into())
     }
 
     /// Reads an entry and changes nothing.
-    pub fn peek(&self, key: Hash) -> io::Result<Option<Bytes>> {
-        match fs::read(self.path.join(key.to_string())) {
+    pub(crate) fn peek(&self, key: Hash) -> io::Result<Option<Bytes>> {
+        match fs::read(self.path(key)) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
             entry => Ok(Some(entry?.into())),
         }
     }
 
-    pub fn put(&self, key: Hash, entry: &[u8]) -> io::Result<()> {
+    /// Stores the entry that `parts` make up.
+    pub(crate) fn put(&self, key: Hash, parts: &[impl AsRef<[u8]>]) -> io::Result<()> {
         if !self.grew.load(Ordering::Relaxed) {
             fs::create_dir_all(&self.path)?;
             self.grew.store(true, Ordering::Relaxed);
         }
-        files::replace(&self.path.join(key.to_string()), entry)
+        files::replace(&self.path(key), parts)
     }
 
     /// Whether anything was stored through this handle.
@@ -81,14 +88,14 @@ mod tests {
         let folder = Folder::new(dir.path().into());
         let keys = [0u8, 1, 2].map(|i| Hash::of(&[i]));
         for (age, key) in keys.into_iter().enumerate() {
-            folder.put(key, &[0; 100]).unwrap();
+            folder.put(key, &[[0; 100]]).unwrap();
             let file = File::options().write(true).open(dir.path().join(key.to_string())).unwrap();
             file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1000 + age as u64)).unwrap();
         }
         fs::write(dir.path().join("notes.txt"), [0; 500]).unwrap();
-        folder.get(keys[0]).unwrap();
+        folder.get(keys[0], |_| Some(0)).unwrap();
         folder.shrink_to(250);
-        assert_eq!(keys.map(|key| folder.get(key).is_some()), [true, false, true]);
+        assert_eq!(keys.map(|key| folder.get(key, |_| Some(0)).is_some()), [true, false, true]);
         assert!(dir.path().join("notes.txt").exists());
     }
 }

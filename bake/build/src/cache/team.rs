@@ -31,7 +31,7 @@ enum Store {
 }
 
 impl Team {
-    /// Checks the address. Nothing is contacted until a step needs it.
+    /// Checks the address. Nothing is contacted until an action needs it.
     pub fn open(settings: TeamSettings) -> Result<Self> {
         // The address is not repeated, as it may hold a password.
         let wrong = |cause: &str| {
@@ -57,7 +57,7 @@ impl Team {
         Ok(Self { store, settings, read_failure: OnceLock::new(), write_failure: OnceLock::new() })
     }
 
-    pub(super) fn get(&self, key: Hash) -> Option<Bytes> {
+    pub(crate) fn get(&self, key: Hash) -> Option<Bytes> {
         if self.read_failure.get().is_some() {
             return None;
         }
@@ -68,13 +68,13 @@ impl Team {
         entry.map_err(|cause| self.read_failure.set(cause)).ok().flatten()
     }
 
-    pub(super) fn put(&self, key: Hash, entry: Bytes) {
+    pub(crate) fn put(&self, key: Hash, entry: Bytes) {
         if self.settings.read_only || self.read_failure.get().is_some() || self.write_failure.get().is_some()
         {
             return;
         }
         let stored = match &self.store {
-            Store::Folder(folder) => folder.put(key, &entry).map_err(|cause| cause.to_string()),
+            Store::Folder(folder) => folder.put(key, &[entry]).map_err(|cause| cause.to_string()),
             Store::Bucket(bucket) => bucket.start_put(key, entry),
         };
         _ = stored.map_err(|cause| self.write_failure.set(cause));

@@ -52,7 +52,7 @@ pub fn parse(bytes: &Bytes) -> Result<(Document, Option<Bytes>)> {
 
 /// The slow way, which forgives what loaders in JavaScript forgive, and names the item at fault.
 fn parse_leniently(json: &[u8]) -> Result<Document> {
-    let text = bake_build::sources::decode_legacy_text(json);
+    let text = bake_build::text::decode_legacy(json);
     let text = text.trim_end_matches('\0');
     if !text.trim_start().starts_with('{') {
         let cause = if text.is_empty() { "it is empty" } else { "it is not a glTF, GLB or OBJ file" };

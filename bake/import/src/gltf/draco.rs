@@ -1,6 +1,6 @@
 //! `KHR_draco_mesh_compression`.
 
-use super::File;
+use super::GltfFile;
 use crate::limits;
 use crate::model::Attribute;
 use bake_build::Result;
@@ -27,7 +27,7 @@ pub struct Decoded {
 }
 
 /// `None` if the primitive is not compressed.
-pub fn decode(file: &File, primitive: &Primitive) -> Result<Option<Decoded>> {
+pub fn decode(file: &GltfFile, primitive: &Primitive) -> Result<Option<Decoded>> {
     let Some(extension) = primitive.extensions.get(EXTENSION) else { return Ok(None) };
     let Extension { buffer_view, attributes } =
         Extension::deserialize(extension).map_err(|cause| Malformed(format!("{EXTENSION}: {cause}")))?;

@@ -1,17 +1,16 @@
 //! The materials that a glTF's meshes use, with their images.
 
 use super::meshes::NO_MATERIAL;
-use super::{File, beside, embedded, label};
-use crate::materials::Draft;
+use super::{GltfFile, beside, embedded, label};
+use crate::materials::SourceMaterial;
 use crate::model::{Image, Pixels, Texture};
-use bake_build::sources::Blob;
 use bake_build::{Error, Result};
 use bake_bundle::gltf::Sampler;
 use bake_bundle::{Malformed, item};
 use std::cell::OnceCell;
 
 /// The materials that `used` lists. Images that none of them samples are not opened.
-pub fn read(file: &File, used: Vec<usize>) -> Result<Vec<Draft>> {
+pub fn read(file: &GltfFile, used: Vec<usize>) -> Result<Vec<SourceMaterial>> {
     let images = vec![OnceCell::new(); file.document.images.len()];
     used.into_iter().map(|index| draft(file, index, &images)).collect()
 }
@@ -21,9 +20,9 @@ pub fn is_portable(extension: &str) -> bool {
     !["KHR_xmp", "KHR_xmp_json_ld", "KHR_techniques_webgl", "NV_materials_mdl"].contains(&extension)
 }
 
-fn draft(file: &File, index: usize, images: &[OnceCell<Result<Image>>]) -> Result<Draft> {
+fn draft(file: &GltfFile, index: usize, images: &[OnceCell<Result<Image>>]) -> Result<SourceMaterial> {
     if index == NO_MATERIAL {
-        return Ok(Draft::named("default"));
+        return Ok(SourceMaterial::named("default"));
     }
     let (mut gltf, mut textures) = (item(&file.document.materials, index, "material")?.clone(), Vec::new());
     gltf.name = gltf.name.filter(|name| !name.is_empty()).or_else(|| Some(format!("material_{index}")));
@@ -33,10 +32,10 @@ fn draft(file: &File, index: usize, images: &[OnceCell<Result<Image>>]) -> Resul
         slot.index = textures.len() - 1;
         Ok::<_, Error>(())
     })?;
-    Ok(Draft { gltf, textures })
+    Ok(SourceMaterial { gltf, textures })
 }
 
-fn texture(file: &File, index: usize, images: &[OnceCell<Result<Image>>]) -> Result<Texture> {
+fn texture(file: &GltfFile, index: usize, images: &[OnceCell<Result<Image>>]) -> Result<Texture> {
     let texture = item(&file.document.textures, index, "texture")?;
     let source = texture.image().ok_or_else(|| {
         Error::new(format!("texture `{}` has no image", label(&texture.name, index)))
@@ -52,15 +51,17 @@ fn texture(file: &File, index: usize, images: &[OnceCell<Result<Image>>]) -> Res
     Ok(Texture { image, sampler: Sampler { mag_filter, min_filter, ..sampler } })
 }
 
-fn image(file: &File, index: usize) -> Result<Image> {
+fn image(file: &GltfFile, index: usize) -> Result<Image> {
     let source = &file.document.images[index];
-    let inside =
-        |bytes| Image::new(format!("image_{index}"), Pixels::Encoded(Blob::inside(file.path, bytes)));
+    let inside = |bytes| {
+        let blob = file.context.put_part(bytes, &file.contents)?;
+        Ok(Image::new(format!("image_{index}"), Pixels::Encoded(blob)))
+    };
     let image = match (source.buffer_view, &source.uri) {
-        (Some(view), _) => file.data.view(view).map(inside).map_err(Error::from),
+        (Some(view), _) => file.data.view(view).map_err(Error::from).and_then(inside),
         (None, Some(uri)) => match embedded(uri) {
-            Some(bytes) => bytes.map(inside),
-            None => beside(file.sources, file.path, uri).map(Image::of_file),
+            Some(bytes) => bytes.and_then(inside),
+            None => beside(file.context, file.path, uri).map(Image::of_file),
         },
         (None, None) => Err(Malformed("it has no data".into()).into()),
     };

@@ -1,7 +1,7 @@
 //! Decodes the meshes that a scene shows.
 
 use super::pose::Pose;
-use super::{File, draco, label};
+use super::{GltfFile, draco, label};
 use crate::model::{Attribute, Mesh, Primitive};
 use crate::scene::SourceMesh;
 use crate::{limits, repair};
@@ -19,7 +19,7 @@ pub const NO_MATERIAL: usize = usize::MAX;
 type Notes = BTreeSet<String>;
 
 /// One mesh for each pose. Materials are still indices of the document.
-pub fn read(file: &File, poses: &[Pose], notes: &mut Notes) -> Result<Vec<SourceMesh>> {
+pub fn read(file: &GltfFile, poses: &[Pose], notes: &mut Notes) -> Result<Vec<SourceMesh>> {
     check_size(file, poses)?;
     let read = |pose: &Pose| {
         let source = &file.document.meshes[pose.mesh];
@@ -56,7 +56,7 @@ fn shares_vertices(a: &gltf::Primitive, b: &gltf::Primitive) -> bool {
 }
 
 /// Holds what the accessors claim against the limits, before any is read.
-fn check_size(file: &File, poses: &[Pose]) -> Result<()> {
+fn check_size(file: &GltfFile, poses: &[Pose]) -> Result<()> {
     let (mut bytes, limit) = (0usize, limits::decoded_bytes(file.stored_bytes));
     for pose in poses {
         for run in file.document.meshes[pose.mesh].primitives.chunk_by(shares_vertices) {
@@ -76,7 +76,7 @@ fn check_size(file: &File, poses: &[Pose]) -> Result<()> {
 }
 
 /// The primitives of a `run` that shares its vertices. Those that draw nothing are left out.
-fn primitives(file: &File, pose: &Pose, run: &[gltf::Primitive]) -> Result<(Vec<Primitive>, Notes)> {
+fn primitives(file: &GltfFile, pose: &Pose, run: &[gltf::Primitive]) -> Result<(Vec<Primitive>, Notes)> {
     let (mut primitives, mut notes) = (Vec::new(), Notes::new());
     let draco = draco::decode(file, &run[0])?;
     let mut vertices = vertices(file, &run[0], draco.as_ref(), &mut notes)?;
@@ -108,7 +108,7 @@ fn primitives(file: &File, pose: &Pose, run: &[gltf::Primitive]) -> Result<(Vec<
 
 /// A primitive without indices.
 fn vertices(
-    file: &File,
+    file: &GltfFile,
     source: &gltf::Primitive,
     draco: Option<&draco::Decoded>,
     notes: &mut Notes,

@@ -7,12 +7,11 @@ mod meshes;
 mod nodes;
 mod pose;
 
-use super::materials::Draft;
-use super::scene::{Node, Scene};
-use crate::SceneNode;
+use super::materials::SourceMaterial;
+use super::scene::{Node, SourceScene};
 use crate::model::Credit;
-use bake_build::sources::{Blob, Sources};
-use bake_build::{Error, Result};
+use crate::scene::SceneNode;
+use bake_build::{Blob, Context, Error, Result, SourceFile};
 use bake_bundle::accessor::Data;
 use bake_bundle::gltf::{Asset, Buffer, Document};
 use base64::Engine;
@@ -20,25 +19,34 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use bytes::Bytes;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 /// An open glTF file.
-struct File<'a> {
-    sources: &'a Sources,
+struct GltfFile<'a> {
+    context: &'a Context<'a>,
     path: &'a str,
     document: &'a Document,
     data: Data<'a>,
-    /// The size of the file and its buffers, which bounds what they may decode to.
+    /// The file itself, and those of its buffers.
+    contents: Vec<(Blob, Bytes)>,
+    /// Their size, which bounds what they may decode to.
     stored_bytes: usize,
 }
 
 /// The default scene, and the materials that its meshes use.
-pub fn read(sources: &Sources, path: &str, bytes: &Bytes, freeze: bool) -> Result<(Scene, Vec<Draft>)> {
+pub fn read(
+    context: &Context,
+    source: &SourceFile,
+    bytes: &Bytes,
+    freeze: bool,
+) -> Result<(SourceScene, Vec<SourceMaterial>)> {
     let (document, binary) = document::parse(bytes)?;
     document::check_required_extensions(&document)?;
-    let file = File::open(sources, path, &document, binary, bytes.len())?;
-    let (stored_bytes, credit) = (file.stored_bytes, credit(path, &document.asset));
-    let mut scene = Scene { file: path.into(), stored_bytes, credit, ..Scene::default() };
+    let file = GltfFile::open(context, source, bytes, &document, binary)?;
+    let (stored_bytes, credit) = (file.stored_bytes, credit(&source.path, &document.asset));
+    let blobs = file.contents.iter().map(|&(blob, _)| blob).collect();
+    let mut scene =
+        SourceScene { file: source.path.clone(), stored_bytes, blobs, credit, ..SourceScene::default() };
     scene.notes.extend(document::left_out(&document));
 
     let mut tree = nodes::flatten(&document)?;
@@ -53,15 +61,15 @@ pub fn read(sources: &Sources, path: &str, bytes: &Bytes, freeze: bool) -> Resul
 }
 
 /// The nodes of the default scene. Buffers are opened only if they hold instances.
-pub fn read_nodes(sources: &Sources, blob: &Blob) -> Result<Vec<SceneNode>> {
-    let bytes = blob.bytes()?;
+pub fn read_nodes(context: &Context, source: &SourceFile) -> Result<Vec<SceneNode>> {
+    let bytes = context.read(source.blob)?;
     let (document, binary) = document::parse(&bytes)?;
     let tree = nodes::flatten(&document)?;
     let had_mesh: Vec<bool> = tree.nodes.iter().map(|node| node.mesh.is_some()).collect();
     let nodes = if document.nodes.iter().all(|node| node.extensions.instancing.is_none()) {
         tree.nodes
     } else {
-        let file = File::open(sources, &blob.path, &document, binary, bytes.len())?;
+        let file = GltfFile::open(context, source, &bytes, &document, binary)?;
         nodes::expand_instances(&file, tree, &mut Default::default())?
     };
     let boxes: Vec<_> = document.meshes.iter().map(|mesh| nodes::stated_box(&document, mesh)).collect();
@@ -75,20 +83,20 @@ pub fn read_nodes(sources: &Sources, blob: &Blob) -> Result<Vec<SceneNode>> {
     Ok(nodes.into_iter().enumerate().map(public).collect())
 }
 
-impl<'a> File<'a> {
+impl<'a> GltfFile<'a> {
     fn open(
-        sources: &'a Sources,
-        path: &'a str,
+        context: &'a Context<'a>,
+        SourceFile { path, blob }: &'a SourceFile,
+        bytes: &Bytes,
         document: &'a Document,
         mut binary: Option<Bytes>,
-        own_bytes: usize,
     ) -> Result<Self> {
         // Many buffers may name one file.
-        let mut files = HashMap::new();
+        let mut files = BTreeMap::from([(*blob, Ok(bytes.clone()))]);
         let mut fetch = |uri| {
             embedded(uri).unwrap_or_else(|| {
-                let blob = beside(sources, path, uri)?;
-                files.entry(blob.hash).or_insert_with(|| blob.bytes()).clone()
+                let blob = context.open(&beside(context, path, uri)?)?;
+                files.entry(blob).or_insert_with(|| context.read(blob)).clone()
             })
         };
         let load = |(index, buffer): (usize, &'a Buffer)| match &buffer.uri {
@@ -97,8 +105,10 @@ impl<'a> File<'a> {
             None => Ok(binary.take().unwrap_or_default()),
         };
         let buffers = document.buffers.iter().enumerate().map(load).collect::<Result<_>>()?;
-        let stored_bytes = own_bytes + files.values().flatten().map(Bytes::len).sum::<usize>();
-        Ok(Self { sources, path, document, data: Data::new(document, buffers), stored_bytes })
+        let contents: Vec<_> =
+            files.into_iter().filter_map(|(blob, bytes)| Some((blob, bytes.ok()?))).collect();
+        let stored_bytes = contents.iter().map(|(_, bytes)| bytes.len()).sum();
+        Ok(Self { context, path, document, data: Data::new(document, buffers), contents, stored_bytes })
     }
 }
 
@@ -124,12 +134,12 @@ fn embedded(uri: &str) -> Option<Result<Bytes>> {
 }
 
 /// The file that a relative URI names.
-fn beside(sources: &Sources, from: &str, uri: &str) -> Result<Blob> {
+fn beside(context: &Context, from: &str, uri: &str) -> Result<String> {
     let decoded = percent_decode_str(uri).decode_utf8().unwrap_or(uri.into());
     // Some exporters escape nothing, so `100%25.png` may be the file's real name.
-    let as_written = |error: Error| sources.open_beside(from, uri).map_err(|_| error);
-    sources
-        .open_beside(from, &decoded)
+    let as_written = |error: Error| context.find_beside(from, uri).map_err(|_| error);
+    context
+        .find_beside(from, &decoded)
         .or_else(|error| if decoded == uri { Err(error) } else { as_written(error) })
 }
 

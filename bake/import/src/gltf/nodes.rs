@@ -1,12 +1,11 @@
 //! The node tree of the default scene, in world space.
 
-use super::{File, label};
-use crate::boxes::Aabb;
+use super::{GltfFile, label};
 use crate::limits;
 use crate::scene::Node;
 use bake_build::{Error, Result};
 use bake_bundle::gltf::{self, Attributes, Document};
-use bake_bundle::{Malformed, item};
+use bake_bundle::{Aabb, Malformed, item};
 use glam::{DAffine3, DVec3, Vec3};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -88,16 +87,15 @@ fn descend(document: &Document, roots: Vec<usize>) -> Result<Tree> {
 }
 
 /// The corners that a mesh's accessors give for it.
-pub fn stated_box(document: &Document, mesh: &gltf::Mesh) -> [DVec3; 2] {
+pub fn stated_box(document: &Document, mesh: &gltf::Mesh) -> Aabb<DVec3> {
     let positions = mesh.primitives.iter().filter_map(|primitive| primitive.attributes.get("POSITION"));
     let accessors = positions.filter_map(|&index| document.accessors.get(index));
     let corners = accessors.flat_map(|accessor| [&accessor.min, &accessor.max]);
-    let Aabb { min, max } = Aabb::around(corners.filter_map(|c| c.first_chunk().copied().map(DVec3::from)));
-    [min, max]
+    corners.filter_map(|corner| corner.first_chunk().copied().map(DVec3::from)).collect()
 }
 
 /// Gives each instance of `EXT_mesh_gpu_instancing` a node, beside the one that it came from.
-pub fn expand_instances(file: &File, tree: Tree, notes: &mut BTreeSet<String>) -> Result<Vec<Node>> {
+pub fn expand_instances(file: &GltfFile, tree: Tree, notes: &mut BTreeSet<String>) -> Result<Vec<Node>> {
     let Tree { mut nodes, sources } = tree;
     let instancing = |(index, source): (usize, &Option<usize>)| {
         let attributes = &file.document.nodes[(*source)?].extensions.instancing.as_ref()?.attributes;
@@ -127,7 +125,7 @@ pub fn expand_instances(file: &File, tree: Tree, notes: &mut BTreeSet<String>) -
     Ok(nodes)
 }
 
-fn instances(file: &File, attributes: &Attributes, count: usize) -> Result<Vec<DAffine3>> {
+fn instances(file: &GltfFile, attributes: &Attributes, count: usize) -> Result<Vec<DAffine3>> {
     let translations = read(file, attributes.get("TRANSLATION"), count)?;
     let rotations = read(file, attributes.get("ROTATION"), count)?;
     let scales = read(file, attributes.get("SCALE"), count)?;
@@ -140,7 +138,7 @@ fn instances(file: &File, attributes: &Attributes, count: usize) -> Result<Vec<D
 }
 
 /// Loaders use only the RGB of an instance's colour.
-fn tints(file: &File, attributes: &Attributes, count: usize) -> Result<Vec<Vec3>> {
+fn tints(file: &GltfFile, attributes: &Attributes, count: usize) -> Result<Vec<Vec3>> {
     let accessor = attributes.get(TINT);
     let colors =
         read::<4>(file, accessor, count).map(|colors| colors.iter().map(|&[r, g, b, _]| [r, g, b]).collect());
@@ -152,7 +150,7 @@ fn tints(file: &File, attributes: &Attributes, count: usize) -> Result<Vec<Vec3>
 }
 
 /// One instance attribute; empty if it is absent.
-fn read<const N: usize>(file: &File, accessor: Option<&usize>, count: usize) -> Result<Vec<[f64; N]>> {
+fn read<const N: usize>(file: &GltfFile, accessor: Option<&usize>, count: usize) -> Result<Vec<[f64; N]>> {
     let Some(&accessor) = accessor else { return Ok(Vec::new()) };
     match file.data.floats(accessor)? {
         values if values.len() == count * N => {

@@ -1,7 +1,7 @@
 //! Skins, morph targets and animation: refused, or frozen in the default pose.
 
 use super::nodes::{self, Tree};
-use super::{File, label};
+use super::{GltfFile, label};
 use crate::limits;
 use crate::model::{Attribute, Primitive};
 use bake_build::{Error, Result};
@@ -45,7 +45,7 @@ pub fn refuse_motion(document: &Document, tree: &Tree) -> Result<()> {
 }
 
 /// The distinct poses that `tree` shows. Its nodes' `mesh` becomes an index of them.
-pub fn of_nodes(file: &File, tree: &mut Tree) -> Result<Vec<Pose>> {
+pub fn of_nodes(file: &GltfFile, tree: &mut Tree) -> Result<Vec<Pose>> {
     let document = file.document;
     let (mut poses, mut known) = (Vec::<Pose>::new(), rustc_hash::FxHashMap::default());
     let (mut skins, mut worlds) = (HashMap::new(), None);
@@ -79,7 +79,7 @@ fn world_transforms(document: &Document) -> Result<HashMap<usize, DAffine3>> {
     Ok(sources.into_iter().flatten().zip(nodes.iter().map(|node| node.transform)).collect())
 }
 
-fn read_skin(file: &File, index: usize, worlds: &HashMap<usize, DAffine3>) -> Result<Skin> {
+fn read_skin(file: &GltfFile, index: usize, worlds: &HashMap<usize, DAffine3>) -> Result<Skin> {
     let skin = item(&file.document.skins, index, "skin")?;
     let damaged = |cause: &str| Malformed(format!("skin {index}: {cause}"));
     let stated = skin.inverse_bind_matrices.and_then(|accessor| file.document.accessors.get(accessor));
@@ -99,7 +99,7 @@ fn read_skin(file: &File, index: usize, worlds: &HashMap<usize, DAffine3>) -> Re
 
 impl Pose {
     /// Moves the vertices, and takes their joints and weights away.
-    pub fn apply(&self, file: &File, targets: &[Attributes], vertices: &mut Primitive) -> Result<()> {
+    pub fn apply(&self, file: &GltfFile, targets: &[Attributes], vertices: &mut Primitive) -> Result<()> {
         for (target, &weight) in targets.iter().zip(&self.weights).filter(|&(_, &weight)| weight != 0.0) {
             for (name, &accessor) in target {
                 morph(vertices, name, &file.data.floats(accessor)?, weight)?;

@@ -1,12 +1,12 @@
-//! Images, decoded only if a step that needs them is not in the cache.
+//! Images, decoded only if an action that needs them is not in the cache.
 
-use bake_build::sources::Blob;
-use bake_build::steps::Input;
-use bake_build::{Error, Result};
-use bake_texture::{Baked, RgbaImage, Settings};
+use bake_build::sources::paths;
+use bake_build::{Blob, Context, Error, Memo, Result, Sources};
+use bake_texture::RgbaImage;
 use image::imageops::{FilterType, resize};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Image {
     pub name: String,
     pub pixels: Pixels,
@@ -15,8 +15,11 @@ pub struct Image {
 }
 
 /// Where an image's pixels come from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Pixels {
+    /// A file that was found but not yet opened, so that painting it does not import its model again.
+    File(String),
     /// An image file, or the part of a model file that holds one.
     Encoded(Blob),
     /// `color`, or white, with the alpha of `opacity` if that has any, and otherwise with its brightness.
@@ -31,44 +34,49 @@ impl Image {
     }
 
     /// A whole file, under its own name.
-    pub fn of_file(blob: Blob) -> Self {
-        Self::new(bake_build::sources::paths::stem(&blob.path).into(), Pixels::Encoded(blob))
+    pub fn of_file(path: String) -> Self {
+        Self::new(paths::stem(&path).into(), Pixels::File(path))
     }
 
-    /// Describes the pixels, for the key of a step that reads them.
-    pub fn input(&self) -> Input {
-        self.pixels.input()
+    /// Names this image as the one at fault.
+    pub fn blame(&self, error: Error) -> Error {
+        error.item(format!("image `{}`", self.name))
+    }
+}
+
+impl Pixels {
+    /// Puts its content in place of each file's path.
+    pub fn open(&mut self, sources: &Sources) -> Result<()> {
+        match self {
+            Self::File(path) => *self = Self::Encoded(sources.open_found(path.clone())?.blob),
+            Self::Encoded(_) => {}
+            Self::Masked { color, opacity } => {
+                color.iter_mut().chain([opacity]).try_for_each(|part| part.open(sources))?
+            }
+            Self::Roughness { source, .. } => source.open(sources)?,
+        }
+        Ok(())
     }
 
-    /// The bytes of its file.
+    /// The bytes of its file, once that is open.
     pub fn stored_size(&self) -> u64 {
-        self.pixels.file().size
+        match self {
+            Self::File(_) => 0,
+            Self::Encoded(blob) => blob.size,
+            Self::Masked { opacity: source, .. } | Self::Roughness { source, .. } => source.stored_size(),
+        }
     }
 
-    pub fn decode(&self) -> Result<RgbaImage> {
-        self.decode_part(&self.pixels)
-    }
-
-    /// The finished texture.
-    pub fn bake(&self, settings: &Settings) -> Result<Baked> {
-        let baked = match &self.pixels {
-            Pixels::Encoded(blob) => bake_texture::bake(&blob.bytes()?, settings),
-            derived => bake_texture::bake_pixels(self.decode_part(derived)?, settings),
-        };
-        baked.map_err(|cause| self.explain(self.pixels.file(), cause))
-    }
-
-    fn decode_part(&self, pixels: &Pixels) -> Result<RgbaImage> {
-        match pixels {
-            Pixels::Encoded(blob) => {
-                bake_texture::decode(&blob.bytes()?).map_err(|cause| self.explain(blob, cause))
+    pub fn decode(&self, context: &Context) -> Result<RgbaImage> {
+        match self {
+            Self::File(path) => Self::Encoded(context.open(path)?).decode(context),
+            Self::Encoded(blob) => read_picture(context, *blob, bake_texture::decode),
+            Self::Masked { color, opacity } => {
+                let color = color.as_ref().map(|color| color.decode(context)).transpose()?;
+                Ok(masked(color, opacity.decode(context)?))
             }
-            Pixels::Masked { color, opacity } => {
-                let color = color.as_ref().map(|color| self.decode_part(color)).transpose()?;
-                Ok(masked(color, self.decode_part(opacity)?))
-            }
-            Pixels::Roughness { source, glossiness } => {
-                let mut image = self.decode_part(source)?;
+            Self::Roughness { source, glossiness } => {
+                let mut image = source.decode(context)?;
                 for texel in image.pixels_mut() {
                     texel.0 = [255, (255.5 - f32::from(texel[3]) * glossiness) as u8, 0, 255];
                 }
@@ -76,34 +84,33 @@ impl Image {
             }
         }
     }
+}
 
-    fn explain(&self, blob: &Blob, cause: bake_texture::Error) -> Error {
-        let error = Error::new(&cause).item(format!("image `{}`", self.name)).file(&blob.path);
-        cause.hint().into_iter().fold(error, Error::hint)
+/// A picture whose alpha was looked at is left behind for its texture, so that it is decoded once.
+impl Memo for Pixels {
+    const MEMORY: usize = 128 << 20;
+    type Value = RgbaImage;
+
+    fn compute(&self, context: &Context) -> Result<RgbaImage> {
+        self.decode(context)
+    }
+
+    fn bytes(image: &RgbaImage) -> usize {
+        image.len()
     }
 }
 
-impl Pixels {
-    fn input(&self) -> Input {
-        match self {
-            Self::Encoded(blob) => blob.input(),
-            Self::Masked { color, opacity } => {
-                let images = color.iter().chain([opacity]).map(|pixels| pixels.input());
-                Input::join(images.chain([Input::value(&"masked")]))
-            }
-            Self::Roughness { source, glossiness } => {
-                Input::join([source.input(), Input::value(&("roughness", glossiness))])
-            }
-        }
-    }
+/// What `read` makes of a picture's file, which is named if that fails.
+pub fn read_picture<T>(
+    context: &Context,
+    file: Blob,
+    read: impl FnOnce(&[u8]) -> Result<T, bake_texture::Error>,
+) -> Result<T> {
+    read(&context.read(file)?).map_err(|cause| context.blame(file, picture_error(cause)))
+}
 
-    /// The file to name in messages.
-    fn file(&self) -> &Blob {
-        match self {
-            Self::Encoded(blob) => blob,
-            Self::Masked { opacity: source, .. } | Self::Roughness { source, .. } => source.file(),
-        }
-    }
+pub fn picture_error(cause: bake_texture::Error) -> Error {
+    cause.hint().into_iter().fold(Error::new(&cause), Error::hint)
 }
 
 fn masked(color: Option<RgbaImage>, opacity: RgbaImage) -> RgbaImage {

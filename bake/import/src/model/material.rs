@@ -1,31 +1,38 @@
 //! Materials and their textures.
 
 use super::Image;
-use bake_build::steps::Input;
 use bake_bundle::gltf;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Material {
     /// As in the source, but each slot's `index` is into `textures`. It has a name, without the pack's.
     pub gltf: gltf::Material,
     pub textures: Vec<Texture>,
-    /// It says `BLEND`, and is to become `MASK` if its base colour texture's alpha is really a cut-out.
+    /// It says `BLEND`, and [`crate::settle`] has yet to see whether its picture is really a cut-out.
     pub may_be_cutout: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Texture {
     pub image: Image,
     pub sampler: gltf::Sampler,
 }
 
 impl Material {
-    /// Describes everything that decides how this material looks, for the key of a step that renders it.
-    pub fn input(&self) -> Input {
-        let look = gltf::Material { name: None, extras: None, ..self.gltf.clone() };
-        let samplers: Vec<_> = self.textures.iter().map(|texture| &texture.sampler).collect();
-        let images = self.textures.iter().map(|texture| texture.image.input());
-        Input::join(images.chain([Input::value(&json!([look, samplers, self.may_be_cutout]))]))
+    pub fn name(&self) -> &str {
+        self.gltf.name.as_deref().unwrap_or_default()
+    }
+
+    pub fn base_color_image(&self) -> Option<&Image> {
+        self.gltf.pbr.base_color_texture.as_ref().map(|slot| &self.textures[slot.index].image)
+    }
+
+    /// This material without its names and extras, for an action that renders it.
+    pub fn appearance(&self) -> Self {
+        let mut material = self.clone();
+        (material.gltf.name, material.gltf.extras) = (None, None);
+        material.textures.iter_mut().for_each(|texture| texture.image.name.clear());
+        material
     }
 }

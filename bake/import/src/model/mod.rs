@@ -1,21 +1,25 @@
-//! Art in memory, as the importer hands it to the other stages.
+//! Art as the importer hands it to the other stages.
 
 mod image;
 mod material;
+mod mesh;
 mod primitive;
 
-pub use image::{Image, Pixels};
+pub use image::{Image, Pixels, picture_error, read_picture};
 pub use material::{Material, Texture};
+pub use mesh::{Mesh, Model};
 pub use primitive::{Attribute, Primitive};
 
-use bake_bundle::{Hash, stream};
+use bake_build::{Stored, pod};
+use bake_bundle::Aabb;
 use glam::{DAffine3, DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Everything imported for one `[pack]`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pack {
     /// Names are unique.
     pub variants: Vec<Variant>,
@@ -26,7 +30,7 @@ pub struct Pack {
 }
 
 /// One plant or prop, in metres around its ground pivot.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variant {
     /// Without the pack's name.
     pub name: String,
@@ -34,31 +38,36 @@ pub struct Variant {
     /// holds nothing else.
     pub aliases: BTreeSet<String>,
     /// The full mesh, then the artist's own LODs if there are any.
-    pub lods: Vec<Mesh>,
+    pub lods: Vec<Stored<Mesh>>,
+    /// Of each LOD.
+    pub triangles: Vec<u64>,
+    /// The box around LOD 0.
+    pub extent: Aabb<Vec3>,
+    /// The material of each primitive of LOD 0.
+    pub primitive_materials: Vec<usize>,
     /// What the primitives' `material` indexes.
     pub materials: Vec<Arc<Material>>,
-    /// Where the source scene shows it: variant space to world. May mirror or shear.
+    pub in_source: Stored<InSource>,
+    /// The extras of its node.
+    pub extras: Option<Value>,
+}
+
+/// How a variant's source scene shows it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct InSource {
+    /// For each copy: variant space to world. May mirror or shear.
+    #[serde(with = "pod")]
     pub placements: Vec<DAffine3>,
-    /// The linear tint of each placement.
+    /// The linear tint of each copy.
+    #[serde(with = "pod")]
     pub tints: Vec<Vec3>,
     /// For each mesh that LOD 0 was made from: the box around it in its own space, and the transform from
     /// there to the variant's.
-    pub source_meshes: Vec<([DVec3; 2], DAffine3)>,
-    /// The extras of its node.
-    pub extras: Option<Value>,
-    /// The source files that hold its geometry.
-    pub files: BTreeSet<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Mesh {
-    /// One for each material and mode, unless only some parts have normals or tangents. None is empty.
-    pub primitives: Vec<Primitive>,
-    pub extras: Option<Value>,
+    pub meshes: Vec<(Aabb<DVec3>, DAffine3)>,
 }
 
 /// A source file's own statement of who made it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Credit {
     pub file: String,
     pub title: Option<String>,
@@ -68,34 +77,9 @@ pub struct Credit {
     pub source: Option<String>,
 }
 
-impl Mesh {
-    pub fn triangles(&self) -> usize {
-        self.primitives.iter().map(Primitive::triangles).sum()
-    }
-
-    pub fn vertices(&self) -> usize {
-        self.primitives.iter().map(|primitive| primitive.positions.len()).sum()
-    }
-
-    /// Covers everything but the extras.
-    pub fn hash(&self) -> Hash {
-        Hash::of_parts(self.primitives.iter().map(Primitive::hash))
-    }
-
-    /// The least and greatest corner of the box around the vertices.
-    pub fn extent(&self) -> [Vec3; 2] {
-        let corners = self.primitives.iter().map(|primitive| {
-            stream::extremes(bytemuck::cast_slice(&primitive.positions), 3)
-                .map(|corner| Vec3::from_slice(&corner))
-        });
-        corners
-            .fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |all, one| [all[0].min(one[0]), all[1].max(one[1])])
-    }
-}
-
 impl Variant {
-    /// Covers the vertices, indices and material slots of every LOD, and nothing else.
-    pub fn geometry_hash(&self) -> Hash {
-        Hash::of_parts(self.lods.iter().map(Mesh::hash))
+    /// Its materials, for an action that renders it.
+    pub fn appearance(&self) -> Vec<Material> {
+        self.materials.iter().map(|material| material.appearance()).collect()
     }
 }

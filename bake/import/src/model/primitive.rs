@@ -1,14 +1,15 @@
 //! Indexed vertices of one material.
 
-use bake_bundle::Hash;
+use bake_build::pod;
 use bake_bundle::gltf::Mode;
 use bytemuck::{cast_slice, cast_slice_mut};
 use glam::{DAffine3, DMat3, Mat3, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// Every value is finite and every index in range.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Primitive {
     /// An index into the variant's materials.
     pub material: usize,
@@ -16,17 +17,20 @@ pub struct Primitive {
     pub alternatives: Vec<(String, usize)>,
     /// Triangles, lines or points: never strips, fans or loops.
     pub mode: Mode,
+    #[serde(with = "pod")]
     pub positions: Vec<Vec3>,
     /// By glTF name. `NORMAL` and the XYZ of `TANGENT` are of unit length; without normals, faces are flat.
     pub attributes: BTreeMap<String, Attribute>,
+    #[serde(with = "pod")]
     pub indices: Vec<u32>,
     pub extras: Option<Value>,
 }
 
 /// `width` (1 to 4) floats for each vertex.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Attribute {
     pub width: usize,
+    #[serde(with = "pod")]
     pub values: Vec<f32>,
 }
 
@@ -149,15 +153,5 @@ impl Primitive {
         if sign < 0.0 && self.mode == Mode::Triangles {
             self.indices.chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
         }
-    }
-
-    /// Covers everything but the extras.
-    pub fn hash(&self) -> Hash {
-        let widths: Vec<_> =
-            self.attributes.iter().map(|(name, attribute)| (name, attribute.width)).collect();
-        let layout = serde_json::json!([self.material, self.alternatives, self.mode, widths]).to_string();
-        let values = self.attributes.values().map(|attribute| cast_slice(&attribute.values));
-        let parts = [layout.as_bytes(), cast_slice(&self.positions), cast_slice(&self.indices)];
-        Hash::of_parts(parts.into_iter().chain(values).map(Hash::of))
     }
 }

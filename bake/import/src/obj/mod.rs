@@ -2,20 +2,24 @@
 
 mod mtl;
 
-use super::materials::Draft;
-use super::scene::{Node, Scene, SourceMesh};
+use super::materials::SourceMaterial;
+use super::scene::{Node, SourceMesh, SourceScene};
 use super::{limits, repair};
 use crate::model::{Attribute, Credit, Mesh, Primitive};
-use bake_build::sources::{Sources, decode_legacy_text};
-use bake_build::{Error, Result};
+use bake_build::text::decode_legacy;
+use bake_build::{Context, Error, Result, SourceFile};
 use bake_bundle::gltf::Mode;
 use glam::Vec3;
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 /// A node for each object, and the materials that they use.
-pub fn read(sources: &Sources, path: &str, bytes: &[u8]) -> Result<(Scene, Vec<Draft>)> {
-    let text = decode_legacy_text(bytes).replace("\r\n", "\n").replace('\r', "\n").replace("\\\n", " ");
+pub fn read(
+    context: &Context,
+    SourceFile { path, blob }: &SourceFile,
+    bytes: &[u8],
+) -> Result<(SourceScene, Vec<SourceMaterial>)> {
+    let text = decode_legacy(bytes).replace("\r\n", "\n").replace('\r', "\n").replace("\\\n", " ");
     let Simplified { text, libraries, materials } = simplify(&text);
     let options = tobj::LoadOptions { single_index: true, ..Default::default() };
     let numbers =
@@ -26,7 +30,13 @@ pub fn read(sources: &Sources, path: &str, bytes: &[u8]) -> Result<(Scene, Vec<D
     limits::check(models.len(), limits::NODES, "objects")?;
 
     let credit = Credit { file: path.into(), ..Credit::default() };
-    let mut scene = Scene { file: path.into(), stored_bytes: bytes.len(), credit, ..Scene::default() };
+    let mut scene = SourceScene {
+        file: path.into(),
+        stored_bytes: bytes.len(),
+        blobs: vec![*blob],
+        credit,
+        ..SourceScene::default()
+    };
     // tobj begins a new model at each change of material.
     for object in models.chunk_by(|a, b| a.name == b.name) {
         let (name, mut mesh) = (&object[0].name, Mesh::default());
@@ -40,7 +50,7 @@ pub fn read(sources: &Sources, path: &str, bytes: &[u8]) -> Result<(Scene, Vec<D
             scene.meshes.push(SourceMesh::new(name, mesh));
         }
     }
-    let library = mtl::Library::open(sources, path, &libraries)?;
+    let library = mtl::Library::open(context, path, &libraries)?;
     let used = scene.renumber_materials().into_iter();
     let drafts = used.map(|index| library.draft(materials[index], &mut scene.notes)).collect();
     Ok((scene, drafts))

@@ -1,42 +1,40 @@
 //! The materials of an OBJ, as glTF's.
 
-use crate::materials::Draft;
+use crate::materials::SourceMaterial;
 use crate::model::Image;
-use bake_build::sources::{Blob, Sources, decode_legacy_text};
-use bake_build::{Error, Result};
+use bake_build::text::decode_legacy;
+use bake_build::{Context, Error, Result};
 use bake_bundle::gltf::{AlphaMode, TextureInfo, Wrap, extension};
 use std::collections::{BTreeSet, HashMap};
 
 /// Every material of an OBJ's MTL files, with the path of the file that defines it.
 pub struct Library<'a> {
-    sources: &'a Sources,
+    context: &'a Context<'a>,
     materials: HashMap<String, (String, tobj::Material)>,
 }
 
 impl<'a> Library<'a> {
     /// `lines` are the arguments of `mtllib`: a name with spaces in it, or several names.
-    pub fn open(sources: &'a Sources, obj: &str, lines: &[&str]) -> Result<Self> {
+    pub fn open(context: &'a Context<'a>, obj: &str, lines: &[&str]) -> Result<Self> {
         let mut materials = HashMap::new();
         for line in lines.iter().collect::<BTreeSet<_>>() {
             let several =
-                || line.split_whitespace().map(|name| open(sources, obj, name)).collect::<Result<Vec<_>>>();
-            let blobs =
-                open(sources, obj, line).map(|blob| vec![blob]).or_else(|error| several().map_err(|_| error));
-            for blob in blobs.map_err(|error| error.item("its material library"))? {
-                let text = decode_legacy_text(&blob.bytes()?).replace('\r', "\n");
+                || line.split_whitespace().map(|name| find(context, obj, name)).collect::<Result<Vec<_>>>();
+            let paths =
+                find(context, obj, line).map(|path| vec![path]).or_else(|error| several().map_err(|_| error));
+            for path in paths.map_err(|error| error.item("its material library"))? {
+                let text = decode_legacy(&context.read(context.open(&path)?)?).replace('\r', "\n");
                 let (defined, _) = tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|cause| {
-                    Error::new(format!("it is not valid MTL: {cause}"))
-                        .file(&blob.path)
-                        .hint("export it again")
+                    Error::new(format!("it is not valid MTL: {cause}")).file(&path).hint("export it again")
                 })?;
-                materials.extend(defined.into_iter().map(|m| (m.name.clone(), (blob.path.clone(), m))));
+                materials.extend(defined.into_iter().map(|m| (m.name.clone(), (path.clone(), m))));
             }
         }
-        Ok(Self { sources, materials })
+        Ok(Self { context, materials })
     }
 
-    pub fn draft(&self, name: &str, notes: &mut BTreeSet<String>) -> Draft {
-        let mut draft = Draft::named(name);
+    pub fn draft(&self, name: &str, notes: &mut BTreeSet<String>) -> SourceMaterial {
+        let mut draft = SourceMaterial::named(name);
         draft.gltf.pbr.metallic_factor = Some(0.0);
         let Some((path, source)) = self.materials.get(name) else {
             notes.extend(
@@ -45,14 +43,14 @@ impl<'a> Library<'a> {
             return draft;
         };
         set_factors(&mut draft, source);
-        let map = |line: Option<&String>| line.map(|line| Map::read(self.sources, path, line));
+        let map = |line: Option<&String>| line.map(|line| TextureMap::read(self.context, path, line));
         let other = |key: &str| source.unknown_param.get(key);
 
         draft.gltf.pbr.base_color_texture =
             map(source.diffuse_texture.as_ref()).and_then(|map| map.slot(&mut draft));
         draft.gltf.emissive_texture = map(other("map_Ke")).and_then(|map| map.slot(&mut draft));
         match map(other("norm").or(source.normal_texture.as_ref())) {
-            Some(map) if map.is_grey() => {
+            Some(map) if map.is_grey(self.context) => {
                 _ = notes.insert(format!("material `{name}`: its height map is left out"))
             }
             normal => draft.gltf.normal_texture = normal.and_then(|map| map.slot(&mut draft)),
@@ -70,7 +68,7 @@ impl<'a> Library<'a> {
     }
 }
 
-fn set_factors(draft: &mut Draft, source: &tobj::Material) {
+fn set_factors(draft: &mut SourceMaterial, source: &tobj::Material) {
     // Through text, so that 0.8 is not written as 0.800000011920929.
     let widen =
         |value: f32| value.to_string().parse().ok().filter(|value: &f64| value.is_finite()).unwrap_or(1.0);
@@ -93,22 +91,22 @@ fn set_factors(draft: &mut Draft, source: &tobj::Material) {
 }
 
 /// Exporters write the paths of the artist's own disk, so a file is also looked for beside the model.
-fn open(sources: &Sources, from: &str, name: &str) -> Result<Blob> {
+fn find(context: &Context, from: &str, name: &str) -> Result<String> {
     let name = name.trim_matches('"');
     let last = name.rsplit(['/', '\\']).next().unwrap_or(name);
-    sources.open_beside(from, name).or_else(|error| sources.open_beside(from, last).map_err(|_| error))
+    context.find_beside(from, name).or_else(|error| context.find_beside(from, last).map_err(|_| error))
 }
 
 /// A line such as `-s 2 2 1 -clamp on bark.png`.
-struct Map {
+struct TextureMap {
     image: Result<Image>,
     scale: [f64; 2],
     offset: [f64; 2],
     wrap: Wrap,
 }
 
-impl Map {
-    fn read(sources: &Sources, mtl: &str, line: &str) -> Self {
+impl TextureMap {
+    fn read(context: &Context, mtl: &str, line: &str) -> Self {
         let (mut scale, mut offset, mut wrap) = ([1.0; 2], [0.0; 2], Wrap::Repeat);
         let (mut rest, mut option, mut position) = (line.trim(), "", 0);
         while let Some((word, after)) = rest.split_once(char::is_whitespace) {
@@ -123,16 +121,16 @@ impl Map {
             }
             (rest, position) = (after.trim_start(), position + usize::from(!option.is_empty()));
         }
-        Self { image: open(sources, mtl, rest).map(Image::of_file), scale, offset, wrap }
+        Self { image: find(context, mtl, rest).map(Image::of_file), scale, offset, wrap }
     }
 
     /// `bump` names a height map in old files, and a normal map in Blender's.
-    fn is_grey(&self) -> bool {
-        let pixels = self.image.as_ref().ok().and_then(|image| image.decode().ok());
+    fn is_grey(&self, context: &Context) -> bool {
+        let pixels = self.image.as_ref().ok().and_then(|image| image.pixels.decode(context).ok());
         pixels.is_some_and(|pixels| pixels.pixels().all(|texel| texel[2].abs_diff(texel[0]) < 8))
     }
 
-    fn slot(self, draft: &mut Draft) -> Option<TextureInfo> {
+    fn slot(self, draft: &mut SourceMaterial) -> Option<TextureInfo> {
         let mut slot = draft.slot(self.image)?;
         if let Ok(texture) = &mut draft.textures[slot.index] {
             (texture.sampler.wrap_s, texture.sampler.wrap_t) = (self.wrap, self.wrap);

@@ -5,9 +5,10 @@
 
 mod siblings;
 
-use super::boxes::Aabb;
 use super::names::{self, Merit};
-use super::scene::Scene;
+use super::scene::SourceScene;
+use bake_bundle::Aabb;
+use glam::DVec3;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -30,22 +31,22 @@ impl Plant {
         Self { parts, anchor, is_joined: false, level, listed: None }
     }
 
-    pub fn meshes(&self, scene: &Scene) -> impl Iterator<Item = usize> {
+    pub fn meshes(&self, scene: &SourceScene) -> impl Iterator<Item = usize> {
         self.parts.iter().filter_map(|&part| scene.nodes[part].mesh)
     }
 
-    pub fn materials(&self, scene: &Scene) -> BTreeSet<usize> {
+    pub fn materials(&self, scene: &SourceScene) -> BTreeSet<usize> {
         let primitives = self.meshes(scene).flat_map(|mesh| &scene.meshes[mesh].mesh.primitives);
         primitives.map(|primitive| primitive.material).collect()
     }
 
-    pub fn bounds(&self, scene: &Scene) -> Aabb {
-        self.parts.iter().map(|&part| scene.bounds(part)).fold(Aabb::EMPTY, Aabb::union)
+    pub fn bounds(&self, scene: &SourceScene) -> Aabb<DVec3> {
+        self.parts.iter().map(|&part| scene.bounds(part)).collect::<Aabb<DVec3>>()
     }
 }
 
 /// The plants of `scene`, by level and then in the file's order. `listed` names their nodes.
-pub fn find(scene: &mut Scene, listed: Option<&[String]>) -> Vec<Plant> {
+pub fn find(scene: &mut SourceScene, listed: Option<&[String]>) -> Vec<Plant> {
     mark_lods(scene);
     let levels: Vec<Option<u8>> =
         scene.nodes.iter().map(|node| node.mesh.map(|_| node.lod.unwrap_or(0))).collect();
@@ -73,7 +74,7 @@ pub fn find(scene: &mut Scene, listed: Option<&[String]>) -> Vec<Plant> {
 }
 
 /// The names that the manifest's `variants` may list: those of the file and of each node with a mesh under it.
-pub fn listable_names(scene: &Scene) -> BTreeSet<String> {
+pub fn listable_names(scene: &SourceScene) -> BTreeSet<String> {
     let is_part: Vec<bool> = scene.nodes.iter().map(|node| node.mesh.is_some()).collect();
     let below = subtrees(scene, &is_part);
     let labels = (0..below.len()).filter(|&node| below[node].parts > 0).map(|node| scene.label(node));
@@ -86,7 +87,7 @@ pub fn listable_names(scene: &Scene) -> BTreeSet<String> {
 }
 
 /// Gives each node the level that its name, its nearest ancestor's or its file's has.
-fn mark_lods(scene: &mut Scene) {
+fn mark_lods(scene: &mut SourceScene) {
     let of_file = names::lod(scene.stem());
     for index in 0..scene.nodes.len() {
         let node = &scene.nodes[index];
@@ -97,7 +98,7 @@ fn mark_lods(scene: &mut Scene) {
 }
 
 /// Each part goes to its nearest listed ancestor, or else to its file if that is listed.
-fn as_listed(scene: &Scene, is_part: &[bool], level: u8, listed: &[String]) -> Vec<Plant> {
+fn as_listed(scene: &SourceScene, is_part: &[bool], level: u8, listed: &[String]) -> Vec<Plant> {
     let listed: BTreeSet<&String> = listed.iter().collect();
     let entry =
         |name: &str| [name.into(), names::without_lod(name)].into_iter().find(|name| listed.contains(name));
@@ -126,12 +127,13 @@ fn as_listed(scene: &Scene, is_part: &[bool], level: u8, listed: &[String]) -> V
 #[derive(Clone, Copy)]
 struct Subtree {
     parts: usize,
-    bounds: Aabb,
+    bounds: Aabb<DVec3>,
     widest_child: f64,
 }
 
-fn subtrees(scene: &Scene, is_part: &[bool]) -> Vec<Subtree> {
-    let mut below = vec![Subtree { parts: 0, bounds: Aabb::EMPTY, widest_child: 0.0 }; is_part.len()];
+fn subtrees(scene: &SourceScene, is_part: &[bool]) -> Vec<Subtree> {
+    let mut below =
+        vec![Subtree { parts: 0, bounds: Aabb::<DVec3>::EMPTY, widest_child: 0.0 }; is_part.len()];
     for (index, node) in scene.nodes.iter().enumerate().rev() {
         let mut child = below[index];
         if is_part[index] {
@@ -151,7 +153,7 @@ fn subtrees(scene: &Scene, is_part: &[bool]) -> Vec<Subtree> {
 }
 
 /// Whether a node is one thing with all that is under it, whatever that looks like.
-fn is_whole(scene: &Scene, node: usize, is_part: bool, below: Subtree) -> bool {
+fn is_whole(scene: &SourceScene, node: usize, is_part: bool, below: Subtree) -> bool {
     let is_spread = siblings::is_flat(below.bounds);
     if is_part {
         // Ground, with plants on it as its children, is not.
@@ -164,7 +166,7 @@ fn is_whole(scene: &Scene, node: usize, is_part: bool, below: Subtree) -> bool {
     }
 }
 
-fn by_layout(scene: &Scene, is_part: &[bool], level: u8) -> Vec<Plant> {
+fn by_layout(scene: &SourceScene, is_part: &[bool], level: u8) -> Vec<Plant> {
     let (count, below) = (scene.nodes.len(), subtrees(scene, is_part));
     // What each node holds, and last what the scene's root holds.
     let mut held: Vec<Vec<Plant>> = vec![Vec::new(); count + 1];
@@ -212,7 +214,7 @@ fn by_layout(scene: &Scene, is_part: &[bool], level: u8) -> Vec<Plant> {
 }
 
 /// Makes `node`, which holds `plant` and nothing else, its anchor if that names it better.
-fn adopt(scene: &Scene, plant: &mut Plant, node: usize, holds_whole_file: bool) {
+fn adopt(scene: &SourceScene, plant: &mut Plant, node: usize, holds_whole_file: bool) {
     let (outer, inner) = (&scene.nodes[node].name, &scene.nodes[plant.anchor].name);
     let (outer_merit, inner_merit) = (names::merit(outer), names::merit(inner));
     // A node around the whole file is more likely the pack's name than the plant's.
@@ -228,7 +230,7 @@ fn adopt(scene: &Scene, plant: &mut Plant, node: usize, holds_whole_file: bool) 
 }
 
 /// For each mesh, whether several nodes show it.
-fn repeated_meshes(scene: &Scene) -> Vec<bool> {
+fn repeated_meshes(scene: &SourceScene) -> Vec<bool> {
     let mut uses = vec![0; scene.meshes.len()];
     scene.nodes.iter().filter_map(|node| node.mesh).for_each(|mesh| uses[mesh] += 1);
     uses.into_iter().map(|uses: usize| uses > 1).collect()

@@ -3,9 +3,9 @@
 //! Siblings are taken from the ground up. Each joins a plant that it rests on or completes, or begins its own.
 
 use super::Plant;
-use crate::boxes::Aabb;
 use crate::names::{self, Merit, Organ};
-use crate::scene::Scene;
+use crate::scene::SourceScene;
+use bake_bundle::Aabb;
 use bake_bundle::gltf::AlphaMode;
 use glam::{DVec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -17,7 +17,7 @@ const SCENE: usize = 256;
 const PILE: usize = 2048;
 
 /// Joins those of `siblings` that are parts of one plant. `repeated` tells the meshes that several nodes show.
-pub fn join(scene: &Scene, mut siblings: Vec<Plant>, repeated: &[bool]) -> Vec<Plant> {
+pub fn join(scene: &SourceScene, mut siblings: Vec<Plant>, repeated: &[bool]) -> Vec<Plant> {
     if siblings.len() <= SCENE {
         return join_among(scene, siblings, repeated);
     }
@@ -34,7 +34,7 @@ pub fn join(scene: &Scene, mut siblings: Vec<Plant>, repeated: &[bool]) -> Vec<P
 
 /// Whether the `plants` of a named group stand in one spot and are only pieces: fronds without names of their
 /// own, or one mesh for each material. `may_be_pack` is for a group whose named children may be plants.
-pub fn is_bunch(scene: &Scene, plants: &[Plant], may_be_pack: bool) -> bool {
+pub fn is_bunch(scene: &SourceScene, plants: &[Plant], may_be_pack: bool) -> bool {
     if plants.len() > SCENE {
         return false;
     }
@@ -45,26 +45,26 @@ pub fn is_bunch(scene: &Scene, plants: &[Plant], may_be_pack: bool) -> bool {
     let are_unnamed = plants.iter().all(|plant| names::merit(scene.label(plant.anchor)) < Merit::Proper);
     let are_scraps = are_unnamed && materials.iter().filter(|materials| materials.len() > 1).count() <= 1;
 
-    let boxes: Vec<Aabb> = plants.iter().map(|plant| plant.bounds(scene)).collect();
-    let center = boxes.iter().copied().fold(Aabb::EMPTY, Aabb::union).center();
-    let slack = 0.1 * boxes.iter().map(|bounds| bounds.size()).fold(0.0, f64::max);
+    let boxes: Vec<Aabb<DVec3>> = plants.iter().map(|plant| plant.bounds(scene)).collect();
+    let center = boxes.iter().copied().collect::<Aabb<DVec3>>().center();
+    let slack = 0.1 * boxes.iter().map(|bounds| bounds.longest_side()).fold(0.0, f64::max);
     (are_scraps || is_split_by_material) && boxes.iter().all(|b| b.holds(center.with_y(b.min.y), slack))
 }
 
 /// Whether a box is shaped like the ground, or like many plants on it.
-pub fn is_flat(bounds: Aabb) -> bool {
+pub fn is_flat(bounds: Aabb<DVec3>) -> bool {
     bounds.width() > 3.0 * bounds.height()
 }
 
-fn join_among(scene: &Scene, siblings: Vec<Plant>, repeated: &[bool]) -> Vec<Plant> {
+fn join_among(scene: &SourceScene, siblings: Vec<Plant>, repeated: &[bool]) -> Vec<Plant> {
     if !(2..=PILE).contains(&siblings.len()) {
         return siblings;
     }
-    let mut pieces: Vec<_> = siblings.into_iter().map(|plant| Piece::new(scene, plant, repeated)).collect();
+    let mut pieces: Vec<_> = siblings.into_iter().map(|plant| Sibling::new(scene, plant, repeated)).collect();
     pieces.sort_by(|a, b| a.bounds.min.y.total_cmp(&b.bounds.min.y));
-    let mut hosts: Vec<Piece> = Vec::new();
+    let mut hosts: Vec<Sibling> = Vec::new();
     for piece in pieces {
-        let doubt = |host: &Piece| (host.family != piece.family, host.distance(&piece));
+        let doubt = |host: &Sibling| (host.family != piece.family, host.distance(&piece));
         let fitting = hosts.iter_mut().filter(|host| piece.belongs_to(host));
         match fitting.min_by(|a, b| doubt(a).partial_cmp(&doubt(b)).expect("boxes are finite")) {
             Some(host) => host.take(piece),
@@ -78,9 +78,9 @@ fn join_among(scene: &Scene, siblings: Vec<Plant>, repeated: &[bool]) -> Vec<Pla
 }
 
 /// A plant or a part of one, with the evidence that decides which.
-struct Piece {
+struct Sibling {
     plant: Plant,
-    bounds: Aabb,
+    bounds: Aabb<DVec3>,
     /// The centre of its first part, which what joins it does not move.
     center: DVec3,
     origin: DVec3,
@@ -93,8 +93,8 @@ struct Piece {
     is_foliage: Option<bool>,
 }
 
-impl Piece {
-    fn new(scene: &Scene, plant: Plant, repeated: &[bool]) -> Self {
+impl Sibling {
+    fn new(scene: &SourceScene, plant: Plant, repeated: &[bool]) -> Self {
         let materials = plant.materials(scene);
         let looks = || materials.iter().map(|&material| &scene.materials[material].gltf);
         let see_through = looks().filter(|look| look.alpha_mode != AlphaMode::Opaque).count();
@@ -137,7 +137,7 @@ impl Piece {
     /// Whether this is a part of `host`, which reaches at least as low.
     fn belongs_to(&self, host: &Self) -> bool {
         let both = host.bounds.union(self.bounds);
-        let shares_origin = self.origin.distance(host.origin) <= 1e-4 * both.size();
+        let shares_origin = self.origin.distance(host.origin) <= 1e-4 * both.longest_side();
         // What reaches below a shared origin is buried, and lifts nothing off the ground.
         let ground = if shares_origin { host.bounds.min.y.max(host.origin.y) } else { host.bounds.min.y };
         if self.bounds.min.y - ground > 0.08 * both.height() {
@@ -153,7 +153,7 @@ impl Piece {
         if !self.organs.is_empty() && !is_second_trunk && self.is_named_like(host) && self.adds_to(host) {
             return self.bounds.touches(host.bounds, 0.5 * host.bounds.height());
         }
-        let size = self.bounds.size().max(host.bounds.size());
+        let size = self.bounds.longest_side().max(host.bounds.longest_side());
         if is_flat(host.bounds) || !self.bounds.touches(host.bounds, 0.05 * size) {
             return false;
         }
@@ -173,7 +173,7 @@ impl Piece {
         if self.is_second_trunk(host) && self.family != host.family {
             return false;
         }
-        let size = self.bounds.size().max(host.bounds.size());
+        let size = self.bounds.longest_side().max(host.bounds.longest_side());
         let is_split_by_material = self.materials.len() == 1 && self.family == host.family;
         let fits = self.is_named_as_part_of(host)
             || host.is_named_as_part_of(self)

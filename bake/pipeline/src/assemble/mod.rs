@@ -2,45 +2,58 @@
 
 mod budget;
 mod representatives;
+mod reshape;
 mod tally;
 mod tier;
 
+pub use tier::Terrain;
+
 use crate::GENERATOR;
-use crate::art::Art;
 use crate::manifest::Manifest;
-use bake_build::output::Staging;
-use bake_build::steps::Stage;
-use bake_build::{Error, Result};
+use bake_build::staging::{MadeFrom, StagedFile, Staging};
+use bake_build::{Error, Executor, Result};
 use bake_bundle::gltf::Document;
 use bake_bundle::index::{self, INDEX_FILE, Index, MATERIALS_FILE};
+use bake_bundle::limits;
 use bake_bundle::stream::Stream;
 use bake_bundle::writer::Buffers;
-use bake_world::landscape::Landscape;
+use bake_plant::library::Library;
+use bake_world::BakedLayer;
 use rayon::prelude::*;
 use representatives::Representatives;
+use reshape::Reshaped;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
-
-pub const STAGE: Stage = Stage { name: "assemble", version: 1 };
+use std::collections::BTreeMap;
 
 /// What is written.
 pub struct Assembly<'a> {
-    pub manifest: &'a Manifest,
-    pub art: &'a Art,
-    pub landscape: &'a Landscape,
-    /// An index into the art's materials.
-    pub terrain_material: Option<usize>,
-    pub staging: &'a Staging,
+    manifest: &'a Manifest,
+    library: &'a Library,
+    terrain: Option<&'a Terrain>,
+    layers: &'a BTreeMap<String, BakedLayer>,
+    reshaped: Reshaped<'a>,
+    staging: &'a Staging,
 }
 
-impl Assembly<'_> {
+impl<'a> Assembly<'a> {
+    pub fn new(
+        executor: &Executor,
+        manifest: &'a Manifest,
+        library: &'a Library,
+        terrain: Option<&'a Terrain>,
+        layers: &'a BTreeMap<String, BakedLayer>,
+        staging: &'a Staging,
+    ) -> Result<Self> {
+        let reshaped = Reshaped::bake(executor, library, layers, manifest.output.geometry)?;
+        Ok(Self { manifest, library, terrain, layers, reshaped, staging })
+    }
+
     /// Fails if a tier is over its budget.
     pub fn write(&self) -> Result<Index> {
         let meshes = self.write_meshes()?;
         let names = self.manifest.tiers();
-        let write_tier = |(name, content): (&String, _)| tier::write(self, name, content, meshes.clone());
-        let written =
-            Error::gather(names.par_iter().zip(&self.landscape.tiers).map(write_tier).collect::<Vec<_>>())?;
+        let write_tier = |(tier, name): (usize, &String)| tier::write(self, name, tier, meshes.clone());
+        let written = Error::gather(names.par_iter().enumerate().map(write_tier).collect::<Vec<_>>())?;
         Error::gather(written.iter().map(|tier| budget::check(&tier.summary, &tier.variants)))?;
 
         let (mut tiers, mut representatives) = (Vec::new(), Representatives::default());
@@ -56,16 +69,14 @@ impl Assembly<'_> {
     /// One buffer for each pack, which every tier shares.
     fn write_meshes(&self) -> Result<Buffers> {
         let mut packs = BTreeMap::<_, Vec<_>>::new();
-        for name in self.art.models.keys() {
-            packs.entry(name.split('/').next()).or_default().push(name);
+        for (id, variant) in &self.library.variants {
+            packs.entry(id.pack()).or_default().push(variant);
         }
         let mut buffers = Buffers::default();
-        for names in packs.values() {
-            let streams = names.iter().flat_map(|&name| self.art.models[name].lods.iter().flatten());
-            let streams = streams.flat_map(|draw| draw.geometry.streams());
-            let sources =
-                names.iter().flat_map(|&name| self.art.shapes[name].input.files.iter().cloned()).collect();
-            self.write_buffer(&mut buffers, streams, &sources)?;
+        for variants in packs.values() {
+            let draws = variants.iter().flat_map(|variant| variant.lods.iter().flatten());
+            let made_from = variants.iter().flat_map(|variant| &variant.made_from).copied().collect();
+            self.write_buffer(&mut buffers, draws.flat_map(|draw| draw.geometry.streams()), &made_from)?;
         }
         Ok(buffers)
     }
@@ -74,13 +85,17 @@ impl Assembly<'_> {
         &self,
         buffers: &mut Buffers,
         streams: impl IntoIterator<Item = &'s Stream>,
-        sources: &BTreeSet<String>,
+        made_from: &MadeFrom,
     ) -> Result<()> {
-        buffers.pack(streams, |bytes| Ok(self.staging.add_data("bin", &bytes, sources)?.0))
+        buffers.pack(streams, |bytes| self.staging.add_data("bin", &bytes, made_from))
     }
 
     /// Returns the bytes that a loader downloads: the glTF and every file that it refers to.
-    fn write_gltf(&self, path: &str, document: &Document, mut sources: BTreeSet<String>) -> Result<u64> {
+    fn write_gltf(&self, path: &str, document: &Document, mut made_from: MadeFrom) -> Result<u64> {
+        limits::check(document).map_err(|cause| {
+            Error::new(format!("loaders would refuse `{path}`: {cause}"))
+                .hint("split the landscape into several bundles")
+        })?;
         let json = serde_json::to_vec(document).expect("glTF serialises");
         let mut bytes = json.len() as u64;
         let uris = document
@@ -89,33 +104,38 @@ impl Assembly<'_> {
             .map(|buffer| &buffer.uri)
             .chain(document.images.iter().map(|image| &image.uri));
         for file in uris.flatten().map(|uri| self.staging.file(uri)) {
-            bytes += file.digest.bytes;
-            sources.extend(file.sources);
+            bytes += file.digest.blob.size;
+            made_from.extend(file.made_from);
         }
-        self.staging.add(path, &json, &sources).map(|()| bytes)
+        self.staging.add(path, &json, &made_from).map(|()| bytes)
     }
 
     fn write_index(&self, tiers: Vec<index::Tier>) -> Result<Index> {
-        let (files, models) = (self.staging.files(), &self.art.models);
-        let solid = self.art.shapes.iter().filter(|(_, shape)| !shape.colliders.is_empty());
-        let listed = |file: &bake_build::output::File| index::File {
-            bytes: file.digest.bytes,
-            blake3: file.digest.blake3,
-        };
+        let (files, variants) = (self.staging.files(), &self.library.variants);
+        let solid = variants.iter().filter(|(_, variant)| !variant.colliders.is_empty());
+        let listed =
+            |file: &StagedFile| index::File { bytes: file.digest.blob.size, blake3: file.digest.blob.hash };
         let index = Index {
             format: index::FORMAT,
             generator: GENERATOR.into(),
             geometry: self.manifest.output.geometry,
             counts: tiers[0].counts,
             tiers,
-            variants: models.iter().map(|(name, model)| (name.clone(), model.summary.clone())).collect(),
-            layers: self.landscape.layers.clone(),
+            variants: variants
+                .iter()
+                .map(|(id, variant)| (id.to_string(), variant.summary.clone()))
+                .collect(),
+            layers: self.layers.iter().map(|(name, layer)| (name.clone(), layer.summary.clone())).collect(),
             wind: self.manifest.wind.as_ref().map(|settings| settings.wind()),
-            colliders: solid.map(|(name, shape)| (name.clone(), shape.colliders.clone())).collect(),
+            colliders: solid.map(|(id, variant)| (id.to_string(), variant.colliders.clone())).collect(),
             files: files.iter().map(|(path, file)| (path.clone(), listed(file))).collect(),
         };
         let json = serde_json::to_vec(&index).expect("the index serialises");
-        self.staging.add(INDEX_FILE, &json, &files.into_values().flat_map(|file| file.sources).collect())?;
+        self.staging.add(
+            INDEX_FILE,
+            &json,
+            &files.into_values().flat_map(|file| file.made_from).collect(),
+        )?;
         Ok(index)
     }
 }

@@ -2,40 +2,29 @@
 
 use super::Assembly;
 use crate::GENERATOR;
-use crate::art::{Art, Draw};
 use bake_build::Result;
-use bake_bundle::Bounds;
-use bake_bundle::accessor::Format;
-use bake_bundle::extras::{self, Keywords, NodeExtras};
+use bake_build::staging::MadeFrom;
+use bake_bundle::accessor::{AttributeLayout, Format};
+use bake_bundle::extras::{self, NodeExtras};
 use bake_bundle::gltf::{self, Component, Mode};
-use bake_bundle::stream::{Encoding, Geometry, Stream, Streams};
+use bake_bundle::stream::{Encoding, Geometry, Stream, Streams, layout};
 use bake_bundle::writer::{Buffers, Writer};
+use bake_bundle::{Bounds, PipelineKey};
+use bake_plant::library::Library;
+use bake_plant::mesh::Draw;
 use glam::Vec3;
-use std::collections::{BTreeMap, BTreeSet};
-
-type Layout = Vec<(String, Format)>;
-
-/// What tells one pipeline from another.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Pipeline {
-    keywords: Keywords,
-    mode: Mode,
-    vertices: Layout,
-    instances: Layout,
-}
+use std::collections::BTreeMap;
 
 /// A material for each pipeline.
 #[derive(Default)]
-pub struct Representatives(BTreeMap<Pipeline, usize>);
+pub struct Representatives(BTreeMap<PipelineKey, usize>);
 
 impl Representatives {
-    pub fn add(&mut self, art: &Art, lods: &[Vec<Draw>], instances: &Streams) {
-        let layout =
-            |streams: &Streams| streams.iter().map(|(name, stream)| (name.clone(), stream.format)).collect();
+    pub fn add(&mut self, library: &Library, lods: &[Vec<Draw>], instances: &Streams) {
         for draw in lods.iter().flatten() {
             for material in draw.materials() {
-                let pipeline = Pipeline {
-                    keywords: art.materials.all[material].extras.keywords.clone(),
+                let pipeline = PipelineKey {
+                    keywords: library.materials.all[material].extras.keywords.clone(),
                     mode: draw.geometry.mode,
                     vertices: layout(&draw.geometry.attributes),
                     instances: layout(instances),
@@ -51,15 +40,15 @@ impl Representatives {
 
     pub fn write(&self, assembly: &Assembly, path: &str) -> Result<()> {
         let encoding = assembly.manifest.output.geometry;
-        let samples: Vec<_> = self.0.keys().map(|pipeline| pipeline.sample(encoding)).collect();
+        let samples: Vec<_> = self.0.keys().map(|pipeline| sample(pipeline, encoding)).collect();
         let mut buffers = Buffers::default();
         let streams =
             samples.iter().flat_map(|(geometry, instances)| geometry.streams().chain(instances.values()));
-        assembly.write_buffer(&mut buffers, streams, &BTreeSet::new())?;
+        assembly.write_buffer(&mut buffers, streams, &MadeFrom::new())?;
 
         let mut writer = Writer::new(&buffers);
         for ((pipeline, &material), (geometry, instances)) in self.0.iter().zip(&samples) {
-            let material = &assembly.art.materials.all[material];
+            let material = &assembly.library.materials.all[material];
             let index = material.write(&mut writer);
             let primitives = vec![writer.primitive(geometry, index, &[])];
             let mesh = Some(writer.mesh(gltf::Mesh { primitives, ..Default::default() }));
@@ -75,26 +64,21 @@ impl Representatives {
             let extras = Some(extras::merge(None, &ours));
             writer.node(gltf::Node { name, mesh, extras, ..Default::default() }, instances);
         }
-        assembly.write_gltf(path, &writer.finish(GENERATOR), BTreeSet::new()).map(drop)
+        assembly.write_gltf(path, &writer.finish(GENERATOR), MadeFrom::new()).map(drop)
     }
 }
 
-impl Pipeline {
-    /// Three vertices, and one instance if the real batches have any.
-    fn sample(&self, encoding: Encoding) -> (Geometry, Streams) {
-        let streams = |layout: &Layout, count| {
-            layout
-                .iter()
-                .map(|(name, format)| (name.clone(), sample_stream(encoding, name, *format, count)))
-                .collect()
-        };
-        let indices: &[u32] = if self.mode == Mode::Lines { &[0, 1, 1, 2] } else { &[0, 1, 2] };
-        let indices = Stream::indices(encoding, indices, 3, self.mode);
-        (
-            Geometry { mode: self.mode, attributes: streams(&self.vertices, 3), indices },
-            streams(&self.instances, 1),
-        )
-    }
+/// Three vertices, and one instance if the real batches have any.
+fn sample(key: &PipelineKey, encoding: Encoding) -> (Geometry, Streams) {
+    let streams = |layout: &AttributeLayout, count| {
+        layout
+            .iter()
+            .map(|(name, format)| (name.clone(), sample_stream(encoding, name, *format, count)))
+            .collect()
+    };
+    let indices: &[u32] = if key.mode == Mode::Lines { &[0, 1, 1, 2] } else { &[0, 1, 2] };
+    let indices = Stream::indices(encoding, indices, 3, key.mode);
+    (Geometry { mode: key.mode, attributes: streams(&key.vertices, 3), indices }, streams(&key.instances, 1))
 }
 
 fn sample_stream(encoding: Encoding, name: &str, format: Format, count: usize) -> Stream {

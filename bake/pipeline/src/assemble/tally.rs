@@ -1,10 +1,11 @@
 //! Adds up what batches cost, counting shared data once.
 
-use crate::art::{Art, Draw};
 use bake_bundle::Hash;
 use bake_bundle::index::Counts;
 use bake_bundle::stream::Streams;
-use bake_world::landscape::{Batch, Content};
+use bake_plant::library::Library;
+use bake_plant::mesh::Draw;
+use bake_world::{Batch, BatchContent};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -29,15 +30,16 @@ impl Tally {
     /// `draws` is the batch's LOD 0.
     pub fn add_batch(&mut self, batch: &Batch, draws: &[Draw]) {
         let count = u64::from(batch.count);
-        let copies = if matches!(batch.content, Content::Copies { .. }) { count } else { 1 };
+        let copies = if matches!(batch.content, BatchContent::Copies { .. }) { count } else { 1 };
         self.counts.draws += draws.len() as u64;
         self.counts.triangles += copies * draws.iter().map(|draw| draw.geometry.triangles()).sum::<u64>();
         self.counts.instances += count;
-        self.counts.billboards += if matches!(batch.content, Content::Billboards { .. }) { count } else { 0 };
+        self.counts.billboards +=
+            if matches!(batch.content, BatchContent::Billboards { .. }) { count } else { 0 };
         self.counts.colliders += u64::from(batch.colliders);
     }
 
-    pub fn add_data(&mut self, art: &Art, lods: &[Vec<Draw>], instances: &Streams) {
+    pub fn add_data(&mut self, library: &Library, lods: &[Vec<Draw>], instances: &Streams) {
         let draws = lods.iter().flatten();
         for stream in draws.clone().flat_map(|draw| draw.geometry.streams()).chain(instances.values()) {
             self.streams.insert(
@@ -46,10 +48,10 @@ impl Tally {
             );
         }
         for texture in
-            draws.flat_map(Draw::materials).flat_map(|material| &art.materials.all[material].textures)
+            draws.flat_map(Draw::materials).flat_map(|material| &library.materials.all[material].textures)
         {
-            let (digest, gpu) = (&texture.stored.digest, texture.stored.info.gpu_bytes);
-            self.textures.insert(digest.blake3, Size { gpu, download: digest.bytes });
+            let (digest, gpu) = (&texture.file.digest, texture.file.info.gpu_bytes);
+            self.textures.insert(digest.blob.hash, Size { gpu, download: digest.blob.size });
         }
     }
 

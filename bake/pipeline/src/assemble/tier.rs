@@ -4,61 +4,94 @@ use super::Assembly;
 use super::representatives::Representatives;
 use super::tally::Tally;
 use crate::GENERATOR;
-use crate::art::{Draw, Model};
-use bake_build::Result;
+use bake_build::staging::MadeFrom;
+use bake_build::{Executor, Result, Stored};
 use bake_bundle::extras::{self, Lod, NodeExtras};
 use bake_bundle::gltf;
 use bake_bundle::index::{self, Counts, GroundGrid, TERRAIN};
 use bake_bundle::stream::{Geometry, Streams};
 use bake_bundle::writer::{Buffers, Usage, Writer};
-use bake_plant::geometry;
-use bake_world::landscape::{self, Batch, Content};
-use glam::{DQuat, DVec3, Mat3};
+use bake_plant::library::BakedVariant;
+use bake_plant::mesh::Draw;
+use bake_world::terrain::Heights;
+use bake_world::{Batch, BatchContent, TierBatches};
+use glam::{DQuat, DVec3};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
-pub struct Written {
+pub struct TierFile {
     pub summary: index::Tier,
     /// The counts of each variant in each layer.
     pub variants: BTreeMap<String, BTreeMap<String, Counts>>,
     pub representatives: Representatives,
 }
 
+/// The baked ground.
+pub struct Terrain {
+    cells: Arc<TierBatches>,
+    /// By tier.
+    heights: Vec<Arc<Heights>>,
+    /// An index into the library's materials.
+    material: usize,
+    made_from: MadeFrom,
+}
+
+impl Terrain {
+    pub fn load(
+        executor: &Executor,
+        cells: Stored<TierBatches>,
+        heights: &[Stored<Heights>],
+        material: usize,
+    ) -> Result<Self> {
+        let heights = heights.iter().map(|&grid| executor.load(grid)).collect::<Result<_>>()?;
+        Ok(Self { cells: executor.load(cells)?, heights, material, made_from: [cells.blob.hash].into() })
+    }
+}
+
 /// A batch with the meshes that it draws.
-struct Drawn<'a> {
+struct BatchMeshes<'a> {
     batch: &'a Batch,
     variant: Cow<'a, str>,
-    model: Option<&'a Model>,
-    /// Borrowed where they are the model's own.
+    baked: Option<&'a BakedVariant>,
     lods: Cow<'a, [Vec<Draw>]>,
+    /// Whether they are the variant's own, and so in its pack's buffer.
+    is_shared: bool,
     instances: &'a Streams,
 }
 
-/// `buffers` holds the packs' meshes.
-pub fn write(
-    assembly: &Assembly,
-    name: &str,
-    content: &landscape::Tier,
-    mut buffers: Buffers,
-) -> Result<Written> {
-    let mut layers = Vec::new();
-    for layer in &content.layers {
-        let drawn: Vec<_> = layer.batches.par_iter().map(|batch| Drawn::new(assembly, batch)).collect();
-        let own = drawn
-            .iter()
-            .filter(|drawn| matches!(drawn.lods, Cow::Owned(_)))
-            .flat_map(|drawn| drawn.lods.iter().flatten());
-        let heights = content.ground.iter().filter(|_| layer.name == TERRAIN).map(|ground| &ground.heights);
+/// Writes the manifest's tier number `tier`. `buffers` holds the packs' meshes.
+pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers) -> Result<TierFile> {
+    let heights = assembly.terrain.map(|terrain| &*terrain.heights[tier]);
+    let terrain =
+        assembly.terrain.map(|terrain| (TERRAIN, &terrain.cells[tier], &terrain.made_from, heights));
+    let plants = assembly
+        .layers
+        .iter()
+        .map(|(name, layer)| (name.as_str(), &layer.batches[tier], &layer.made_from, None));
+    let (mut layers, mut made_from) = (Vec::new(), MadeFrom::new());
+    for (layer, batches, layer_made_from, heights) in terrain.into_iter().chain(plants) {
+        let drawn: Vec<_> = batches.par_iter().map(|batch| BatchMeshes::new(assembly, batch)).collect();
+        let own = drawn.iter().filter(|drawn| !drawn.is_shared).flat_map(|drawn| drawn.lods.iter().flatten());
         let streams = own
             .flat_map(|draw| draw.geometry.streams())
             .chain(drawn.iter().flat_map(|d| d.instances.values()));
-        assembly.write_buffer(&mut buffers, streams.chain(heights), &layer.origin.files)?;
-        layers.push((layer.name.as_str(), drawn));
+        assembly.write_buffer(
+            &mut buffers,
+            streams.chain(heights.map(|grid| &grid.heights)),
+            layer_made_from,
+        )?;
+        made_from.extend(layer_made_from);
+        layers.push((layer, drawn));
     }
 
-    let mut file =
-        File { assembly, writer: Writer::new(&buffers), meshes: HashMap::new(), materials: HashMap::new() };
+    let mut file = GltfBuilder {
+        assembly,
+        writer: Writer::new(&buffers),
+        meshes: HashMap::new(),
+        materials: HashMap::new(),
+    };
     let (mut representatives, mut total) = (Representatives::default(), Tally::default());
     let (mut layer_counts, mut variant_counts) = (BTreeMap::new(), BTreeMap::new());
     for (layer, batches) in &layers {
@@ -67,9 +100,9 @@ pub fn write(
             file.node(layer, drawn);
             let tally = variants.entry(&drawn.variant).or_default();
             // Plain geometry has a batch for each instance, and all but a variant's first draw nothing new.
-            if tally.is_empty() || !drawn.instances.is_empty() || matches!(drawn.lods, Cow::Owned(_)) {
-                tally.add_data(assembly.art, &drawn.lods, drawn.instances);
-                representatives.add(assembly.art, &drawn.lods, drawn.instances);
+            if tally.is_empty() || !drawn.instances.is_empty() || !drawn.is_shared {
+                tally.add_data(assembly.library, &drawn.lods, drawn.instances);
+                representatives.add(assembly.library, &drawn.lods, drawn.instances);
             }
             tally.add_batch(drawn.batch, &drawn.lods[0]);
         }
@@ -81,87 +114,84 @@ pub fn write(
         );
         total = total.merged(&tally);
     }
-    let ground = content.ground.as_ref().map(|landscape::Heights { size, samples, heights }| GroundGrid {
+    let ground = heights.map(|Heights { size, samples, heights }| GroundGrid {
         size: *size,
         samples: *samples,
         heights: file.writer.accessor(heights, Usage::Other),
     });
 
     let (path, document) = (format!("{name}.gltf"), file.writer.finish(GENERATOR));
-    let sources = content.layers.iter().flat_map(|layer| layer.origin.files.iter().cloned()).collect();
     let views: u64 = document.buffer_views.iter().map(|view| view.byte_length as u64).sum();
     let counts = Counts {
         gpu_bytes: views + total.texture_gpu_bytes(),
-        download_bytes: assembly.write_gltf(&path, &document, sources)?,
+        download_bytes: assembly.write_gltf(&path, &document, made_from)?,
         ..total.counts()
     };
     let budget = assembly.manifest.tier.get(name).copied().unwrap_or_default();
     let summary = index::Tier { name: name.into(), file: path, counts, budget, layers: layer_counts, ground };
-    Ok(Written { summary, variants: variant_counts, representatives })
+    Ok(TierFile { summary, variants: variant_counts, representatives })
 }
 
-impl<'a> Drawn<'a> {
-    fn new(assembly: &Assembly<'a>, batch: &'a Batch) -> Self {
+impl<'a> BatchMeshes<'a> {
+    fn new(assembly: &'a Assembly<'a>, batch: &'a Batch) -> Self {
         static NO_INSTANCES: Streams = Streams::new();
         let merged = |variant: String, geometry: &Geometry, material| {
             let lods = Cow::Owned(vec![vec![Draw::new(geometry.clone(), material)]]);
-            Self { batch, variant: variant.into(), model: None, lods, instances: &NO_INSTANCES }
+            Self {
+                batch,
+                variant: variant.into(),
+                baked: None,
+                lods,
+                is_shared: false,
+                instances: &NO_INSTANCES,
+            }
         };
         match &batch.content {
-            Content::Billboards { atlas, geometry, .. } => {
-                merged(format!("{atlas}/*"), geometry, assembly.art.far_materials[atlas])
+            BatchContent::Billboards { atlas, geometry, .. } => {
+                merged(format!("{atlas}/*"), geometry, assembly.library.billboard_materials[atlas])
             }
-            Content::Terrain { geometry, .. } => {
-                merged(TERRAIN.into(), geometry, assembly.terrain_material.expect("terrain has a material"))
+            BatchContent::Terrain { geometry, .. } => {
+                merged(TERRAIN.into(), geometry, assembly.terrain.expect("cells are of a terrain").material)
             }
-            Content::Copies { variant, residual, instances, .. } => {
-                let model = &assembly.art.models[variant];
-                let lods = residual.map_or(Cow::Borrowed(&model.lods[..]), |matrix| {
-                    reshaped(assembly, model, matrix).into()
-                });
-                Self { batch, variant: variant.into(), model: Some(model), lods, instances }
+            BatchContent::Copies { variant, residual, instances, .. } => {
+                let baked = &assembly.library.variants[variant];
+                let lods =
+                    residual.map_or(&baked.lods[..], |matrix| assembly.reshaped.get(variant, matrix)).into();
+                Self {
+                    batch,
+                    variant: variant.as_str().into(),
+                    baked: Some(baked),
+                    lods,
+                    is_shared: residual.is_none(),
+                    instances,
+                }
             }
         }
     }
 }
 
-/// A model's meshes mirrored or sheared. A billboard stays as it is.
-fn reshaped(assembly: &Assembly, model: &Model, matrix: Mat3) -> Vec<Vec<Draw>> {
-    let reshape = |draw: &Draw| {
-        let mut primitive = geometry::decode(&draw.geometry);
-        primitive.transform(matrix);
-        Draw {
-            geometry: geometry::encode(&primitive, None, assembly.manifest.output.geometry),
-            ..draw.clone()
-        }
-    };
-    let (meshes, quad) =
-        model.lods.split_at(model.lods.len() - usize::from(model.summary.billboard.is_some()));
-    meshes.iter().map(|draws| draws.iter().map(reshape).collect()).chain(quad.iter().cloned()).collect()
-}
-
-struct File<'a> {
+struct GltfBuilder<'a> {
     assembly: &'a Assembly<'a>,
     writer: Writer<'a>,
     /// The index of each LOD, by variant.
     meshes: HashMap<String, Vec<usize>>,
-    /// From the art's indices to the file's.
+    /// From the library's indices to the file's.
     materials: HashMap<usize, usize>,
 }
 
-impl File<'_> {
-    fn node(&mut self, layer: &str, drawn: &Drawn) {
-        let Drawn { batch, model, .. } = *drawn;
+impl GltfBuilder<'_> {
+    fn node(&mut self, layer: &str, drawn: &BatchMeshes) {
+        let BatchMeshes { batch, baked, .. } = *drawn;
         let meshes = self.meshes(drawn);
         let (translation, rotation, scale, tint) = match batch.content {
-            Content::Copies { translation, rotation, scale, tint, .. } => {
+            BatchContent::Copies { translation, rotation, scale, tint, .. } => {
                 (translation, rotation, scale, tint)
             }
-            Content::Billboards { translation, .. } | Content::Terrain { translation, .. } => {
+            BatchContent::Billboards { translation, .. } | BatchContent::Terrain { translation, .. } => {
                 (translation, DQuat::IDENTITY, DVec3::ONE, None)
             }
         };
-        let distances = model.iter().flat_map(|model| &model.summary.distances);
+        let distances = baked.iter().flat_map(|baked| &baked.summary.distances);
         let ours = NodeExtras {
             layer: layer.into(),
             variant: drawn.variant.to_string(),
@@ -171,7 +201,7 @@ impl File<'_> {
                 .zip(distances)
                 .map(|(&mesh, &distance)| Lod { mesh, distance })
                 .collect(),
-            billboards: matches!(batch.content, Content::Billboards { .. }).then_some(batch.count),
+            billboards: matches!(batch.content, BatchContent::Billboards { .. }).then_some(batch.count),
             colliders: batch.discs.clone(),
             tint,
         };
@@ -181,14 +211,14 @@ impl File<'_> {
             translation: (translation != DVec3::ZERO).then_some(translation.into()),
             rotation: (rotation != DQuat::IDENTITY).then_some(rotation.into()),
             scale: (scale != DVec3::ONE).then_some(scale.into()),
-            extras: Some(extras::merge(model.and_then(|model| model.node_extras.as_ref()), &ours)),
+            extras: Some(extras::merge(baked.and_then(|baked| baked.node_extras.as_ref()), &ours)),
             ..Default::default()
         };
         self.writer.node(node, drawn.instances);
     }
 
-    fn meshes(&mut self, drawn: &Drawn) -> Vec<usize> {
-        let is_shared = matches!(drawn.lods, Cow::Borrowed(_));
+    fn meshes(&mut self, drawn: &BatchMeshes) -> Vec<usize> {
+        let is_shared = drawn.is_shared;
         if let Some(meshes) = self.meshes.get(&*drawn.variant).filter(|_| is_shared) {
             return meshes.clone();
         }
@@ -200,7 +230,7 @@ impl File<'_> {
                     format!("{}_LOD{lod}", drawn.variant)
                 }),
                 primitives: draws.iter().map(|draw| self.primitive(draw)).collect(),
-                extras: drawn.model.and_then(|model| model.mesh_extras.clone()),
+                extras: drawn.baked.and_then(|baked| baked.mesh_extras.clone()),
                 ..Default::default()
             };
             self.writer.mesh(mesh)
@@ -213,7 +243,7 @@ impl File<'_> {
     }
 
     fn primitive(&mut self, draw: &Draw) -> gltf::Primitive {
-        let all = &self.assembly.art.materials.all;
+        let all = &self.assembly.library.materials.all;
         let mut material =
             |index: usize| *self.materials.entry(index).or_insert_with(|| all[index].write(&mut self.writer));
         let main = material(draw.material);

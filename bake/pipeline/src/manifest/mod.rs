@@ -3,6 +3,7 @@
 mod names;
 mod pack;
 mod parse;
+pub mod schema;
 
 pub use pack::Pack;
 pub use parse::Text;
@@ -10,10 +11,9 @@ pub use parse::Text;
 use bake_build::values::SourcePath;
 use bake_bundle::index::Budget;
 use bake_plant::atlas;
-use bake_plant::settings::Output;
+use bake_plant::settings::{BillboardSource, Output};
 use bake_plant::wind::WindSettings;
-use bake_world::landscape::LayerSettings;
-use bake_world::terrain;
+use bake_world::{LayerSettings, terrain};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -26,18 +26,31 @@ pub struct Manifest {
     pub seed: u64,
     pub output: Output,
     /// 3D models, by the name of their pack.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub pack: BTreeMap<String, Pack>,
     /// Pictures of whole trees, by the name of their atlas.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub atlas: BTreeMap<String, atlas::Settings>,
     pub terrain: Option<terrain::Settings>,
     pub wind: Option<WindSettings>,
     /// What stands where. Without any layer, each pack is shown as its source scene shows it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub layer: BTreeMap<String, LayerSettings>,
     /// Budgets, by the name of their tier. The bake fails when one is exceeded.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub tier: BTreeMap<String, Budget>,
 }
 
 impl Manifest {
+    /// The name of the atlas that a pack's billboards show. A rendered one has the pack's own.
+    pub fn atlas_of(&self, pack: &str) -> Option<&str> {
+        let (pack, settings) = self.pack.get_key_value(pack)?;
+        match settings.billboard.as_ref()? {
+            BillboardSource::Atlas(name) => Some(name),
+            BillboardSource::Render(render) => render.then_some(pack),
+        }
+    }
+
     /// The files of atlases, terrain and layers, each with the path of its key.
     pub fn files(&self) -> Vec<(Vec<&str>, &SourcePath)> {
         let mut files = Vec::new();

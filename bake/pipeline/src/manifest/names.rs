@@ -3,8 +3,8 @@
 use super::Manifest;
 use bake_build::{Error, Result, did_you_mean};
 use bake_bundle::index::{DEFAULT_TIER, TERRAIN};
-use bake_plant::settings::Billboard;
-use bake_world::landscape::values::ByTier;
+use bake_plant::settings::BillboardSource;
+use bake_world::values::ByTier;
 
 impl Manifest {
     /// The tiers, sorted: those that counts and resolutions name, else those with a budget, else `default`.
@@ -67,7 +67,7 @@ impl Manifest {
                     error.hint("make it greater than all of `lod_distances`"),
                 );
             }
-            if let Some(Billboard::Atlas(atlas)) = &pack.billboard
+            if let Some(BillboardSource::Atlas(atlas)) = &pack.billboard
                 && !self.atlas.contains_key(atlas)
             {
                 let hint = did_you_mean(atlas, self.atlas.keys().map(String::as_str));
@@ -89,9 +89,8 @@ impl Manifest {
         let is_twin =
             |name: &String| tiers.iter().any(|other| other < name && other.eq_ignore_ascii_case(name));
         let unfit = tiers.iter().filter(|name| !is_file_name(name) || is_twin(name)).map(|name| {
-            let counted = |(_, layer): &(_, &bake_world::landscape::LayerSettings)| {
-                matches!(layer.count, Some(ByTier::Each(_)))
-            };
+            let counted =
+                |(_, layer): &(_, &bake_world::LayerSettings)| matches!(layer.count, Some(ByTier::Each(_)));
             let error = Error::new(format!("a tier's name is its file's, and `{name}.gltf` cannot be used"))
                 .hint("choose another name, of letters, digits, `-` and `_`");
             match self.layer.iter().find(counted) {

@@ -3,9 +3,9 @@
 use bake_build::values::{Paths, Positive, TextureSize};
 use bake_import::{ImportSettings, MaterialSettings, Up};
 use bake_plant::settings::{
-    Billboard, BillboardLight, LodShare, Output, ViewCount, ViewSize, falling, rising,
+    BillboardLight, BillboardSource, LodShare, Output, ViewCount, ViewSize, falling, rising,
 };
-use bake_plant::{impostor, lod};
+use bake_plant::{impostor, lod, switch};
 use bake_texture::{Format, Quality};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -32,22 +32,22 @@ pub struct Pack {
     #[serde(default)]
     pub up: Up,
     /// Pictures and settings for materials, by their names in the source.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub material: BTreeMap<String, MaterialSettings>,
     /// Leave `BLEND` materials as they are, even where their alpha is really a cut-out.
     #[serde(default)]
     pub keep_blend: bool,
-    /// Each LOD's share of the triangles, falling, such as `[0.25, 0.1]`. By default none is made.
-    #[serde(default, deserialize_with = "falling")]
+    /// Each LOD's share of the triangles, falling, such as `[0.25, 0.1]`; at most 12. By default none is made.
+    #[serde(default, deserialize_with = "falling", skip_serializing_if = "Vec::is_empty")]
     pub lods: Vec<LodShare>,
     /// Metres at which each LOD begins, rising, in place of the measured distances. The artist's own LODs come first.
-    #[serde(default, deserialize_with = "rising")]
+    #[serde(default, deserialize_with = "rising", skip_serializing_if = "Vec::is_empty")]
     pub lod_distances: Vec<Positive>,
     /// Multiplies the measured distances of the LODs and the billboard: 2 keeps detail twice as far.
     /// The default is 1.
     pub lod_bias: Option<Positive>,
     /// The last LOD: the name of an atlas, or `true` to render one from the meshes. By default there is none.
-    pub billboard: Option<Billboard>,
+    pub billboard: Option<BillboardSource>,
     /// Metres at which the billboard begins, in place of the measured distance.
     pub billboard_distance: Option<Positive>,
     /// How many views around each tree a rendered billboard has. The default is 8, or 12 or 24 where
@@ -73,14 +73,20 @@ impl Pack {
     }
 
     pub fn lod_settings(&self) -> lod::Settings {
-        let has_billboard = !matches!(self.billboard, None | Some(Billboard::Render(false)));
-        let rendered = self.impostor_settings(Output::default());
+        let has_billboard = !matches!(self.billboard, None | Some(BillboardSource::Render(false)));
+        let views = self.impostor_settings(Output::default()).fewest_views();
         lod::Settings {
             shares: self.lods.iter().map(|share| share.0).collect(),
+            billboard_views: has_billboard.then_some(views),
+        }
+    }
+
+    pub fn switch_settings(&self) -> switch::Settings {
+        switch::Settings {
             distances: self.lod_distances.iter().map(|distance| distance.0).collect(),
             bias: self.lod_bias.map(|bias| bias.0),
-            billboard: has_billboard.then_some([rendered.fewest_views(), rendered.size]),
             billboard_distance: self.billboard_distance.map(|distance| distance.0),
+            billboard_size: self.impostor_settings(Output::default()).size,
         }
     }
 

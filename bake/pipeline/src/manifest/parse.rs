@@ -1,8 +1,10 @@
 //! Reads a manifest's TOML, finding all of its mistakes, and points at the keys that later stages refuse.
 
 use super::Manifest;
-use bake_build::{Error, Fault, Location, Result, did_you_mean};
+use super::schema::{Mistake, Schema};
+use bake_build::{Error, Fault, Location, Result};
 use serde_path_to_error::Segment;
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 use toml::Spanned;
@@ -39,62 +41,53 @@ impl Text {
     /// Serde stops at the first mistake, so each one is noted and cut out before the next try. Returns the
     /// manifest unless a whole table had to go, which would make references to it look like mistakes.
     fn deserialize(&self, mut table: Spanned<DeTable>, faults: &mut Vec<Fault>) -> Option<Manifest> {
-        let mut cut: Vec<Vec<String>> = Vec::new();
-        loop {
-            let mistake = match serde_path_to_error::deserialize(toml::Deserializer::from(table.clone())) {
+        /// More than this many have a common cause.
+        const MOST: usize = 100;
+        let (mut cut, schema) = (Vec::<Vec<String>>::new(), LazyCell::new(|| Schema(Manifest::schema())));
+        while cut.len() < MOST {
+            let refusal = match serde_path_to_error::deserialize(toml::Deserializer::from(table.clone())) {
                 Ok(manifest) => return cut.iter().all(|path| path.len() != 2).then_some(manifest),
-                Err(mistake) => mistake,
+                Err(refusal) => refusal,
             };
             let key = |segment: &Segment| match segment {
                 Segment::Map { key } => Some(key.clone()),
+                Segment::Seq { index } => Some(index.to_string()),
                 _ => None,
             };
-            let path: Vec<_> = mistake.path().iter().map_while(key).collect();
-            let follows_a_cut = cut.iter().any(|earlier| earlier.starts_with(&path));
-            if !(follows_a_cut && mistake.inner().message().starts_with("missing field")) {
-                faults.push(self.value_fault(mistake.inner(), &path));
+            let (path, root): (Vec<_>, _) =
+                (refusal.path().iter().map_while(key).collect(), DeValue::Table(table.get_ref().clone()));
+            let (name, span) = (path.join("."), span_of(&root, &path));
+            match schema.explain(&root, &path) {
+                Some(Mistake::Missing(_)) if cut.iter().any(|earlier| earlier.starts_with(&path)) => {}
+                Some(Mistake::Missing(key)) => {
+                    faults.push(self.fault(format!("`{name}` needs the key `{key}`"), span))
+                }
+                Some(Mistake::Other { message, hint, span }) => {
+                    faults.push(Fault { hint, ..self.fault(message, span) })
+                }
+                // What is left are the checks of our own values, in their own words.
+                None => {
+                    let cause = refusal.inner().message().lines().next().unwrap_or_default();
+                    faults.push(self.fault(format!("`{name}`: {cause}"), span));
+                }
             }
-            remove(table.get_mut(), &path)?;
-            cut.push(path);
+            cut.push(remove(table.get_mut(), &path)?);
         }
+        None
     }
 
     fn syntax_fault(&self, mistake: &toml::de::Error) -> Fault {
         let mut fault = self.fault(mistake.message().into(), mistake.span());
-        if mistake.message().contains("escape") || mistake.message().contains("unicode") {
+        let near = mistake
+            .span()
+            .and_then(|span| self.text.get(..span.end))
+            .and_then(|before| before.rsplit(['\n', '"']).next());
+        if near.is_some_and(|near| near.contains('\\')) {
             fault.hint = Some(
                 "a backslash between double quotes starts an escape: write `/`, or use single quotes".into(),
             );
         }
         fault
-    }
-
-    /// Puts serde's message in a manifest's terms.
-    fn value_fault(&self, mistake: &toml::de::Error, path: &[String]) -> Fault {
-        let message = mistake.message();
-        let mut quoted = message.split('`').skip(1).step_by(2);
-        let name = quoted.next().unwrap_or_default();
-        let (message, hint) = match message.split(" `").next() {
-            Some("unknown field") => (format!("unknown key `{name}`"), Some(did_you_mean(name, quoted))),
-            Some("unknown variant") => {
-                (message.replacen("variant", "value", 1), Some(did_you_mean(name, quoted)))
-            }
-            Some("missing field") => (format!("`{}` needs the key `{name}`", path.join(".")), None),
-            _ => {
-                let plain = [
-                    ("f64", "a number"),
-                    ("f32", "a number"),
-                    ("u64", "a whole number from 0"),
-                    ("u32", "a whole number from 0"),
-                ];
-                let say = |text: String, (rust, words)| {
-                    text.replace(&format!("expected {rust}"), &format!("expected {words}"))
-                };
-                let message = plain.into_iter().fold(message.replace("a sequence", "a list"), say);
-                (format!("`{}`: {message}", path.join(".")), None)
-            }
-        };
-        Fault { hint, ..self.fault(message, mistake.span()) }
     }
 
     fn fault(&self, message: String, span: Option<Range<usize>>) -> Fault {
@@ -107,29 +100,35 @@ impl Text {
         let (table, _) = DeTable::parse_recoverable(&self.text);
         let root = DeValue::Table(table.into_inner());
         for fault in error.0.iter_mut().filter(|fault| fault.file.is_none() && !fault.key.is_empty()) {
-            let (mut value, mut span) = (&root, None);
-            for key in &fault.key {
-                let Some(inner) = value.get(key.as_str()).or_else(|| value.get(key.parse::<usize>().ok()?))
-                else {
-                    break;
-                };
-                (value, span) = (inner.get_ref(), Some(inner.span()));
-            }
             fault.file = Some(self.path.clone());
-            fault.location = span.map(|span| Location::new(&self.text, span));
+            fault.location = span_of(&root, &fault.key).map(|span| Location::new(&self.text, span));
         }
         error
     }
 }
 
-fn remove(table: &mut DeTable, path: &[String]) -> Option<()> {
-    let (first, rest) = path.split_first()?;
-    match table.get_mut(first.as_str())?.get_mut() {
-        DeValue::Table(inner) if !rest.is_empty() && inner.contains_key(rest[0].as_str()) => {
-            remove(inner, rest)
-        }
-        _ => table.remove(first.as_str()).map(drop),
+/// Where the value at `path` stands, or else the nearest one around it.
+fn span_of(root: &DeValue, path: &[String]) -> Option<Range<usize>> {
+    let (mut value, mut span) = (root, None);
+    for key in path {
+        let Some(inner) = value.get(key.as_str()).or_else(|| value.get(key.parse::<usize>().ok()?)) else {
+            break;
+        };
+        (value, span) = (inner.get_ref(), Some(inner.span()));
     }
+    span
+}
+
+/// Removes the value at `path`, or the whole list that it is in, and returns the path of what went.
+fn remove(table: &mut DeTable, path: &[String]) -> Option<Vec<String>> {
+    let (first, rest) = path.split_first()?;
+    let inner = match table.get_mut(first.as_str())?.get_mut() {
+        DeValue::Table(inner) if !rest.is_empty() && inner.contains_key(rest[0].as_str()) => {
+            remove(inner, rest)?
+        }
+        _ => table.remove(first.as_str()).map(|_| Vec::new())?,
+    };
+    Some([vec![first.clone()], inner].concat())
 }
 
 #[cfg(test)]
@@ -154,6 +153,26 @@ hint: did you mean `source`?
 m.toml:7:1: `pack.b` needs the key `source`
 ";
         assert_eq!(mistakes(text), expected);
+    }
+
+    #[test]
+    fn a_wrong_value_is_told_in_a_manifests_terms() {
+        for (line, expected) in [
+            (
+                "count = 'ten'",
+                ":9: `layer.a.count`: expected a whole number from 0 or a table, found the text \"ten\"",
+            ),
+            (
+                "count = { low = -1 }",
+                ":17: `layer.a.count.low`: -1 is out of range: expected a count from 0 to 50,000,000",
+            ),
+            ("seed = -1", ":8: `layer.a.seed`: expected a whole number from 0, found -1"),
+            ("center = [1]", ":10: `layer.a.center`: expected a list of 2, found a list of 1"),
+            ("scale = [2, 1]", ":9: `layer.a.scale`: the range is backwards: write `[least, most]`"),
+            ("exclude = [{}, { widht = 1 }]", ":18: unknown key `widht`\nhint: did you mean `width`?"),
+        ] {
+            assert_eq!(mistakes(&format!("[layer.a]\n{line}\n")), format!("m.toml:2{expected}\n"));
+        }
     }
 
     #[test]

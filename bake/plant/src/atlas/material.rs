@@ -1,7 +1,7 @@
 //! The materials that billboards are drawn with.
 
 use super::outline::Frame;
-use bake_build::sources::Blob;
+use bake_build::Blob;
 use bake_bundle::billboard::Views;
 use bake_bundle::extras::{Keyword, Keywords, MaterialExtras};
 use bake_bundle::gltf::{self, AlphaMode, Pbr, Sampler, TextureInfo, Wrap};

@@ -8,31 +8,30 @@ mod tests;
 
 pub use settings::Settings;
 
-use bake_build::sources::Blob;
-use bake_build::steps::{Input, Stage, Step, Steps};
-use bake_build::{Error, Result};
+use bake_build::{Action, Blob, Context, Error, Executor, Result};
 use bake_bundle::billboard::Quad;
 use bake_bundle::extras::MaterialExtras;
 use bake_bundle::index::Picture;
-use bake_import::model::{Image, Material};
+use bake_import::model::{Material, Pixels};
 use bake_texture::RgbaImage;
 use glam::{UVec2, Vec2, uvec2, vec2};
 use outline::{Frame, Mips, Stance};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-
-pub const STAGE: Stage = Stage { name: "atlas", version: 1 };
 
 /// An artist's atlas, or one rendered from a pack's meshes.
 #[derive(Clone, Debug)]
 pub struct Atlas {
+    /// Its own, or that of the pack that it was rendered from.
+    pub name: String,
     pub trees: Vec<Tree>,
     pub material: Material,
     /// The keywords and values that its glTF material cannot imply: `BILLBOARD`, `BAKED_LIGHT`,
     /// `MULTI_VIEW`, the exposure and the views.
     pub extras: MaterialExtras,
     pub picture: Picture,
+    /// The file of its colours.
+    pub color: Blob,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,28 +44,43 @@ pub struct Tree {
     pub height: f32,
 }
 
-/// Finds the trees in an artist's picture, and fits a quad to each frame.
+/// Finds the trees in a picture, and fits a quad to each frame.
+#[derive(Serialize, Deserialize)]
+struct CutAtlas {
+    picture: Blob,
+    settings: Settings,
+    max_texture: u32,
+}
+
+impl Action for CutAtlas {
+    const STAGE: &'static str = "atlas";
+    type Output = (Vec<Tree>, Vec<Frame>);
+
+    fn run(&self, context: &Context) -> Result<Self::Output> {
+        cut(Pixels::Encoded(self.picture).decode(context)?, &self.settings, self.max_texture)
+    }
+}
+
+/// An artist's atlas, from its `picture`.
 pub fn build(
-    steps: &Steps,
+    executor: &Executor,
     name: &str,
-    picture: &Blob,
+    picture: Blob,
     settings: &Settings,
     max_texture: u32,
 ) -> Result<Atlas> {
     settings.check()?;
-    let Settings { grid, variants, height, cutoff, .. } = settings;
-    let layout = json!({ "grid": grid, "variants": variants, "height": height, "cutoff": cutoff, "max_texture": max_texture });
-    let step = Step::new(STAGE, name, &layout)
-        .reading("picture", picture.input())
-        .reading("mip filter", Input::value(&bake_texture::VERSION));
-    let (trees, frames) =
-        steps.run(&step, || cut(Image::of_file(picture.clone()).decode()?, settings, max_texture))?;
-    let texture = material::texture(name, picture.clone(), &frames);
+    let layout =
+        Settings { exposure_ev: None, baked_light: true, author: None, licence: None, ..settings.clone() };
+    let (trees, frames) = executor.run(name, CutAtlas { picture, settings: layout, max_texture })?;
+    let texture = material::texture(name, picture, &frames);
     Ok(Atlas {
+        name: name.into(),
         trees,
-        material: material::material(name, vec![texture], cutoff.0, settings.baked_light),
+        material: material::material(name, vec![texture], settings.cutoff.0, settings.baked_light),
         extras: material::extras(settings.baked_light, settings.exposure_ev.map(|ev| ev.0), None),
         picture: Picture::Atlas,
+        color: picture,
     })
 }
 

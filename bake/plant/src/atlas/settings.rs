@@ -25,7 +25,7 @@ pub struct Settings {
     pub grid: [GridSide; 2],
     /// The trees' names. Frames are shared out among them in reading order. Without it each frame is a tree:
     /// `A`, `B`, `C` and so on.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variants: Vec<String>,
     /// The height of a frame in metres. Its width follows from its shape. The default is 10. As a pack's
     /// billboard, a tree takes the height of its mesh instead.

@@ -1,6 +1,6 @@
 //! How many views a tree needs.
 
-use crate::raster::{Camera, Scene, luminance};
+use crate::raster::{Camera, RasterMesh, luminance};
 use glam::{Vec3, vec3};
 use rayon::prelude::*;
 
@@ -17,7 +17,7 @@ const SUNS: [Vec3; 3] = [vec3(0.0, 0.6, 0.8), vec3(0.8, 0.6, 0.0), vec3(-0.8, 0.
 pub const FEWEST: u32 = COUNTS[0];
 
 /// A round fir needs few. A palm with one frond toward the eye changes with every step around it.
-pub fn views_needed(scene: &Scene) -> u32 {
+pub fn views_needed(scene: &RasterMesh) -> u32 {
     let looks: Vec<_> =
         (0..LOOKS).into_par_iter().map(|index| look(scene, index as f32 / LOOKS as f32)).collect();
     let alike = |a: u32, b: u32| {
@@ -34,7 +34,7 @@ pub fn views_needed(scene: &Scene) -> u32 {
 }
 
 /// The area, and the mean brightness under each sun.
-fn look(scene: &Scene, yaw: f32) -> [f32; 4] {
+fn look(scene: &RasterMesh, yaw: f32) -> [f32; 4] {
     let camera =
         Camera::framing(&scene.positions, Camera::orbit(yaw, 0.0), scene.size().max(1e-6) / RESOLUTION, 0);
     let render = scene.render(&camera, true);

@@ -49,13 +49,13 @@ impl Slot {
 }
 
 /// A grid of equal pages, one for each view, with every tree on each.
-pub struct Layout {
+pub struct AtlasLayout {
     pub views: Views,
     pub slots: Vec<Slot>,
     page: UVec2,
 }
 
-impl Layout {
+impl AtlasLayout {
     /// The tightest layout with views `longest` texels long, or as long as fit in an atlas of side `limit`.
     pub fn new(spans: &[Span], count: u32, longest: u32, limit: u32) -> Option<Self> {
         let shorter = |&longest: &u32| (longest > SMALLEST_MIP).then(|| (longest * 7 / 8).max(SMALLEST_MIP));
@@ -63,20 +63,17 @@ impl Layout {
             let slots: Vec<_> = spans.iter().map(|&span| Slot::new(span, longest)).collect();
             let widths = (longest / 2..=limit).step_by(longest as usize / 8);
             let pages = widths.map(|width| shelve(slots.clone(), width));
-            let layouts = pages.flat_map(|(slots, page)| {
-                (1..=count).map(move |columns| Self {
-                    views: Views { count, grid: [columns, count.div_ceil(columns)] },
-                    slots: slots.clone(),
-                    page,
-                })
-            });
+            let grids = (1..=count).map(|columns| Views { count, grid: [columns, count.div_ceil(columns)] });
             // The longer side counts a little too: a long strip would be shrunk by a limit that a square is under.
             let cost = |size: UVec2| {
                 u64::from(size.x) * u64::from(size.y) + u64::from(size.max_element()).pow(2) / 16
             };
-            layouts
-                .filter(|layout| layout.size().max_element() <= limit)
-                .min_by_key(|layout| cost(layout.size()))
+            let layouts = pages.filter_map(|(slots, page)| {
+                let size = |views: &Views| page * UVec2::from(views.grid);
+                let fitting = grids.clone().filter(|views| size(views).max_element() <= limit);
+                Some(Self { views: fitting.min_by_key(|views| cost(size(views)))?, slots, page })
+            });
+            layouts.min_by_key(|layout| cost(layout.size()))
         })
     }
 

@@ -1,19 +1,12 @@
 //! Sun, sky and a tree's shadows on itself.
-//!
-//! This is the viewer's daylight. Under it a level 18% grey card comes out at a linear luminance of 0.18.
 
-use crate::raster::{Camera, Grid, Sample, Scene};
+use crate::raster::{Camera, Grid, RasterMesh, Sample};
+use bake_bundle::light::{
+    BAKED_SUN_AZIMUTH, GROUND_LIGHT, LEAF_TRANSLUCENCY, SKY_LIGHT, SUN_ELEVATION, SUN_LIGHT,
+};
 use glam::Vec3;
 use rayon::prelude::*;
 
-const SUN_LIGHT: Vec3 = Vec3::new(1.24, 1.13, 0.95);
-const SKY_LIGHT: Vec3 = Vec3::new(0.27, 0.335, 0.44);
-const GROUND_LIGHT: Vec3 = Vec3::new(0.12, 0.135, 0.085);
-/// How much sunlight comes through a leaf.
-const TRANSLUCENCY: f32 = 0.35;
-/// Turns to the camera's left, and above the horizon. Lit from the side, a tree is about as bright as it is on
-/// average from all around.
-const SUN: [f32; 2] = [80.0 / 360.0, 36.0 / 360.0];
 /// What is left of the sky's light deep in a crown, having bounced among the leaves.
 const BOUNCE: f32 = 0.3;
 
@@ -28,7 +21,7 @@ struct Shadow {
 }
 
 impl Shadow {
-    fn new(scene: &Scene, yaw: f32, pitch: f32, pixel: f32) -> Self {
+    fn new(scene: &RasterMesh, yaw: f32, pitch: f32, pixel: f32) -> Self {
         let camera = Camera::framing(&scene.positions, Camera::orbit(yaw, pitch), pixel, 2);
         Self { camera, nearness: scene.render(&camera, false).nearness() }
     }
@@ -44,7 +37,7 @@ impl Shadow {
 pub struct Sky(Vec<Shadow>);
 
 impl Sky {
-    pub fn new(scene: &Scene) -> Self {
+    pub fn new(scene: &RasterMesh) -> Self {
         let pixel = scene.size().max(1e-6) / SKY_RESOLUTION;
         // A golden-angle spiral spreads directions evenly over the dome.
         let shadow = |index: u32| {
@@ -74,15 +67,20 @@ pub struct Sun {
 }
 
 impl Sun {
-    pub fn new(scene: &Scene, camera_yaw: f32) -> Self {
-        let shadow = Shadow::new(scene, camera_yaw - SUN[0], SUN[1], scene.size().max(1e-6) / 384.0);
+    pub fn new(scene: &RasterMesh, camera_yaw: f32) -> Self {
+        let shadow = Shadow::new(
+            scene,
+            camera_yaw - BAKED_SUN_AZIMUTH / 360.0,
+            SUN_ELEVATION / 360.0,
+            scene.size().max(1e-6) / 384.0,
+        );
         Self { direction: shadow.camera.toward(), shadow }
     }
 
     /// The light on a surface from the sky and ground, without occlusion, and from the sun.
     pub fn light(&self, sample: &Sample) -> [Vec3; 2] {
         let facing = sample.normal.dot(self.direction);
-        let facing = facing.max(if sample.is_cutout { -TRANSLUCENCY * facing } else { 0.0 });
+        let facing = facing.max(if sample.is_cutout { -LEAF_TRANSLUCENCY * facing } else { 0.0 });
         let sun = if facing > 0.0 && self.shadow.reaches(sample) { facing } else { 0.0 };
         [GROUND_LIGHT.lerp(SKY_LIGHT, 0.5 + 0.5 * sample.normal.y), SUN_LIGHT * sun]
     }

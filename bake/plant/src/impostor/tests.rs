@@ -9,9 +9,13 @@ fn settings(light: BillboardLight) -> Settings {
     Settings { views: Some(4), size: 128, light, max_texture: 4096 }
 }
 
-fn pictures(variants: &[&Variant], settings: &Settings) -> (Rendered, Vec<RgbaImage>) {
-    let rendered = render(variants, settings, &Images::default()).unwrap();
-    let pictures = rendered.pictures.iter().map(|png| bake_texture::decode(png).unwrap()).collect();
+fn pictures(variants: &[&Model], settings: &Settings) -> (Rendered, Vec<RgbaImage>) {
+    let rendered = render(&context(), variants, settings).unwrap();
+    let pictures = rendered
+        .pictures
+        .iter()
+        .map(|&png| bake_texture::decode(&context().read(png).unwrap()).unwrap())
+        .collect();
     (rendered, pictures)
 }
 
@@ -85,7 +89,8 @@ fn a_level_grey_card_comes_out_at_18_percent() {
     // A level card cannot be seen from the side, so this one only has the normals of one.
     let mut card = sheets(1, [1, 1], |_, uv| vec3(uv.x - 0.5, uv.y, 0.0));
     card.attributes.insert("NORMAL".into(), Attribute { width: 3, values: [0.0, 1.0, 0.0].repeat(4) });
-    let picture = baked_view(&variant([(card, plain([0.18; 3]))]), 0.0, [32, 32], 1.0, 0.5).unwrap();
+    let picture =
+        baked_view(&context(), &variant([(card, plain([0.18; 3]))]), 0.0, [32, 32], 1.0, 0.5).unwrap();
     let grey = luminance(linear(&picture[(16, 16)]));
     assert!((grey - 0.18).abs() < 0.004, "{grey}");
 }
@@ -95,7 +100,7 @@ fn a_crown_shades_its_trunk() {
     let brightness = |crown_height: f32| {
         let roof = sheets(1, [1, 1], |_, uv| vec3(8.0 * uv.x - 4.0, crown_height, 4.0 - 8.0 * uv.y));
         let tree = variant([(trunk(0.5, 2.0), plain([0.5; 3])), (roof, plain([0.5; 3]))]);
-        luminance(linear(&baked_view(&tree, 0.0, [32, 32], 2.0, 0.5).unwrap()[(11, 16)]))
+        luminance(linear(&baked_view(&context(), &tree, 0.0, [32, 32], 2.0, 0.5).unwrap()[(11, 16)]))
     };
     assert!(brightness(2.0) < 0.5 * brightness(-1.0));
 }

@@ -2,7 +2,7 @@
 
 use super::light::{Sky, Sun};
 use super::normals::{Normals, arrange, normal_map};
-use crate::raster::{Camera, Grid, Sample, Scene, luminance};
+use crate::raster::{Camera, Grid, RasterMesh, Sample, luminance};
 use bake_texture::{RgbaImage, srgb};
 use glam::{UVec2, Vec3, vec2};
 
@@ -26,13 +26,13 @@ struct Texel {
 }
 
 /// The tree under `sun` and `sky`.
-pub fn baked(scene: &Scene, camera: &Camera, sky: &Sky, sun: &Sun, cutoff: f32) -> RgbaImage {
+pub fn baked(scene: &RasterMesh, camera: &Camera, sky: &Sky, sun: &Sun, cutoff: f32) -> RgbaImage {
     let texels = resolve(scene, camera, sky, |sample| sun.light(sample).map(|light| sample.color * light));
     picture(&texels, &alpha(&texels, cutoff), cutoff, None)
 }
 
 /// Base colour with ambient occlusion, and a normal map.
-pub fn relightable(scene: &Scene, camera: &Camera, sky: &Sky, cutoff: f32) -> [RgbaImage; 2] {
+pub fn relightable(scene: &RasterMesh, camera: &Camera, sky: &Sky, cutoff: f32) -> [RgbaImage; 2] {
     // Half of it, as occlusion in the base colour darkens the sunlight too.
     let texels = resolve(scene, camera, sky, |sample| [sample.color * 0.5; 2]);
     let alpha = alpha(&texels, cutoff);
@@ -46,7 +46,12 @@ pub fn relightable(scene: &Scene, camera: &Camera, sky: &Sky, cutoff: f32) -> [R
     [picture(&texels, &alpha, cutoff, Some(&normals)), normal_map(&normals)]
 }
 
-fn resolve(scene: &Scene, camera: &Camera, sky: &Sky, shade: impl Fn(&Sample) -> [Vec3; 2]) -> Grid<Texel> {
+fn resolve(
+    scene: &RasterMesh,
+    camera: &Camera,
+    sky: &Sky,
+    shade: impl Fn(&Sample) -> [Vec3; 2],
+) -> Grid<Texel> {
     let render = scene.render(&camera.finer(SAMPLES), true);
     Grid::from_fn(camera.size, |at| {
         let places = PLACES.iter().map(|&place| at * SAMPLES + UVec2::from(place));

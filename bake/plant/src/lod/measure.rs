@@ -1,7 +1,7 @@
 //! How much a LOD looks like the full mesh.
 
 use super::views;
-use crate::raster::{Camera, Grid, Scene, luminance};
+use crate::raster::{Camera, Grid, RasterMesh, luminance};
 use glam::{Mat3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 use std::f32::consts::TAU;
@@ -13,8 +13,8 @@ const SCALES: usize = 5;
 type Picture = Vec<Grid<Vec4>>;
 
 /// Pictures of the full mesh, to hold others against.
-pub struct Judge<'a> {
-    full: &'a Scene,
+pub struct Reference<'a> {
+    full: &'a RasterMesh,
     views: Vec<(Camera, Picture)>,
     /// Pixels in all the silhouettes.
     area: usize,
@@ -28,7 +28,7 @@ pub struct Difference {
     misplaced: f32,
 }
 
-fn picture(scene: &Scene, camera: &Camera) -> Picture {
+fn picture(scene: &RasterMesh, camera: &Camera) -> Picture {
     let render = scene.render(camera, true);
     let pixel = |at| render.sample(at).map_or(Vec4::ZERO, |sample| sample.color.extend(1.0));
     Grid::from_fn(camera.size, pixel).pyramid(SCALES)
@@ -41,12 +41,12 @@ impl Difference {
     }
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(full: &'a Scene) -> Self {
+impl<'a> Reference<'a> {
+    pub fn new(full: &'a RasterMesh) -> Self {
         let views = views::level(full).into_par_iter().map(|camera| (camera, picture(full, &camera)));
-        let mut judge = Self { full, views: views.collect(), area: 0 };
-        judge.area = judge.pixels(full);
-        judge
+        let mut reference = Self { full, views: views.collect(), area: 0 };
+        reference.area = reference.pixels(full);
+        reference
     }
 
     /// Whether the full mesh shows anything.
@@ -56,11 +56,11 @@ impl<'a> Judge<'a> {
 
     /// The area of a scene's silhouette, over the full mesh's. A face turned away is missing from the picture
     /// but not from the shadow, so it counts for half.
-    pub fn area(&self, scene: &Scene) -> f32 {
+    pub fn area(&self, scene: &RasterMesh) -> f32 {
         self.pixels(scene) as f32 / self.area as f32
     }
 
-    fn pixels(&self, scene: &Scene) -> usize {
+    fn pixels(&self, scene: &RasterMesh) -> usize {
         let may_cull = scene.surfaces.iter().any(|surface| !surface.double_sided);
         let area = |(camera, _): &(Camera, Picture)| {
             let shadow = scene.render(camera, false).area();
@@ -69,7 +69,7 @@ impl<'a> Judge<'a> {
         self.views.par_iter().map(area).sum()
     }
 
-    pub fn difference(&self, scene: &Scene) -> Difference {
+    pub fn difference(&self, scene: &RasterMesh) -> Difference {
         self.compare(|camera| picture(scene, camera))
     }
 

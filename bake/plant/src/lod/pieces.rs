@@ -1,6 +1,6 @@
 //! A mesh's connected pieces: each leaf card, bough, branch or stone.
 
-use crate::raster::Scene;
+use crate::raster::RasterMesh;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 
@@ -22,7 +22,7 @@ struct Side {
 
 /// Opaque triangles join across materials, so that simplifying opens no crack between them. Cut-outs join only
 /// their own material. `places` gives vertices at one position the same number.
-pub fn split(scene: &Scene, places: &[u32]) -> Vec<Piece> {
+pub fn split(scene: &RasterMesh, places: &[u32]) -> Vec<Piece> {
     let mut roots: Vec<u32> = (0..scene.triangles.len() as u32).collect();
     let mut edges = FxHashMap::with_capacity_and_hasher(2 * roots.len(), Default::default());
     let sides = |triangle: u32| {

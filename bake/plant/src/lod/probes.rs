@@ -1,10 +1,10 @@
-//! Points on a whole part, to judge its simpler forms by and to fit them to.
+//! Points on a whole cluster, to reference its simpler forms by and to fit them to.
 //!
 //! A simplifier's own error is a distance to planes. It is small when a thin branch shrinks along itself to
 //! nothing; a point on the lost tip tells the truth.
 
-use super::ladder::Rung;
-use super::part::face;
+use super::cluster::face;
+use super::simplify::ClusterLod;
 use glam::{Vec2, Vec3, vec2, vec3};
 
 pub struct Probes(Vec<Vec3>);
@@ -19,7 +19,10 @@ struct Nearest {
 }
 
 /// Places spread evenly over a surface: a triangle, and the weights of its corners.
-pub fn scatter(Rung { positions, triangles, area, .. }: &Rung, count: usize) -> Vec<([u32; 3], Vec3)> {
+pub fn scatter(
+    ClusterLod { positions, triangles, area, .. }: &ClusterLod,
+    count: usize,
+) -> Vec<([u32; 3], Vec3)> {
     let (mut places, mut passed) = (Vec::with_capacity(count), 0.0);
     // Steps by the plastic number spread evenly over a square, and folding it keeps that for a triangle.
     let mut step = Vec2::splat(0.5);
@@ -36,8 +39,8 @@ pub fn scatter(Rung { positions, triangles, area, .. }: &Rung, count: usize) -> 
 }
 
 impl Probes {
-    /// Points spread evenly over a part that has this `share` of its plant's surface.
-    pub fn new(whole: &Rung, share: f32) -> Self {
+    /// Points spread evenly over a cluster that has this `share` of its plant's surface.
+    pub fn new(whole: &ClusterLod, share: f32) -> Self {
         let count = ((share * 4096.0) as usize).clamp((2 * whole.triangles.len()).clamp(16, 64), 512);
         let point = |(triangle, weights): ([u32; 3], Vec3)| {
             let [a, b, c] = triangle.map(|index| whole.positions[index as usize]);
@@ -46,7 +49,7 @@ impl Probes {
         Self(scatter(whole, count).into_iter().map(point).collect())
     }
 
-    /// From 0 to 1: how much of the whole part is near this surface. What is `tolerance` metres away counts half.
+    /// From 0 to 1: how much of the whole cluster is near this surface. What is `tolerance` metres away counts half.
     pub fn likeness(&self, positions: &[Vec3], triangles: &[[u32; 3]], tolerance: f32) -> f32 {
         let near = |nearest: Nearest| tolerance / (tolerance + nearest.gap.length());
         self.nearest(positions, triangles).map(near).sum::<f32>() / self.0.len() as f32
@@ -114,15 +117,15 @@ fn nearest_on_triangle(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
         return inside / inside.element_sum();
     }
     let along = |from: Vec3, to: Vec3| {
-        let part = ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE))
+        let cluster = ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE))
             .clamp(0.0, 1.0);
-        (point.distance_squared(from.lerp(to, part)), part)
+        (point.distance_squared(from.lerp(to, cluster)), cluster)
     };
     match [along(a, b), along(b, c), along(c, a)] {
-        [(first, part), (second, _), (third, _)] if first <= second && first <= third => {
-            vec3(1.0 - part, part, 0.0)
+        [(first, cluster), (second, _), (third, _)] if first <= second && first <= third => {
+            vec3(1.0 - cluster, cluster, 0.0)
         }
-        [_, (second, part), (third, _)] if second <= third => vec3(0.0, 1.0 - part, part),
-        [.., (_, part)] => vec3(part, 0.0, 1.0 - part),
+        [_, (second, cluster), (third, _)] if second <= third => vec3(0.0, 1.0 - cluster, cluster),
+        [.., (_, cluster)] => vec3(cluster, 0.0, 1.0 - cluster),
     }
 }

@@ -1,46 +1,40 @@
 //! Textures as the rasteriser samples them.
 
 use super::Grid;
-use bake_build::Result;
-use bake_bundle::Hash;
+use bake_build::{Context, Memo, Result};
 use bake_bundle::gltf::Wrap;
-use bake_import::model::Texture;
+use bake_import::model::{Pixels, Texture};
 use bake_texture::RgbaImage;
 use glam::Vec2;
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use serde::Serialize;
+use std::sync::Arc;
 
 /// How much of a texture is kept: its longest side. Picking texels, unlike filtering them, keeps their coverage.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub enum Detail {
     /// Enough for what is only ever averaged.
     Color = 256,
     Outline = 1024,
 }
 
-type Decoded = Arc<OnceLock<Result<Arc<Texels>>>>;
-
-/// Decodes each image once, for all the variants that share it.
-#[derive(Default)]
-pub struct Images(Mutex<BTreeMap<(Hash, Detail), Decoded>>);
-
-impl Images {
-    pub fn map(&self, Texture { image, sampler }: &Texture, detail: Detail) -> Result<Map> {
-        let slot = self.0.lock().unwrap().entry((image.input().hash, detail)).or_default().clone();
-        let decode = || Ok(Arc::new(Texels::new(thinned(image.decode()?, detail as u32))));
-        Ok(Map {
-            texels: slot.get_or_init(|| outside_rayon(decode)).clone()?,
-            wrap: [sampler.wrap_s, sampler.wrap_t],
-        })
-    }
+/// Decodes an image once, for all the variants that share it.
+#[derive(Serialize)]
+struct Thinned {
+    pixels: Pixels,
+    side: u32,
 }
 
-/// Runs `work` on a thread and pool of its own. A worker that waited for rayon inside a `OnceLock` could steal a
-/// job that waits for the same lock.
-fn outside_rayon<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started");
-    std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join())
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+impl Memo for Thinned {
+    const MEMORY: usize = 256 << 20;
+    type Value = Texels;
+
+    fn compute(&self, context: &Context) -> Result<Texels> {
+        Ok(Texels::new(thinned(self.pixels.decode(context)?, self.side)))
+    }
+
+    fn bytes(texels: &Texels) -> usize {
+        texels.image.len() + texels.alpha.values.len()
+    }
 }
 
 fn thinned(image: RgbaImage, side: u32) -> RgbaImage {
@@ -79,6 +73,11 @@ pub struct Map {
 }
 
 impl Map {
+    pub fn new(context: &Context, Texture { image, sampler }: &Texture, detail: Detail) -> Result<Self> {
+        let texels = context.memo(&Thinned { pixels: image.pixels.clone(), side: detail as u32 })?;
+        Ok(Self { texels, wrap: [sampler.wrap_s, sampler.wrap_t] })
+    }
+
     #[inline]
     pub(super) fn alpha(&self) -> &Grid<u8> {
         &self.texels.alpha

@@ -15,19 +15,19 @@ mod tests;
 
 pub use camera::Camera;
 pub use grid::Grid;
-pub use map::{Detail, Images, Map};
+pub use map::{Detail, Map};
 pub use render::{Render, Sample};
 pub use surface::Surface;
 
-use bake_build::Result;
+use bake_build::{Context, Result};
+use bake_bundle::Aabb;
 use bake_import::model::{Material, Mesh, Primitive};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
-use std::sync::Arc;
 
 /// A mesh's triangles in one list, with what decides their colour.
 #[derive(Clone, Default)]
-pub struct Scene {
+pub struct RasterMesh {
     pub positions: Vec<Vec3>,
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
@@ -48,10 +48,11 @@ pub struct Vertex {
     pub index: u32,
 }
 
-impl Scene {
+impl RasterMesh {
     /// Points and lines are left out.
-    pub fn new(mesh: &Mesh, materials: &[Arc<Material>], images: &Images) -> Result<Self> {
-        let surfaces = mesh.primitives.par_iter().map(|part| Surface::new(&materials[part.material], images));
+    pub fn new(context: &Context, mesh: &Mesh, materials: &[Material]) -> Result<Self> {
+        let surfaces =
+            mesh.primitives.par_iter().map(|part| Surface::new(context, &materials[part.material]));
         let surfaces = surfaces.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
         let mut scene = Self { surfaces, ..Self::default() };
         for (slot, primitive) in mesh.primitives.iter().enumerate().filter(|(_, part)| part.triangles() > 0) {
@@ -110,9 +111,7 @@ impl Scene {
 
 /// The least and greatest corner of the box around `points`; without any, the origin.
 pub fn extent(points: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
-    let mut points = points.into_iter();
-    let first = points.next().unwrap_or_default();
-    points.fold([first; 2], |[least, most], point| [least.min(point), most.max(point)])
+    Aabb::<Vec3>::from_iter(points).or_origin().corners()
 }
 
 /// The brightness of a linear colour.

@@ -1,7 +1,7 @@
 //! Pictures of a scene.
 
 use super::scan::Plane;
-use super::{Camera, Grid, Scene, extent};
+use super::{Camera, Grid, RasterMesh, extent};
 use glam::{UVec2, Vec3, Vec3Swizzles};
 
 /// Depths rise toward the eye from this to twice this, which leaves room for rounding on both sides.
@@ -9,7 +9,7 @@ const DEPTHS: f32 = (1 << 30) as f32;
 
 /// The nearest triangle in each pixel. Shading waits until it is asked for, so hidden leaves cost little.
 pub struct Render<'a> {
-    scene: &'a Scene,
+    scene: &'a RasterMesh,
     /// Pixels in X and Y, and depths in Z.
     projected: Vec<Vec3>,
     /// The Z of [`Camera::project`] at the least depth, and its range.
@@ -31,7 +31,7 @@ pub struct Sample {
     pub is_cutout: bool,
 }
 
-impl Scene {
+impl RasterMesh {
     /// With `cull`, the back faces of single-sided materials are left out, as a GPU would.
     pub fn render(&self, camera: &Camera, cull: bool) -> Render<'_> {
         self.render_watched(camera, cull, |_, _, _| {})

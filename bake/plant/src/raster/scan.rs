@@ -1,6 +1,6 @@
 //! Triangles to rows of pixels.
 
-use super::{Grid, Scene, Surface, Vertex};
+use super::{Grid, RasterMesh, Surface, Vertex};
 use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use std::ops::{Add, Mul, Range, Sub};
 
@@ -86,7 +86,7 @@ impl Span<'_> {
     }
 }
 
-impl Scene {
+impl RasterMesh {
     /// Calls `visit` with each row of each triangle in order. `projected` has pixels in X and Y, and depths in Z.
     #[inline]
     pub(super) fn spans(&self, projected: &[Vec3], size: UVec2, cull: bool, mut visit: impl FnMut(&Span)) {

@@ -1,13 +1,21 @@
 //! Small plants for the tests of everything that renders.
 
-use super::{Images, Scene};
-use bake_build::sources::Blob;
+use super::RasterMesh;
+use bake_build::{Context, Executor, Sources};
 use bake_bundle::gltf::{AlphaMode, TextureInfo};
-use bake_import::model::{Attribute, Image, Material, Mesh, Primitive, Texture, Variant};
+use bake_import::model::{Attribute, Image, Material, Mesh, Model, Pixels, Primitive, Texture};
 use bake_texture::RgbaImage;
 use glam::{Quat, Vec2, Vec3, vec2, vec3};
 use rand::{RngExt, SeedableRng};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+/// One store serves all tests.
+pub fn context() -> Context<'static> {
+    static SOURCES: LazyLock<Sources> =
+        LazyLock::new(|| Sources::new(&std::env::temp_dir(), &std::env::temp_dir()));
+    static EXECUTOR: LazyLock<Executor> = LazyLock::new(|| Executor::uncached(&SOURCES));
+    EXECUTOR.context()
+}
 
 pub fn plain(color: [f64; 3]) -> Material {
     let mut material = Material::default();
@@ -21,7 +29,10 @@ pub fn leaf(color: [f64; 3]) -> Material {
     let is_inside = |x: u32, y: u32| vec2(x as f32 - 31.5, y as f32 - 31.5).length() < 32.0;
     let picture =
         RgbaImage::from_fn(64, 64, |x, y| [255, 255, 255, if is_inside(x, y) { 255 } else { 0 }].into());
-    let image = Image::of_file(Blob::inside("leaf.png", bake_texture::encode_png(&picture).into()));
+    let image = Image::new(
+        "leaf".into(),
+        Pixels::Encoded(context().put_bytes(bake_texture::encode_png(&picture).into()).unwrap()),
+    );
     let mut material =
         Material { textures: vec![Texture { image, sampler: Default::default() }], ..plain(color) };
     material.gltf.pbr.base_color_texture = Some(TextureInfo::default());
@@ -65,26 +76,21 @@ pub fn crown(count: u32, side: f32, centre: Vec3, radius: f32) -> Primitive {
     sheets(count, [1, 1], |card, uv| cards[card].0 + cards[card].1 * ((uv - 0.5) * side).extend(0.0))
 }
 
-pub fn variant(parts: impl IntoIterator<Item = (Primitive, Material)>) -> Variant {
+pub fn variant(parts: impl IntoIterator<Item = (Primitive, Material)>) -> Model {
     let numbered = parts.into_iter().enumerate();
     let (primitives, materials) =
-        numbered.map(|(material, (part, look))| (Primitive { material, ..part }, Arc::new(look))).unzip();
-    Variant {
-        name: "Tree".into(),
-        lods: vec![Mesh { primitives, extras: None }],
-        materials,
-        ..Default::default()
-    }
+        numbered.map(|(material, (part, look))| (Primitive { material, ..part }, look)).unzip();
+    Model { lods: vec![Arc::new(Mesh { primitives, extras: None })], materials }
 }
 
 /// Seven metres tall, of 2,320 triangles.
-pub fn tree() -> Variant {
+pub fn tree() -> Model {
     variant([
         (trunk(0.25, 4.0), plain([0.3, 0.15, 0.05])),
         (crown(1000, 0.3, vec3(0.0, 5.0, 0.0), 2.0), leaf([0.1, 0.4, 0.05])),
     ])
 }
 
-pub fn scene(variant: &Variant, mesh: &Mesh) -> Scene {
-    Scene::new(mesh, &variant.materials, &Images::default()).unwrap()
+pub fn scene(variant: &Model, mesh: &Mesh) -> RasterMesh {
+    RasterMesh::new(&context(), mesh, &variant.materials).unwrap()
 }

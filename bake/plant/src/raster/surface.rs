@@ -1,7 +1,7 @@
 //! Materials as the rasteriser needs them.
 
-use super::{Detail, Images, Map};
-use bake_build::Result;
+use super::{Detail, Map};
+use bake_build::{Context, Result};
 use bake_bundle::gltf::AlphaMode;
 use bake_import::model::Material;
 use bake_texture::srgb;
@@ -17,7 +17,7 @@ pub struct Surface {
 }
 
 impl Surface {
-    pub(super) fn new(material: &Material, images: &Images) -> Result<Self> {
+    pub(super) fn new(context: &Context, material: &Material) -> Result<Self> {
         let gltf = &material.gltf;
         let cutoff = match gltf.alpha_mode {
             AlphaMode::Opaque => None,
@@ -30,7 +30,7 @@ impl Surface {
             .pbr
             .base_color_texture
             .as_ref()
-            .map(|slot| images.map(&material.textures[slot.index], detail));
+            .map(|slot| Map::new(context, &material.textures[slot.index], detail));
         Ok(Self { map: map.transpose()?, cutoff, double_sided: gltf.double_sided })
     }
 

@@ -12,7 +12,7 @@ fn front() -> Camera {
     Camera { rotation: Mat3::IDENTITY, corner: vec2(-0.5, 1.5), pixel: 0.01, size: uvec2(200, 200) }
 }
 
-fn scene_of(parts: impl IntoIterator<Item = (Primitive, Material)>) -> Scene {
+fn scene_of(parts: impl IntoIterator<Item = (Primitive, Material)>) -> RasterMesh {
     let variant = variant(parts);
     scene(&variant, &variant.lods[0])
 }

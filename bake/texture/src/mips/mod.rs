@@ -19,7 +19,7 @@ pub(crate) use self::frame::Frame;
 use self::frame::Rect;
 pub(crate) use self::look::Look;
 use self::taps::Kernel;
-use crate::{Alpha, Format, Kind, Settings, Wrap, is_cutout};
+use crate::{Alpha, Format, Kind, Settings, Wrap};
 
 type Size = (u32, u32);
 
@@ -33,7 +33,6 @@ pub fn mips(image: RgbaImage, settings: &Settings) -> Vec<RgbaImage> {
 /// A texture's levels, and what compression must leave intact.
 pub(crate) struct Chain {
     pub levels: Vec<RgbaImage>,
-    /// Never [`Alpha::BlendOrCutout`]: the choice has been made.
     pub alpha: Alpha,
     /// For a cut-out, the source's look in each frame, or as a whole.
     pub looks: Vec<Look>,
@@ -41,7 +40,7 @@ pub(crate) struct Chain {
 
 impl Chain {
     pub fn new(mut image: RgbaImage, settings: &Settings) -> Self {
-        let alpha = resolve(settings.alpha, &image);
+        let alpha = settings.alpha;
         if alpha == Alpha::Ignored {
             image.as_chunks_mut::<4>().0.par_chunks_mut(1 << 16).for_each(make_opaque);
         }
@@ -75,14 +74,6 @@ pub(crate) fn has_alpha(level: &RgbaImage) -> bool {
 
 pub(crate) fn make_opaque(texels: &mut [[u8; 4]]) {
     texels.iter_mut().for_each(|texel| *texel = (u32::from_le_bytes(*texel) | 0xFF00_0000).to_le_bytes());
-}
-
-pub(crate) fn resolve(alpha: Alpha, image: &RgbaImage) -> Alpha {
-    match alpha {
-        Alpha::BlendOrCutout { cutoff } if is_cutout(image) => Alpha::Cutout { cutoff },
-        Alpha::BlendOrCutout { .. } => Alpha::Blend,
-        alpha => alpha,
-    }
 }
 
 /// The cutoff of an alpha test that can both pass and fail.

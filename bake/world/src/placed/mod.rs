@@ -6,22 +6,18 @@ mod scene;
 mod table;
 mod transform;
 
-use crate::landscape::copies::Instance;
-use crate::landscape::layer::Model;
-use crate::landscape::tiers::Spot;
-use crate::landscape::{Entry, LayerSettings};
-use crate::terrain;
-use bake_build::sources::{Sources, decode_legacy_text};
-use bake_build::steps::Input;
-use bake_build::{Error, Result};
-use bake_bundle::Hash;
+use crate::LayerSettings;
+use crate::catalog::{Entry, Prototype};
+use crate::tiers::Spot;
+use bake_build::{Action, Blob, Caching, Context, Executor, Result, SourceFile, Stored, pod, text};
 use bake_bundle::ground::Surface;
-use bytemuck::{Pod, Zeroable, cast_slice};
-use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
+use bake_bundle::reader::Instance;
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DVec3, Quat, Vec2, Vec3, Vec3Swizzles, dvec3};
 use names::Names;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
-use transform::Parts;
+use serde::{Deserialize, Serialize};
+use transform::Decomposed;
 
 /// Nothing may stand further from the origin, nor be scaled by more.
 const MAX_VALUE: f64 = 1e7;
@@ -46,14 +42,47 @@ impl Placement {
 /// A file's plants, and what the artist should know about it.
 type Read = (Vec<Placement>, Option<String>);
 
-/// A variant has one model for each mirror or shear of it.
-pub type Placed = (Placements, Vec<Model>);
+/// Decides where a layer's plants stand.
+#[derive(Serialize, Deserialize)]
+struct Place {
+    source: PlacementSource,
+    /// What the layer may use.
+    variants: Vec<Entry>,
+    billboards: bool,
+}
 
-#[derive(Clone)]
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum PlacementSource {
+    Table {
+        file: Blob,
+        terrain_size: Option<Vec2>,
+    },
+    Scene(SourceFile),
+    /// As each variant's own source shows it.
+    Packs,
+    Row {
+        step: f64,
+        back: f64,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Placed {
+    pub placements: Stored<Placements>,
+    /// What the placements' spots refer to.
+    pub prototypes: Vec<Prototype>,
+    pub count: usize,
+    pub stands_on_ground: bool,
+    /// What the artist should know.
+    pub note: Option<String>,
+}
+
+/// A layer's key covers these and not the file's bytes, so saving it another way redoes nothing more.
+#[derive(Serialize, Deserialize)]
 pub struct Placements {
+    #[serde(with = "pod")]
     rows: Vec<Row>,
-    /// Covers the rows, not the file's bytes: saving it another way redoes nothing.
-    pub input: Input,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -62,69 +91,147 @@ struct Row {
     pivot: DVec3,
     rotation: [f32; 4],
     scale: Vec3,
-    model: u32,
+    prototype: u32,
     tint: Vec3,
     on_ground: u32,
 }
 
-/// Reads a layer's table or scene. With the placements and their models comes any note for the artist.
-pub fn read(
-    sources: &Sources,
+/// Reads a layer's table or scene.
+pub fn from_file(
+    executor: &Executor,
+    name: &str,
     settings: &LayerSettings,
     entries: &[&Entry],
-    terrain: Option<&terrain::Settings>,
-) -> Result<(Placed, Option<String>)> {
+    terrain_size: Option<Vec2>,
+) -> Result<Placed> {
     let (key, path) = match (&settings.table, &settings.scene) {
         (Some(table), _) => ("table", table),
         (None, scene) => ("scene", scene.as_ref().expect("a placed layer has a table or a scene")),
     };
-    let file = sources.open(&path.0).map_err(|error| error.key(&[key]))?;
-    let names = Names::new(entries);
-    let read = match settings.table {
-        Some(_) => {
-            let size = terrain.map(|terrain| terrain.size().as_dvec2());
-            table::read(&decode_legacy_text(&file.bytes()?), &names, size)
-        }
-        None => scene::read(&bake_import::scene_nodes(sources, &file.path)?, &names),
+    let file = executor.sources.open(&path.0).map_err(|error| error.key(&[key]))?;
+    let source = match settings.table {
+        Some(_) => PlacementSource::Table { file: file.blob, terrain_size },
+        None => PlacementSource::Scene(file.clone()),
     };
-    let (placements, note) = read.map_err(|error: Error| error.file(&file.path))?;
-    let placed = Placements::new(placements, entries, settings, file.input().files);
-    Ok((placed, note.map(|note| format!("{}: {note}", file.path))))
+    let placed = place(executor, name, source, entries, settings.billboards)
+        .map_err(|error| error.file(&file.path))?;
+    Ok(Placed { note: placed.note.map(|note| format!("{}: {note}", file.path)), ..placed })
 }
 
-impl Placements {
-    /// With them come the models that their spots refer to.
-    pub fn new(
+pub fn as_in_source(executor: &Executor, name: &str, entries: &[&Entry]) -> Result<Placed> {
+    place(executor, name, PlacementSource::Packs, entries, false)
+}
+
+pub fn in_a_row(executor: &Executor, name: &str, entries: &[&Entry], step: f64, back: f64) -> Result<Placed> {
+    place(executor, name, PlacementSource::Row { step, back }, entries, false)
+}
+
+fn place(
+    executor: &Executor,
+    name: &str,
+    source: PlacementSource,
+    entries: &[&Entry],
+    billboards: bool,
+) -> Result<Placed> {
+    // A table knows variants by their names alone, and is not read again when their meshes change.
+    let is_table = matches!(source, PlacementSource::Table { .. });
+    let entry = |&entry: &&Entry| Entry { in_source: entry.in_source.filter(|_| !is_table), ..entry.clone() };
+    executor.run(name, Place { source, variants: entries.iter().map(entry).collect(), billboards })
+}
+
+impl Action for Place {
+    const STAGE: &'static str = "placement";
+    type Output = Placed;
+
+    fn run(&self, context: &Context) -> Result<Placed> {
+        let in_source =
+            self.variants.iter().map(|entry| entry.in_source.map(|stored| context.load(stored)).transpose());
+        let in_source: Vec<_> = in_source.collect::<Result<_>>()?;
+        match &self.source {
+            PlacementSource::Table { file, terrain_size } => {
+                let (text, size) =
+                    (text::decode_legacy(&context.read(*file)?), terrain_size.map(|size| size.as_dvec2()));
+                let (placements, note) = table::read(&text, &Names::new(&self.variants), size)?;
+                self.finish(context, placements, note)
+            }
+            PlacementSource::Scene(file) => {
+                let nodes = bake_import::scene_nodes(context, file)?;
+                let (placements, note) = scene::read(&nodes, &Names::new(&self.variants), &in_source)?;
+                self.finish(context, placements, note)
+            }
+            PlacementSource::Packs => {
+                let variants =
+                    in_source.iter().enumerate().filter_map(|(entry, shown)| Some((entry, shown.as_ref()?)));
+                let placements = variants.flat_map(|(entry, shown)| {
+                    let copies = shown.placements.iter().zip(&shown.tints);
+                    copies.map(move |(&transform, &tint)| Placement {
+                        entry,
+                        transform,
+                        on_ground: false,
+                        tint,
+                    })
+                });
+                self.finish(context, placements, None)
+            }
+            PlacementSource::Row { step, back } => {
+                let at = |entry: usize| {
+                    dvec3((entry as f64 - 0.5 * (self.variants.len() - 1) as f64) * step, 0.0, -back)
+                };
+                let place = |entry| Placement::new(entry, DAffine3::from_translation(at(entry)), true);
+                self.finish(context, (0..self.variants.len()).map(place), None)
+            }
+        }
+    }
+
+    fn caching(&self) -> Caching {
+        if matches!(self.source, PlacementSource::Packs) { Caching::Output } else { Caching::Local }
+    }
+}
+
+impl Place {
+    fn finish(
+        &self,
+        context: &Context,
         placements: impl IntoIterator<Item = Placement>,
-        entries: &[&Entry],
-        settings: &LayerSettings,
-        files: BTreeSet<String>,
-    ) -> (Self, Vec<Model>) {
-        let plain: Vec<Model> = entries.iter().map(|entry| entry.model(settings)).collect();
-        let (mut models, mut known) = (Vec::new(), FxHashMap::default());
+        note: Option<String>,
+    ) -> Result<Placed> {
+        let plain: Vec<_> = self.variants.iter().map(|entry| entry.prototype(self.billboards)).collect();
+        let (mut prototypes, mut known) = (Vec::new(), FxHashMap::default());
         let row = |Placement { entry, transform, on_ground, tint }| {
-            let Parts { rotation, scale, residual } = Parts::of(transform.matrix3);
+            let Decomposed { rotation, scale, residual } = Decomposed::of(transform.matrix3);
             // A picture stays upright and faces the camera, whatever is done to its tree.
             let residual = residual.filter(|_| !plain[entry].merged);
             let key = (entry, residual.map(|residual| residual.to_cols_array().map(f32::to_bits)));
-            let model = *known.entry(key).or_insert_with(|| {
-                models.push(Model { residual, ..plain[entry].clone() });
-                models.len() as u32 - 1
+            let prototype = *known.entry(key).or_insert_with(|| {
+                prototypes.push(Prototype { residual, ..plain[entry].clone() });
+                prototypes.len() as u32 - 1
             });
-            Row { pivot: transform.translation, rotation, scale, model, tint, on_ground: on_ground.into() }
+            Row {
+                pivot: transform.translation,
+                rotation,
+                scale,
+                prototype,
+                tint,
+                on_ground: on_ground.into(),
+            }
         };
         let rows: Vec<Row> = placements.into_iter().map(row).collect();
-        (Self { input: Input { hash: Hash::of(cast_slice(&rows)), files }, rows }, models)
+        let (count, stands_on_ground) = (rows.len(), rows.iter().any(|row| row.on_ground != 0));
+        Ok(Placed {
+            placements: context.put(Placements { rows })?,
+            prototypes,
+            count,
+            stands_on_ground,
+            note,
+        })
     }
+}
 
-    pub fn any_on_ground(&self) -> bool {
-        self.rows.iter().any(|row| row.on_ground != 0)
-    }
-
+impl Placements {
     pub fn spots(&self) -> Vec<Spot> {
         let spot = |(rank, row): (u32, &Row)| Spot {
             at: row.pivot.xz(),
-            model: row.model,
+            prototype: row.prototype,
             rank,
             floor: 0,
             level: 0,
@@ -135,6 +242,6 @@ impl Placements {
     pub fn instance(&self, spot: &Spot, ground: Surface) -> Instance {
         let Row { pivot, rotation, scale, tint, on_ground, .. } = self.rows[spot.rank as usize];
         let pivot = if on_ground != 0 { pivot.with_y(ground.height) } else { pivot };
-        Instance { pivot, rotation, scale, tint }
+        Instance { pivot, rotation: Quat::from_array(rotation), scale, tint }
     }
 }

@@ -4,14 +4,15 @@ use super::names::Names;
 use super::{MAX_VALUE, Placement, Read};
 use bake_build::{Error, Result};
 use bake_import::SceneNode;
-use bake_import::model::Variant;
+use bake_import::model::InSource;
 use glam::DAffine3;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 const MAX_LISTED: usize = 10;
 
-/// `nodes` has parents before their children.
-pub fn read(nodes: &[SceneNode], names: &Names) -> Result<Read> {
+/// `nodes` has parents before their children. `in_source` is by entry.
+pub fn read(nodes: &[SceneNode], names: &Names, in_source: &[Option<Arc<InSource>>]) -> Result<Read> {
     let (mut placements, mut unknown) = (Vec::<Placement>::new(), BTreeSet::new());
     let parents: BTreeSet<usize> = nodes.iter().filter_map(|node| node.parent).collect();
     // For each node: the placement that it is or lies inside, and the transform of that one's node.
@@ -33,7 +34,7 @@ pub fn read(nodes: &[SceneNode], names: &Names) -> Result<Read> {
             None => {}
         }
         if let Some(placement) = owner.map(|(at, _)| &mut placements[at]) {
-            let variant = names.entries[placement.entry].variant;
+            let variant = in_source[placement.entry].as_ref();
             placement.transform =
                 variant.and_then(|variant| as_copy(node, variant)).unwrap_or(placement.transform);
             if !placement.transform.abs_diff_eq(DAffine3::ZERO, MAX_VALUE) {
@@ -55,11 +56,11 @@ pub fn read(nodes: &[SceneNode], names: &Names) -> Result<Read> {
 
 /// Where the variant goes if the node holds one of the meshes that it was made from. What turned and scaled
 /// that mesh in the pack is in the variant's vertices already, and must not be applied again.
-fn as_copy(node: &SceneNode, variant: &Variant) -> Option<DAffine3> {
-    let [least, most] = node.mesh_box?;
-    let tolerance = 1e-3 * (most - least).max_element();
-    let mut alike = variant.source_meshes.iter().filter(|([own_least, own_most], _)| {
-        own_least.abs_diff_eq(least, tolerance) && own_most.abs_diff_eq(most, tolerance)
+fn as_copy(node: &SceneNode, variant: &InSource) -> Option<DAffine3> {
+    let mesh = node.mesh_box?;
+    let tolerance = 1e-3 * mesh.longest_side();
+    let mut alike = variant.meshes.iter().filter(|(own, _)| {
+        own.min.abs_diff_eq(mesh.min, tolerance) && own.max.abs_diff_eq(mesh.max, tolerance)
     });
     // A mesh that the variant uses twice could be either of the two.
     let (_, to_variant) = alike.next().filter(|_| alike.next().is_none())?;

@@ -1,6 +1,6 @@
 //! Splits a transform into what an instance can express and what has to go into a copy of the mesh.
 
-use crate::landscape::grid::Grid;
+use crate::quantizer::Quantizer;
 use glam::{DMat3, DQuat, DVec3, Mat3, Vec3, dvec3};
 
 /// A shear that moves no vertex by this share of the whole is an exporter's rounding.
@@ -8,14 +8,14 @@ const NEGLIGIBLE: f64 = 2e-5;
 
 /// The matrix is `rotation * scale * residual`. The scale is positive.
 #[derive(Debug)]
-pub struct Parts {
+pub struct Decomposed {
     pub rotation: [f32; 4],
     pub scale: Vec3,
     /// Rounded, so that copies that are mirrored or sheared alike have the same one and share a batch.
     pub residual: Option<Mat3>,
 }
 
-impl Parts {
+impl Decomposed {
     pub fn of(matrix: DMat3) -> Self {
         // Every mirror is the mirror in X and a rotation.
         let mirror = if matrix.determinant() < 0.0 { -1.0 } else { 1.0 };
@@ -35,7 +35,7 @@ impl Parts {
             };
         }
         let shear = |amount: f64, scale: f64| match amount.abs() > NEGLIGIBLE * largest {
-            true => Grid::new(-15).snap(amount / scale),
+            true => Quantizer::new(-15).snap(amount / scale),
             false => 0.0,
         };
         let residual = DMat3::from_cols(
@@ -62,7 +62,7 @@ mod tests {
         #[test]
         fn the_parts_make_the_matrix_again(values in prop::array::uniform9(-3i8..=3)) {
             let matrix = DMat3::from_cols_array(&values.map(f64::from));
-            let Parts { rotation, scale, residual } = Parts::of(matrix);
+            let Decomposed { rotation, scale, residual } = Decomposed::of(matrix);
             let turn = Mat3::from_quat(glam::Quat::from_array(rotation));
             let again = turn * Mat3::from_diagonal(scale) * residual.unwrap_or(Mat3::IDENTITY);
             prop_assert!(again.as_dmat3().abs_diff_eq(matrix, 2e-4) && scale.min_element() > 0.0);
@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn all_mirrors_share_a_residual_and_rounding_makes_none() {
         let turn = DMat3::from_euler(glam::EulerRot::XYZ, 0.3, 1.1, -2.0).as_mat3().as_dmat3();
-        let residual = |scale| Parts::of(turn * DMat3::from_diagonal(scale)).residual;
+        let residual = |scale| Decomposed::of(turn * DMat3::from_diagonal(scale)).residual;
         assert_eq!(residual(dvec3(1.0, 100.0, 3.0)), None);
         assert_eq!(residual(dvec3(-1.0, -2.0, 3.0)), None);
         for scale in [dvec3(-1.0, 2.0, 3.0), dvec3(1.0, 1.0, -1.0), dvec3(-2.0, -2.0, -2.0)] {

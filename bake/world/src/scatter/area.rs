@@ -1,55 +1,13 @@
 //! The part of the world that a layer is scattered over.
 
-use crate::landscape::LayerSettings;
-use crate::terrain;
+use crate::LayerSettings;
 use bake_build::values::Finite;
 use bake_build::{Error, Result};
-use glam::{DVec2, dvec2};
+use bake_bundle::Aabb;
+use glam::{DVec2, Vec2, dvec2};
 
 /// A rectangle in X and Z.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rect {
-    pub least: DVec2,
-    pub most: DVec2,
-}
-
-impl Rect {
-    pub fn around(center: DVec2, half: DVec2) -> Self {
-        Self { least: center - half, most: center + half }
-    }
-
-    /// Empty if there are no points.
-    pub fn holding(points: impl IntoIterator<Item = DVec2>) -> Self {
-        let nothing = Self { least: DVec2::INFINITY, most: DVec2::NEG_INFINITY };
-        points
-            .into_iter()
-            .fold(nothing, |rect, at| Self { least: rect.least.min(at), most: rect.most.max(at) })
-    }
-
-    pub fn size(self) -> DVec2 {
-        self.most - self.least
-    }
-
-    pub fn area(self) -> f64 {
-        self.size().max(DVec2::ZERO).element_product()
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.least.cmpge(self.most).any()
-    }
-
-    pub fn contains(self, at: DVec2) -> bool {
-        at.cmpge(self.least).all() && at.cmple(self.most).all()
-    }
-
-    pub fn grown(self, margin: f64) -> Self {
-        Self { least: self.least - margin, most: self.most + margin }
-    }
-
-    pub fn within(self, other: Self) -> Self {
-        Self { least: self.least.max(other.least), most: self.most.min(other.most) }
-    }
-}
+pub type Rect = Aabb<DVec2>;
 
 pub fn point([x, z]: [Finite; 2]) -> DVec2 {
     dvec2(x.0, z.0)
@@ -66,14 +24,14 @@ pub struct Area {
 }
 
 impl Area {
-    pub fn new(settings: &LayerSettings, terrain: Option<&terrain::Settings>) -> Result<Self> {
+    pub fn new(settings: &LayerSettings, terrain_size: Option<Vec2>) -> Result<Self> {
         let center = settings.center.map_or(DVec2::ZERO, point);
         let inner = settings.inner_radius.map_or(0.0, |radius| radius.0);
         let outer = settings.radius.map_or(f64::INFINITY, |radius| radius.0);
         let size = settings.size.map_or(DVec2::INFINITY, |[x, z]| dvec2(x.0, z.0));
-        let own = Rect::around(center, (0.5 * size).min(DVec2::splat(outer)));
-        let terrain = terrain.map(|terrain| Rect::around(DVec2::ZERO, 0.5 * terrain.size().as_dvec2()));
-        let rect = terrain.map_or(own, |terrain| own.within(terrain));
+        let own = Rect::centered(center, (0.5 * size).min(DVec2::splat(outer)));
+        let terrain = terrain_size.map(|size| Rect::centered(DVec2::ZERO, 0.5 * size.as_dvec2()));
+        let rect = terrain.map_or(own, |terrain| own.intersection(terrain));
         if inner >= outer {
             return Err(Error::new("`inner_radius` is not less than `radius`").key(&["inner_radius"]));
         }

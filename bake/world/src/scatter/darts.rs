@@ -9,10 +9,10 @@ use super::area::Rect;
 use super::exclusion::Exclusions;
 use super::limits::Limits;
 use super::mask::Mask;
-use super::neighbours::Spacing;
-use crate::landscape::grid::{Grid, MILLIMETRE};
-use crate::landscape::random::Random;
-use crate::landscape::tiers::{RANDOM_RANK_BITS, Spot};
+use super::spacing::Spacing;
+use crate::quantizer::{MILLIMETRE, Quantizer};
+use crate::random::Random;
+use crate::tiers::{RANDOM_RANK_BITS, Spot};
 use glam::{DVec2, IVec2, ivec2};
 use rayon::prelude::*;
 
@@ -28,7 +28,7 @@ pub struct Site {
     pub radius: f64,
     /// What its spots start with.
     pub floor: u16,
-    pub model: u32,
+    pub prototype: u32,
 }
 
 pub struct Darts<'a> {
@@ -45,7 +45,7 @@ struct Tiling {
     /// How far outside its tile a spot can lie.
     overhang: f64,
     /// Spots lie on this grid from the start, so that what is tested is what is written.
-    grid: Grid,
+    grid: Quantizer,
 }
 
 struct Tile {
@@ -145,16 +145,16 @@ impl Darts<'_> {
     ) -> Option<Spot> {
         let site = self.sites.map(|_| tile.sites[random.below(sites)]);
         let target = site.map_or(rect, |site| {
-            let square = Rect::around(site.at, DVec2::splat(site.radius));
+            let square = Rect::centered(site.at, DVec2::splat(site.radius));
             if square.area() < tiling.rect.area() { square } else { tiling.rect }
         });
-        let at = (target.least + target.size() * random.in_square()).map(|value| tiling.grid.snap(value));
+        let at = (target.min + target.size() * random.in_square()).map(|value| tiling.grid.snap(value));
         if site.is_some_and(|site| at.distance_squared(site.at) > site.radius * site.radius) {
             return None;
         }
         let floor = self.limits.floor(at, &tile.exclusions, random.unit())?;
-        let (floor, model) = site.map_or((floor, 0), |site| (floor.max(site.floor), site.model));
-        Some(Spot { at, model, rank: random.below(1 << RANDOM_RANK_BITS) as u32, floor, level: 0 })
+        let (floor, prototype) = site.map_or((floor, 0), |site| (floor.max(site.floor), site.prototype));
+        Some(Spot { at, prototype, rank: random.below(1 << RANDOM_RANK_BITS) as u32, floor, level: 0 })
     }
 
     /// How many shares of a round's darts a tile gets: none once it has dropped out.
@@ -185,20 +185,23 @@ impl Darts<'_> {
     fn tiling(&self) -> Option<Tiling> {
         let radii = self.sites.into_iter().flatten().map(|site| site.radius);
         let reach = radii.clone().fold(0.0, f64::max);
-        let of_sites = self.sites.map(|sites| Rect::holding(sites.iter().map(|site| site.at)).grown(reach));
+        let of_sites = self.sites.map(|sites| Rect::from_iter(sites.iter().map(|site| site.at)).grown(reach));
         // Other tiles would move every plant, so a mask narrows them only where darts could miss it.
         let is_speck = |mask: &&Mask| 256.0 * mask.painted.area() < self.limits.area.rect.area();
         let rects = of_sites.into_iter().chain(self.limits.mask.filter(is_speck).map(|mask| mask.painted));
-        let rect = Some(rects.fold(self.limits.area.rect, Rect::within)).filter(|rect| !rect.is_empty())?;
+        let rect =
+            Some(rects.fold(self.limits.area.rect, Rect::intersection)).filter(|rect| !rect.is_empty())?;
 
         // A coarser grid takes fewer bytes. 3 cm does not show, unless the layer's own lengths are as small.
         let size = rect.size();
         let lengths =
             radii.chain([size.min_element() / 1024.0]).chain(Some(self.spacing).filter(|&s| s > NO_SPACING));
-        let exponent = Grid::within(lengths.fold(f64::MAX, f64::min) / 16.0).exponent.clamp(MILLIMETRE, -5);
+        let exponent =
+            Quantizer::within(lengths.fold(f64::MAX, f64::min) / 16.0).exponent.clamp(MILLIMETRE, -5);
         // Out to 65 km this lets the node stay at the origin.
-        let from_origin = Grid::holding(rect.most.max(-rect.least).max_element()).exponent.min(-7);
-        let grid = Grid::new(exponent.max(from_origin).max(Grid::holding(size.max_element()).exponent));
+        let from_origin = Quantizer::holding(rect.max.max(-rect.min).max_element()).exponent.min(-7);
+        let grid =
+            Quantizer::new(exponent.max(from_origin).max(Quantizer::holding(size.max_element()).exponent));
 
         let overhang = reach + grid.step;
         let side = (size.element_product() / TILES).sqrt().max(size.max_element() / TILES);
@@ -216,7 +219,7 @@ impl Darts<'_> {
         for site in
             self.sites.into_iter().flatten().filter(|site| tiling.rect.grown(site.radius).contains(site.at))
         {
-            let cell = (site.at - tiling.rect.least) / tiling.rect.size() * tiling.count.as_dvec2();
+            let cell = (site.at - tiling.rect.min) / tiling.rect.size() * tiling.count.as_dvec2();
             tiles[tiling.index(tiling.clamp(cell.as_ivec2()))].sites.push(*site);
         }
         tiles.iter_mut().for_each(|tile| tile.sites.sort_by_key(|site| site.floor));
@@ -235,7 +238,7 @@ impl Tiling {
 
     fn rect_of(&self, cell: IVec2) -> Rect {
         let size = self.rect.size() / self.count.as_dvec2();
-        let least = self.rect.least + size * cell.as_dvec2();
-        Rect { least, most: least + size }
+        let least = self.rect.min + size * cell.as_dvec2();
+        Rect { min: least, max: least + size }
     }
 }

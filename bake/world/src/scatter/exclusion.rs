@@ -1,7 +1,7 @@
 //! Discs, paths and polygons that a layer leaves empty.
 
 use super::area::{Rect, point};
-use crate::landscape::settings::Exclusion;
+use crate::settings::Exclusion;
 use bake_build::{Error, Result};
 use glam::DVec2;
 
@@ -51,12 +51,12 @@ impl Exclusions {
 
     /// Only what matters inside `rect`, so that a long river costs a dart no more than a short one.
     pub fn within(&self, rect: Rect) -> Self {
-        let touches = |other: Rect| !other.within(rect).is_empty();
+        let touches = |other: Rect| !other.intersection(rect).is_empty();
         let capsules =
-            self.capsules.iter().filter(|(ends, radius)| touches(Rect::holding(*ends).grown(*radius)));
+            self.capsules.iter().filter(|(ends, radius)| touches(Rect::from_iter(*ends).grown(*radius)));
         let polygons =
-            self.polygons.iter().filter(|edges| touches(Rect::holding(edges.iter().map(|e| e[0]))));
-        let level_with = |[a, b]: &[DVec2; 2]| a.y.max(b.y) >= rect.least.y && a.y.min(b.y) <= rect.most.y;
+            self.polygons.iter().filter(|edges| touches(Rect::from_iter(edges.iter().map(|e| e[0]))));
+        let level_with = |[a, b]: &[DVec2; 2]| a.y.max(b.y) >= rect.min.y && a.y.min(b.y) <= rect.max.y;
         Self {
             capsules: capsules.copied().collect(),
             polygons: polygons.map(|edges| edges.iter().copied().filter(level_with).collect()).collect(),

@@ -4,8 +4,8 @@ use super::area::Area;
 use super::exclusion::Exclusions;
 use super::mask::Mask;
 use super::neighbours::Neighbours;
-use crate::landscape::LayerSettings;
-use crate::landscape::values::Range;
+use crate::LayerSettings;
+use crate::values::Range;
 use bake_bundle::ground::{Ground, Surface};
 use glam::DVec2;
 use std::ops::RangeInclusive;
@@ -29,11 +29,11 @@ impl Limits<'_> {
             && self.mask.is_none_or(|mask| mask.keeps(at, chance))
             && !exclusions.contain(at)
             && self.terrain.is_none_or(|terrain| terrain.allow(at))
-            && self.clear_of.iter().all(|layer| layer.near(at).next().is_none());
+            && self.clear_of.iter().all(|layer| layer.lowest_near(at).is_none());
         match self.near_to {
             _ if !allowed => None,
             [] => Some(0),
-            layers => layers.iter().flat_map(|layer| layer.near(at)).min(),
+            layers => layers.iter().filter_map(|layer| layer.lowest_near(at)).min(),
         }
     }
 }

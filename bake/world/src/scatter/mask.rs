@@ -1,9 +1,8 @@
 //! A painted density.
 
 use super::area::Rect;
-use crate::terrain::picture_error;
-use bake_build::Result;
-use bake_build::sources::Blob;
+use bake_build::{Blob, Context, Result};
+use bake_import::model::read_picture;
 use glam::{DVec2, UVec2, uvec2};
 
 pub struct Mask {
@@ -18,8 +17,8 @@ pub struct Mask {
 
 impl Mask {
     /// The picture's top left goes on the least corner of `canvas`. Transparent counts as black.
-    pub fn decode(file: &Blob, canvas: Rect) -> Result<Self> {
-        let image = bake_texture::decode(&file.bytes()?).map_err(|cause| picture_error(file, &cause))?;
+    pub fn decode(context: &Context, file: Blob, canvas: Rect) -> Result<Self> {
+        let image = read_picture(context, file, bake_texture::decode)?;
         let size = UVec2::from(image.dimensions());
         let value = |&[r, g, b, a]: &[u8; 4]| (u16::from(r.max(g).max(b)) * u16::from(a) / 255) as u8;
         let values: Vec<u8> = image.as_chunks().0.iter().map(value).collect();
@@ -30,9 +29,9 @@ impl Mask {
             Some([uvec2(first as u32, y), uvec2(last as u32, y) + 1])
         });
         let painted =
-            Rect::holding(ends.flatten().map(|texel| canvas.least + texel.as_dvec2() / texels_per_metre));
+            Rect::from_iter(ends.flatten().map(|texel| canvas.min + texel.as_dvec2() / texels_per_metre));
         let brightest = values.iter().copied().max().unwrap_or(0).into();
-        Ok(Self { painted, corner: canvas.least, texels_per_metre, size, values, brightest })
+        Ok(Self { painted, corner: canvas.min, texels_per_metre, size, values, brightest })
     }
 
     /// Whether a dart stays, given a `chance` from 0 up to 1. Texels are not blended: black is always empty.

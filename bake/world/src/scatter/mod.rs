@@ -3,49 +3,52 @@
 mod area;
 mod darts;
 mod exclusion;
+mod groves;
 mod limits;
 mod mask;
 mod neighbours;
 mod pose;
-mod sowing;
+mod spacing;
 
-use crate::landscape::LayerSettings;
-use crate::landscape::groups::Layout;
-use crate::landscape::layer::World;
-use crate::landscape::random::Random;
-use crate::landscape::tiers::{Ladder, Spot};
-use crate::landscape::values::ByTier;
-use crate::terrain;
+pub use neighbours::Occupancy;
+pub use pose::Poses;
+
+use crate::LayerSettings;
+use crate::random::Random;
+use crate::tiers::{Spot, TierLevels};
+use crate::values::ByTier;
 use area::Area;
-use bake_build::sources::{Blob, Sources};
 use bake_build::values::Positive;
-use bake_build::{Error, Result};
+use bake_build::{Blob, Context, Error, Result, Sources, Stored};
+use bake_bundle::ground::Ground;
 use exclusion::Exclusions;
+use glam::Vec2;
+use groves::{Sampler, Shortage};
 use limits::{GroundLimits, Limits};
 use mask::Mask;
 use neighbours::Neighbours;
-use pose::Poses;
-use sowing::{Shortage, Sowing};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-/// A scattered layer's checked settings.
-#[derive(Clone)]
-pub struct Scatter {
-    pub ladder: Ladder,
-    /// One for each of the layer's models.
-    pub weights: Vec<f64>,
+/// What scattering a layer takes besides its settings.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ScatterInputs {
+    /// By tier.
+    pub counts: Vec<usize>,
+    /// One for each of the layer's prototypes.
+    weights: Vec<f64>,
     pub mask: Option<Blob>,
-    pub poses: Poses,
-    area: Area,
-    exclusions: Exclusions,
+    terrain_size: Option<Vec2>,
 }
 
-impl Scatter {
+impl ScatterInputs {
+    /// Finds every mistake in the settings.
     pub fn new(
         sources: &Sources,
         settings: &LayerSettings,
         weights: Result<Vec<f64>>,
-        terrain: Option<&terrain::Settings>,
+        terrain_size: Option<Vec2>,
         tiers: &[String],
     ) -> Result<Self> {
         let Some(count) = &settings.count else {
@@ -55,50 +58,78 @@ impl Scatter {
         let counts = count.resolve(tiers).map_err(|error| error.key(&["count"]));
         let mask = settings.mask.as_ref().map(|path| sources.open(&path.0)).transpose();
         let mask = mask.map_err(|error| error.key(&["mask"]));
-        let place = Error::both(Area::new(settings, terrain), Exclusions::new(&settings.exclude));
-        let ((weights, counts), (mask, (area, exclusions))) =
+        let place = Error::both(Area::new(settings, terrain_size), Exclusions::new(&settings.exclude));
+        let ((weights, counts), (mask, _)) =
             Error::both(Error::both(weights, counts), Error::both(mask, place))?;
-        let ladder = Ladder::new(&counts.iter().map(|count| count.0 as usize).collect::<Vec<_>>());
-        Ok(Self { ladder, weights, mask, poses: Poses::new(settings), area, exclusions })
+        let counts = counts.iter().map(|count| count.0 as usize).collect();
+        Ok(Self { counts, weights, mask: mask.map(|file| file.blob), terrain_size })
+    }
+}
+
+pub struct Scatter<'a> {
+    pub levels: TierLevels,
+    settings: &'a LayerSettings,
+    inputs: &'a ScatterInputs,
+    area: Area,
+}
+
+impl<'a> Scatter<'a> {
+    pub fn new(settings: &'a LayerSettings, inputs: &'a ScatterInputs) -> Result<Self> {
+        Ok(Self {
+            levels: TierLevels::new(&inputs.counts),
+            settings,
+            inputs,
+            area: Area::new(settings, inputs.terrain_size)?,
+        })
     }
 
-    /// The plants of the richest tier, in no order that means anything.
+    /// The plants of the richest tier, in no order that means anything. `grounds` is by tier.
     pub fn spots(
         &self,
-        settings: &LayerSettings,
+        context: &Context,
         random: Random,
-        world: World,
-        layouts: &BTreeMap<&str, &Layout>,
+        grounds: &[Arc<Ground>],
+        others: &BTreeMap<String, Stored<Occupancy>>,
+        tiers: &[String],
     ) -> Result<Vec<Vec<Spot>>> {
-        let mask = self.mask.as_ref().map(|file| Mask::decode(file, self.area.canvas)).transpose()?;
-        let ground = GroundLimits::new(settings, world.grounds.all());
-        let clear_of = self.neighbours(&settings.keep_clear, layouts, u16::MAX);
-        let near_to = self.neighbours(&settings.keep_near, layouts, self.ladder.counts.len() as u16 - 1);
+        let settings = self.settings;
+        let mask = self.inputs.mask.map(|file| Mask::decode(context, file, self.area.canvas)).transpose()?;
+        let mut grounds: Vec<&Ground> = grounds.iter().map(Arc::as_ref).collect();
+        grounds.sort_by_key(|ground| ground.squares().to_array());
+        grounds.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        let ground = GroundLimits::new(settings, grounds);
+
+        let richest = self.levels.counts.len() as u16 - 1;
+        let clear_of = self.neighbours(context, &settings.keep_clear, others, |_| Some(0))?;
+        let near_to = self
+            .neighbours(context, &settings.keep_near, others, |floor| (floor <= richest).then_some(floor))?;
         let limits = Limits {
             area: &self.area,
-            exclusions: &self.exclusions,
+            exclusions: &Exclusions::new(&settings.exclude)?,
             mask: mask.as_ref(),
             terrain: ground.as_ref(),
             clear_of: clear_of.iter().collect(),
             near_to: &near_to,
         };
-        let sowing = Sowing { settings, limits, weights: &self.weights, random };
-        sowing.sow(&self.ladder.counts).map_err(|shortage| self.explain(shortage, settings, world.tiers))
+        let sampler = Sampler { settings, limits, weights: &self.inputs.weights, random };
+        sampler.sample(&self.levels.counts).map_err(|shortage| self.explain(shortage, settings, tiers))
     }
 
-    /// The plants of other layers, without those that only levels above `richest` could rely on.
+    /// The plants of other layers. `counts_as` is given the poorest of our levels that can rely on one.
     fn neighbours(
         &self,
+        context: &Context,
         distances: &BTreeMap<String, Positive>,
-        layouts: &BTreeMap<&str, &Layout>,
-        richest: u16,
-    ) -> Vec<Neighbours> {
+        others: &BTreeMap<String, Stored<Occupancy>>,
+        counts_as: impl Fn(u16) -> Option<u16>,
+    ) -> Result<Vec<Neighbours>> {
         let neighbours = |(name, distance): (&String, &Positive)| {
-            let Layout { ladder, groups } = layouts[name.as_str()];
-            let (floors, reach) = (self.ladder.floors(ladder), self.area.rect.grown(distance.0));
-            let spots = groups.iter().flat_map(|group| &group.spots).filter(|spot| reach.contains(spot.at));
-            let plants = spots.map(|spot| (spot.at, floors[usize::from(spot.level)]));
-            Neighbours::new(plants.filter(|&(_, floor)| floor <= richest).collect(), distance.0)
+            let other = context.load(others[name])?;
+            let (floors, reach) = (self.levels.floors(&other.levels), self.area.rect.grown(distance.0));
+            let in_reach = other.places.iter().zip(&other.poorest).filter(|&(&at, _)| reach.contains(at));
+            let plants =
+                in_reach.filter_map(|(&at, &level)| Some((at, counts_as(floors[usize::from(level)])?)));
+            Ok(Neighbours::new(plants.collect(), distance.0))
         };
         distances.iter().map(neighbours).collect()
     }
@@ -112,8 +143,8 @@ impl Scatter {
                     .key(&["groves", "count"]);
             }
         };
-        let levels = self.ladder.levels.iter().map(|&level| usize::from(level));
-        let by_tier = tiers.iter().zip(levels.map(|level| (fits[level], self.ladder.counts[level])));
+        let levels = self.levels.levels.iter().map(|&level| usize::from(level));
+        let by_tier = tiers.iter().zip(levels.map(|level| (fits[level], self.levels.counts[level])));
         let short =
             by_tier.filter(|(_, (fit, count))| fit < count).min_by_key(|(_, (fit, count))| (*fit, !count));
         let (tier, (fit, count)) = short.expect("a shortage is in some tier");

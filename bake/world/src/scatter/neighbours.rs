@@ -1,98 +1,129 @@
-//! Finding the plants near a place.
+//! The plants of other layers, and finding those near a place.
 
 use super::area::Rect;
-use glam::{DVec2, UVec2};
+use crate::tiers::{Spot, TierLevels};
+use bake_build::pod;
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// The most plants that are compared one by one.
+const LEAF: usize = 16;
+
+/// Where a layer's plants stand, which is all that other layers know of it.
+#[derive(Serialize, Deserialize)]
+pub struct Occupancy {
+    pub levels: TierLevels,
+    #[serde(with = "pod")]
+    pub places: Vec<DVec2>,
+    /// For each place, the poorest level that has it.
+    #[serde(with = "pod")]
+    pub poorest: Vec<u16>,
+}
+
+impl Occupancy {
+    pub fn new<'a>(levels: TierLevels, spots: impl Iterator<Item = &'a Spot>) -> Self {
+        let (places, poorest) = spots.map(|spot| (spot.at, spot.level)).unzip();
+        Self { levels, places, poorest }
+    }
+}
 
 /// Plants that are already there, for asking which are within one distance.
 ///
-/// They are sorted into strips, and by X within each. Unlike a grid's, this memory does not depend on how
-/// they are spread.
+/// They are in a k-d tree, so a question costs about the same however wide the distance and however they are spread.
 pub struct Neighbours {
     pub distance: f64,
     /// Each with the poorest level of the asking layer whose tiers all have it.
-    pub plants: Vec<(DVec2, u16)>,
-    first_z: f64,
-    strips_per_metre: f64,
-    /// Where each strip starts in `plants`, and where the last ends.
-    starts: Vec<usize>,
+    plants: Vec<(DVec2, u16)>,
+    root: Node,
+}
+
+struct Node {
+    bounds: Rect,
+    lowest: u16,
+    plants: Range<usize>,
+    halves: Option<Box<[Node; 2]>>,
 }
 
 impl Neighbours {
     pub fn new(mut plants: Vec<(DVec2, u16)>, distance: f64) -> Self {
-        let rect = Rect::holding(plants.iter().map(|plant| plant.0));
-        let strips_per_metre = 1.0 / (2.0 * distance).max(rect.size().y / (plants.len() + 1) as f64);
-        let strip = |at: DVec2| ((at.y - rect.least.y) * strips_per_metre) as usize;
-        let order = |at: DVec2| (strip(at), at.x, at.y);
-        plants.sort_by(|a, b| order(a.0).partial_cmp(&order(b.0)).expect("places are finite"));
-        let strips = plants.last().map_or(0, |last| strip(last.0) + 1);
-        let starts = (0..=strips).map(|i| plants.partition_point(|plant| strip(plant.0) < i)).collect();
-        Self { distance, plants, first_z: rect.least.y, strips_per_metre, starts }
+        Self { distance, root: Node::new(&mut plants, 0), plants }
     }
 
-    /// The levels of those nearer than the distance.
-    pub fn near(&self, at: DVec2) -> impl Iterator<Item = u16> {
-        let strip = |z: f64| ((z - self.first_z) * self.strips_per_metre) as usize;
-        let (first, last) = (strip(at.y - self.distance), strip(at.y + self.distance));
-        let strips = self.starts.array_windows().take(last.saturating_add(1)).skip(first);
-        let candidates = strips.flat_map(move |&[start, end]| {
-            let strip = &self.plants[start..end];
-            let from = strip.partition_point(|plant| plant.0.x < at.x - self.distance);
-            strip[from..].iter().take_while(move |plant| plant.0.x <= at.x + self.distance)
-        });
-        candidates
-            .filter(move |plant| plant.0.distance_squared(at) < self.distance * self.distance)
-            .map(|p| p.1)
-    }
-}
-
-/// A grid over one tile that takes points for as long as they keep their distance.
-pub struct Spacing {
-    distance: f64,
-    corner: DVec2,
-    cells_per_metre: f64,
-    cells: UVec2,
-    /// For each cell its newest point, and for each point the one before it in its cell.
-    newest: Vec<u32>,
-    points: Vec<(DVec2, u32)>,
-}
-
-impl Spacing {
-    const NONE: u32 = u32::MAX;
-
-    /// For about `expected` points in `rect`.
-    pub fn new(rect: Rect, distance: f64, expected: usize) -> Self {
-        let (size, cells) = (rect.size(), 2.0 * expected.max(1) as f64);
-        let cell =
-            (size.element_product() / cells).sqrt().max(size.max_element() / cells).max(1.5 * distance);
-        let cells = (size / cell).as_uvec2() + 1;
-        let (newest, points) =
-            (vec![Self::NONE; cells.element_product() as usize], Vec::with_capacity(expected));
-        Self { distance, corner: rect.least, cells_per_metre: 1.0 / cell, cells, newest, points }
+    /// The lowest level of those nearer than the distance.
+    pub fn lowest_near(&self, at: DVec2) -> Option<u16> {
+        let mut lowest = u16::MAX;
+        self.search(&self.root, at, &mut lowest);
+        (lowest < u16::MAX).then_some(lowest)
     }
 
-    pub fn insert(&mut self, at: DVec2) {
-        let cell = self.cell(at);
-        let newest = &mut self.newest[(cell.y * self.cells.x + cell.x) as usize];
-        self.points.push((at, *newest));
-        *newest = self.points.len() as u32 - 1;
+    /// The plants in an order that follows from their places alone, however their layer is batched.
+    pub fn in_rows(&self) -> Vec<(DVec2, u16)> {
+        let (mut plants, rect) = (self.plants.clone(), self.root.bounds);
+        let rows_per_metre = 1.0 / (2.0 * self.distance).max(rect.size().y / (plants.len() + 1) as f64);
+        let order = |&(at, level): &(DVec2, u16)| {
+            (((at.y - rect.min.y) * rows_per_metre) as usize, at.x, at.y, level)
+        };
+        plants.sort_unstable_by(|a, b| order(a).partial_cmp(&order(b)).expect("places are finite"));
+        plants
     }
 
-    pub fn has_room(&self, at: DVec2) -> bool {
-        let (first, last) = (self.cell(at - self.distance), self.cell(at + self.distance));
-        for row in (first.y..last.y + 1).map(|y| y * self.cells.x) {
-            for mut next in self.newest[(row + first.x) as usize..=(row + last.x) as usize].iter().copied() {
-                while let Some(&(point, before)) = self.points.get(next as usize) {
-                    if point.distance_squared(at) < self.distance * self.distance {
-                        return false;
-                    }
-                    next = before;
-                }
+    fn search(&self, node: &Node, at: DVec2, lowest: &mut u16) {
+        let is_near = |other: DVec2| other.distance_squared(at) < self.distance * self.distance;
+        if node.lowest >= *lowest || !is_near(node.nearest_to(at)) {
+            return;
+        }
+        match node.halves.as_deref() {
+            Some([a, b]) => {
+                let is_a_nearer =
+                    a.nearest_to(at).distance_squared(at) <= b.nearest_to(at).distance_squared(at);
+                if is_a_nearer { [a, b] } else { [b, a] }
+                    .into_iter()
+                    .for_each(|half| self.search(half, at, lowest));
+            }
+            None => {
+                let near = self.plants[node.plants.clone()].iter().filter(|plant| is_near(plant.0));
+                *lowest = near.fold(*lowest, |lowest, plant| lowest.min(plant.1));
             }
         }
-        true
+    }
+}
+
+impl Node {
+    /// `first` is the index of `plants` among all.
+    fn new(plants: &mut [(DVec2, u16)], first: usize) -> Self {
+        let bounds: Rect = plants.iter().map(|plant| plant.0).collect();
+        let (lowest, count) = (plants.iter().map(|plant| plant.1).min().unwrap_or(u16::MAX), plants.len());
+        let halves = (count > LEAF).then(|| {
+            let axis = bounds.size().max_position();
+            plants.select_nth_unstable_by(count / 2, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+            let (before, after) = plants.split_at_mut(count / 2);
+            Box::new(rayon::join(|| Self::new(before, first), || Self::new(after, first + count / 2)).into())
+        });
+        Self { bounds, lowest, plants: first..first + count, halves }
     }
 
-    fn cell(&self, at: DVec2) -> UVec2 {
-        ((at - self.corner) * self.cells_per_metre).as_uvec2().min(self.cells - 1)
+    fn nearest_to(&self, at: DVec2) -> DVec2 {
+        at.max(self.bounds.min).min(self.bounds.max)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn the_tree_finds_what_comparing_every_plant_finds() {
+        let mut random = Random(1);
+        for (count, distance) in [(0, 1.0), (1, 30.0), (2000, 0.5), (2000, 3.0), (2000, 60.0)] {
+            let plants: Vec<_> =
+                (0..count).map(|_| (random.in_disc() * 50.0, random.below(3) as u16)).collect();
+            let neighbours = Neighbours::new(plants.clone(), distance);
+            for at in (0..300).map(|_| random.in_disc() * 120.0) {
+                let near = plants.iter().filter(|plant| plant.0.distance(at) < distance);
+                assert_eq!(neighbours.lowest_near(at), near.map(|plant| plant.1).min());
+            }
+        }
     }
 }

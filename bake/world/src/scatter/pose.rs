@@ -1,12 +1,12 @@
 //! How a scattered plant is turned and sized.
 
-use crate::landscape::LayerSettings;
-use crate::landscape::copies::Instance;
-use crate::landscape::grid::Grid;
-use crate::landscape::random::Random;
-use crate::landscape::values::Range;
+use crate::LayerSettings;
+use crate::quantizer::Quantizer;
+use crate::random::Random;
+use crate::values::Range;
 use bake_build::values::Positive;
 use bake_bundle::ground::Surface;
+use bake_bundle::reader::Instance;
 use glam::{DQuat, DVec2, DVec3, Vec3, dvec3};
 
 #[derive(Clone, Debug)]
@@ -14,8 +14,8 @@ pub struct Poses {
     scale: [f64; 2],
     stretch: [f64; 2],
     /// Sizes go in a few dozen steps, which take fewer bytes.
-    scale_grid: Grid,
-    height_grid: Grid,
+    scale_grid: Quantizer,
+    height_grid: Quantizer,
     /// In radians.
     yaw: [f64; 2],
     tilt: f64,
@@ -27,8 +27,9 @@ impl Poses {
     pub fn new(settings: &LayerSettings) -> Self {
         let factors = |range: Option<Range<Positive>>| range.map_or([1.0; 2], |Range(a, b)| [a.0, b.0]);
         let (scale, stretch) = (factors(settings.scale), factors(settings.stretch));
-        let grid =
-            |[least, most]: [f64; 2], steps: f64| Grid::within(((most - least) / steps).min(least / 16.0));
+        let grid = |[least, most]: [f64; 2], steps: f64| {
+            Quantizer::within(((most - least) / steps).min(least / 16.0))
+        };
         Self {
             scale,
             stretch,
@@ -58,7 +59,7 @@ impl Poses {
         }
         Instance {
             pivot: dvec3(at.x, ground.height, at.y),
-            rotation: rotation.to_array().map(|value| value as f32),
+            rotation: rotation.as_quat(),
             scale: dvec3(width, height, width).as_vec3(),
             tint: Vec3::ONE,
         }
@@ -66,7 +67,7 @@ impl Poses {
 }
 
 /// One of the grid's values in the range.
-fn pick([least, most]: [f64; 2], grid: Grid, random: &mut Random) -> f64 {
+fn pick([least, most]: [f64; 2], grid: Quantizer, random: &mut Random) -> f64 {
     let share = random.unit();
     if least == most {
         return least;

@@ -1,24 +1,48 @@
 //! The terrain's mesh, in cells. Every value of a vertex follows from the whole grid alone, so cells that
 //! share one agree on it to the bit, and neither cracks nor seams in the light can open.
 
+use super::heightmap::{Heights, grounds};
 use super::{Settings, look};
-use crate::landscape::bounds::{Sweep, enclose};
-use crate::landscape::grid::{Grid, MILLIMETRE};
-use crate::landscape::{Batch, Content};
-use bake_build::{Error, Result};
+use crate::bounds::{Sweep, enclose};
+use crate::quantizer::{MILLIMETRE, Quantizer};
+use crate::{Batch, BatchContent, TierBatches};
+use bake_build::{Action, Context, Error, Result, Stored, parallel};
 use bake_bundle::gltf::{Component, Mode};
 use bake_bundle::ground::{Ground, SQUARE};
 use bake_bundle::stream::{Encoding, Geometry, Stream, Streams};
 use bytemuck::cast_slice;
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, uvec2};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 const MAX_CELLS: u64 = 65536;
 /// Squares are drawn in bands this wide, so that a row's vertices are still in the GPU's cache for the next.
 const BAND: u32 = 7;
 
+#[derive(Serialize, Deserialize)]
+pub struct BakeCells {
+    pub settings: Settings,
+    /// By tier.
+    pub ground: Vec<Stored<Heights>>,
+    pub encoding: Encoding,
+}
+
+impl Action for BakeCells {
+    const STAGE: &'static str = "terrain";
+    type Output = Stored<TierBatches>;
+
+    fn run(&self, context: &Context) -> Result<Self::Output> {
+        let grounds = grounds(context, &self.ground)?;
+        // Every tier has the same cells, so the coarsest decides how many there can be.
+        let count = grounds.iter().map(|ground| ground.squares()).fold(count(&self.settings), UVec2::min);
+        context.put(parallel::map_distinct(&grounds, |ground| {
+            batches(ground, count, &self.settings, self.encoding)
+        }))
+    }
+}
+
 /// How many cells the settings ask for along X and Z.
-pub fn count(settings: &Settings) -> UVec2 {
+fn count(settings: &Settings) -> UVec2 {
     let size = settings.size().as_dvec2();
     let cell = settings.cell_size.map_or(size.max_element() / 4.0, |cell| cell.0);
     (size / cell + 0.5).as_uvec2().max(UVec2::ONE)
@@ -33,13 +57,13 @@ pub fn check(settings: &Settings) -> Result<()> {
     }
 }
 
-pub fn batches(ground: &Ground, count: UVec2, settings: &Settings, encoding: Encoding) -> Vec<Batch> {
+fn batches(ground: &Ground, count: UVec2, settings: &Settings, encoding: Encoding) -> Vec<Batch> {
     let batch = |index: u32| {
         let cell = uvec2(index % count.x, index / count.x);
         let [first, last] = [cell, cell + 1].map(|corner| corner * ground.squares() / count);
         let (corners, indices) = mesh(first, last);
         // Nodes stay at the origin: with translations of their own, two cells would round a vertex apart.
-        let grid = Grid::new(MILLIMETRE);
+        let grid = Quantizer::new(MILLIMETRE);
         let position = |&corner: &UVec2| ground.vertex(corner).map(|value| grid.snap(value)).as_vec3();
         let positions: Vec<Vec3> = corners.iter().map(position).collect();
         let mut attributes = attributes(ground, &corners, &positions, settings, encoding);
@@ -52,7 +76,7 @@ pub fn batches(ground: &Ground, count: UVec2, settings: &Settings, encoding: Enc
             count: 0,
             discs: Vec::new(),
             colliders: 0,
-            content: Content::Terrain { translation: DVec3::ZERO, geometry },
+            content: BatchContent::Terrain { translation: DVec3::ZERO, geometry },
         }
     };
     (0..count.element_product()).into_par_iter().map(batch).collect()
@@ -99,7 +123,7 @@ fn attributes(
         let uv = |&corner: &UVec2| ((ground.vertex(corner).xz() + 0.5 * size) / repeat).as_vec2();
         let uvs: Vec<Vec2> = corners.iter().map(uv).collect();
         // One grid for all cells, so that they round alike.
-        let exponent = Grid::holding((size / repeat).max_element()).exponent.max(-16);
+        let exponent = Quantizer::holding((size / repeat).max_element()).exponent.max(-16);
         streams.insert("TEXCOORD_0".into(), Stream::on_grid(encoding, cast_slice(&uvs), &[exponent; 2]));
     }
     if settings.normal_map.is_some() {

@@ -1,19 +1,78 @@
 //! Reads a heightmap, and samples it at a tier's resolution.
 
-use super::{Settings, picture_error};
-use crate::landscape::Heights;
-use crate::landscape::grid::{Grid, MILLIMETRE};
-use bake_build::sources::Blob;
-use bake_build::{Error, Result};
+use super::settings::Samples;
+use crate::quantizer::{MILLIMETRE, Quantizer};
+use bake_build::values::Finite;
+use bake_build::{Action, Blob, Context, Error, Memo, Result, Stored, parallel};
+use bake_bundle::ground::Ground;
 use bake_bundle::stream::{Encoding, Stream};
+use bake_import::model::read_picture;
 use glam::{DVec2, UVec2, Vec2, uvec2};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// Without a `resolution`: half a million triangles at most.
 const DEFAULT_SQUARES: u32 = 512;
 /// Heights beyond this many metres mark missing data.
 const MAX_HEIGHT: f32 = 30_000.0;
 
-pub struct Heightmap {
+/// The grid that a tier's terrain is drawn from; see [`bake_bundle::index::GroundGrid`].
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Heights {
+    pub size: Vec2,
+    pub samples: [u32; 2],
+    pub heights: Stream,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ResampleHeights {
+    pub heightmap: Blob,
+    pub is_raw: bool,
+    pub size: Vec2,
+    pub height: Option<[Finite; 2]>,
+    pub samples: Option<[Samples; 2]>,
+    /// By tier.
+    pub resolution: Vec<Option<u32>>,
+    pub encoding: Encoding,
+}
+
+impl Action for ResampleHeights {
+    const STAGE: &'static str = "ground";
+    type Output = (Vec<Stored<Heights>>, Option<String>);
+
+    fn run(&self, context: &Context) -> Result<Self::Output> {
+        let map = Heightmap::decode(context, self)?;
+        let resample =
+            |&resolution: &Option<u32>| context.put(map.resample(self.size, resolution, self.encoding));
+        let grids = parallel::map_distinct(&self.resolution, resample).into_iter().collect::<Result<_>>()?;
+        Ok((grids, self.resolution.contains(&None).then(|| map.note()).flatten()))
+    }
+}
+
+/// Decodes a grid once for all the layers that stand on it.
+#[derive(Serialize)]
+struct DecodedGround(Stored<Heights>);
+
+impl Memo for DecodedGround {
+    const MEMORY: usize = 512 << 20;
+    type Value = Ground;
+
+    fn compute(&self, context: &Context) -> Result<Ground> {
+        let grid = context.load(self.0)?;
+        Ok(Ground::new(grid.size, grid.samples, grid.heights.decode())?)
+    }
+
+    fn bytes(ground: &Ground) -> usize {
+        size_of::<f32>() * (ground.squares() + 1).as_usizevec2().element_product()
+    }
+}
+
+/// The ground of each tier. Those of one resolution share theirs.
+pub fn grounds(context: &Context, grids: &[Stored<Heights>]) -> Result<Vec<Arc<Ground>>> {
+    grids.iter().map(|&grid| context.memo(&DecodedGround(grid))).collect()
+}
+
+struct Heightmap {
     samples: UVec2,
     values: Vec<f32>,
     /// The metres that 0 and 1 stand for.
@@ -21,41 +80,39 @@ pub struct Heightmap {
 }
 
 /// Raw data has no header to tell it by.
-pub fn is_raw(file: &Blob) -> bool {
-    file.path.rsplit_once('.').is_some_and(|(_, end)| ["r16", "raw"].contains(&&*end.to_lowercase()))
+pub fn is_raw(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, end)| ["r16", "raw"].contains(&&*end.to_lowercase()))
 }
 
 impl Heightmap {
-    pub fn decode(file: &Blob, settings: &Settings) -> Result<Self> {
-        let bytes = file.bytes()?;
+    fn decode(context: &Context, settings: &ResampleHeights) -> Result<Self> {
+        let file = settings.heightmap;
         let stated = settings.samples.map(|[columns, rows]| uvec2(columns.0, rows.0));
-        let (samples, values) = if is_raw(file) {
-            raw(&bytes, stated).map_err(|error| error.file(&file.path))?
+        let (samples, values) = if settings.is_raw {
+            raw(&context.read(file)?, stated).map_err(|error| context.blame(file, error))?
         } else {
-            let (columns, rows, values) =
-                bake_texture::decode_heights(&bytes).map_err(|cause| picture_error(file, &cause))?;
+            let (columns, rows, values) = read_picture(context, file, bake_texture::decode_heights)?;
             (uvec2(columns, rows), values)
         };
         if stated.is_some_and(|stated| stated != samples) {
-            let message = format!("`{}` has {} x {} samples", file.path, samples.x, samples.y);
+            let message = format!("the heightmap has {} x {} samples", samples.x, samples.y);
             return Err(Error::new(message)
                 .hint("remove `samples`: only raw data needs it")
                 .key(&["samples"]));
         }
         if let Some(index) = values.iter().position(|value| !(-MAX_HEIGHT..=MAX_HEIGHT).contains(value)) {
             let (x, y) = (index as u32 % samples.x, index as u32 / samples.x);
-            return Err(Error::new(format!(
-                "the sample at {x}, {y} is {}, which is no height",
-                values[index]
-            ))
-            .hint("fill in the missing data")
-            .file(&file.path));
+            return Err(context.blame(
+                file,
+                Error::new(format!("the sample at {x}, {y} is {}, which is no height", values[index]))
+                    .hint("fill in the missing data"),
+            ));
         }
         Ok(Self { samples, range: range(&values, settings)?, values })
     }
 
     /// What the artist should know if no `resolution` is set.
-    pub fn note(&self) -> Option<String> {
+    fn note(&self) -> Option<String> {
         let own = self.samples.max_element() - 1;
         (own > DEFAULT_SQUARES).then(|| {
             format!("the terrain has {DEFAULT_SQUARES} squares a side and its heightmap {own}: `resolution` sets this")
@@ -63,14 +120,14 @@ impl Heightmap {
     }
 
     /// The corners of the heightmap are those of the terrain.
-    pub fn resample(&self, size: Vec2, resolution: Option<u32>, encoding: Encoding) -> Heights {
+    fn resample(&self, size: Vec2, resolution: Option<u32>, encoding: Encoding) -> Heights {
         let own = (self.samples - 1).max(UVec2::ONE);
         let (shape, longest) = match resolution {
             Some(resolution) if resolution != own.max_element() => (size.as_dvec2(), resolution),
             _ => (own.as_dvec2(), resolution.unwrap_or(own.max_element().min(DEFAULT_SQUARES))),
         };
         let squares = (shape / shape.max_element() * f64::from(longest) + 0.5).as_uvec2().max(UVec2::ONE);
-        let (step, grid) = ((self.samples - 1).as_dvec2() / squares.as_dvec2(), Grid::new(MILLIMETRE));
+        let (step, grid) = ((self.samples - 1).as_dvec2() / squares.as_dvec2(), Quantizer::new(MILLIMETRE));
         let corners = (0..=squares.y).flat_map(|row| (0..=squares.x).map(move |column| uvec2(column, row)));
         let heights: Vec<f32> =
             corners.map(|at| grid.snap(self.metres(at.as_dvec2() * step)) as f32).collect();
@@ -108,7 +165,7 @@ fn raw(bytes: &[u8], stated: Option<UVec2>) -> Result<(UVec2, Vec<f32>)> {
     ))
 }
 
-fn range(values: &[f32], settings: &Settings) -> Result<[f64; 2]> {
+fn range(values: &[f32], settings: &ResampleHeights) -> Result<[f64; 2]> {
     let (least, most) =
         values.iter().fold((f32::MAX, f32::MIN), |(a, b), &value| (a.min(value), b.max(value)));
     match settings.height {

@@ -1,11 +1,10 @@
 //! The ground's material, and its colour by height and slope.
 
 use super::Settings;
-use super::settings::Coat;
-use crate::landscape::values::Range;
-use bake_build::sources::Sources;
+use super::settings::TerrainColor;
+use crate::values::Range;
 use bake_build::values::{Positive, SourcePath};
-use bake_build::{Error, Result};
+use bake_build::{Error, Result, Sources};
 use bake_bundle::gltf::{self, Wrap, extension};
 use bake_import::model::{Image, Material, Pixels, Texture};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, vec3};
@@ -17,7 +16,7 @@ const ROCK: Vec3 = vec3(0.20, 0.19, 0.17);
 
 pub fn material(sources: &Sources, settings: &Settings) -> Result<Material> {
     let open = |key, path: &Option<SourcePath>, size: Option<Positive>| match path {
-        Some(path) => sources.open(&path.0).map(Some).map_err(|error| error.key(&[key])),
+        Some(path) => sources.open(&path.0).map(|file| Some(file.blob)).map_err(|error| error.key(&[key])),
         None if size.is_some() => {
             Err(Error::new(format!("there is no `{key}`")).key(&[&format!("{key}_size")]))
         }
@@ -73,22 +72,22 @@ pub fn paint(settings: &Settings, height: f64, normal: DVec3) -> Vec3 {
     if settings.colors.is_empty() {
         return GRASS.lerp(ROCK, ramp(slope - 35.0, 10.0));
     }
-    let cover = |coat: &Coat| {
-        let by_altitude = coat.altitude.map_or(1.0, |Range(least, most)| {
-            let fade = coat.altitude_fade.map_or(20.0, |fade| fade.0);
+    let cover = |band: &TerrainColor| {
+        let by_altitude = band.altitude.map_or(1.0, |Range(least, most)| {
+            let fade = band.altitude_fade.map_or(20.0, |fade| fade.0);
             // A limit at the end of the terrain's own range is no edge to fade at.
             let [bottom, top] =
                 settings.height.map_or([f64::MIN, f64::MAX], |[a, b]| [a.0.min(b.0), a.0.max(b.0)]);
             between(height, [least.0, most.0], [bottom, top], fade)
         });
-        let by_slope = coat.slope.map_or(1.0, |Range(least, most)| {
-            between(slope, [least.0, most.0], [0.0, 90.0], coat.slope_fade.map_or(6.0, |fade| fade.0))
+        let by_slope = band.slope.map_or(1.0, |Range(least, most)| {
+            between(slope, [least.0, most.0], [0.0, 90.0], band.slope_fade.map_or(6.0, |fade| fade.0))
         });
         by_altitude * by_slope
     };
-    // The first coat also shows wherever none reaches, unless a texture does.
+    // The first band also shows wherever none reaches, unless a texture does.
     let bare = if settings.texture.is_some() { Vec3::ONE } else { settings.colors[0].color.linear() };
-    settings.colors.iter().fold(bare, |under, coat| under.lerp(coat.color.linear(), cover(coat)))
+    settings.colors.iter().fold(bare, |under, band| under.lerp(band.color.linear(), cover(band)))
 }
 
 /// 1 within `limits` and 0 outside them, fading across each that lies inside `possible`.

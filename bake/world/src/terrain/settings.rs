@@ -1,7 +1,6 @@
 //! `[terrain]`: the ground.
 
-use crate::landscape::Incline;
-use crate::landscape::values::{ByTier, Color, Range};
+use crate::values::{ByTier, Color, Incline, Range};
 use bake_build::values::{Finite, NonNegative, Positive, SourcePath, bounded};
 use glam::Vec2;
 use schemars::JsonSchema;
@@ -41,9 +40,9 @@ pub struct Settings {
     pub normal_map: Option<SourcePath>,
     /// The metres after which `normal_map` repeats. By default it lies as `texture` does.
     pub normal_map_size: Option<Positive>,
-    /// Coats of colour by height and slope, each painted over those before it.
-    #[serde(default)]
-    pub colors: Vec<Coat>,
+    /// Bands of colour by height and slope, each painted over those before it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub colors: Vec<TerrainColor>,
     /// For `CREDITS.md`.
     pub author: Option<String>,
     /// For `CREDITS.md`.
@@ -53,7 +52,7 @@ pub struct Settings {
 /// A colour for the ground where it is within both limits.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Coat {
+pub struct TerrainColor {
     /// sRGB, such as `"#5a7d3a"`.
     pub color: Color,
     /// The least and greatest height, in metres.

@@ -1,0 +1,81 @@
+//! Every variant that a manifest's packs and atlases offer.
+
+use crate::manifest::Manifest;
+use bake_build::{Error, Executor, Result};
+use bake_bundle::VariantId;
+use bake_import::model::{Pack, Variant};
+use bake_world::{Entry, EntryKind};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub struct Catalog {
+    pub packs: BTreeMap<String, Pack>,
+}
+
+/// A variant of a pack.
+pub struct PackVariant<'a> {
+    pub id: VariantId,
+    /// Its place among all of the pack's variants.
+    pub index: usize,
+    pub variant: &'a Variant,
+}
+
+impl Catalog {
+    pub fn import(executor: &Executor, manifest: &Manifest) -> Result<Self> {
+        let packs = manifest.pack.par_iter().map(|(name, settings)| {
+            let pack = bake_import::pack(executor, name, &settings.import_settings());
+            Ok((name.clone(), pack.map_err(|error| error.key(&["pack", name]))?))
+        });
+        Ok(Self { packs: Error::gather(packs.collect::<Vec<_>>())?.into_iter().collect() })
+    }
+
+    /// Settles the materials of the variants that are `wanted`, and returns what the artist should know.
+    pub fn settle(
+        &mut self,
+        executor: &Executor,
+        wanted: impl Fn(&VariantId) -> bool,
+    ) -> Result<BTreeSet<String>> {
+        let all = self
+            .packs
+            .iter_mut()
+            .flat_map(|(name, pack)| pack.variants.iter_mut().map(move |variant| (&name[..], variant)));
+        let mut variants: Vec<_> =
+            all.filter(|(pack, variant)| wanted(&VariantId::new(pack, &variant.name))).collect();
+        bake_import::settle(executor, &mut variants)
+    }
+
+    pub fn variants(&self) -> impl Iterator<Item = PackVariant<'_>> {
+        self.packs.iter().flat_map(|(name, pack)| {
+            let variants = pack.variants.iter().enumerate();
+            variants.map(|(index, variant)| PackVariant {
+                id: VariantId::new(name, &variant.name),
+                index,
+                variant,
+            })
+        })
+    }
+
+    /// What layers can place.
+    pub fn entries(&self, manifest: &Manifest) -> Vec<Entry> {
+        let meshes = self.variants().map(|PackVariant { id, variant, .. }| {
+            let has_billboard = manifest.atlas_of(id.pack()).is_some();
+            let kind = if has_billboard { EntryKind::MeshWithBillboard } else { EntryKind::Mesh };
+            Entry { id, kind, aliases: variant.aliases.clone(), in_source: Some(variant.in_source) }
+        });
+        let trees = manifest.atlas.iter().flat_map(|(atlas, settings)| {
+            settings.names().into_iter().map(move |tree| VariantId::new(atlas, &tree))
+        });
+        let picture = |id| Entry { id, kind: EntryKind::Picture, aliases: BTreeSet::new(), in_source: None };
+        meshes.chain(trees.map(picture)).collect()
+    }
+
+    /// The names of all packs, atlases, variants and materials.
+    pub fn names(&self, manifest: &Manifest) -> Vec<String> {
+        let groups = manifest.pack.keys().chain(manifest.atlas.keys()).cloned();
+        let variants = self.entries(manifest).into_iter().map(|entry| entry.id.to_string());
+        let materials = self.variants().flat_map(|PackVariant { id, variant, .. }| {
+            variant.materials.iter().map(move |material| format!("{}/{}", id.pack(), material.name()))
+        });
+        groups.chain(variants).chain(materials).collect()
+    }
+}

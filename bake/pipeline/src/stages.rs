@@ -1,0 +1,227 @@
+//! The stages in their order: manifest in, a staged bundle and its lock out. Data flows one way.
+
+use crate::assemble::{Assembly, Terrain};
+use crate::catalog::{Catalog, PackVariant};
+use crate::credits;
+use crate::manifest::Manifest;
+use crate::progress::Clock;
+use bake_build::lock::Lock;
+use bake_build::publish::CREDITS_FILE;
+use bake_build::staging::{MadeFrom, Staging};
+use bake_build::{Error, Executor, Result, Sources, provenance};
+use bake_bundle::VariantId;
+use bake_bundle::extras::Keyword;
+use bake_bundle::index::{Index, TERRAIN};
+use bake_import::model::Material;
+use bake_plant::atlas::{self, Atlas};
+use bake_plant::library::{LibraryBuilder, StageResults};
+use bake_plant::lod::{self, BakedLods};
+use bake_plant::mesh::BakedMesh;
+use bake_plant::textures::{Request, Textures};
+use bake_plant::wind::WindRule;
+use bake_plant::{impostor, switch};
+use bake_world::{Entry, Inputs, Plan};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+
+pub struct StagedBundle {
+    pub index: Index,
+    pub lock: Lock,
+    /// What the artist should know.
+    pub notes: Vec<String>,
+}
+
+/// An artist's by its name, and a rendered one by that of its pack.
+type Atlases = BTreeMap<String, Atlas>;
+
+pub fn run(
+    manifest: &Manifest,
+    executor: &Executor,
+    staging: &Staging,
+    clock: &mut Clock,
+) -> Result<StagedBundle> {
+    let (encoding, with_missing) =
+        (manifest.output.geometry, |error| with_missing_files(manifest, executor.sources, error));
+
+    clock.begin("import");
+    let mut catalog = Catalog::import(executor, manifest).map_err(with_missing)?;
+    let (tiers, entries) = (manifest.tiers(), catalog.entries(manifest));
+    let plan = plan(executor, manifest, &tiers, &entries).map_err(with_missing)?;
+    let (wanted, wind) = (plan.used(), WindRule::new(manifest.wind.as_ref(), || catalog.names(manifest))?);
+
+    clock.begin("settle materials");
+    let (settled, digests) = rayon::join(
+        || catalog.settle(executor, |id| wanted.contains(id)),
+        || provenance::digest(executor, &Default::default()),
+    );
+    let mut notes: Vec<String> = catalog.packs.values().flat_map(|pack| pack.notes.clone()).collect();
+    notes.extend(settled?);
+    let used: Vec<_> = catalog.variants().filter(|used| wanted.contains(&used.id)).collect();
+
+    clock.begin("meshes and textures");
+    let ground_material = plan.terrain.as_ref().map(|terrain| &terrain.material);
+    let pictures = || {
+        let atlases = bake_atlases(executor, manifest, &used, &wanted)?;
+        Ok::<_, Error>((
+            bake_textures(executor, staging, manifest, &used, &atlases, ground_material)?,
+            atlases,
+        ))
+    };
+    let (pictures, meshes) = rayon::join(pictures, || bake_meshes(executor, manifest, &used));
+    let ((textures, atlases), meshes) = (pictures?, meshes?);
+    notes.extend(textures.notes.iter().cloned());
+
+    let mut builder = LibraryBuilder::new(&textures, &wind, encoding);
+    for (PackVariant { id, index, variant }, (lods, mesh)) in used.iter().zip(&meshes) {
+        let distances = switch::distances(&lods.measurements, &manifest.pack[id.pack()].switch_settings());
+        let atlas = manifest.atlas_of(id.pack()).map(|name| &atlases[name]);
+        let billboard =
+            atlas.map(|atlas| (atlas, atlas.views_for(&variant.name, *index, variant.extent.max.y)));
+        builder.add_variant(id, variant, StageResults { stored: lods.mesh, mesh, billboard, distances });
+        notes.extend(lods.notes.iter().map(|note| format!("variant `{id}`: {note}")));
+    }
+    for atlas in atlases.values().filter(|atlas| manifest.atlas.contains_key(&atlas.name)) {
+        let trees = atlas.trees.iter().map(|tree| (VariantId::new(&atlas.name, &tree.name), tree));
+        trees.filter(|(id, _)| wanted.contains(id)).for_each(|(id, tree)| builder.add_tree(id, atlas, tree));
+    }
+    let ground_material = plan.terrain.as_ref().map(|terrain| {
+        builder.add_material(
+            TERRAIN,
+            &terrain.material,
+            terrain.is_painted().then_some(Keyword::VERTEX_COLOR),
+        )
+    });
+    let library = builder.library;
+
+    clock.begin("terrain and layers");
+    let heights = plan.terrain.as_ref().map(|terrain| terrain.bake_heights(executor, encoding));
+    let (ground, note) = heights.transpose()?.unwrap_or_default();
+    notes.extend(plan.notes().chain(note));
+    let cells =
+        || plan.terrain.as_ref().map(|terrain| terrain.bake_cells(executor, &ground, encoding)).transpose();
+    let (cells, layers) = rayon::join(cells, || plan.bake_layers(executor, &ground, &library));
+    let terrain = cells?
+        .zip(ground_material)
+        .map(|(cells, material)| Terrain::load(executor, cells, &ground, material));
+    let (terrain, layers) = (terrain.transpose()?, layers?);
+
+    clock.begin("assemble");
+    let mut lock = Lock { reads: executor.sources.reads(), ..Lock::new(manifest) };
+    let credited =
+        catalog.packs.values().flat_map(|pack| &pack.credits).map(|credit| lock.reads.inputs[&credit.file]);
+    staging.add(CREDITS_FILE, credits::markdown(manifest, &catalog.packs).as_bytes(), &credited.collect())?;
+    let index = Assembly::new(executor, manifest, &library, terrain.as_ref(), &layers, staging)?.write()?;
+    let statement =
+        provenance::statement(executor, &lock, &provenance::digest(executor, &digests?)?, &staging.files());
+    staging.add(provenance::FILE, &statement, &MadeFrom::new())?;
+    lock.outputs = staging.files().into_iter().map(|(path, file)| (path, file.digest.blob.hash)).collect();
+
+    // Two packs can read one file, and would each say the same of it.
+    let mut said = HashSet::new();
+    notes.retain(|note| said.insert(note.clone()));
+    Ok(StagedBundle { index, lock, notes })
+}
+
+/// Checks the terrain and the layers, which say what is worth baking.
+fn plan<'a>(
+    executor: &Executor,
+    manifest: &'a Manifest,
+    tiers: &'a [String],
+    catalog: &'a [Entry],
+) -> Result<Plan<'a>> {
+    if catalog.is_empty() && manifest.terrain.is_none() {
+        return Err(Error::new("there is nothing to bake")
+            .hint("add a `[pack]`, an `[atlas]` or a `[terrain]`")
+            .key(&["pack"]));
+    }
+    let inputs = Inputs {
+        seed: manifest.seed,
+        encoding: manifest.output.geometry,
+        wind: manifest.wind.as_ref().map(|settings| settings.wind()),
+        tiers,
+        terrain: manifest.terrain.as_ref(),
+        layers: &manifest.layer,
+        catalog,
+    };
+    Plan::new(executor, inputs)
+}
+
+fn bake_meshes(
+    executor: &Executor,
+    manifest: &Manifest,
+    used: &[PackVariant],
+) -> Result<Vec<(BakedLods, Arc<BakedMesh>)>> {
+    let bake = |PackVariant { id, variant, .. }: &PackVariant| {
+        let lods = lod::bake(
+            executor,
+            id,
+            variant,
+            manifest.pack[id.pack()].lod_settings(),
+            manifest.output.geometry,
+        )?;
+        executor.load(lods.mesh).map(|mesh| (lods, mesh))
+    };
+    Error::gather(used.par_iter().map(bake).collect::<Vec<_>>())
+}
+
+fn bake_atlases(
+    executor: &Executor,
+    manifest: &Manifest,
+    used: &[PackVariant],
+    wanted: &BTreeSet<VariantId>,
+) -> Result<Atlases> {
+    let of_trees = wanted.iter().map(VariantId::pack).filter(|&name| manifest.atlas.contains_key(name));
+    let names: BTreeSet<_> =
+        used.iter().filter_map(|used| manifest.atlas_of(used.id.pack())).chain(of_trees).collect();
+    let build = |name: &str| match manifest.atlas.get(name) {
+        Some(settings) => {
+            let picture = executor
+                .sources
+                .open(&settings.source.0)
+                .map_err(|error| error.key(&["atlas", name, "source"]))?;
+            atlas::build(executor, name, picture.blob, settings, manifest.output.max_texture.0)
+                .map_err(|error| error.key(&["atlas", name]))
+        }
+        None => {
+            let variants: Vec<_> =
+                used.iter().filter(|used| used.id.pack() == name).map(|used| used.variant).collect();
+            impostor::build(executor, name, &variants, manifest.pack[name].impostor_settings(manifest.output))
+                .map_err(|error| error.key(&["pack", name]))
+        }
+    };
+    let atlases: Vec<_> = names.into_par_iter().map(|name| Ok((name.to_owned(), build(name)?))).collect();
+    Ok(Error::gather(atlases)?.into_iter().collect())
+}
+
+fn bake_textures(
+    executor: &Executor,
+    staging: &Staging,
+    manifest: &Manifest,
+    used: &[PackVariant],
+    atlases: &Atlases,
+    ground: Option<&Material>,
+) -> Result<Textures> {
+    let of_variants = used
+        .iter()
+        .flat_map(|used| used.variant.materials.iter().map(|material| (used.id.pack(), &**material)));
+    let of_atlases = atlases.values().map(|atlas| (atlas.name.as_str(), &atlas.material));
+    let materials = of_variants.chain(of_atlases).chain(ground.map(|material| (TERRAIN, material)));
+    let request = |(owner, material)| {
+        let output = manifest.pack.get(owner).map_or(manifest.output, |pack| pack.output(manifest.output));
+        Request { owner, material, output }
+    };
+    Textures::bake(executor, staging, &Vec::from_iter(materials.map(request)))
+}
+
+/// Adds the pictures and tables that later stages would miss, so that the user hears of all of them at once.
+fn with_missing_files(manifest: &Manifest, sources: &Sources, mut error: Error) -> Error {
+    for (key, path) in manifest.files() {
+        if let Err(missing) = sources.locate(&path.0)
+            && error.0.iter().all(|fault| fault.key != key)
+        {
+            error.0.extend(missing.key(&key).0);
+        }
+    }
+    error
+}

@@ -1,0 +1,161 @@
+//! Bounds that hold every LOD, billboard yaw and state of the wind.
+
+use crate::quantizer::written;
+use bake_bundle::billboard::{Quad, instance_scale};
+use bake_bundle::wind::{Reach, Wind, WindClass};
+use bake_bundle::{Aabb, Bounds};
+use bake_plant::library::VariantGeometry;
+use bake_plant::mesh::BakedMesh;
+use glam::{DVec3, Mat3, Quat, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec3};
+use rayon::prelude::*;
+
+/// A model's vertices are followed one by one if it has this few copies, or they have this few in all.
+/// Otherwise its batches are so much larger than one plant that a hull around each is as good.
+const FEW_COPIES: usize = 4;
+const FEW_VERTICES: usize = 200_000;
+
+/// The space that a box passes through as it moves up to `sideways` in any level direction.
+#[derive(Clone, Copy, Debug)]
+pub struct Sweep {
+    least: Vec3,
+    most: Vec3,
+    sideways: f32,
+}
+
+impl Sweep {
+    pub fn point(point: Vec3) -> Self {
+        Self { least: point, most: point, sideways: 0.0 }
+    }
+
+    /// A billboard at every yaw.
+    pub fn quad(pivot: Vec3, quad: &Quad, scale: Vec2, class: WindClass, wind: Option<Wind>) -> Self {
+        let [least, most] = quad.extent();
+        let [bottom, top] = [least.y, most.y].map(|y| pivot + Vec3::Y * y * scale.y);
+        Self { least: bottom, most: top, sideways: most.x * scale.x }.moved(reach(
+            wind,
+            class,
+            most.y * scale.y,
+        ))
+    }
+
+    fn moved(self, reach: Reach) -> Self {
+        Self { least: self.least - Vec3::Y * reach.down, sideways: self.sideways + reach.sideways, ..self }
+    }
+
+    fn reach(self) -> Aabb<Vec3> {
+        let margin = vec3(self.sideways, 0.0, self.sideways);
+        Aabb { min: self.least - margin, max: self.most + margin }
+    }
+
+    fn farthest_squared(self, from: Vec3) -> f32 {
+        let corner = (self.most - from).max(from - self.least);
+        vec2(corner.xz().length() + self.sideways, corner.y).length_squared()
+    }
+}
+
+fn reach(wind: Option<Wind>, class: WindClass, height: f32) -> Reach {
+    wind.filter(|_| class != WindClass::Still).map_or(Reach::default(), |wind| wind.reach(class, height))
+}
+
+/// The bounds of the sweeps of `count` items, which are relative to `origin`.
+pub fn enclose<I: IntoIterator<Item = Sweep>>(
+    origin: DVec3,
+    count: usize,
+    sweeps: impl Fn(usize) -> I + Sync,
+) -> Bounds {
+    let items = || (0..count).into_par_iter().with_min_len(4096);
+    let box_of = |item| sweeps(item).into_iter().map(Sweep::reach).collect();
+    let [least, most] = items().map(box_of).reduce(|| Aabb::<Vec3>::EMPTY, Aabb::<Vec3>::union).corners();
+    let center = (least + most) * 0.5;
+    let farthest =
+        |item| sweeps(item).into_iter().map(|sweep| sweep.farthest_squared(center)).fold(0.0, f32::max);
+    let radius = items().map(farthest).reduce(|| 0.0, f32::max).sqrt().min((most - center).length());
+
+    // Engines do these sums in 32 bits too, in another order.
+    let [least, most, center] = [least, most, center].map(|point| (origin + point.as_dvec3()).as_vec3());
+    let rounding = most.max(-least).max_element() * 2.0 * f32::EPSILON;
+    Bounds { min: least - rounding, max: most + rounding, center, radius: radius + 2.0 * rounding }
+}
+
+/// A model's geometry, reduced to what bounds need.
+pub struct Body {
+    hulls: Vec<Hull>,
+    billboard: Option<(Quad, WindClass)>,
+}
+
+/// The vertices of one wind class. They lie inside both a box and the upright cylinder around its middle.
+struct Hull {
+    class: WindClass,
+    middle: Vec3,
+    half: Vec3,
+    radius: f32,
+    /// Empty where box and cylinder stand for them.
+    vertices: Vec<Vec3>,
+}
+
+impl Body {
+    /// `copies` is how many the layer has in its richest tier.
+    pub fn new(variant: &VariantGeometry, mesh: &BakedMesh, residual: Option<Mat3>, copies: usize) -> Self {
+        let positions =
+            || mesh.draws().map(|draw| (variant.wind[draw.material], &draw.geometry.attributes["POSITION"]));
+        let vertices: usize = positions().map(|(_, positions)| positions.count).sum();
+        let exact = copies <= FEW_COPIES || copies.saturating_mul(vertices) <= FEW_VERTICES;
+        let hull = |class: WindClass| {
+            let streams = positions().filter(|&(own, _)| own == class);
+            let mut vertices: Vec<Vec3> = streams.flat_map(|(_, positions)| written(positions)).collect();
+            if let Some(residual) = residual {
+                vertices.iter_mut().for_each(|vertex| *vertex = residual * *vertex);
+            }
+            vertices.first()?;
+            let extent: Aabb<Vec3> = vertices.iter().copied().collect();
+            let (middle, half) = (extent.center(), extent.size() * 0.5);
+            let radius =
+                vertices.iter().map(|v| (v - middle).xz().length_squared()).fold(0.0, f32::max).sqrt();
+            Some(Hull { class, middle, half, radius, vertices: if exact { vertices } else { Vec::new() } })
+        };
+        Self {
+            hulls: [WindClass::Still, WindClass::Trunk, WindClass::Foliage]
+                .into_iter()
+                .filter_map(hull)
+                .collect(),
+            billboard: variant.billboard.as_ref().and_then(|far| Some((*far.views.first()?, far.wind))),
+        }
+    }
+
+    /// All that one instance can cover.
+    pub fn sweeps(
+        &self,
+        pivot: Vec3,
+        rotation: [f32; 4],
+        scale: Vec3,
+        wind: Option<Wind>,
+    ) -> impl Iterator<Item = Sweep> {
+        let turn = Mat3::from_quat(Quat::from_vec4(Vec4::from(rotation)));
+        let matrix = Mat3::from_cols(turn.x_axis * scale.x, turn.y_axis * scale.y, turn.z_axis * scale.z);
+        // A stored rotation is not quite of unit length, and only some engines correct that.
+        let drift = 2.0 * (rotation.iter().map(|c| c * c).sum::<f32>() - 1.0).abs() * scale.max_element();
+        let meshes = self.hulls.iter().flat_map(move |hull| {
+            let slack = drift * (hull.middle.abs() + hull.half).element_sum();
+            let (middle, half) = (matrix * hull.middle, hull.half_extent(matrix));
+            let reach = reach(wind, hull.class, middle.y + half.y + slack);
+            let around = move |middle: Vec3, half: Vec3| {
+                Sweep { least: pivot + middle - half, most: pivot + middle + half, sideways: 0.0 }
+                    .moved(reach)
+            };
+            let vertices =
+                hull.vertices.iter().map(move |&vertex| around(matrix * vertex, Vec3::splat(slack)));
+            vertices.chain(hull.vertices.is_empty().then(|| around(middle, half + slack)))
+        });
+        let quad = |(quad, class)| Sweep::quad(pivot, &quad, instance_scale(scale), class, wind);
+        meshes.chain(self.billboard.map(quad))
+    }
+}
+
+impl Hull {
+    fn half_extent(&self, matrix: Mat3) -> Vec3 {
+        let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+        let of_box = x.abs() * self.half.x + z.abs() * self.half.z;
+        let of_cylinder = (x * x + z * z).map(f32::sqrt) * self.radius;
+        of_box.min(of_cylinder) + y.abs() * self.half.y
+    }
+}

@@ -1,0 +1,79 @@
+//! Mistakes in layers that no single key shows.
+
+use crate::LayerSettings;
+use crate::catalog::{Entry, EntryKind, Prototype};
+use crate::values::Range;
+use bake_build::{Error, Result, did_you_mean};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The keys that only scattering reads.
+const SCATTER_KEYS: &str = "weights count center radius inner_radius size spacing altitude slope mask exclude \
+    keep_clear keep_near groves scale stretch yaw tilt lean";
+
+pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, LayerSettings>) -> Result<()> {
+    let mut faults = Vec::new();
+    if settings.table.is_some() && settings.scene.is_some() {
+        let both = Error::new("a layer has a `table` or a `scene`, not both");
+        faults.push(both.hint("make two layers").key(&["scene"]));
+    }
+    if settings.table.is_some() || settings.scene.is_some() {
+        faults.extend(settings.those_set(SCATTER_KEYS).map(|key| {
+            Error::new(format!("`{key}` is for scattering, and this layer is placed by hand"))
+                .hint("remove it, or scatter in a layer of its own")
+                .key(&[key])
+        }));
+    }
+    if let Some(Range(least, most)) = settings.slope.filter(|slope| slope.0 == slope.1 && slope.0.0 > 0.0) {
+        let hint = format!("write `[0, {}]` for gentler ground, or `[{}, 90]` for steeper", most.0, least.0);
+        faults.push(Error::new("no ground has exactly one slope").hint(hint).key(&["slope"]));
+    }
+    if !settings.thinning.is_sorted() {
+        faults.push(
+            Error::new("the distances are out of order").hint("put the nearest first").key(&["thinning"]),
+        );
+    }
+    for (key, others) in [("keep_clear", &settings.keep_clear), ("keep_near", &settings.keep_near)] {
+        faults.extend(others.keys().filter(|other| !layers.contains_key(*other)).map(|other| {
+            let hint = did_you_mean(other, layers.keys().map(String::as_str).filter(|layer| *layer != name));
+            Error::new(format!("there is no layer `{other}`")).hint(hint).key(&[key, other])
+        }));
+    }
+    Error::any(faults)
+}
+
+/// A layer is scattered after those that it keeps clear of or near to, so none may wait for itself.
+pub fn no_cycles(layers: &BTreeMap<String, LayerSettings>) -> Result<()> {
+    let waits_for = |name: &str, waiting: &BTreeSet<&str>| {
+        let LayerSettings { keep_clear, keep_near, .. } = &layers[name];
+        let others = keep_clear.keys().map(|other| ("keep_clear", other.as_str()));
+        let mut others = others.chain(keep_near.keys().map(|other| ("keep_near", other.as_str())));
+        others.find(|(_, other)| waiting.contains(other))
+    };
+    let mut waiting: BTreeSet<&str> = layers.keys().map(String::as_str).collect();
+    while let Some(&free) = waiting.iter().find(|name| waits_for(name, &waiting).is_none()) {
+        waiting.remove(free);
+    }
+    // Each layer that is left waits for another, so following them for long enough ends inside a cycle.
+    let next = |name: &&str| waits_for(name, &waiting).map(|(_, other)| other);
+    let inside = std::iter::successors(waiting.first().copied(), next).nth(waiting.len());
+    let Some((name, (key, other))) = inside.and_then(|name| Some((name, waits_for(name, &waiting)?))) else {
+        return Ok(());
+    };
+    let error = match name == other {
+        true => Error::new(format!("layer `{name}` refers to itself")).hint("within a layer, use `spacing`"),
+        false => Error::new(format!("layers `{name}` and `{other}` each have to be scattered first"))
+            .hint("keep the rule on one of them only: a distance holds both ways"),
+    };
+    Err(error.key(&["layer", name, key, other]))
+}
+
+pub fn billboards(prototypes: &[Prototype], catalog: &[Entry]) -> Result<()> {
+    let merged: BTreeSet<_> =
+        prototypes.iter().filter(|prototype| prototype.merged).map(|prototype| &prototype.variant).collect();
+    let lacking = catalog.iter().find(|entry| entry.kind == EntryKind::Mesh && merged.contains(&entry.id));
+    lacking.map_or(Ok(()), |entry| {
+        Err(Error::new(format!("`{}` has no billboard", entry.id))
+            .hint(format!("add `billboard = true` to `[pack.{}]`", entry.id.pack()))
+            .key(&["billboards"]))
+    })
+}

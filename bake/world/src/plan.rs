@@ -1,0 +1,96 @@
+//! Turns the manifest's terrain and layers into a plan, or into all of their mistakes.
+
+use crate::catalog::{Entry, EntryKind};
+use crate::layer::{self, BakedLayer, Inputs, LayerPlan, check};
+use crate::limits;
+use crate::terrain::{Heights, TerrainPlan};
+use bake_build::{Error, Executor, Result, Stored};
+use bake_bundle::VariantId;
+use bake_plant::library::Library;
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub struct Plan<'a> {
+    inputs: Inputs<'a>,
+    pub terrain: Option<TerrainPlan<'a>>,
+    layers: BTreeMap<String, LayerPlan>,
+}
+
+impl<'a> Plan<'a> {
+    /// Reads tables and scenes, resolves names and checks the settings. It decodes no picture.
+    pub fn new(executor: &Executor, inputs: Inputs<'a>) -> Result<Self> {
+        let terrain =
+            inputs.terrain.map(|settings| TerrainPlan::new(executor.sources, settings, inputs.tiers));
+        let terrain = terrain.transpose().map_err(|error| error.key(&["terrain"]));
+        let of_manifest = inputs.layers.par_iter().map(|(name, settings)| {
+            let layer = LayerPlan::new(executor, inputs, name, settings)
+                .map_err(|error| error.key(&["layer", name]))?;
+            Ok((name.clone(), layer))
+        });
+        let of_packs = shown(inputs, |kind| kind != EntryKind::Picture)
+            .into_par_iter()
+            .map(|(name, entries)| Ok((name.into(), LayerPlan::of_pack(executor, inputs, name, &entries)?)));
+        let layers = Error::gather(of_manifest.chain(of_packs).collect::<Vec<_>>());
+        let ((terrain, layers), ()) =
+            Error::both(Error::both(terrain, layers), check::no_cycles(inputs.layers))?;
+
+        let sizes: Vec<_> = layers.iter().map(|(name, layer)| layer.size(name)).collect();
+        limits::check_plants(&sizes, inputs.encoding, inputs.tiers)?;
+        Ok(Self { inputs, terrain, layers: layers.into_iter().collect() })
+    }
+
+    /// The variants to bake.
+    pub fn used(&self) -> BTreeSet<VariantId> {
+        let in_rows = shown(self.inputs, |kind| kind == EntryKind::Picture).into_values().flatten();
+        self.layers
+            .values()
+            .flat_map(LayerPlan::variants)
+            .chain(in_rows.map(|entry| &entry.id))
+            .cloned()
+            .collect()
+    }
+
+    /// What the artist should know.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.layers.values().filter_map(|layer| layer.note.clone())
+    }
+
+    /// `ground` is by tier, and empty without a terrain. `library` has every variant of [`Self::used`].
+    pub fn bake_layers(
+        &self,
+        executor: &Executor,
+        ground: &[Stored<Heights>],
+        library: &Library,
+    ) -> Result<BTreeMap<String, BakedLayer>> {
+        let rows = self.atlas_rows(executor, library)?;
+        layer::bake_all(executor, self.inputs, &self.layers.iter().chain(&rows).collect(), ground, library)
+    }
+
+    /// With no layer in the manifest, each atlas's trees stand in a row, behind the packs.
+    fn atlas_rows(&self, executor: &Executor, library: &Library) -> Result<BTreeMap<String, LayerPlan>> {
+        let width = |entry: &&Entry| {
+            let views =
+                library.variants[&entry.id].geometry.billboard.iter().flat_map(|billboard| &billboard.views);
+            views.map(|view| 2.0 * f64::from(view.extent()[1].x)).fold(0.0, f64::max)
+        };
+        let (mut rows, mut back) = (BTreeMap::new(), 0.0);
+        for (name, entries) in shown(self.inputs, |kind| kind == EntryKind::Picture) {
+            let step = entries.iter().map(width).fold(0.0, f64::max);
+            back += if rows.is_empty() && self.layers.is_empty() { 0.0 } else { 2.0 * step };
+            rows.insert(
+                name.into(),
+                LayerPlan::of_atlas(executor, self.inputs, name, &entries, [step, back])?,
+            );
+        }
+        Ok(rows)
+    }
+}
+
+/// What is shown for want of any layer, by the name of the layer that it gets.
+fn shown(inputs: Inputs<'_>, wanted: fn(EntryKind) -> bool) -> BTreeMap<&str, Vec<&Entry>> {
+    let mut layers = BTreeMap::<_, Vec<_>>::new();
+    for entry in inputs.catalog.iter().filter(|entry| inputs.layers.is_empty() && wanted(entry.kind)) {
+        layers.entry(entry.id.pack()).or_default().push(entry);
+    }
+    layers
+}

@@ -1,0 +1,138 @@
+//! `[layer.NAME]`: plants that are scattered, or placed by hand.
+
+use crate::values::{ByTier, Color, Incline, Range};
+use bake_build::values::{Finite, NonNegative, Positive, Share, SourcePath, bounded};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use std::collections::BTreeMap;
+
+bounded!(
+    /// A number of plants.
+    Count(u32), 0..=50_000_000u32, "a count from 0 to 50,000,000"
+);
+bounded!(
+    /// A number of groves.
+    GroveCount(u32), 1..=1_000_000u32, "a count from 1 to 1,000,000"
+);
+
+/// Plants that are scattered (`count`), or placed by hand (`table` or `scene`).
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LayerSettings {
+    /// Full names such as `firs/Fir_A`, or patterns such as `firs/*`. For a table or scene: the variants
+    /// that its names may mean, by default all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<String>,
+    /// How common each variant is, by name or pattern. The default is 1.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub weights: BTreeMap<String, Positive>,
+    /// Exactly how many to scatter: one number, or a table such as `{ high = 760, low = 210 }`.
+    pub count: Option<ByTier<Count>>,
+    /// Another number gives this layer, and no other, a new arrangement.
+    pub seed: Option<u64>,
+    /// X and Z of the middle of `radius`, `inner_radius` and `size`. The default is the origin.
+    pub center: Option<[Finite; 2]>,
+    /// Scatter over a disc of this radius in metres. Without this or `size`, over the whole terrain.
+    pub radius: Option<Positive>,
+    /// Leave a disc of this radius in metres empty, as for far trees around a near forest.
+    pub inner_radius: Option<NonNegative>,
+    /// Scatter over a rectangle: metres along X and Z.
+    pub size: Option<[Positive; 2]>,
+    /// The least distance in metres between two plants of this layer. The default is 0.
+    pub spacing: Option<NonNegative>,
+    /// The least and greatest height of the ground under a plant, in metres.
+    pub altitude: Option<Range<Finite>>,
+    /// The least and greatest slope of the ground under a plant, in degrees.
+    pub slope: Option<Range<Incline>>,
+    /// A picture of the density, black for none. It covers the terrain or, without one, the layer's area.
+    pub mask: Option<SourcePath>,
+    /// Places to leave empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exclude: Vec<Exclusion>,
+    /// By layer: the least distance in metres to any of its plants.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub keep_clear: BTreeMap<String, Positive>,
+    /// By layer: the greatest distance in metres to its nearest plant. Being near one of them is enough.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub keep_near: BTreeMap<String, Positive>,
+    /// Gather plants into groves whose members share a variant.
+    pub groves: Option<Groves>,
+    /// The range of sizes, as factors. The default is 1.
+    pub scale: Option<Range<Positive>>,
+    /// The range of a further factor on height alone. The default is 1.
+    pub stretch: Option<Range<Positive>>,
+    /// The range of turns about the vertical, in degrees. The default is `[0, 360]`.
+    pub yaw: Option<Range<Finite>>,
+    /// How far plants follow the slope: 0 (the default) is upright, 1 is square to the ground.
+    pub tilt: Option<Share>,
+    /// The most that a plant leans in a random direction, in degrees. The default is 0.
+    pub lean: Option<Incline>,
+    /// Vary the colour from plant to plant. `{}` does so by the defaults.
+    pub tint: Option<Tint>,
+    /// A CSV table with the columns `variant,x,y,z,yaw,scale`. An empty `y` means on the ground.
+    pub table: Option<SourcePath>,
+    /// A glTF scene whose nodes are named after variants.
+    pub scene: Option<SourcePath>,
+    /// Draw 3D variants as merged far billboards only. The trees of an atlas always are.
+    #[serde(default)]
+    pub billboards: bool,
+    /// Split the layer into square cells of this many metres, for culling.
+    pub cell_size: Option<Positive>,
+    /// Distances in metres: beyond the first every second plant is drawn, beyond the next every fourth.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub thinning: Vec<Positive>,
+    /// Beyond this many metres no plant is drawn.
+    pub draw_distance: Option<Positive>,
+    /// `false` leaves this layer without colliders.
+    pub colliders: Option<bool>,
+}
+
+impl LayerSettings {
+    /// Those of `keys`, which are separated by spaces, that the manifest sets.
+    pub(crate) fn those_set(&self, keys: &'static str) -> impl Iterator<Item = &'static str> {
+        let (own, unset) = (json!(self), json!(Self::default()));
+        keys.split(' ').filter(move |&key| own[key] != unset[key])
+    }
+}
+
+/// A disc (`center` and `radius`), a `polygon`, or a `path` with a `width`. Points are X and Z.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Exclusion {
+    /// The middle of a disc. The default is the origin.
+    pub center: Option<[Finite; 2]>,
+    /// The radius of a disc, in metres.
+    pub radius: Option<Positive>,
+    /// The corners of a polygon, in order.
+    pub polygon: Option<Vec<[Finite; 2]>>,
+    /// The points of a path, in order.
+    pub path: Option<Vec<[Finite; 2]>>,
+    /// The whole width of the path, in metres.
+    pub width: Option<Positive>,
+}
+
+/// Clusters of one variant.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Groves {
+    /// How many groves there are. They overlap only if they must, and then by at most `radius`.
+    pub count: GroveCount,
+    /// The greatest distance in metres from a grove's middle to its members.
+    pub radius: Positive,
+    /// The share of the plants that stand outside groves. The default is 0.2.
+    pub singles: Option<Share>,
+}
+
+/// A tint multiplies the material's colour, so it can only darken.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Tint {
+    /// How much darker than the lightest a plant may be, from 0 to 1. The default is 0.2.
+    pub brightness: Option<Share>,
+    /// How far a 16 m cell may shift toward warm or cool, from 0 to 1. The default is 0.15, or 0 with `colors`.
+    pub hue: Option<Share>,
+    /// A gradient of sRGB colours such as `"#ffe0a0"`, from which each 16 m cell takes its colour.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub colors: Vec<Color>,
+}

@@ -1,0 +1,131 @@
+//! Manifest values that terrain and layers share.
+
+use bake_build::values::bounded;
+use bake_build::{Error, Result, did_you_mean};
+use bake_texture::srgb;
+use glam::Vec3;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, IntoDeserializer};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_untagged::UntaggedEnumVisitor;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+bounded!(
+    /// An angle from the vertical or from the horizontal.
+    Incline(f64), 0.0..=90.0, "an angle from 0 to 90 degrees"
+);
+
+/// One number for every tier, or a table with a number for each.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum ByTier<T> {
+    All(T),
+    Each(BTreeMap<String, T>),
+}
+
+impl<T: Copy> ByTier<T> {
+    /// The value for each of `tiers`, which a table must name exactly.
+    pub fn resolve(&self, tiers: &[String]) -> Result<Vec<T>> {
+        let table = match self {
+            Self::All(value) => return Ok(vec![*value; tiers.len()]),
+            Self::Each(table) => table,
+        };
+        Error::any(table.keys().filter(|name| !tiers.contains(name)).map(|name| {
+            let hint = did_you_mean(name, tiers.iter().map(String::as_str));
+            Error::new(format!("there is no tier `{name}`")).hint(hint).key(&[name])
+        }))?;
+        Error::gather(tiers.iter().map(|tier| {
+            let missing = || Error::new(format!("tier `{tier}` has no value here"));
+            table.get(tier).copied().ok_or_else(|| missing().hint("name every tier, or give one number"))
+        }))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for ByTier<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .i64(|value| T::deserialize(value.into_deserializer()).map(Self::All))
+            .map(|table| table.deserialize().map(Self::Each))
+            .deserialize(deserializer)
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for ByTier<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        format!("{}ByTier", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let value = generator.subschema_for::<T>();
+        json_schema!({ "anyOf": [value, { "type": "object", "additionalProperties": value }] })
+    }
+}
+
+/// `[least, most]`, or one number that is both.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Range<T>(pub T, pub T);
+
+impl<'de, T: Deserialize<'de> + Copy + PartialOrd> Deserialize<'de> for Range<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let one = |value: f64| T::deserialize(value.into_deserializer()).map(|value| Self(value, value));
+        UntaggedEnumVisitor::new()
+            .i64(|value| one(value as f64))
+            .f64(one)
+            .seq(|values| match values.deserialize::<Vec<T>>()?[..] {
+                [least, most] if least <= most => Ok(Self(least, most)),
+                [_, _] => Err(de::Error::custom("the range is backwards: write `[least, most]`")),
+                _ => Err(de::Error::custom("expected `[least, most]`, or one number")),
+            })
+            .deserialize(deserializer)
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for Range<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        format!("{}Range", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let value = generator.subschema_for::<T>();
+        json_schema!({ "anyOf": [value, { "type": "array", "items": value, "minItems": 2, "maxItems": 2 }] })
+    }
+}
+
+/// An sRGB colour, written `"#rrggbb"`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(inline)]
+pub struct Color([u8; 3]);
+
+impl Color {
+    pub fn linear(self) -> Vec3 {
+        self.0.map(srgb::to_linear).into()
+    }
+}
+
+impl TryFrom<String> for Color {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let digits = text.strip_prefix('#').unwrap_or(&text);
+        match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
+            Ok([_, r, g, b]) if digits.len() == 6 && !digits.starts_with('+') => Ok(Self([r, g, b])),
+            _ => Err(format!("`{text}` is not a colour: expected one such as \"#5a7d3a\"")),
+        }
+    }
+}
+
+impl From<Color> for String {
+    fn from(Color([r, g, b]): Color) -> Self {
+        format!("#{r:02x}{g:02x}{b:02x}")
+    }
+}
