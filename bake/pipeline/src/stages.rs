@@ -51,12 +51,8 @@ pub fn run(
     let (wanted, wind) = (plan.used(), WindRule::new(manifest.wind.as_ref(), || catalog.names(manifest))?);
 
     clock.begin("settle materials");
-    let (settled, digests) = rayon::join(
-        || catalog.settle(executor, |id| wanted.contains(id)),
-        || provenance::digest(executor, &Default::default()),
-    );
     let mut notes: Vec<String> = catalog.packs.values().flat_map(|pack| pack.notes.clone()).collect();
-    notes.extend(settled?);
+    notes.extend(catalog.settle(executor, |id| wanted.contains(id))?);
     let used: Vec<_> = catalog.variants().filter(|used| wanted.contains(&used.id)).collect();
 
     clock.begin("meshes and textures");
@@ -68,8 +64,12 @@ pub fn run(
             atlases,
         ))
     };
-    let (pictures, meshes) = rayon::join(pictures, || bake_meshes(executor, manifest, &used));
+    let (digests, (pictures, meshes)) = rayon::join(
+        || provenance::digest(executor, &Default::default()),
+        || rayon::join(pictures, || bake_meshes(executor, manifest, &used)),
+    );
     let ((textures, atlases), meshes) = (pictures?, meshes?);
+    catalog.variants().flat_map(|all| &all.variant.lods).for_each(|mesh| executor.release(mesh.blob));
     notes.extend(textures.notes.iter().cloned());
 
     let mut builder = LibraryBuilder::new(&textures, &wind, encoding);

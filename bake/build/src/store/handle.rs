@@ -32,7 +32,7 @@ impl Blob {
     /// That of a value's encoding, which is not kept.
     pub fn of_value(value: &impl Serialize) -> Self {
         let mut digest = Digest(blake3::Hasher::new());
-        write(BufWriter::new(&mut digest), value).expect("values serialise");
+        write(BufWriter::with_capacity(1024, &mut digest), value).expect("values serialise");
         Self { hash: digest.0.finalize().into(), size: digest.0.count() }
     }
 }
@@ -59,7 +59,7 @@ impl<T> std::fmt::Debug for Stored<T> {
 
 /// Equal for equal values, on every machine.
 pub fn hash_value(value: &impl Serialize) -> Hash {
-    Hash::of(&encode(value))
+    Blob::of_value(value).hash
 }
 
 /// MessagePack with named fields. Unlike JSON it keeps every float, and unlike a bare format it cannot confuse
