@@ -9,7 +9,7 @@ use bake_plant::{collider, geometry};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let folder = tempfile::tempdir().unwrap();
-    // An OBJ may name itself as its material library.
+    // An OBJ may name itself as its material library. FBX is told by its content, whatever its name.
     let name = if bytes.starts_with(b"#") { "model.obj" } else { "model.glb" };
     std::fs::write(folder.path().join(name), bytes).unwrap();
     let settings =

@@ -355,7 +355,7 @@ fn a_broken_model_is_refused_with_its_file_item_cause_and_fix() {
 #[test]
 fn what_is_not_a_model_is_named_for_what_it_is() {
     for (file, content, words) in [
-        ("a.fbx", "Kaydara FBX Binary  \0", ["FBX", "Export"]),
+        ("a.fbx", "Kaydara FBX Binary  \0", ["not valid FBX", "download it again"]),
         ("a.blend", "BLENDER-v405", [".blend", "Export"]),
         (
             "a.glb",

@@ -3,7 +3,7 @@
 use crate::merge::{self, Merger};
 use crate::model::{self, Pack};
 use crate::scene::{SceneNode, SourceScene};
-use crate::{ImportSettings, chains, gltf, materials, obj, plants, privacy, shapes};
+use crate::{ImportSettings, chains, fbx, gltf, materials, obj, plants, privacy, shapes};
 use bake_build::{
     Action, Caching, Context, Error, Executor, Result, SourceFile, Sources, did_you_mean, parallel,
 };
@@ -151,10 +151,8 @@ fn read(
         _ if bytes.starts_with(b"BLENDER") || extension == "blend" => {
             Err(Error::new("bake does not read .blend files").hint(export))
         }
-        _ if bytes.starts_with(b"Kaydara FBX") || extension == "fbx" => {
-            Err(Error::new("bake does not read FBX").hint(format!("import it into Blender; then {export}")))
-        }
-        "obj" => obj::read(context, file, &bytes),
+        _ if fbx::is_fbx(&bytes) || extension == "fbx" => fbx::read(context, file, &bytes, settings.freeze),
+        "obj" => obj::read(context, file, &bytes, settings),
         _ => gltf::read(context, file, &bytes, settings.freeze),
     }
 }

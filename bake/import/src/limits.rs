@@ -12,7 +12,7 @@ pub const VERTICES: usize = 50_000_000;
 pub const ATTRIBUTES: usize = 32;
 /// Joints of a skin: all that sixteen bits can name.
 pub const JOINTS: usize = 65_536;
-/// Corners of an OBJ face. Splitting a concave one can take time in the square of this.
+/// Corners of an OBJ or FBX face. Splitting a concave one can take time in the square of this.
 pub const CORNERS: usize = 4096;
 /// Metres from the origin. The squares of lengths this long still fit an `f32`.
 pub const REACH: f64 = 1e12;

@@ -3,7 +3,7 @@
 use super::limits;
 use crate::model::{Credit, Material, Mesh};
 use crate::{ImportSettings, Up};
-use bake_build::{Blob, Error, Result};
+use bake_build::{Blob, Error, Result, SourceFile};
 use bake_bundle::Aabb;
 use glam::{DAffine3, DMat3, DVec3};
 use serde_json::Value;
@@ -59,6 +59,12 @@ impl SourceMesh {
 }
 
 impl SourceScene {
+    /// An empty one, for a file that holds all of its own geometry.
+    pub fn of_file(SourceFile { path, blob }: &SourceFile) -> Self {
+        let (stored_bytes, credit) = (blob.size as usize, Credit { file: path.into(), ..Credit::default() });
+        Self { file: path.into(), stored_bytes, blobs: vec![*blob], credit, ..Self::default() }
+    }
+
     /// The file's name without its folder and extension.
     pub fn stem(&self) -> &str {
         bake_build::sources::paths::stem(&self.file)
@@ -146,6 +152,12 @@ impl SourceScene {
         }
         self.nodes.iter_mut().for_each(|node| node.mesh = node.mesh.map(|mesh| first[mesh]));
     }
+}
+
+/// The refusal of a model that is skinned or animated.
+pub fn moves(cause: String) -> Error {
+    Error::new(format!("{cause}, and a bundle holds only still meshes"))
+        .hint("to bake its default pose, set `freeze = true` on its pack in a manifest")
 }
 
 /// False for NaN too.

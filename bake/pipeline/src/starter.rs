@@ -39,7 +39,7 @@ pub fn manifest(root: &Path, name: &str) -> Result<String> {
     }
     if packs.is_empty() {
         let none = Error::new(format!("{ART_FOLDER}/ has no model that bake can read"))
-            .hint(format!("put .glb, .gltf or .obj files in {ART_FOLDER}/, and run this again"));
+            .hint(format!("put .glb, .gltf, .fbx or .obj files in {ART_FOLDER}/, and run this again"));
         return Err(Error([refused, none.0].concat()));
     }
 

@@ -105,8 +105,11 @@ impl Textures {
                 format!("texture `{item}` was resampled from {}x{} to {width}x{height}", from.0, from.1)
             })
         };
+        let lost = users.iter().filter(|(_, key)| files[key].info.lost_channel).map(|(item, _)| {
+            format!("texture `{item}` has an extra channel that is not marked as alpha: to cut out by it, name the picture as its material's `opacity`")
+        });
         let outputs = requests.iter().map(|request| (request.owner.into(), request.output)).collect();
-        Ok(Self { outputs, notes: users.iter().filter_map(note).collect(), files })
+        Ok(Self { outputs, notes: users.iter().filter_map(note).chain(lost).collect(), files })
     }
 
     /// What [`Self::bake`] made for one slot of a material.

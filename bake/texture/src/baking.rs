@@ -24,6 +24,8 @@ pub struct Info {
     pub gpu_bytes: u64,
     /// The source's size, where it differs.
     pub resampled_from: Option<(u32, u32)>,
+    /// Whether a channel of the source was left out, because the file does not say that it is alpha.
+    pub lost_channel: bool,
 }
 
 impl Info {
@@ -34,7 +36,14 @@ impl Info {
             Format::Png => (1, (0..levels).map(texels).sum::<u64>() * 4),
             _ => (levels, (0..levels).map(|level| container::blocks(size, level)).sum::<u64>() * 16),
         };
-        Self { width: size.0, height: size.1, levels: stored, gpu_bytes, resampled_from: None }
+        Self {
+            width: size.0,
+            height: size.1,
+            levels: stored,
+            gpu_bytes,
+            resampled_from: None,
+            lost_channel: false,
+        }
     }
 }
 
@@ -52,7 +61,11 @@ pub fn bake(source: &[u8], settings: &Settings) -> Result<Baked, Error> {
 pub fn bake_decoded(source: &[u8], image: RgbaImage, settings: &Settings) -> Result<Baked, Error> {
     match passthrough::fit(source, &image, settings) {
         Some(bytes) => Ok(Baked { bytes, info: Info::new(image.dimensions(), settings.format) }),
-        None => bake_pixels(image, settings),
+        None => {
+            let Baked { bytes, info } = bake_pixels(image, settings)?;
+            let lost_channel = settings.kind == Kind::Color && crate::has_unmarked_channel(source);
+            Ok(Baked { bytes, info: Info { lost_channel, ..info } })
+        }
     }
 }
 
@@ -111,6 +124,7 @@ mod tests {
                     levels: 6,
                     gpu_bytes: 110 * 16,
                     resampled_from: Some((29, 39)),
+                    lost_channel: false,
                 };
                 assert_eq!(info, expected);
                 let reader = Reader::new(&bytes).unwrap();

@@ -16,6 +16,10 @@ pub enum Error {
     Empty,
     #[error("atlas frame {index} is empty or lies outside the {width}x{height} image")]
     Frame { index: usize, width: u32, height: u32 },
+    #[error("the heightmap is in colour, and its red is not the height")]
+    HeightsInColor { is_dark: bool },
+    #[error("the image has no alpha channel")]
+    NoAlpha,
     #[error("encoding failed: {0}")]
     Encode(String),
 }
@@ -29,6 +33,13 @@ impl Error {
             Self::Unsupported { .. } => Some("save it as a plain two-dimensional PNG"),
             Self::TooLarge { .. } => Some("scale the image down"),
             Self::Frame { .. } => Some("check the atlas's grid against the size of its image"),
+            Self::HeightsInColor { is_dark: true } => {
+                Some("if it is from Mapbox or MapTiler, add `encoding = \"terrain-rgb\"`; or save it in grey")
+            }
+            Self::HeightsInColor { is_dark: false } => {
+                Some("if it is from Mapzen or AWS, add `encoding = \"terrarium\"`; or save it in grey")
+            }
+            Self::NoAlpha => Some("name another channel"),
             Self::Encode(_) => None,
         }
     }

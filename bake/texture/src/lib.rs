@@ -19,7 +19,8 @@ mod vectors;
 
 pub use baking::{Baked, Info, bake, bake_decoded, bake_pixels};
 pub use cutout::is_cutout;
-pub use decode::{MAX_SIDE, decode, decode_heights, dimensions, encode_png};
+pub use decode::{HeightPicture, HeightSource, HeightUnit, MapGrid, decode_heights, map_grid};
+pub use decode::{MAX_SIDE, decode, dimensions, encode_png, has_unmarked_channel};
 pub use error::Error;
 pub use image::RgbaImage;
 pub use mips::mips;

@@ -3,7 +3,7 @@
 use crate::catalog::{Entry, EntryKind};
 use crate::layer::{self, BakedLayer, Inputs, LayerPlan, check};
 use crate::limits;
-use crate::terrain::{Heights, TerrainPlan};
+use crate::terrain::{Extent, Heights, TerrainPlan};
 use bake_build::{Error, Executor, Result, Stored};
 use bake_bundle::VariantId;
 use bake_plant::library::Library;
@@ -12,18 +12,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Plan<'a> {
     inputs: Inputs<'a>,
-    pub terrain: Option<TerrainPlan<'a>>,
+    pub terrain: Option<TerrainPlan>,
     layers: BTreeMap<String, LayerPlan>,
 }
 
 impl<'a> Plan<'a> {
     /// Reads tables and scenes, resolves names and checks the settings. It decodes no picture.
     pub fn new(executor: &Executor, inputs: Inputs<'a>) -> Result<Self> {
-        let terrain =
-            inputs.terrain.map(|settings| TerrainPlan::new(executor.sources, settings, inputs.tiers));
+        let extent = inputs.terrain.map(|settings| Extent::of(executor, settings));
+        let extent = extent.transpose().map_err(|error| error.key(&["terrain"]))?;
+        let plan = |(settings, extent)| TerrainPlan::new(executor.sources, settings, extent, inputs.tiers);
+        let terrain = inputs.terrain.zip(extent).map(plan);
         let terrain = terrain.transpose().map_err(|error| error.key(&["terrain"]));
         let of_manifest = inputs.layers.par_iter().map(|(name, settings)| {
-            let layer = LayerPlan::new(executor, inputs, name, settings)
+            let layer = LayerPlan::new(executor, inputs, extent, name, settings)
                 .map_err(|error| error.key(&["layer", name]))?;
             Ok((name.clone(), layer))
         });

@@ -16,6 +16,11 @@ bounded!(
     GroveCount(u32), 1..=1_000_000u32, "a count from 1 to 1,000,000"
 );
 
+bounded!(
+    /// Maps count further from their origin than a world reaches.
+    MapCoordinate(f64), -1e9..=1e9, "a number within 1,000,000,000 of zero"
+);
+
 /// Plants that are scattered (`count`), or placed by hand (`table` or `scene`).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -72,6 +77,11 @@ pub struct LayerSettings {
     pub tint: Option<Tint>,
     /// A CSV table with the columns `variant,x,y,z,yaw,scale`. An empty `y` means on the ground.
     pub table: Option<SourcePath>,
+    /// Where the world's origin is in the table's own coordinates. For a table on a GeoTIFF's map, the default is
+    /// the middle of that.
+    pub origin: Option<[MapCoordinate; 2]>,
+    /// The table's column of heights. With `"z"`, `x` runs east and `y` north, as on a map.
+    pub up: Option<bake_import::Up>,
     /// A glTF scene whose nodes are named after variants.
     pub scene: Option<SourcePath>,
     /// Draw 3D variants as merged far billboards only. The trees of an atlas always are.

@@ -1,8 +1,10 @@
 //! What the tests share.
 
 pub mod art;
+pub mod fbx;
 pub mod land;
 mod project;
+pub mod tiff;
 
 pub use project::{Project, Run};
 

@@ -55,7 +55,7 @@ fn parse_leniently(json: &[u8]) -> Result<Document> {
     let text = bake_build::text::decode_legacy(json);
     let text = text.trim_end_matches('\0');
     if !text.trim_start().starts_with('{') {
-        let cause = if text.is_empty() { "it is empty" } else { "it is not a glTF, GLB or OBJ file" };
+        let cause = if text.is_empty() { "it is empty" } else { "it is not a glTF, GLB, FBX or OBJ file" };
         return Err(Error::new(cause).hint("export the model as glTF 2.0, or download it again"));
     }
     let mut value: Value =

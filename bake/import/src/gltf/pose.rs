@@ -40,8 +40,7 @@ pub fn refuse_motion(document: &Document, tree: &Tree) -> Result<()> {
         (.., Some((index, animation))) => format!("it has the animation `{}`", label(&animation.name, index)),
         _ => return Ok(()),
     };
-    Err(Error::new(format!("{cause}, and a bundle holds only still meshes"))
-        .hint("to bake its default pose, set `freeze = true` on its pack in a manifest"))
+    Err(crate::scene::moves(cause))
 }
 
 /// The distinct poses that `tree` shows. Its nodes' `mesh` becomes an index of them.

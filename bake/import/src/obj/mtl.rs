@@ -1,145 +1,192 @@
-//! The materials of an OBJ, as glTF's.
+//! The materials of an OBJ.
 
-use crate::materials::SourceMaterial;
+use super::{number, plain_text, statement};
 use crate::model::Image;
-use bake_build::text::decode_legacy;
-use bake_build::{Context, Error, Result};
-use bake_bundle::gltf::{AlphaMode, TextureInfo, Wrap, extension};
+use crate::neighbours;
+use crate::phong::{self, PhongMaterial, TextureMap};
+use bake_build::sources::paths;
+use bake_build::{Context, Result};
+use bake_bundle::gltf::Wrap;
 use std::collections::{BTreeSet, HashMap};
 
-/// Every material of an OBJ's MTL files, with the path of the file that defines it.
-pub struct Library<'a> {
-    context: &'a Context<'a>,
-    materials: HashMap<String, (String, tobj::Material)>,
+/// Statements that name a map which glTF has no place for.
+const OTHER_MAPS: [(&str, &str); 7] = [
+    ("map_ks", "specular"),
+    ("map_ns", "glossiness"),
+    ("map_pm", "metalness"),
+    ("disp", "displacement"),
+    ("map_disp", "displacement"),
+    ("refl", "reflection"),
+    ("map_refl", "reflection"),
+];
+
+/// The statements after one `newmtl`.
+struct Definition<'a> {
+    /// The path of its MTL file.
+    library: &'a str,
+    /// By their keywords in lower case. None is empty.
+    statements: HashMap<String, &'a str>,
 }
 
-impl<'a> Library<'a> {
-    /// `lines` are the arguments of `mtllib`: a name with spaces in it, or several names.
-    pub fn open(context: &'a Context<'a>, obj: &str, lines: &[&str]) -> Result<Self> {
-        let mut materials = HashMap::new();
-        for line in lines.iter().collect::<BTreeSet<_>>() {
-            let several =
-                || line.split_whitespace().map(|name| find(context, obj, name)).collect::<Result<Vec<_>>>();
-            let paths =
-                find(context, obj, line).map(|path| vec![path]).or_else(|error| several().map_err(|_| error));
-            for path in paths.map_err(|error| error.item("its material library"))? {
-                let text = decode_legacy(&context.read(context.open(&path)?)?).replace('\r', "\n");
-                let (defined, _) = tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|cause| {
-                    Error::new(format!("it is not valid MTL: {cause}")).file(&path).hint("export it again")
-                })?;
-                materials.extend(defined.into_iter().map(|m| (m.name.clone(), (path.clone(), m))));
-            }
-        }
-        Ok(Self { context, materials })
-    }
+/// The materials called `names`. `libraries` are the arguments of `mtllib` in the file `obj`.
+pub fn read(
+    context: &Context,
+    obj: &str,
+    libraries: &[&str],
+    names: &[&str],
+    notes: &mut BTreeSet<String>,
+) -> Result<Vec<PhongMaterial>> {
+    let open = |path: String| Ok((plain_text(&context.read(context.open(&path)?)?), path));
+    let is_needed = names.iter().any(|&name| name != "default");
+    let files = find(context, obj, libraries, is_needed, notes)?.into_iter().map(open);
+    let files: Vec<_> = files.collect::<Result<_>>()?;
+    let defined: HashMap<_, _> = files.iter().flat_map(|(text, path)| definitions(text, path)).collect();
 
-    pub fn draft(&self, name: &str, notes: &mut BTreeSet<String>) -> SourceMaterial {
-        let mut draft = SourceMaterial::named(name);
-        draft.gltf.pbr.metallic_factor = Some(0.0);
-        let Some((path, source)) = self.materials.get(name) else {
-            notes.extend(
-                (name != "default").then(|| format!("no MTL file defines `{name}`, so it is plain white")),
-            );
-            return draft;
+    let undefined = names.iter().filter(|&&name| name != "default" && !defined.contains_key(name));
+    let undefined: BTreeSet<_> = undefined.map(|&name| name.into()).collect();
+    if !undefined.is_empty() {
+        notes.insert(format!(
+            "no MTL file defines {}: plain white stands in",
+            phong::listed("material", &undefined)
+        ));
+    }
+    let material = |&name: &&str| PhongMaterial {
+        name: name.into(),
+        ..defined.get(name).map(|definition| definition.material(context)).unwrap_or_default()
+    };
+    Ok(names.iter().map(material).collect())
+}
+
+/// Each of `lines` is a name with spaces in it, or several names. People rename an OBJ and its MTL together,
+/// which leaves the old name inside.
+fn find(
+    context: &Context,
+    obj: &str,
+    lines: &[&str],
+    is_needed: bool,
+    notes: &mut BTreeSet<String>,
+) -> Result<BTreeSet<String>> {
+    let find = |name: &str| neighbours::file(context, obj, name);
+    let own = || find(&format!("{}.mtl", paths::stem(obj)));
+    let mut found = BTreeSet::from_iter((lines.is_empty() && is_needed).then(|| own().ok()).flatten());
+    for line in lines.iter().collect::<BTreeSet<_>>() {
+        let several = || line.split_whitespace().map(find).collect::<Result<Vec<_>>>();
+        match find(line).map(|path| vec![path]).or_else(|error| several().map_err(|_| error)) {
+            Ok(paths) => found.extend(paths),
+            Err(error) => match own() {
+                Ok(path) => {
+                    let [missing, read] = [line, &*path].map(neighbours::file_name);
+                    notes.insert(format!("`{missing}` is missing, so `{read}` is read in its place"));
+                    found.insert(path);
+                }
+                Err(_) if is_needed => return Err(error.item("its material library")),
+                Err(_) => {}
+            },
+        }
+    }
+    Ok(found)
+}
+
+fn definitions<'a>(text: &'a str, library: &'a str) -> Vec<(&'a str, Definition<'a>)> {
+    let (is_blenders, mut all) = (text.starts_with("# Blender"), Vec::new());
+    for (keyword, rest) in text.lines().map(statement).filter(|(_, rest)| !rest.is_empty()) {
+        match (keyword.to_lowercase(), all.last_mut()) {
+            (keyword, _) if keyword == "newmtl" => {
+                all.push((rest, Definition { library, statements: HashMap::new() }))
+            }
+            // Blender writes roughness where the others write glossiness.
+            (keyword, Some((_, last))) if keyword == "map_ns" && is_blenders => {
+                last.statements.insert("map_pr".into(), rest);
+            }
+            (keyword, Some((_, last))) => _ = last.statements.insert(keyword, rest),
+            (_, None) => {}
+        }
+    }
+    all
+}
+
+impl Definition<'_> {
+    fn material(&self, context: &Context) -> PhongMaterial {
+        let map = |keywords: &[&str]| {
+            let line = keywords.iter().find_map(|&keyword| self.statements.get(keyword))?;
+            texture_map(line, |name| neighbours::picture(context, self.library, name).map(Image::of_file))
         };
-        set_factors(&mut draft, source);
-        let map = |line: Option<&String>| line.map(|line| TextureMap::read(self.context, path, line));
-        let other = |key: &str| source.unknown_param.get(key);
+        let (emission_map, others) = (map(&["map_ke"]), OTHER_MAPS.iter());
+        let from_exponent = |exponent: f64| 1.0 - (exponent.max(0.0) / 1000.0).sqrt();
+        PhongMaterial {
+            name: String::new(),
+            color: self.color("kd"),
+            opacity: self.number("d").or_else(|| self.number("tr").map(|clear| 1.0 - clear)),
+            emission: if emission_map.is_some() { [1.0; 3] } else { self.color("ke").unwrap_or_default() },
+            roughness: self.number("pr").or_else(|| self.number("ns").map(from_exponent)),
+            metallic: self.number("pm"),
+            color_map: map(&["map_kd"]),
+            opacity_map: map(&["map_d", "map_opacity"]),
+            emission_map,
+            roughness_map: map(&["map_pr"]),
+            normal_map: map(&["norm", "map_kn"]),
+            bump_map: map(&["map_bump", "bump"]),
+            other_maps: others
+                .filter(|(key, _)| self.statements.contains_key(*key))
+                .map(|map| map.1)
+                .collect(),
+        }
+    }
 
-        draft.gltf.pbr.base_color_texture =
-            map(source.diffuse_texture.as_ref()).and_then(|map| map.slot(&mut draft));
-        draft.gltf.emissive_texture = map(other("map_Ke")).and_then(|map| map.slot(&mut draft));
-        match map(other("norm").or(source.normal_texture.as_ref())) {
-            Some(map) if map.is_grey(self.context) => {
-                _ = notes.insert(format!("material `{name}`: its height map is left out"))
+    /// Words such as `-halo` and `xyz` are passed over.
+    fn numbers(&self, keyword: &str) -> impl Iterator<Item = f64> {
+        let words = self.statements.get(keyword).into_iter().flat_map(|rest| rest.split_whitespace());
+        words.take_while(|word| !word.starts_with('#')).filter_map(finite)
+    }
+
+    fn number(&self, keyword: &str) -> Option<f64> {
+        self.numbers(keyword).next()
+    }
+
+    /// One number is a grey.
+    fn color(&self, keyword: &str) -> Option<[f64; 3]> {
+        let numbers: Vec<_> = self.numbers(keyword).take(3).collect();
+        numbers.first_chunk().copied().or_else(|| Some([*numbers.first()?; 3]))
+    }
+}
+
+fn finite(word: &str) -> Option<f64> {
+    number(word).filter(|&value: &f64| (value as f32).is_finite())
+}
+
+/// A line such as `-s 2 2 1 -clamp on my bark.png -bm 0.5`. `None` if it names no file.
+fn texture_map(line: &str, open: impl FnOnce(&str) -> Result<Image>) -> Option<TextureMap> {
+    let (mut options, mut name, mut rest) = (HashMap::new(), None::<(usize, usize)>, line);
+    while !rest.is_empty() && (name.is_none() || !rest.starts_with("# ")) {
+        let (word, start) = (statement(rest).0, line.len() - rest.len());
+        rest = statement(rest).1;
+        let most = match word {
+            "-o" | "-s" | "-t" => 3,
+            "-mm" => 2,
+            "-bm" | "-blendu" | "-blendv" | "-boost" | "-cc" | "-clamp" | "-imfchan" | "-texres"
+            | "-type" => 1,
+            _ => {
+                name = Some((name.map_or(start, |(first, _)| first), start + word.len()));
+                continue;
             }
-            normal => draft.gltf.normal_texture = normal.and_then(|map| map.slot(&mut draft)),
+        };
+        let mut values = Vec::new();
+        while values.len() < most && (most == 1 || finite(statement(rest).0).is_some()) {
+            values.push(statement(rest).0);
+            rest = statement(rest).1;
         }
-        if let Some(opacity) = map(source.dissolve_texture.as_ref()) {
-            draft.set_opacity(opacity.image);
-            // OBJ has no word for sides, and what has an opacity map is a card.
-            (draft.gltf.alpha_mode, draft.gltf.double_sided) = (AlphaMode::Blend, true);
-        }
-        let unused = [&source.specular_texture, &source.shininess_texture].map(Option::as_ref);
-        for line in unused.into_iter().chain(["map_Pr", "map_Pm", "disp", "refl"].map(other)).flatten() {
-            notes.insert(format!("material `{name}`: the map `{line}` is left out"));
-        }
-        draft
+        options.insert(word, values);
     }
-}
-
-fn set_factors(draft: &mut SourceMaterial, source: &tobj::Material) {
-    // Through text, so that 0.8 is not written as 0.800000011920929.
-    let widen =
-        |value: f32| value.to_string().parse().ok().filter(|value: &f64| value.is_finite()).unwrap_or(1.0);
-    let other = |key: &str| source.unknown_param.get(key)?.trim().parse().ok().map(widen);
-    // Beside a picture, exporters write the colour that the picture replaced: grey, or even black.
-    let [r, g, b] =
-        source.diffuse.filter(|_| source.diffuse_texture.is_none()).map_or([1.0; 3], |c| c.map(widen));
-    let alpha = source.dissolve.map(widen).or_else(|| other("Tr").map(|clear| 1.0 - clear));
-    let alpha = alpha.filter(|_| source.dissolve_texture.is_none()).unwrap_or(1.0);
-    let from_exponent = |exponent| 1.0 - (widen(exponent).max(0.0) / 1000.0).sqrt();
-
-    let material = &mut draft.gltf;
-    material.pbr.base_color_factor = Some([r, g, b, alpha]);
-    material.pbr.metallic_factor = other("Pm").or(Some(0.0));
-    material.pbr.roughness_factor = other("Pr").or(source.shininess.map(from_exponent));
-    material.alpha_mode = if alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
-    let has_glow_map = source.unknown_param.contains_key("map_Ke");
-    material.emissive_factor =
-        if has_glow_map { [1.0; 3] } else { source.emissive.unwrap_or_default().map(widen) };
-}
-
-/// Exporters write the paths of the artist's own disk, so a file is also looked for beside the model.
-fn find(context: &Context, from: &str, name: &str) -> Result<String> {
-    let name = name.trim_matches('"');
-    let last = name.rsplit(['/', '\\']).next().unwrap_or(name);
-    context.find_beside(from, name).or_else(|error| context.find_beside(from, last).map_err(|_| error))
-}
-
-/// A line such as `-s 2 2 1 -clamp on bark.png`.
-struct TextureMap {
-    image: Result<Image>,
-    scale: [f64; 2],
-    offset: [f64; 2],
-    wrap: Wrap,
-}
-
-impl TextureMap {
-    fn read(context: &Context, mtl: &str, line: &str) -> Self {
-        let (mut scale, mut offset, mut wrap) = ([1.0; 2], [0.0; 2], Wrap::Repeat);
-        let (mut rest, mut option, mut position) = (line.trim(), "", 0);
-        while let Some((word, after)) = rest.split_once(char::is_whitespace) {
-            let number = word.parse::<f64>().ok().filter(|number| number.is_finite() && !option.is_empty());
-            match (option, number) {
-                (_, None) if word.starts_with('-') => (option, position) = (word, 0),
-                ("-s", Some(number)) if position <= 2 => scale[position - 1] = number,
-                ("-o", Some(number)) if position <= 2 => offset[position - 1] = number,
-                ("-clamp", _) if word == "on" => wrap = Wrap::Clamp,
-                (_, None) if position != 1 => break,
-                _ => {}
-            }
-            (rest, position) = (after.trim_start(), position + usize::from(!option.is_empty()));
-        }
-        Self { image: find(context, mtl, rest).map(Image::of_file), scale, offset, wrap }
-    }
-
-    /// `bump` names a height map in old files, and a normal map in Blender's.
-    fn is_grey(&self, context: &Context) -> bool {
-        let pixels = self.image.as_ref().ok().and_then(|image| image.pixels.decode(context).ok());
-        pixels.is_some_and(|pixels| pixels.pixels().all(|texel| texel[2].abs_diff(texel[0]) < 8))
-    }
-
-    fn slot(self, draft: &mut SourceMaterial) -> Option<TextureInfo> {
-        let mut slot = draft.slot(self.image)?;
-        if let Ok(texture) = &mut draft.textures[slot.index] {
-            (texture.sampler.wrap_s, texture.sampler.wrap_t) = (self.wrap, self.wrap);
-        }
-        if (self.scale, self.offset) != ([1.0; 2], [0.0; 2]) {
-            let offset = [self.offset[0], 1.0 - self.scale[1] - self.offset[1]];
-            let transform = serde_json::json!({ "scale": self.scale, "offset": offset });
-            slot.extensions.insert(extension::TEXTURE_TRANSFORM.into(), transform);
-        }
-        Some(slot)
-    }
+    // Some exporters write the folder alone for a material without a picture.
+    let name = name.map(|(start, end)| &line[start..end]);
+    let name = name.filter(|name| !matches!(neighbours::file_name(name), "" | "."))?;
+    let word = |option: &str, index: usize| options.get(option)?.get(index).copied();
+    let pair = |option, default| [0, 1].map(|index| word(option, index).and_then(finite).unwrap_or(default));
+    Some(TextureMap {
+        scale: pair("-s", 1.0),
+        offset: pair("-o", 0.0),
+        wrap: [if word("-clamp", 0) == Some("on") { Wrap::Clamp } else { Wrap::Repeat }; 2],
+        strength: word("-bm", 0).and_then(finite),
+        ..TextureMap::new(open(name))
+    })
 }

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Pack {
-    /// glTF or OBJ: a file, a glob or a list.
+    /// glTF, FBX or OBJ: a file, a glob or a list.
     pub source: Paths,
     /// For `CREDITS.md`, in place of what the files say.
     pub author: Option<String>,

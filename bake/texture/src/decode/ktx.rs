@@ -1,11 +1,11 @@
 //! KTX2 files as sources.
 
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
-use image::RgbaImage;
-use ktx2::{Format as VkFormat, Header, Reader, SupercompressionScheme};
+use image::{RgbaImage, imageops};
+use ktx2::{Format as VkFormat, Header, Reader, SupercompressionScheme, TransferFunction};
 
 use super::bands::expand;
-use super::check_size;
+use super::{check_size, unmultiply};
 use crate::Error;
 
 pub fn is_ktx2(bytes: &[u8]) -> bool {
@@ -42,9 +42,28 @@ impl<'a> Source<'a> {
         (pixel_width, pixel_height)
     }
 
-    /// The largest level.
+    /// The largest level, as its metadata says to show it.
     pub fn decode(&self) -> Result<RgbaImage, Error> {
-        self.reader.header().format.map_or_else(|| self.transcode(0), |format| self.unpack(format))
+        let format = self.reader.header().format;
+        let mut image = format.map_or_else(|| self.transcode(0), |format| self.unpack(format))?;
+        for (key, value) in self.reader.key_value_data() {
+            match (key, value) {
+                ("KTXorientation", [across, down, ..]) => {
+                    if *across == b'l' {
+                        imageops::flip_horizontal_in_place(&mut image);
+                    }
+                    if *down == b'u' {
+                        imageops::flip_vertical_in_place(&mut image);
+                    }
+                }
+                ("KTXswizzle", &[r, g, b, a, ..]) => swizzle(&mut image, [r, g, b, a]),
+                _ => {}
+            }
+        }
+        if self.reader.is_alpha_premultiplied() == Some(true) {
+            unmultiply(&mut image, self.reader.transfer_function() == Some(TransferFunction::SRGB));
+        }
+        Ok(image)
     }
 
     /// A level of an ETC1S or UASTC file.
@@ -83,6 +102,15 @@ impl<'a> Source<'a> {
         let mut image = RgbaImage::new(width, height);
         expand(samples, image.as_chunks_mut::<4>().0);
         Ok(image)
+    }
+}
+
+/// Each of `letters` is a channel, or a constant.
+fn swizzle(image: &mut RgbaImage, letters: [u8; 4]) {
+    let sources = letters.map(|letter| b"rgba0".iter().position(|&known| known == letter).unwrap_or(5));
+    for texel in image.pixels_mut() {
+        let [r, g, b, a] = texel.0;
+        texel.0 = sources.map(|source| [r, g, b, a, 0, 255][source]);
     }
 }
 

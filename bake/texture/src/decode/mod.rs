@@ -1,9 +1,18 @@
 //! Reads images, telling their format from their content. Colour profiles and gamma are ignored, as glTF asks.
 
 pub(crate) mod bands;
+mod exr;
+mod geotiff;
+mod heights;
 pub(crate) mod ktx;
 #[cfg(test)]
 mod tests;
+mod tga;
+mod tiff;
+
+pub use geotiff::{MapGrid, map_grid};
+pub use heights::{HeightPicture, HeightSource, HeightUnit, decode_heights};
+pub use tiff::has_unmarked_channel;
 
 use std::io::Cursor;
 
@@ -29,7 +38,7 @@ pub fn decode(bytes: &[u8]) -> Result<RgbaImage, Error> {
 
 /// Like [`decode`], but floating-point normals and data stay linear.
 pub(crate) fn decode_as(bytes: &[u8], kind: Kind) -> Result<RgbaImage, Error> {
-    let image = decode_any(bytes)?;
+    let image = decode_any(bytes, kind)?;
     if kind != Kind::Color || !matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)) {
         return Ok(image.into_rgba8());
     }
@@ -40,24 +49,17 @@ pub(crate) fn decode_as(bytes: &[u8], kind: Kind) -> Result<RgbaImage, Error> {
     }))
 }
 
-/// Width, height and the first channel at full precision: integers scaled to 0..1, floats as they are.
-pub fn decode_heights(bytes: &[u8]) -> Result<(u32, u32, Vec<f32>), Error> {
-    fn first<T: Copy + Into<f32>>(samples: &[T], channels: usize, full: f32) -> Vec<f32> {
-        samples.iter().step_by(channels).map(|&sample| sample.into() / full).collect()
-    }
-    let image = decode_any(bytes)?;
-    let channels = usize::from(image.color().channel_count());
-    let heights = match (image.as_flat_samples_u16(), image.as_flat_samples_f32()) {
-        (Some(flat), _) => first(flat.samples, channels, 65535.0),
-        (_, Some(flat)) => first(flat.samples, channels, 1.0),
-        _ => first(image.as_bytes(), channels, 255.0),
-    };
-    Ok((image.width(), image.height(), heights))
-}
-
 /// Width and height, from the header alone.
 pub fn dimensions(bytes: &[u8]) -> Result<(u32, u32), Error> {
-    if ktx::is_ktx2(bytes) { Ok(ktx::Source::open(bytes)?.size()) } else { Ok(open(bytes)?.0.dimensions()) }
+    if ktx::is_ktx2(bytes) {
+        Ok(ktx::Source::open(bytes)?.size())
+    } else if tiff::is_tiff(bytes) {
+        tiff::Header::read(bytes).map(|header| header.upright_size())
+    } else if exr::is_exr(bytes) {
+        exr::dimensions(bytes)
+    } else {
+        Ok(open(bytes)?.0.dimensions())
+    }
 }
 
 /// A PNG file of the image, compressed for speed.
@@ -85,9 +87,47 @@ pub(crate) fn check_size(width: u32, height: u32) -> Result<(), Error> {
     }
 }
 
-fn decode_any(bytes: &[u8]) -> Result<DynamicImage, Error> {
+fn check_memory(format: &'static str, bytes: u64) -> Result<(), Error> {
+    match bytes {
+        ..=MAX_BYTES => Ok(()),
+        _ => Err(Error::Unsupported { format, cause: "it would take over 2 GB of memory".into() }),
+    }
+}
+
+fn check_length(format: &'static str, file: &[u8], (width, height): (u32, u32)) -> Result<(), Error> {
+    match u64::from(width * height) > file.len() as u64 * MAX_TEXELS_PER_BYTE {
+        true => Err(Error::Damaged {
+            format,
+            cause: format!("the file is too short for {width}x{height} texels"),
+        }),
+        false => Ok(()),
+    }
+}
+
+/// A colour that was multiplied by `alpha`, as it was before.
+fn straight(color: f32, alpha: f32) -> f32 {
+    if alpha > 0.0 && alpha < 1.0 { color / alpha } else { color }
+}
+
+/// Makes premultiplied alpha straight. `in_light` says that the multiplying was done before sRGB's curve.
+fn unmultiply(image: &mut RgbaImage, in_light: bool) {
+    for image::Rgba([color @ .., alpha]) in image.pixels_mut().filter(|texel| texel[3] < 255) {
+        let alpha = f32::from(*alpha) / 255.0;
+        *color = color.map(|value| match in_light {
+            true => srgb::from_linear(straight(srgb::to_linear(value), alpha)),
+            false => (straight(value.into(), alpha) + 0.5) as u8,
+        });
+    }
+}
+
+/// Upright, and with straight alpha.
+fn decode_any(bytes: &[u8], kind: Kind) -> Result<DynamicImage, Error> {
     if ktx::is_ktx2(bytes) {
         return ktx::Source::open(bytes)?.decode().map(DynamicImage::ImageRgba8);
+    } else if tiff::is_tiff(bytes) {
+        return Ok(tiff::Raster::read(bytes)?.picture(kind));
+    } else if exr::is_exr(bytes) {
+        return Ok(exr::Channels::read(bytes)?.picture(kind));
     }
     let (decoder, name) = open(bytes)?;
     if bands::takes(bytes) {
@@ -95,7 +135,11 @@ fn decode_any(bytes: &[u8]) -> Result<DynamicImage, Error> {
         let mut image = RgbaImage::new(width, height);
         return bands::decode(bytes, &mut image, 64, drop).map(|()| image.into());
     }
-    DynamicImage::from_decoder(decoder).map_err(|error| explain(name, error))
+    let mut image = DynamicImage::from_decoder(decoder).map_err(|error| explain(name, error))?;
+    if let ("TGA", Some(texels)) = (name, image.as_mut_rgba8()) {
+        tga::correct_alpha(bytes, texels);
+    }
+    Ok(image)
 }
 
 /// Reads the header and checks the size, before anything of that size is allocated.
@@ -108,15 +152,9 @@ fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, &'static str), Error> {
     let decoder = reader.into_decoder().map_err(|error| explain(name, error))?;
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;
-    if decoder.total_bytes() > MAX_BYTES {
-        return Err(Error::Unsupported { format: name, cause: "it would take over 2 GB of memory".into() });
-    }
-    let is_too_short = u64::from(width * height) > bytes.len() as u64 * MAX_TEXELS_PER_BYTE;
-    if is_too_short && !matches!(format, ImageFormat::WebP | ImageFormat::Tiff) {
-        return Err(Error::Damaged {
-            format: name,
-            cause: format!("the file is too short for {width}x{height} texels"),
-        });
+    check_memory(name, decoder.total_bytes())?;
+    if format != ImageFormat::WebP {
+        check_length(name, bytes, (width, height))?;
     }
     Ok((decoder, name))
 }
@@ -133,9 +171,7 @@ fn sniff(bytes: &[u8]) -> Option<(ImageFormat, &'static str)> {
         ImageFormat::Png => "PNG",
         ImageFormat::Jpeg => "JPEG",
         ImageFormat::WebP => "WebP",
-        ImageFormat::Tiff => "TIFF",
         ImageFormat::Bmp => "BMP",
-        ImageFormat::OpenExr => "EXR",
         _ => return None,
     };
     Some((format, name))

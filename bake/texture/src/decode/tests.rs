@@ -122,12 +122,32 @@ fn floating_point_colour_is_linear_light() {
 }
 
 #[test]
+fn ktx2_is_turned_upright_and_swizzled() {
+    let with = |entry: &[u8]| {
+        let mut file = raw_ktx2(&picture());
+        let mut header = ktx2::Reader::new(&file).unwrap().header();
+        let data =
+            [&(entry.len() as u32).to_le_bytes(), entry, &[0; 4][..entry.len().wrapping_neg() % 4]].concat();
+        (header.index.kvd_byte_offset, header.index.kvd_byte_length) = (file.len() as u32, data.len() as u32);
+        file.splice(..80, header.as_bytes());
+        decode(&[file, data, vec![0; 4]].concat()).unwrap()
+    };
+    assert_eq!(with(b"KTXorientation\0ru\0"), image::imageops::flip_vertical(&picture()));
+    assert_eq!(with(b"KTXswizzle\0bgr1\0")[(1, 0)].0, [198, 0, 6, 255]);
+}
+
+#[test]
 fn heights_keep_their_precision() {
     let deep = save(ImageBuffer::from_pixel(1, 1, Luma([1u16])), ImageFormat::Png);
-    assert_eq!(decode_heights(&deep).unwrap(), (1, 1, vec![1.0 / 65535.0]));
+    let heights = |file: &[u8], source| decode_heights(file, source).unwrap();
+    let HeightPicture { values, unit, .. } = heights(&deep, HeightSource::Grey);
+    assert_eq!((values, unit), (vec![1.0], HeightUnit::Shades { white: 65535.0, may_be_metres: false }));
     let metres = save(ImageBuffer::from_pixel(1, 1, Rgb([4807.5f32, 0.0, 0.0])), ImageFormat::OpenExr);
-    assert_eq!(decode_heights(&metres).unwrap().2, [4807.5]);
-    assert_eq!(decode_heights(&save(picture(), ImageFormat::Png)).unwrap().2[..2], [0.0, 6.0 / 255.0]);
+    assert_eq!(heights(&metres, HeightSource::Grey).values, [4807.5]);
+    for format in [ImageFormat::Png, ImageFormat::Tiff] {
+        let second = |channel| heights(&save(picture(), format), HeightSource::Channel(channel)).values[1];
+        assert_eq!([0, 1, 2, 3].map(second), [6.0, 0.0, 198.0, 254.0]);
+    }
 }
 
 #[test]

@@ -23,6 +23,13 @@ pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, Lay
                 .key(&[key])
         }));
     }
+    if settings.table.is_none() {
+        faults.extend(settings.those_set("origin up").map(|key| {
+            Error::new(format!("`{key}` is for a `table`, and this layer has none"))
+                .hint("remove it")
+                .key(&[key])
+        }));
+    }
     if let Some(Range(least, most)) = settings.slope.filter(|slope| slope.0 == slope.1 && slope.0.0 > 0.0) {
         let hint = format!("write `[0, {}]` for gentler ground, or `[{}, 90]` for steeper", most.0, least.0);
         faults.push(Error::new("no ground has exactly one slope").hint(hint).key(&["slope"]));

@@ -7,7 +7,7 @@ use crate::catalog::{self, Entry, Prototype};
 use crate::limits::LayerSize;
 use crate::placed::{self, Placed};
 use crate::scatter::{Occupancy, ScatterInputs};
-use crate::terrain::{self, Heights};
+use crate::terrain::{self, Extent, Heights};
 use crate::{LayerSettings, TierBatches};
 use action::{BakeLayer, PlantSource};
 use bake_build::staging::MadeFrom;
@@ -55,15 +55,21 @@ pub struct BakedLayer {
 
 impl LayerPlan {
     /// A layer of the manifest.
-    pub fn new(executor: &Executor, inputs: Inputs, name: &str, settings: &LayerSettings) -> Result<Self> {
+    pub fn new(
+        executor: &Executor,
+        inputs: Inputs,
+        terrain: Option<Extent>,
+        name: &str,
+        settings: &LayerSettings,
+    ) -> Result<Self> {
         let seed = Hash::of(serde_json::json!((inputs.seed, settings.seed, name)).to_string().as_bytes());
         let seed = u64::from_le_bytes(*seed.0.first_chunk().expect("a hash is longer"));
-        let terrain_size = inputs.terrain.map(|terrain| terrain.size());
+        let terrain_size = terrain.map(|terrain| terrain.size);
         let entries = catalog::select(&settings.variants, inputs.catalog);
         let checked = check::layer(name, settings, inputs.layers);
         let layer = if settings.table.is_some() || settings.scene.is_some() {
-            let placed = entries
-                .and_then(|entries| placed::from_file(executor, name, settings, &entries, terrain_size));
+            let placed =
+                entries.and_then(|entries| placed::from_file(executor, name, settings, &entries, terrain));
             Self::placed(Error::both(placed, checked)?.0, settings.clone(), seed, inputs.tiers)
         } else {
             let weights = entries.clone().and_then(|entries| catalog::weights(settings, &entries));

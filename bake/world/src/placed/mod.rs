@@ -1,5 +1,7 @@
 //! Layers whose transforms someone chose: in a table, in a scene, or in a pack's own source.
 
+mod frame;
+mod header;
 mod names;
 mod numbers;
 mod scene;
@@ -8,12 +10,14 @@ mod transform;
 
 use crate::LayerSettings;
 use crate::catalog::{Entry, Prototype};
+use crate::terrain::Extent;
 use crate::tiers::Spot;
 use bake_build::{Action, Blob, Caching, Context, Executor, Result, SourceFile, Stored, pod, text};
 use bake_bundle::ground::Surface;
 use bake_bundle::reader::Instance;
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DVec3, Quat, Vec2, Vec3, Vec3Swizzles, dvec3};
+use frame::Coordinates;
+use glam::{DAffine3, DVec2, DVec3, Quat, Vec3, Vec3Swizzles, dvec3};
 use names::Names;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -56,7 +60,7 @@ struct Place {
 enum PlacementSource {
     Table {
         file: Blob,
-        terrain_size: Option<Vec2>,
+        coordinates: Coordinates,
     },
     Scene(SourceFile),
     /// As each variant's own source shows it.
@@ -102,7 +106,7 @@ pub fn from_file(
     name: &str,
     settings: &LayerSettings,
     entries: &[&Entry],
-    terrain_size: Option<Vec2>,
+    terrain: Option<Extent>,
 ) -> Result<Placed> {
     let (key, path) = match (&settings.table, &settings.scene) {
         (Some(table), _) => ("table", table),
@@ -110,7 +114,13 @@ pub fn from_file(
     };
     let file = executor.sources.open(&path.0).map_err(|error| error.key(&[key]))?;
     let source = match settings.table {
-        Some(_) => PlacementSource::Table { file: file.blob, terrain_size },
+        Some(_) => {
+            let origin = settings.origin.map(|origin| DVec2::from(origin.map(|value| value.0)));
+            PlacementSource::Table {
+                file: file.blob,
+                coordinates: Coordinates { origin, up: settings.up, terrain },
+            }
+        }
         None => PlacementSource::Scene(file.clone()),
     };
     let placed = place(executor, name, source, entries, settings.billboards)
@@ -148,10 +158,9 @@ impl Action for Place {
             self.variants.iter().map(|entry| entry.in_source.map(|stored| context.load(stored)).transpose());
         let in_source: Vec<_> = in_source.collect::<Result<_>>()?;
         match &self.source {
-            PlacementSource::Table { file, terrain_size } => {
-                let (text, size) =
-                    (text::decode_legacy(&context.read(*file)?), terrain_size.map(|size| size.as_dvec2()));
-                let (placements, note) = table::read(&text, &Names::new(&self.variants), size)?;
+            PlacementSource::Table { file, coordinates } => {
+                let text = text::decode_legacy(&context.read(*file)?);
+                let (placements, note) = table::read(&text, &Names::new(&self.variants), *coordinates)?;
                 self.finish(context, placements, note)
             }
             PlacementSource::Scene(file) => {

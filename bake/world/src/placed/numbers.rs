@@ -1,6 +1,5 @@
 //! Numbers with a decimal point or a decimal comma.
 
-use super::MAX_VALUE;
 use bake_build::{Error, Result};
 
 /// Which decimal marks a table uses. `1,234` could be a thousand times `1.234`, so its other cells decide.
@@ -34,8 +33,7 @@ impl Decimals {
         }
         // Word processors and some locales write a real minus sign.
         match cell.parse().or_else(|_| cell.replace(',', ".").replace('\u{2212}', "-").parse::<f64>()) {
-            Ok(value) if value.abs() <= MAX_VALUE => Ok(value + 0.0),
-            Ok(_) => Err(Error::new(format!("`{cell}` is not within 10,000,000 of zero"))),
+            Ok(value) => Ok(value + 0.0),
             Err(_) => Err(Error::new(format!("`{cell}` is not a number"))
                 .hint("write digits and a decimal mark only: no unit, and no separator of thousands")),
         }

@@ -1,20 +1,16 @@
-//! Reads a heightmap, and samples it at a tier's resolution.
+//! Samples a heightmap at a tier's resolution.
 
-use super::settings::Samples;
+use super::decode::{HeightFile, Heightmap};
 use crate::quantizer::{MILLIMETRE, Quantizer};
-use bake_build::values::Finite;
-use bake_build::{Action, Blob, Context, Error, Memo, Result, Stored, parallel};
+use bake_build::{Action, Context, Memo, Result, Stored, parallel};
 use bake_bundle::ground::Ground;
 use bake_bundle::stream::{Encoding, Stream};
-use bake_import::model::read_picture;
 use glam::{DVec2, UVec2, Vec2, uvec2};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Without a `resolution`: half a million triangles at most.
 const DEFAULT_SQUARES: u32 = 512;
-/// Heights beyond this many metres mark missing data.
-const MAX_HEIGHT: f32 = 30_000.0;
 
 /// The grid that a tier's terrain is drawn from; see [`bake_bundle::index::GroundGrid`].
 #[derive(Clone, Serialize, Deserialize)]
@@ -26,11 +22,8 @@ pub struct Heights {
 
 #[derive(Serialize, Deserialize)]
 pub struct ResampleHeights {
-    pub heightmap: Blob,
-    pub is_raw: bool,
+    pub heightmap: HeightFile,
     pub size: Vec2,
-    pub height: Option<[Finite; 2]>,
-    pub samples: Option<[Samples; 2]>,
     /// By tier.
     pub resolution: Vec<Option<u32>>,
     pub encoding: Encoding,
@@ -38,14 +31,16 @@ pub struct ResampleHeights {
 
 impl Action for ResampleHeights {
     const STAGE: &'static str = "ground";
-    type Output = (Vec<Stored<Heights>>, Option<String>);
+    type Output = (Vec<Stored<Heights>>, Vec<String>);
 
     fn run(&self, context: &Context) -> Result<Self::Output> {
-        let map = Heightmap::decode(context, self)?;
+        let mut notes = Vec::new();
+        let map = self.heightmap.decode(context, &mut notes)?;
         let resample =
             |&resolution: &Option<u32>| context.put(map.resample(self.size, resolution, self.encoding));
         let grids = parallel::map_distinct(&self.resolution, resample).into_iter().collect::<Result<_>>()?;
-        Ok((grids, self.resolution.contains(&None).then(|| map.note()).flatten()))
+        notes.extend(map.note().filter(|_| self.resolution.contains(&None)));
+        Ok((grids, notes))
     }
 }
 
@@ -72,45 +67,7 @@ pub fn grounds(context: &Context, grids: &[Stored<Heights>]) -> Result<Vec<Arc<G
     grids.iter().map(|&grid| context.memo(&DecodedGround(grid))).collect()
 }
 
-struct Heightmap {
-    samples: UVec2,
-    values: Vec<f32>,
-    /// The metres that 0 and 1 stand for.
-    range: [f64; 2],
-}
-
-/// Raw data has no header to tell it by.
-pub fn is_raw(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, end)| ["r16", "raw"].contains(&&*end.to_lowercase()))
-}
-
 impl Heightmap {
-    fn decode(context: &Context, settings: &ResampleHeights) -> Result<Self> {
-        let file = settings.heightmap;
-        let stated = settings.samples.map(|[columns, rows]| uvec2(columns.0, rows.0));
-        let (samples, values) = if settings.is_raw {
-            raw(&context.read(file)?, stated).map_err(|error| context.blame(file, error))?
-        } else {
-            let (columns, rows, values) = read_picture(context, file, bake_texture::decode_heights)?;
-            (uvec2(columns, rows), values)
-        };
-        if stated.is_some_and(|stated| stated != samples) {
-            let message = format!("the heightmap has {} x {} samples", samples.x, samples.y);
-            return Err(Error::new(message)
-                .hint("remove `samples`: only raw data needs it")
-                .key(&["samples"]));
-        }
-        if let Some(index) = values.iter().position(|value| !(-MAX_HEIGHT..=MAX_HEIGHT).contains(value)) {
-            let (x, y) = (index as u32 % samples.x, index as u32 / samples.x);
-            return Err(context.blame(
-                file,
-                Error::new(format!("the sample at {x}, {y} is {}, which is no height", values[index]))
-                    .hint("fill in the missing data"),
-            ));
-        }
-        Ok(Self { samples, range: range(&values, settings)?, values })
-    }
-
     /// What the artist should know if no `resolution` is set.
     fn note(&self) -> Option<String> {
         let own = self.samples.max_element() - 1;
@@ -148,38 +105,5 @@ impl Heightmap {
         let mix = |from: f64, to: f64, share: f64| from + (to - from) * share;
         let [near, far] = [0, 1].map(|y| mix(value(0, y), value(1, y), within.x));
         mix(self.range[0], self.range[1], mix(near, far, within.y))
-    }
-}
-
-/// 16 bits a sample, the low byte first, as terrain editors and engines export it.
-fn raw(bytes: &[u8], stated: Option<UVec2>) -> Result<(UVec2, Vec<f32>)> {
-    let samples = stated.unwrap_or(UVec2::splat((bytes.len() / 2).isqrt() as u32));
-    if bytes.is_empty() || 2 * samples.as_usizevec2().element_product() != bytes.len() {
-        let shape = stated.map_or("a square of".into(), |stated| format!("{} x {}", stated.x, stated.y));
-        return Err(Error::new(format!("its {} bytes are not {shape} 16-bit samples", bytes.len()))
-            .hint("set `samples = [columns, rows]` in `[terrain]`"));
-    }
-    Ok((
-        samples,
-        bytes.as_chunks().0.iter().map(|&pair| f32::from(u16::from_le_bytes(pair)) / 65535.0).collect(),
-    ))
-}
-
-fn range(values: &[f32], settings: &ResampleHeights) -> Result<[f64; 2]> {
-    let (least, most) =
-        values.iter().fold((f32::MAX, f32::MIN), |(a, b), &value| (a.min(value), b.max(value)));
-    match settings.height {
-        // Filters overshoot, so shares of the range may lie a little outside it.
-        Some(_) if least < -2.0 || most > 2.0 => {
-            Err(Error::new(format!("the heightmap is already in metres, from {least} to {most}"))
-                .hint("remove `height`")
-                .key(&["height"]))
-        }
-        Some(range) => Ok(range.map(|metres| metres.0)),
-        None if least < 0.0 || most > 1.0 => Ok([0.0, 1.0]),
-        None => {
-            Err(Error::new("the heightmap runs from black to white, and nothing says how high those are")
-                .hint("add `height = [lowest, highest]`, in metres"))
-        }
     }
 }

@@ -1,35 +1,52 @@
 //! The ground: a heightmap becomes a grid of heights for each tier, and cells to draw.
 
 mod cells;
+mod decode;
+mod extent;
+mod gaps;
 mod heightmap;
 mod look;
+mod raw;
 mod settings;
 
+pub use extent::Extent;
 pub use heightmap::{Heights, grounds};
 pub use settings::Settings;
 
 use crate::TierBatches;
+use bake_build::values::Positive;
 use bake_build::{Error, Executor, Result, Sources, Stored};
 use bake_bundle::stream::Encoding;
 use bake_import::model::Material;
 use cells::BakeCells;
+use decode::HeightFile;
 use heightmap::ResampleHeights;
 
 /// The terrain's checked settings.
-pub struct TerrainPlan<'a> {
-    settings: &'a Settings,
+pub struct TerrainPlan {
+    /// With a `size`.
+    settings: Settings,
     heightmap: bake_build::SourceFile,
     /// By tier.
     resolutions: Vec<Option<u32>>,
     pub material: Material,
 }
 
-impl<'a> TerrainPlan<'a> {
-    pub(crate) fn new(sources: &Sources, settings: &'a Settings, tiers: &[String]) -> Result<Self> {
+impl TerrainPlan {
+    pub(crate) fn new(
+        sources: &Sources,
+        settings: &Settings,
+        extent: Extent,
+        tiers: &[String],
+    ) -> Result<Self> {
+        let settings = Settings {
+            size: Some(extent.size.to_array().map(|side| Positive(side.into()))),
+            ..settings.clone()
+        };
         let heightmap = sources.open(&settings.source.0).map_err(|error| error.key(&["source"]));
         let by_tier = settings.resolution.as_ref().map(|table| table.resolve(tiers)).transpose();
         let by_tier = by_tier.map_err(|error| error.key(&["resolution"]));
-        let look = Error::both(look::material(sources, settings), cells::check(settings));
+        let look = Error::both(look::material(sources, &settings), cells::check(&settings));
         let ((heightmap, by_tier), (material, ())) = Error::both(Error::both(heightmap, by_tier), look)?;
         let resolutions = (0..tiers.len()).map(|tier| by_tier.as_ref().map(|each| each[tier].0)).collect();
         Ok(Self { settings, heightmap, resolutions, material })
@@ -37,7 +54,7 @@ impl<'a> TerrainPlan<'a> {
 
     /// Whether its vertices have colours.
     pub fn is_painted(&self) -> bool {
-        look::is_painted(self.settings)
+        look::is_painted(&self.settings)
     }
 
     /// The heights of each tier, and what the artist should know.
@@ -45,13 +62,10 @@ impl<'a> TerrainPlan<'a> {
         &self,
         executor: &Executor,
         encoding: Encoding,
-    ) -> Result<(Vec<Stored<Heights>>, Option<String>)> {
+    ) -> Result<(Vec<Stored<Heights>>, Vec<String>)> {
         let action = ResampleHeights {
-            heightmap: self.heightmap.blob,
-            is_raw: heightmap::is_raw(&self.heightmap.path),
+            heightmap: HeightFile::new(&self.heightmap, &self.settings),
             size: self.settings.size(),
-            height: self.settings.height,
-            samples: self.settings.samples,
             resolution: self.resolutions.clone(),
             encoding,
         };

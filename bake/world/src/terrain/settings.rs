@@ -19,14 +19,16 @@ bounded!(
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
-    /// A heightmap: 8- or 16-bit PNG, TIFF, EXR or raw `.r16`. Its top left is the least X and Z.
+    /// A heightmap: GeoTIFF, PNG, TIFF, EXR, or raw `.r16` or `.r32`. Its top left is the least X and Z.
     pub source: SourcePath,
-    /// Metres along X and Z.
-    pub size: [Positive; 2],
-    /// The heights of black and of white, in metres. A floating-point heightmap in metres needs none.
+    /// Metres along X and Z. A GeoTIFF has its own.
+    pub size: Option<[Positive; 2]>,
+    /// The heights of black and of white, in metres. A heightmap in metres needs none.
     pub height: Option<[Finite; 2]>,
     /// The columns and rows of a raw heightmap that is not square.
     pub samples: Option<[Samples; 2]>,
+    /// How heights are stored, where the file does not say.
+    pub encoding: Option<HeightEncoding>,
     /// Squares along the longer side: one number, or a table by tier. The default is the heightmap's own,
     /// up to 512.
     pub resolution: Option<ByTier<Resolution>>,
@@ -49,6 +51,20 @@ pub struct Settings {
     pub licence: Option<String>,
 }
 
+/// A way to store heights.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum HeightEncoding {
+    /// Raw data with the low byte first. By default the byte order is told from the data.
+    LittleEndian,
+    /// Raw data with the high byte first.
+    BigEndian,
+    /// Metres in the colours of a picture, as Mapbox and MapTiler serve them.
+    TerrainRgb,
+    /// Metres in the colours of a picture, as Mapzen and AWS serve them.
+    Terrarium,
+}
+
 /// A colour for the ground where it is within both limits.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -67,7 +83,7 @@ pub struct TerrainColor {
 
 impl Settings {
     /// Metres along X and Z, as the bundle stores them.
-    pub fn size(&self) -> Vec2 {
-        self.size.map(|side| side.0 as f32).into()
+    pub(super) fn size(&self) -> Vec2 {
+        self.size.expect("the plan fills it in").map(|side| side.0 as f32).into()
     }
 }

@@ -1,0 +1,126 @@
+//! Splits a table into rows, and finds the one that names its columns.
+
+use bake_build::{Error, Result};
+use csv::StringRecord;
+
+pub const COLUMNS: [&str; 6] = ["variant", "x", "y", "z", "yaw", "scale"];
+/// What maps call `x` and `y`.
+const MAP_NAMES: [(&str, &str); 8] = [
+    ("easting", "x"),
+    ("east", "x"),
+    ("longitude", "x"),
+    ("lon", "x"),
+    ("northing", "y"),
+    ("north", "y"),
+    ("latitude", "y"),
+    ("lat", "y"),
+];
+/// Ignoring one of these for its name would leave every plant in the wrong pose.
+const SYNONYMS: [(&str, &str); 6] = [
+    ("rotation", "yaw"),
+    ("angle", "yaw"),
+    ("heading", "yaw"),
+    ("size", "scale"),
+    ("elevation", "y"),
+    ("elevation", "z"),
+];
+/// How many rows may stand above the header.
+const MAX_TITLE_ROWS: usize = 50;
+
+pub struct Header {
+    pub delimiter: u8,
+    /// In lower case, without units.
+    pub names: Vec<String>,
+    /// How many rows come before the first plant.
+    pub rows: usize,
+    /// Whether `x` and `y` had [`MAP_NAMES`].
+    pub has_map_names: bool,
+}
+
+impl Header {
+    pub fn find(text: &str) -> Result<Self> {
+        let named = b",;\t|".iter().find_map(|&delimiter| {
+            let mut rows = rows(text, delimiter).take(MAX_TITLE_ROWS).zip(1..);
+            rows.find_map(|(row, rows)| Some(Self { rows, ..Self::of(&row, delimiter)? }))
+        });
+        // Without a header, all six columns stand in their usual order.
+        let unnamed = || {
+            let delimiter = *b";\t,".iter().find(|&&delimiter| {
+                let is_plant = |row: StringRecord| row.len() == 6 && !row[1].contains(char::is_alphabetic);
+                rows(text, delimiter).next().is_some_and(is_plant)
+            })?;
+            Some(Self { delimiter, names: COLUMNS.map(String::from).into(), rows: 0, has_map_names: false })
+        };
+        named.or_else(unnamed).ok_or_else(|| {
+            Error::new("no row names the columns `variant`, `x` and `z`")
+                .hint("start the table with `variant,x,y,z,yaw,scale`")
+        })
+    }
+
+    pub fn of(row: &StringRecord, delimiter: u8) -> Option<Self> {
+        let names =
+            row.iter().map(|cell| clean(cell.trim_start_matches('#').split(['(', '[']).next().unwrap_or("")));
+        // Every row is tried, and nearly all end here.
+        names.clone().find(|name| name.eq_ignore_ascii_case("variant"))?;
+        let names = names.map(str::to_lowercase).collect();
+        let mut header = Self { delimiter, names, rows: 0, has_map_names: false };
+        header.has_map_names = !header.has("x");
+        for (name, column) in MAP_NAMES {
+            if let Some(index) = header.names.iter().position(|own| own == name)
+                && header.has_map_names
+                && !header.has(column)
+            {
+                header.names[index] = column.into();
+            }
+        }
+        (header.has("x") && (header.has("y") || header.has("z"))).then_some(header)
+    }
+
+    pub fn has(&self, column: &str) -> bool {
+        self.names.iter().any(|name| name == column)
+    }
+
+    /// Empty if the table or the row lacks the column.
+    pub fn cell<'a>(&self, row: &'a StringRecord, column: &str) -> &'a str {
+        self.names.iter().position(|name| name == column).and_then(|index| row.get(index)).map_or("", clean)
+    }
+
+    /// Names the columns that are not read, unless one of them seems meant to be.
+    pub fn note(&self) -> Result<Option<String>> {
+        let others: Vec<_> =
+            self.names.iter().filter(|name| !name.is_empty() && !COLUMNS.contains(&&***name)).collect();
+        for column in COLUMNS {
+            let is_slip = |other: &&&String| {
+                let is_typo = column.len() > 1 && strsim::damerau_levenshtein(other, column) <= 1;
+                is_typo || SYNONYMS.contains(&(other, column))
+            };
+            match (self.names.iter().filter(|name| *name == column).count(), others.iter().find(is_slip)) {
+                (0, Some(other)) => {
+                    return Err(Error::new(format!("there is no column `{other}`"))
+                        .hint(format!("did you mean `{column}`?")));
+                }
+                (2.., _) => {
+                    return Err(Error::new(format!("two columns are named `{column}`")).hint("remove one"));
+                }
+                _ => {}
+            }
+        }
+        let others: Vec<_> = others.iter().map(|name| format!("`{name}`")).collect();
+        Ok((!others.is_empty()).then(|| format!("these columns are not read: {}", others.join(", "))))
+    }
+}
+
+/// The rows that are neither empty nor a comment.
+pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(delimiter).has_headers(false).flexible(true);
+    // With text in memory and rows of any length, there is nothing left that can fail.
+    let rows = reader.from_reader(text.as_bytes()).into_records().flatten();
+    rows.filter(|row| row.iter().any(|cell| !clean(cell).is_empty()))
+        .filter(move |row| !row[0].starts_with('#') || Header::of(row, delimiter).is_some())
+}
+
+/// Quotes after a space are still there when the row has been split.
+pub fn clean(cell: &str) -> &str {
+    cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '"' | '\u{feff}' | '\u{200b}'))
+}
