@@ -66,6 +66,10 @@ fn a_geotiff_of_any_type_gives_its_own_size_and_metres() {
     ] {
         assert_is_slope(&terrain("dem.tif", file, ""), 0.002);
     }
+    terrain("dem.tif", grey(UTM, &slope(|metres| metres as u16)), "height = [0, 900]")
+        .run(&["land"])
+        .ok()
+        .says(&["seems to be in metres"]);
     let shades = grey(UTM, &slope(|metres| (50.0 * metres) as u16));
     terrain("dem.tif", &shades, "").run(&["land"]).fails(&["add `height"]);
     assert_is_slope(&terrain("dem.tif", shades, "height = [0, 1310.7]"), 0.002);
@@ -130,6 +134,28 @@ fn gaps_are_filled_from_their_surroundings() {
     terrain("dem.tif", grey([FLOAT], &slope(|m| m * 1000.0)), SIZE)
         .run(&["land"])
         .fails(&["dem.tif", "no height"]);
+}
+
+#[test]
+fn a_sparse_file_of_tiled_planes_is_read() {
+    // Three by three tiles for each of two bands. The middle one of the first is left out.
+    let samples = slope(|metres| metres as i16);
+    let sample =
+        |i: usize| samples[(i / 768 * 16 + i / 16 % 16).min(32) * 33 + (i / 256 % 3 * 16 + i % 16).min(32)];
+    let tiles: Vec<i16> = (0..9 * 256).map(sample).collect();
+    let offsets: Vec<u16> = (0..18).map(|tile| 8 + 512 * (tile % 9)).collect();
+    let lengths: Vec<u16> = (0..18).map(|tile| if tile == 4 { 0 } else { 512 }).collect();
+    let tiling = [
+        Shorts(284, &[2]),
+        Shorts(322, &[16]),
+        Shorts(323, &[16]),
+        Shorts(324, &offsets),
+        Shorts(325, &lengths),
+    ];
+    let tags = Vec::from_iter(tiling.into_iter().chain([SIGNED, Shorts(338, &[0]), Text(NO_DATA, "-1")]));
+    let project = terrain("dem.tif", tiff([33, 33, 2, 16], 1, &tags, cast_slice(&tiles)), SIZE);
+    project.run(&["land"]).ok().says(&["lacks 256 of"]);
+    assert_is_slope(&project, 0.5);
 }
 
 #[test]

@@ -54,6 +54,9 @@ fn a_colour_picture_cuts_out_by_its_own_alpha_and_never_by_its_brightness() {
     let project = card("map_Kd bark.png\nmap_d ./Bark.PNG");
     let texels = picture(&project, &material(&project, "m").pbr.base_color_texture);
     assert!(texels.pixels().all(|texel| texel[3] == 255));
+    let project = card("map_Kd bark.png");
+    project.edit("manifests/p.toml", "[pack.p]", "[pack.p]\nkeep_blend = true");
+    assert_eq!(material(&project, "m").alpha_mode, AlphaMode::Opaque);
 }
 
 #[test]

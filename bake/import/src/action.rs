@@ -151,7 +151,7 @@ fn read(
         _ if bytes.starts_with(b"BLENDER") || extension == "blend" => {
             Err(Error::new("bake does not read .blend files").hint(export))
         }
-        _ if fbx::is_fbx(&bytes) || extension == "fbx" => fbx::read(context, file, &bytes, settings.freeze),
+        _ if fbx::is_fbx(&bytes) || extension == "fbx" => fbx::read(context, file, &bytes, settings),
         "obj" => obj::read(context, file, &bytes, settings),
         _ => gltf::read(context, file, &bytes, settings.freeze),
     }

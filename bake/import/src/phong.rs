@@ -50,6 +50,7 @@ pub fn linear(channel: f32) -> f32 {
 pub fn convert(
     context: &Context,
     materials: Vec<PhongMaterial>,
+    keep_blend: bool,
     scene: &mut SourceScene,
 ) -> Vec<SourceMaterial> {
     let mut left_out = BTreeMap::<_, BTreeSet<_>>::new();
@@ -58,7 +59,7 @@ pub fn convert(
         for &kind in &material.other_maps {
             left_out.entry(kind).or_default().insert(material.name.clone());
         }
-        material.draft(context)
+        material.draft(context, keep_blend)
     };
     let drafts: Vec<_> = materials.into_iter().map(convert).collect();
     for (kind, names) in left_out {
@@ -117,7 +118,7 @@ impl PhongMaterial {
         }
     }
 
-    fn draft(self, context: &Context) -> SourceMaterial {
+    fn draft(self, context: &Context, keep_blend: bool) -> SourceMaterial {
         let mut draft = SourceMaterial::named(&self.name);
         // Beside a picture, exporters write the value that the picture replaced: grey, or even black.
         let [r, g, b] = self.color.filter(|_| self.color_map.is_none()).unwrap_or([1.0; 3]);
@@ -128,8 +129,10 @@ impl PhongMaterial {
         material.pbr.metallic_factor = self.metallic.or(Some(0.0));
         material.pbr.roughness_factor = self.roughness.filter(|_| self.roughness_map.is_none());
         material.emissive_factor = self.emission;
-        // Neither format says whether a colour picture's alpha counts, so `settle` looks at it.
-        if alpha < 1.0 || self.color_map.is_some() || self.opacity_map.is_some() {
+        // Neither format says whether a colour picture's alpha counts, so `settle` looks at it, unless told not to.
+        let may_have_alpha =
+            self.color_map.as_ref().is_some_and(|map| !(keep_blend && map.is_solid(context)));
+        if alpha < 1.0 || may_have_alpha || self.opacity_map.is_some() {
             material.alpha_mode = AlphaMode::Blend;
         }
         // Nor do they have a word for sides, and what has an opacity map is a card.
@@ -173,10 +176,18 @@ impl TextureMap {
             .is_some_and(|file| bake_texture::has_unmarked_channel(&file))
     }
 
+    /// A picture that cannot be read is reported later, if it is used.
+    fn decode(&self, context: &Context) -> Option<bake_texture::RgbaImage> {
+        self.image.as_ref().ok()?.pixels.decode(context).ok()
+    }
+
+    fn is_solid(&self, context: &Context) -> bool {
+        self.decode(context).is_some_and(|pixels| pixels.pixels().all(|texel| texel[3] == 255))
+    }
+
     /// Normals point out of the surface on average. Heights are grey, or are the colour picture once more.
     fn is_no_normal_map(&self, context: &Context) -> bool {
-        let pixels = self.image.as_ref().ok().and_then(|image| image.pixels.decode(context).ok());
-        pixels.is_some_and(|pixels| {
+        self.decode(context).is_some_and(|pixels| {
             let sum = |channel| pixels.pixels().map(|texel| u64::from(texel[channel])).sum::<u64>();
             let [red, green, blue] = [0, 1, 2].map(sum);
             8 * blue <= 9 * red.max(green)

@@ -6,7 +6,7 @@ pub enum Tag<'a> {
     Text(u16, &'a str),
 }
 
-/// One strip of `samples`, which are `bits` wide. `meaning` is the photometric interpretation.
+/// `samples` are `bits` wide and begin at byte 8, as one strip unless `tags` list tiles. `meaning` is the photometric interpretation.
 pub fn tiff([width, height, bands, bits]: [u16; 4], meaning: u16, tags: &[Tag], samples: &[u8]) -> Vec<u8> {
     let entry = |tag: &Tag| match *tag {
         Tag::Shorts(id, values) => (id, 3u16, values.len(), bytemuck::cast_slice(values).to_vec()),
@@ -18,6 +18,8 @@ pub fn tiff([width, height, bands, bits]: [u16; 4], meaning: u16, tags: &[Tag], 
         [(256, width), (257, height), (258, bits), (262, meaning), (273, 8), (277, bands), (279, length)];
     let plain = plain.map(|(id, value)| entry(&Tag::Shorts(id, &[value])));
     let mut entries: Vec<_> = tags.iter().map(entry).chain(plain).collect();
+    let is_tiled = entries.iter().any(|entry| entry.0 == 324);
+    entries.retain(|entry| !(is_tiled && matches!(entry.0, 273 | 279)));
     entries.sort();
 
     let (mut file, mut directory) =

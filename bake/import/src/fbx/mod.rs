@@ -7,7 +7,7 @@ mod nodes;
 
 use crate::materials::SourceMaterial;
 use crate::scene::SourceScene;
-use crate::{limits, phong};
+use crate::{ImportSettings, limits, phong};
 use bake_build::{Context, Error, Result, SourceFile};
 use bytes::Bytes;
 use glam::{DAffine3, DVec3};
@@ -22,20 +22,20 @@ pub fn read(
     context: &Context,
     file: &SourceFile,
     bytes: &Bytes,
-    freeze: bool,
+    settings: &ImportSettings,
 ) -> Result<(SourceScene, Vec<SourceMaterial>)> {
     let fbx = load(bytes)?;
     let mut scene = SourceScene::of_file(file);
     scene.notes.extend(left_out(&fbx));
     let mut tree = nodes::flatten(&fbx, &mut scene.notes)?;
-    if !freeze {
+    if !settings.freeze {
         motion::refuse(&fbx, &tree)?;
     }
     scene.meshes = meshes::read(&mut tree, bytes.len(), &mut scene.notes)?;
     let used = scene.renumber_materials();
     let materials = materials::read(context, (file, bytes), &fbx, &tree, &used);
     scene.nodes = tree.nodes;
-    let drafts = phong::convert(context, materials, &mut scene);
+    let drafts = phong::convert(context, materials, settings.keep_blend, &mut scene);
     Ok((scene, drafts))
 }
 

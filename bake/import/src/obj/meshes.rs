@@ -47,7 +47,9 @@ pub fn primitive(obj: &Obj, part: &Part, notes: &mut BTreeSet<String>) -> Result
     }
     if !obj.colors.is_empty() {
         let colors = || vertices.iter().map(|vertex| obj.colors[vertex[0]]);
-        let width = if colors().any(|color| color.w < 1.0) { 4 } else { 3 };
+        // An alpha of 0 throughout is padding.
+        let has_alpha = colors().any(|color| color.w < 1.0) && colors().any(|color| color.w > 0.0);
+        let width = if has_alpha { 4 } else { 3 };
         let linear = colors().map(|color| color.truncate().map(phong::linear).extend(color.w).to_array());
         add("COLOR_0", width, linear.flat_map(|color| color.into_iter().take(width)).collect());
     }

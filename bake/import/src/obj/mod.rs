@@ -47,7 +47,7 @@ pub fn read(
     }
     let used: Vec<_> = scene.renumber_materials().into_iter().map(|index| obj.materials[index]).collect();
     let materials = mtl::read(context, &file.path, &obj.libraries, &used, &mut scene.notes)?;
-    let drafts = phong::convert(context, materials, &mut scene);
+    let drafts = phong::convert(context, materials, settings.keep_blend, &mut scene);
     Ok((scene, drafts))
 }
 

@@ -81,13 +81,17 @@ fn of_image(image: &DynamicImage, source: HeightSource) -> Result<HeightPicture,
 
 fn of_tiff(bytes: &[u8], source: HeightSource) -> Result<HeightPicture, Error> {
     let (raster, tags) = (Raster::read(bytes)?, GeoTags::read(bytes)?);
-    let (header, white) = (&raster.header, raster.white());
+    let (header, white) = (&raster.header, raster.header.white);
     if matches!(header.colors, Colors::Palette | Colors::Cmyk) {
         return of_image(&raster.picture(Kind::Data).into_rgba8().into(), source);
     }
+    let absent = tags.no_data.unwrap_or(0.0);
     let plane = |band: usize| {
         let mut plane = vec![0.0; (header.size.0 * header.size.1) as usize];
-        plane.chunks_mut(header.size.0 as usize).enumerate().for_each(|(y, row)| raster.row(band, y, row));
+        plane
+            .chunks_mut(header.size.0 as usize)
+            .enumerate()
+            .for_each(|(y, row)| raster.row(band, y, absent, row));
         plane
     };
     let count = if header.colors == Colors::Rgb { 3 } else { 1 } + usize::from(header.extra.is_some());
@@ -101,7 +105,7 @@ fn of_tiff(bytes: &[u8], source: HeightSource) -> Result<HeightPicture, Error> {
             .for_each(|value| *value = f32::NAN);
         let is_scaled = (tags.scale, tags.offset) != (1.0, 0.0);
         map.unit = match white {
-            _ if is_scaled || raster.is_signed() => HeightUnit::Metres,
+            _ if is_scaled || header.is_signed => HeightUnit::Metres,
             None => HeightUnit::Float { may_be_metres: tags.is_map },
             // A GIS also exports shades, for game engines. Those fill their whole range.
             Some(white) => {

@@ -59,6 +59,11 @@ impl HeightFile {
                 .key(&["samples"]));
         }
         if let HeightUnit::Shades { white, may_be_metres } = unit {
+            if may_be_metres && self.height.is_some() {
+                notes.push(
+                    "the heightmap seems to be in metres, and `height` flattens it: remove that key".into(),
+                );
+            }
             match may_be_metres && self.height.is_none() {
                 true => unit = HeightUnit::Metres,
                 false => values.iter_mut().for_each(|value| *value /= white),
