@@ -35,6 +35,7 @@ fn tiff_may_be_grey_with_alpha_inverted_a_palette_or_turned() {
         [2, 4, 6, 255, 1, 3, 5, 255]
     );
     assert_eq!(texels(&tiff([2, 1, 3, 8], 2, &[], &[1, 2, 3, 4, 5, 6])), [1, 2, 3, 255, 4, 5, 6, 255]);
+    assert!(decode(&tiff([8, 2, 1, 1], 1, &[Shorts(339, &[2])], &[0; 2])).is_err(), "one bit has no sign");
     let turned = tiff([2, 1, 1, 8], 1, &[Shorts(274, &[8])], &[1, 2]);
     assert_eq!((dimensions(&turned).unwrap(), texels(&turned)), ((1, 2), vec![2, 2, 2, 255, 1, 1, 1, 255]));
 }

@@ -65,6 +65,7 @@ fn a_table_that_is_wrong_or_ambiguous_names_the_line_and_the_cause() {
         ("variant;x;z\nOak;1.234;0,5", "`1.234` could be thousands or decimals"),
         ("variant,x,z,scael\nOak,1,2,3", "did you mean `scale`?"),
         ("variant,x,z,rotation\nOak,1,2,3", "did you mean `yaw`?"),
+        ("x,z,variant\n#VALUE!,2,Oak", "`#VALUE!` is not a number"),
         ("variant,x,z,X\nOak,1,2,3", "two columns"),
         ("plant,east,north\nOak,1,2", "no row names the columns"),
     ] {

@@ -27,7 +27,7 @@ fn project() -> Project {
         .collect();
     project
         .write("ArtSource/reed.glb", moving.glb())
-        .write("ArtSource/survey.csv", "variant,x,y,z\nBoulder,14,9,12")
+        .write("ArtSource/survey.csv", "variant,x,y,z\nrocks/Boulder,14,9,12")
         .write("ArtSource/height.r16", bytemuck::cast_slice(&heights));
     for (path, _) in project.hashes("ArtSource") {
         project.write(&format!("ArtSource/{}", other(&path)), edited(&project, &format!("ArtSource/{path}")));

@@ -32,14 +32,20 @@ pub fn file(context: &Context, from: &str, written: &str) -> Result<String> {
 pub fn picture(context: &Context, from: &str, written: &str) -> Result<String> {
     let written = written.trim_matches('"').replace('\\', "/");
     let (name, stem) = (file_name(&written), paths::stem(&written));
-    let folders = folders(paths::stem(from), paths::folder(&written));
-    let anywhere = |name: &str| {
+    // The lock lists every place that was tried in vain, so the likeliest come first.
+    let own = (!paths::is_absolute(&written)).then(|| paths::folder(&written));
+    let likely: Vec<String> =
+        own.into_iter().chain(["", "textures/", "../textures/"]).map(String::from).collect();
+    let search = |folders: &[String], name: &str| {
         folders.iter().find_map(|folder| context.find_beside(from, &format!("{folder}{name}")).ok())
     };
-    let converted = || EXTENSIONS.iter().find_map(|extension| anywhere(&format!("{stem}.{extension}")));
+    let others = other_folders(paths::stem(from), &written);
+    let named = || search(&likely, name).or_else(|| search(&others, name));
+    let converted =
+        |folders| EXTENSIONS.iter().find_map(|extension| search(folders, &format!("{stem}.{extension}")));
     let found = match UNREADABLE.contains(&&*name[stem.len()..].trim_start_matches('.').to_lowercase()) {
-        true => converted().or_else(|| anywhere(name)),
-        false => anywhere(name).or_else(converted),
+        true => converted(&likely).or_else(|| converted(&others)).or_else(named),
+        false => named().or_else(|| converted(&likely)),
     };
     found.ok_or_else(|| {
         Error::new(format!("its picture `{name}` is neither beside it nor in a folder of textures")).hint(
@@ -55,17 +61,13 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
-/// Each with its final slash. The likeliest come first, because the lock lists every place that was tried in vain.
-fn folders(model: &str, written: &str) -> Vec<String> {
-    let mut folders = Vec::from_iter((!paths::is_absolute(written)).then(|| written.to_owned()));
-    folders.extend(["", "textures/", "../textures/"].map(String::from));
+/// Each with its final slash.
+fn other_folders(model: &str, written: &str) -> Vec<String> {
     let last =
         written.rsplit('/').nth(1).filter(|last| !matches!(*last, "" | "." | "..") && !last.contains(':'));
     // SketchUp exports into a folder of the model's name, and FBX tools unpack into one.
     let own = last.into_iter().chain([model]).flat_map(|own| [format!("{own}/"), format!("textures/{own}/")]);
     let near: Vec<_> = own.chain([format!("{model}.fbm/")]).chain(FOLDERS.map(String::from)).collect();
-    for up in ["", "../", "../../"] {
-        folders.extend(near.iter().map(|folder| format!("{up}{folder}")));
-    }
-    folders
+    let above = near.iter().map(|folder| format!("../{folder}"));
+    near.iter().cloned().chain(above).chain(["../../textures/".into()]).collect()
 }

@@ -99,10 +99,9 @@ fn of_tiff(bytes: &[u8], source: HeightSource) -> Result<HeightPicture, Error> {
     let mut map =
         Planes { size: header.size, count, white, alpha_marks_gaps, plane: &plane }.heights(source)?;
     if map.unit != HeightUnit::Metres {
-        map.values
-            .iter_mut()
-            .filter(|value| Some(**value) == tags.no_data)
-            .for_each(|value| *value = f32::NAN);
+        if let Some(no_data) = tags.no_data {
+            map.values.iter_mut().filter(|value| **value == no_data).for_each(|value| *value = f32::NAN);
+        }
         let is_scaled = (tags.scale, tags.offset) != (1.0, 0.0);
         map.unit = match white {
             _ if is_scaled || header.is_signed => HeightUnit::Metres,
@@ -110,8 +109,8 @@ fn of_tiff(bytes: &[u8], source: HeightSource) -> Result<HeightPicture, Error> {
             // A GIS also exports shades, for game engines. Those fill their whole range.
             Some(white) => {
                 let fits_earth =
-                    white > HIGHEST_PEAK && !map.values.iter().any(|&v| v > HIGHEST_PEAK && v < white);
-                HeightUnit::Shades { white, may_be_metres: tags.is_map && fits_earth }
+                    || white > HIGHEST_PEAK && !map.values.iter().any(|&v| v > HIGHEST_PEAK && v < white);
+                HeightUnit::Shades { white, may_be_metres: tags.is_map && fits_earth() }
             }
         };
         if is_scaled {

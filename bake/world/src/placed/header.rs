@@ -117,7 +117,15 @@ pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     // With text in memory and rows of any length, there is nothing left that can fail.
     let rows = reader.from_reader(text.as_bytes()).into_records().flatten();
     rows.filter(|row| row.iter().any(|cell| !clean(cell).is_empty()))
-        .filter(move |row| !row[0].starts_with('#') || Header::of(row, delimiter).is_some())
+        .filter(move |row| !is_comment(&row[0]) || Header::of(row, delimiter).is_some())
+}
+
+/// A spreadsheet's `#N/A` or `#VALUE!` is a plant that went wrong, and no comment.
+fn is_comment(first_cell: &str) -> bool {
+    first_cell.strip_prefix('#').is_some_and(|text| {
+        let is_error = text.ends_with(['!', '?']) && !text.contains(|c: char| c.is_lowercase() || c == ' ');
+        !is_error && !matches!(text, "N/A" | "NV")
+    })
 }
 
 /// Quotes after a space are still there when the row has been split.

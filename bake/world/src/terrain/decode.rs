@@ -129,9 +129,12 @@ impl HeightFile {
 /// Makes NaN of each sample that stands for no data, and counts those.
 fn mark_gaps(values: &mut [f32], width: u32) -> Result<usize> {
     let (mut gaps, mut markers) = (0, Vec::new());
-    for (index, value) in
-        (0..).zip(&mut *values).filter(|(_, v)| v.is_nan() || v.abs() > MAX_HEIGHT || **v == NO_DATA)
-    {
+    let is_height = |value: f32| (value.abs() <= MAX_HEIGHT) & (value != NO_DATA);
+    // Without an early exit, so that the usual case vectorises.
+    if values.iter().fold(true, |all, &value| all & is_height(value)) {
+        return Ok(0);
+    }
+    for (index, value) in (0..).zip(&mut *values).filter(|(_, value)| !is_height(**value)) {
         if !value.is_nan() && !markers.contains(value) {
             markers.push(*value);
         }

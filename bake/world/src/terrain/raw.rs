@@ -50,35 +50,39 @@ impl RawFormat {
                 .hint("set `samples = [columns, rows]` in `[terrain]`"));
         };
         let (values, unit) = if width == 2 {
-            let read = [u16::from_le_bytes, u16::from_be_bytes].map(|read| move |pair| f32::from(read(pair)));
+            let read = |pair| f32::from(u16::from_le_bytes(pair));
             (
                 ordered(bytes, read, is_big_endian, roughness),
                 HeightUnit::Shades { white: 65535.0, may_be_metres: false },
             )
         } else {
-            let read = [f32::from_le_bytes, f32::from_be_bytes];
+            let read = f32::from_le_bytes;
             (ordered(bytes, read, is_big_endian, oddities), HeightUnit::Float { may_be_metres: false })
         };
         Ok(HeightPicture { width: shape.x, height: shape.y, values, unit, is_red_alone: false })
     }
 }
 
-/// `read` is little-endian, then big-endian. `noise` is high for samples in the wrong order.
+/// `read` is little-endian. `noise` is high for samples in the wrong order.
 fn ordered<const N: usize>(
     bytes: &[u8],
-    read: [impl Fn([u8; N]) -> f32; 2],
+    read: impl Fn([u8; N]) -> f32,
     is_big_endian: Option<bool>,
     noise: fn(&[f32]) -> f64,
 ) -> Vec<f32> {
     let samples = bytes.as_chunks::<N>().0;
+    let read_reversed = |sample: [u8; N]| read(std::array::from_fn(|byte| sample[N - 1 - byte]));
     let is_big_endian = is_big_endian.unwrap_or_else(|| {
         // Runs from all over a large map tell as much as the whole.
         let some = || samples.chunks(1024).step_by(1 + samples.len() / (1 << 18)).flatten();
-        let [little, big] =
-            read.each_ref().map(|read| noise(&some().map(|&sample| read(sample)).collect::<Vec<_>>()));
+        let little = noise(&Vec::from_iter(some().map(|&sample| read(sample))));
+        let big = noise(&Vec::from_iter(some().map(|&sample| read_reversed(sample))));
         samples.len() >= ENOUGH && 1.5 * big < little
     });
-    samples.iter().map(|&sample| read[usize::from(is_big_endian)](sample)).collect()
+    match is_big_endian {
+        true => samples.iter().map(|&sample| read_reversed(sample)).collect(),
+        false => samples.iter().map(|&sample| read(sample)).collect(),
+    }
 }
 
 /// How much neighbours differ, as a share of how much all samples do.

@@ -86,7 +86,7 @@ impl Header {
             Some(_) => Some(Extra::Unmarked),
         };
         let [is_signed, is_float] = [2, 3].map(|format| first(Tag::SampleFormat) == Some(format));
-        if !bits.is_power_of_two() || bits > 64 || is_float && bits < 16 {
+        if !bits.is_power_of_two() || bits > 64 || is_float && bits < 16 || is_signed && bits < 8 {
             return Err(unsupported(format!("its samples have {bits} bits")));
         } else if bands < needed || colors == Colors::Palette && (bits > 16 || palette.len() != 3 << bits) {
             return Err(damaged("it lacks some of its colours"));

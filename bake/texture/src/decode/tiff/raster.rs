@@ -92,20 +92,25 @@ impl Raster {
     }
 
     pub fn picture(&self, kind: Kind) -> DynamicImage {
-        let Header { size: (width, height), chunk_size, colors, bands, bits, is_planar, .. } = self.header;
+        let Header { size: (width, height), chunk_size, colors, bands, is_planar, .. } = self.header;
         let extra = self.header.extra.filter(|&extra| extra != Extra::Unmarked || kind == Kind::Data);
         let is_as_wanted = matches!(
             (colors, bands, extra),
             (Colors::Grey, 1, None) | (Colors::Rgb, 3, None) | (Colors::Rgb, 4, Some(Extra::Alpha))
         );
-        let is_as_wanted = is_as_wanted && bits == 8 && !is_planar && chunk_size[0] == width as usize;
+        let is_as_wanted = is_as_wanted && !is_planar && chunk_size[0] == width as usize;
         let mut image: DynamicImage = match self.header.white {
-            Some(255.0) if is_as_wanted => {
+            Some(255.0 | 65535.0) if is_as_wanted => {
                 let mut image = RgbaImage::new(width, height);
                 let strips = image.as_chunks_mut::<4>().0.chunks_mut(chunk_size[0] * chunk_size[1]);
                 for (strip, chunk) in strips.zip(&self.chunks) {
-                    if let Some(DecodingResult::U8(samples)) = chunk {
-                        bands::expand(samples, strip);
+                    match chunk {
+                        Some(DecodingResult::U8(samples)) => bands::expand(samples, strip),
+                        Some(DecodingResult::U16(deep)) => {
+                            let rounded = deep.iter().map(|&sample| ((u32::from(sample) + 128) / 257) as u8);
+                            bands::expand(&Vec::from_iter(rounded), strip)
+                        }
+                        _ => {}
                     }
                 }
                 image.into()
