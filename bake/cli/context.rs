@@ -5,7 +5,7 @@ use crate::terminal;
 use bake_build::{Error, Result, did_you_mean};
 use bake_bundle::Bundle;
 use bake_bundle::index::INDEX_FILE;
-use bake_pipeline::project::{Job, Project};
+use bake_pipeline::project::{Job, Project, bundle_name};
 use std::path::{Path, PathBuf};
 
 pub struct Context {
@@ -37,14 +37,14 @@ impl Context {
         let (out, path) = (&self.project.out, self.project.current.join(name));
         let of_file = path.is_file().then(|| match path.ends_with(INDEX_FILE) {
             true => path.parent().map(PathBuf::from),
-            false => path.file_stem().map(|stem| out.join(stem)),
+            false => bundle_name(&path).map(|name| out.join(name)),
         });
         let mut candidates = [out.join(name), path].into_iter().chain(of_file.clone().flatten());
         candidates.find(|folder| folder.join(INDEX_FILE).exists()).ok_or_else(|| {
             let names = self.project.names();
             let hint = match of_file.is_some() || names.is_empty() || names.iter().any(|known| known == name)
             {
-                true => format!("run `{}` first", args::build_command(name)),
+                true => Some(format!("run `{}` first", args::build_command(name))),
                 false => did_you_mean(name, names.iter().map(String::as_str)),
             };
             Error::new(format!("there is no bundle `{name}` in {}", self.show(out))).hint(hint)

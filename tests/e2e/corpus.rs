@@ -110,3 +110,17 @@ fn every_picture_bakes_as_a_texture() {
     );
     assert_valid_gltf([project.path("out/p")]);
 }
+
+#[test]
+#[ignore = "needs ../shared/art"]
+fn labelled_files_have_the_variants_that_their_labels_count() {
+    let (project, labels) = (Project::new(), std::fs::read_to_string(shared_art("labels.tsv")).unwrap());
+    let miscount = |row: &str| {
+        let (file, label) = row.split_once('\t')?;
+        let overview = project.run(&["inspect", shared_art(file).to_str()?, "--json"]).ok().json();
+        let count = overview["variants"].as_object().unwrap().len();
+        (!label.starts_with(&format!("{count}\t"))).then(|| format!("{file} has {count}"))
+    };
+    assert!(labels.lines().count() > 30);
+    assert_eq!(labels.lines().skip(1).filter_map(miscount).collect::<Vec<_>>(), [""; 0]);
+}

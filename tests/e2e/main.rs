@@ -19,6 +19,7 @@ mod limits;
 mod lods;
 mod materials;
 mod placed;
+mod plants;
 mod scatter;
 mod sizes;
 mod stale;

@@ -252,7 +252,7 @@ fn an_edit_redoes_its_layer_and_those_that_depend_on_it() {
 fn every_mistake_in_the_layers_is_reported_at_once() {
     let tables = "[layer.a]\nvariants = ['trees/Oka']\ncount = { high = 2, low = 1 }\nradius = 9\nkeep_clear = { b = 1 }
         [layer.b]\nvariants = ['rocks/*']\ncount = { high = 2 }\nkeep_near = { a = 1, cc = 1 }\nexclude = [{ width = 1 }]
-        [layer.c]\nvariants = ['rocks/*']\ncount = 1\nweights = { Pebble = 2 }\nthinning = [9, 3]\nslope = 30
+        [layer.c]\nvariants = ['rocks/*']\ncount = 1\nweights = { Peble = 2 }\nthinning = [9, 3]\nslope = 30
         [layer.d]\ntable = 'none.csv'\nspacing = 1
         [layer.e]\nvariants = ['rocks/*']\ncount = 1\nradius = 1\nbillboards = true";
     land::manifest(&land::project(), tables).run(&["land"]).fails(&[

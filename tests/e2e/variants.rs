@@ -9,18 +9,18 @@ use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Value, json};
 use std::sync::Arc;
 
-const BARK: usize = 0;
-const LEAVES: usize = 1;
-const STONE: usize = 2;
+pub const BARK: usize = 0;
+pub const LEAVES: usize = 1;
+pub const STONE: usize = 2;
 
 /// A material, and the radius, bottom and top of a box of it.
-type Block = (usize, [f32; 3]);
-const TRUNK: Block = (BARK, [0.2, 0.0, 4.0]);
-const CROWN: Block = (LEAVES, [2.0, 2.5, 6.0]);
-const SKIRT: Block = (LEAVES, [2.0, 0.0, 5.0]);
-const ROCK: Block = (STONE, [1.0, -0.4, 1.0]);
+pub type Block = (usize, [f32; 3]);
+pub const TRUNK: Block = (BARK, [0.2, 0.0, 4.0]);
+pub const CROWN: Block = (LEAVES, [2.0, 2.5, 6.0]);
+pub const SKIRT: Block = (LEAVES, [2.0, 0.0, 5.0]);
+pub const ROCK: Block = (STONE, [1.0, -0.4, 1.0]);
 
-fn empty() -> Gltf {
+pub fn empty() -> Gltf {
     let mut gltf = Gltf::new();
     gltf.json["materials"] =
         json!([{ "name": "Brown" }, { "name": "Green", "alphaMode": "MASK" }, { "name": "Grey" }]);
@@ -28,7 +28,7 @@ fn empty() -> Gltf {
 }
 
 /// A node with a mesh of its own, whose vertices are moved by `shift` along X.
-fn shifted(gltf: &mut Gltf, name: &str, blocks: &[Block], shift: f32) -> Value {
+pub fn shifted(gltf: &mut Gltf, name: &str, blocks: &[Block], shift: f32) -> Value {
     let block = |&(material, [radius, bottom, top]): &Block| {
         let quads = pillar(radius, top - bottom).map(|quad| quad.map(|[x, y, z]| [x + shift, y + bottom, z]));
         gltf.quads(&quads, material)
@@ -37,17 +37,17 @@ fn shifted(gltf: &mut Gltf, name: &str, blocks: &[Block], shift: f32) -> Value {
     json!({ "name": name, "mesh": gltf.push("meshes", json!({ "primitives": primitives })) })
 }
 
-fn with(mut node: Value, key: &str, value: Value) -> Value {
+pub fn with(mut node: Value, key: &str, value: Value) -> Value {
     node[key] = value;
     node
 }
 
-fn group(gltf: &mut Gltf, name: &str, children: impl IntoIterator<Item = Value>) -> Value {
+pub fn group(gltf: &mut Gltf, name: &str, children: impl IntoIterator<Item = Value>) -> Value {
     json!({ "name": name, "children": children.into_iter().map(|child| gltf.push("nodes", child)).collect::<Vec<_>>() })
 }
 
 /// A file of root nodes: name, blocks and position.
-fn flat(nodes: &[(&str, &[Block], [f64; 3])]) -> Gltf {
+pub fn flat(nodes: &[(&str, &[Block], [f64; 3])]) -> Gltf {
     let mut gltf = empty();
     for (name, blocks, position) in nodes {
         let node = with(shifted(&mut gltf, name, blocks, 0.0), "translation", json!(position));
@@ -57,13 +57,13 @@ fn flat(nodes: &[(&str, &[Block], [f64; 3])]) -> Gltf {
 }
 
 /// With its meshes and placements out of the store.
-struct Variant {
-    name: String,
-    lods: Vec<Arc<Mesh>>,
-    placements: Vec<DAffine3>,
+pub struct Variant {
+    pub name: String,
+    pub lods: Vec<Arc<Mesh>>,
+    pub placements: Vec<DAffine3>,
 }
 
-fn import_files(files: &[(&str, Gltf)]) -> Vec<Variant> {
+pub fn import_files(files: &[(&str, Gltf)]) -> Vec<Variant> {
     let project = Project::new();
     files.iter().for_each(|(name, gltf)| _ = project.write(&format!("{name}.glb"), gltf.glb()));
     let (root, source) = (project.path(""), Paths(vec!["*.glb".into()]));
@@ -78,12 +78,12 @@ fn import_files(files: &[(&str, Gltf)]) -> Vec<Variant> {
     bake_import::pack(&executor, "p", &settings).unwrap().variants.into_iter().map(load).collect()
 }
 
-fn import(gltf: Gltf) -> Vec<Variant> {
+pub fn import(gltf: Gltf) -> Vec<Variant> {
     import_files(&[("file", gltf)])
 }
 
 /// `Oak 2+1 x3` for a variant with two blocks, a LOD of one, and three placements.
-fn summary(variants: &[Variant]) -> String {
+pub fn summary(variants: &[Variant]) -> String {
     let one = |variant: &Variant| {
         let blocks: Vec<_> = variant.lods.iter().map(|mesh| (mesh.triangles() / 8).to_string()).collect();
         format!("{} {} x{}", variant.name, blocks.join("+"), variant.placements.len())
@@ -91,7 +91,7 @@ fn summary(variants: &[Variant]) -> String {
     variants.iter().map(one).collect::<Vec<_>>().join(", ")
 }
 
-const HERE: [f64; 3] = [0.0; 3];
+pub const HERE: [f64; 3] = [0.0; 3];
 
 #[test]
 fn siblings_that_make_one_tree_are_one_variant() {

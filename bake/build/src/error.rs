@@ -55,8 +55,8 @@ impl Error {
     }
 
     /// Says how to fix it, unless something nearer the cause already has.
-    pub fn hint(self, hint: impl Into<String>) -> Self {
-        let hint = hint.into();
+    pub fn hint(self, hint: impl Hint) -> Self {
+        let Some(hint) = hint.text() else { return self };
         self.each(|fault| _ = fault.hint.get_or_insert_with(|| hint.clone()))
     }
 
@@ -135,26 +135,25 @@ impl Display for Error {
 
 impl std::error::Error for Error {}
 
-/// A hint that names the valid name nearest to a wrong one.
-pub fn did_you_mean<'a>(wrong: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
-    let wrong = wrong.to_lowercase();
-    let distance = |name: &&str| {
-        let name = name.to_lowercase();
-        (1000.0 * (2.0 - strsim::jaro_winkler(&wrong, &name) - strsim::normalized_levenshtein(&wrong, &name)))
-            as u32
-    };
-    // Among thousands, only those that begin most alike are worth the full comparison.
-    const MOST: usize = 256;
-    let mut valid: Vec<_> = valid.into_iter().collect();
-    if valid.len() > MOST {
-        let shared = |name: &str| {
-            name.bytes().zip(wrong.bytes()).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count()
-        };
-        valid.select_nth_unstable_by_key(MOST, |name| std::cmp::Reverse(shared(name)));
-        valid.truncate(MOST);
+/// Text for [`Error::hint`], or `None` where there is nothing sure to say.
+pub trait Hint {
+    fn text(self) -> Option<String>;
+}
+
+impl Hint for Option<String> {
+    fn text(self) -> Option<String> {
+        self
     }
-    match valid.into_iter().min_by_key(distance) {
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None => "there are none to choose from".into(),
+}
+
+impl Hint for String {
+    fn text(self) -> Option<String> {
+        Some(self)
+    }
+}
+
+impl<T: AsRef<str> + ?Sized> Hint for &T {
+    fn text(self) -> Option<String> {
+        Some(self.as_ref().into())
     }
 }

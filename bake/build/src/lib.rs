@@ -8,6 +8,7 @@ pub mod cache;
 pub mod check;
 mod error;
 pub mod files;
+pub mod hints;
 pub mod history;
 pub mod lock;
 pub mod parallel;
@@ -20,6 +21,7 @@ pub mod text;
 pub mod values;
 
 pub use action::{Action, Caching, Context, Executor, Input, Memo, Record};
-pub use error::{Error, Fault, Location, Result, did_you_mean};
+pub use error::{Error, Fault, Hint, Location, Result};
+pub use hints::did_you_mean;
 pub use sources::{SourceFile, Sources};
 pub use store::{Blob, Stored, hash_value, pod};

@@ -3,7 +3,7 @@
 use crate::merge::{self, Merger};
 use crate::model::{self, Pack};
 use crate::scene::{SceneNode, SourceScene};
-use crate::{ImportSettings, chains, gltf, materials, obj, plants, privacy, shapes};
+use crate::{ImportSettings, chains, gltf, materials, names, obj, plants, privacy, shapes, units};
 use bake_build::{
     Action, Caching, Context, Error, Executor, Result, SourceFile, Sources, did_you_mean, parallel,
 };
@@ -15,6 +15,8 @@ use std::sync::Arc;
 #[derive(Serialize, Deserialize)]
 struct Import {
     models: Vec<SourceFile>,
+    /// For each model, what it is called if its own name says nothing.
+    titles: Vec<Option<String>>,
     /// With the paths under which its pictures were found.
     settings: ImportSettings,
 }
@@ -27,9 +29,18 @@ pub fn pack(executor: &Executor, name: &str, settings: &ImportSettings) -> Resul
     let paths: Vec<_> = found.iter().flatten().filter(|&path| seen.insert(path)).collect();
     let models =
         Error::gather(paths.par_iter().map(|&path| sources.open_found(path.clone())).collect::<Vec<_>>());
-    let (models, settings) = Error::both(models, with_found_pictures(sources, settings.clone()))?;
+    let (models, mut settings) = Error::both(models, with_found_pictures(sources, settings.clone()))?;
+    // A model that is baked by itself has no folder in its path, and its pack has that folder's name.
+    let title = |SourceFile { path, .. }: &SourceFile| match path.contains('/') {
+        true => names::file_title(path).map(str::to_owned),
+        false => names::file_title(&format!("{name}/{path}")).map(str::to_owned),
+    };
+    let titles = models.iter().map(title).collect();
+    for listed in settings.variants.iter_mut().flatten() {
+        *listed = listed.strip_prefix(&format!("{name}/")).unwrap_or(listed).into();
+    }
 
-    let mut pack = executor.run(name, Import { models, settings })?;
+    let mut pack = executor.run(name, Import { models, titles, settings })?;
     let materials = pack.variants.par_iter_mut().flat_map_iter(|variant| &mut variant.materials);
     let textures = materials.flat_map_iter(|material| &mut Arc::make_mut(material).textures);
     let opened: Vec<_> = textures.map(|texture| texture.image.pixels.open(sources)).collect();
@@ -69,10 +80,12 @@ impl Action for Import {
 
     fn run(&self, context: &Context) -> Result<Pack> {
         let assigned = materials::Assigned::new(context, &self.settings)?;
-        let import = |file: &SourceFile| {
-            import_file(context, file, &self.settings, &assigned).map_err(|error| error.file(&file.path))
+        let import = |(file, title): (&SourceFile, &Option<String>)| {
+            import_file(context, file, title, &self.settings, &assigned)
+                .map_err(|error| error.file(&file.path))
         };
-        let files = Error::gather(parallel::map_by_job(self.models.iter().collect(), import))?;
+        let files =
+            Error::gather(parallel::map_by_job(self.models.iter().zip(&self.titles).collect(), import))?;
         check_names(&files, &self.settings)?;
 
         let (mut pack, mut shapes) = (Pack::default(), Vec::new());
@@ -88,6 +101,10 @@ impl Action for Import {
             } else {
                 at_source(error)
             });
+        }
+        if let Some((scale, note)) = units::doubt(shapes.iter().map(|(shape, _)| shape), &self.settings) {
+            pack.likely_scale = Some(scale);
+            pack.notes.push(note);
         }
         let variants: Vec<_> =
             chains::link(shapes).into_par_iter().map(|chain| merge::finish(context, chain)).collect();
@@ -114,16 +131,17 @@ struct ImportedFile {
 fn import_file(
     context: &Context,
     file: &SourceFile,
+    title: &Option<String>,
     settings: &ImportSettings,
     assigned: &materials::Assigned,
 ) -> Result<ImportedFile> {
     let (mut scene, mut drafts) = read(context, file, settings)?;
+    scene.title = title.clone();
     privacy::hide_folders(&mut scene, &mut drafts);
     scene.materials = materials::finish(drafts, &mut scene.meshes, assigned, settings.keep_blend)?;
     scene.correct_axes(settings)?;
     scene.share_equal_meshes();
-    let plants = plants::find(&mut scene, settings.variants.as_deref());
-    let node_names = settings.variants.iter().flat_map(|_| plants::listable_names(&scene)).collect();
+    let (plants, node_names) = plants::find(&mut scene, settings.variants.as_deref());
     let begin = |mut shape: shapes::SourcePlant| {
         let begun = (shape.level == 0).then(|| Merger::begin(context, &mut shape)).transpose()?;
         Ok((shape, begun))
@@ -168,7 +186,8 @@ fn check_names(files: &[ImportedFile], settings: &ImportSettings) -> Result<()> 
         valid.get(name).map(drop).ok_or_else(|| unknown().hint(did_you_mean(name, valid.iter().copied())))
     };
     let listed = settings.variants.iter().flatten().enumerate();
-    let listed = listed.map(|(index, name)| check("node", name, &nodes, ["variants", &index.to_string()]));
+    let listed =
+        listed.map(|(index, name)| check("variant or node", name, &nodes, ["variants", &index.to_string()]));
     let assigned =
         settings.material.keys().map(|name| check("material", name, &materials, ["material", name]));
     Error::gather(listed.chain(assigned)).map(drop)

@@ -1,5 +1,6 @@
 //! Joins the artist's own levels of detail, across files too, and gives each variant a name of its own.
 
+use super::names;
 use super::shapes::SourcePlant;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -38,7 +39,8 @@ pub fn link<T>(mut shapes: Vec<(SourcePlant, T)>) -> Vec<Chain<T>> {
 
 /// Surest first: file and name, the file alone, the name alone.
 fn keys(shape: &SourcePlant) -> Vec<[String; 2]> {
-    let (stem, name) = (shape.stem.to_lowercase(), shape.name.to_lowercase());
+    let plain = |name: &String| names::billboard_of(name).filter(|_| shape.level > 0).unwrap_or(name.clone());
+    let [stem, name] = [&shape.stem, &shape.name].map(|name| plain(name).to_lowercase());
     let by_file = shape.is_alone.then(|| [stem.clone(), String::new()]);
     [Some([stem, name.clone()]), by_file, Some([String::new(), name])].into_iter().flatten().collect()
 }
@@ -55,18 +57,8 @@ fn name_uniquely<T>(chains: &mut [Chain<T>]) {
             if shape.is_alone { shape.stem.clone() } else { format!("{}_{}", shape.stem, shape.name) };
     }
 
+    names::number_repeats(chains.iter_mut().map(|chain| &mut chain.finest.name).collect());
     let mut taken: HashSet<String> = chains.iter().map(|chain| chain.finest.name.clone()).collect();
-    let mut last_number: HashMap<String, usize> = HashMap::new();
-    for shape in chains.iter_mut().map(|chain| &mut chain.finest) {
-        let number = last_number.entry(shape.name.clone()).or_default();
-        *number += 1;
-        if *number > 1 {
-            while !taken.insert(format!("{}_{number}", shape.name)) {
-                *number += 1;
-            }
-            shape.name = format!("{}_{number}", shape.name);
-        }
-    }
     for shape in chains.iter_mut().map(|chain| &mut chain.finest) {
         shape.aliases.retain(|alias| taken.insert(alias.clone()));
     }

@@ -23,8 +23,10 @@ mod settle;
 mod shapes;
 mod specular;
 mod tangents;
+mod units;
 
 pub use action::{pack, scene_nodes};
+pub use names::{file_title, is_format_folder, without_copy_number};
 pub use scene::SceneNode;
 pub use settings::{ImportSettings, MaterialSettings, Up};
 pub use settle::settle;

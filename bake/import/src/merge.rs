@@ -1,6 +1,7 @@
 //! Makes a variant: moves its parts into its own space, and merges those that share a material.
 
 use super::chains::Chain;
+use super::plants::FARTHEST;
 use super::shapes::{MeshUse, SourcePlant};
 use super::{limits, pivot};
 use crate::extras::add_extras;
@@ -40,6 +41,7 @@ impl Merger {
         let variant = Variant {
             name: String::new(),
             aliases: Default::default(),
+            groups: Default::default(),
             triangles: vec![mesh.triangles() as u64],
             extent: mesh.extent(),
             primitive_materials: mesh.primitives.iter().map(|primitive| primitive.material).collect(),
@@ -61,12 +63,14 @@ pub fn finish(
         begun.map_or_else(|| Merger::begin(context, &mut finest), Ok)?;
     for level in coarser {
         let mut parts = around(pivot + offset(&finest, &level), finest.straighten, level.parts);
-        parts.extend(common.iter().cloned());
+        // A billboard shows the whole plant.
+        parts.extend(common.iter().filter(|_| level.level != FARTHEST).cloned());
         let mesh = mesh(parts, &mut palette);
         variant.triangles.push(mesh.triangles() as u64);
         variant.lods.push(context.put_from(mesh, &level.blobs)?);
     }
-    Ok(Variant { name: finest.name, aliases: finest.aliases, materials: palette.materials, ..variant })
+    let SourcePlant { name, aliases, groups, .. } = finest;
+    Ok(Variant { name, aliases, groups, materials: palette.materials, ..variant })
 }
 
 /// `parts` in the space of a variant whose pivot is at `pivot` in the world.

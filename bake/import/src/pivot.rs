@@ -65,7 +65,7 @@ pub fn find(shape: &SourcePlant) -> DVec3 {
             && origin.y <= all.max.y + 0.01 * all.longest_side()
             && !middle.contains(&((origin.y - all.min.y) / all.height()))
     };
-    if let Some(&origin) = shape.origins.iter().find(is_at_foot) {
+    if let Some(&origin) = shape.origins.iter().find(is_at_foot).filter(|_| !shape.is_cut) {
         return origin;
     }
     let foot = lowest(0.05).center().with_y(if on_floor(0.25) { 0.0 } else { all.min.y });

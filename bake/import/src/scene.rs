@@ -13,6 +13,8 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct SourceScene {
     pub file: String,
+    /// What the file is called, if that is not its own name: see [`crate::file_title`].
+    pub title: Option<String>,
     /// The size of the file and its buffers.
     pub stored_bytes: usize,
     /// The file and its buffers, which its geometry comes from.
@@ -59,8 +61,13 @@ impl SourceMesh {
 }
 
 impl SourceScene {
-    /// The file's name without its folder and extension.
+    /// What the file is called.
     pub fn stem(&self) -> &str {
+        self.title.as_deref().unwrap_or(self.file_stem())
+    }
+
+    /// The file's name without its folder and extension.
+    pub fn file_stem(&self) -> &str {
         bake_build::sources::paths::stem(&self.file)
     }
 
@@ -76,6 +83,32 @@ impl SourceScene {
             Node { name, mesh: Some(mesh), .. } if name.is_empty() => &self.meshes[*mesh].name,
             Node { name, .. } => name,
         }
+    }
+
+    /// `Oak` for a node that Sketchfab split off it by material, and named `Oak_Bark_0`.
+    pub fn material_split(&self, node: usize) -> Option<&str> {
+        let Node { name, mesh, parent, .. } = &self.nodes[node];
+        let named = name.strip_suffix("_0")?;
+        let material = &self.materials[self.meshes[(*mesh)?].mesh.primitives.first()?.material];
+        // It renames some materials afterwards, but keeps the object as the parent.
+        let of_parent = || {
+            let object = self.nodes[(*parent)?].name.as_str();
+            named.strip_prefix(object)?.starts_with('_').then_some(object)
+        };
+        let object = of_parent().or_else(|| named.strip_suffix(material.name())?.strip_suffix('_'));
+        object.filter(|object| !object.is_empty())
+    }
+
+    /// The node's label as the artist wrote it.
+    pub fn object_name(&self, node: usize) -> &str {
+        let Node { name, mesh, parent, .. } = &self.nodes[node];
+        // Sketchfab numbers the nodes of an uploaded glTF, and moves their meshes into children.
+        let above = std::iter::successors(*parent, |&node| self.nodes[node].parent);
+        let is_numbered = || above.take(8).any(|node| self.nodes[node].name == "GLTF_SceneRootNode");
+        let numbered =
+            name.rsplit_once('_').filter(|(_, number)| mesh.is_none() && number.parse::<u32>().is_ok());
+        let plain = numbered.filter(|_| is_numbered()).map(|(name, _)| name);
+        plain.or_else(|| self.material_split(node)).unwrap_or_else(|| self.label(node))
     }
 
     /// Where the artist put a node's origin. Quantizing a mesh moves that of its node, to a corner or the centre.
@@ -163,6 +196,8 @@ pub struct SceneNode {
     pub parent: Option<usize>,
     /// The box around its mesh, in its own space, as the file states it.
     pub mesh_box: Option<Aabb<DVec3>>,
+    /// Empty if it has no mesh, or that has no name.
+    pub mesh_name: Arc<str>,
     /// Whether it only stands for its GPU instances, which are nodes of their own.
     pub is_template: bool,
 }

@@ -1,8 +1,8 @@
-//! Finds the plants that repeat, and the space in which their one mesh is kept.
+//! Finds the space in which the one mesh of a plant's copies is kept.
 
 use super::limits;
-use super::names::{self, Merit};
-use super::plants::Plant;
+use super::names;
+use super::plants::{Copies, Plant, frame};
 use super::scene::SourceScene;
 use crate::model::{Material, Mesh, Primitive};
 use bake_build::{Blob, Result};
@@ -10,13 +10,9 @@ use bake_bundle::Aabb;
 use bake_bundle::gltf::AlphaMode;
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::sync::Arc;
-
-/// Meshes that are put together in more ways than this are a kit, and each is instanced by itself.
-const ARRANGEMENTS: usize = 64;
 
 /// A plant at one level of detail, and everywhere that its file shows it. One of those, its model, gives the
 /// vertices.
@@ -29,10 +25,14 @@ pub struct SourcePlant {
     pub name: String,
     /// The names of its nodes as they are in the file.
     pub aliases: BTreeSet<String>,
+    /// Names that it may share with other plants.
+    pub groups: BTreeSet<String>,
     pub level: u8,
     pub parts: Vec<MeshUse>,
     /// The model's origins that may be its pivot, best first.
     pub origins: [DVec3; 2],
+    /// Whether it was cut from a mesh of several plants, whose origins those are.
+    pub is_cut: bool,
     pub bounds: Aabb<DVec3>,
     /// Turns the model, as it stands in the world, into the variant's space.
     pub straighten: DMat3,
@@ -62,17 +62,12 @@ impl MeshUse {
 }
 
 /// Takes the meshes out of `scene`.
-pub fn gather(scene: &mut SourceScene, plants: Vec<Plant>) -> Result<Vec<SourcePlant>> {
-    let mut groups = group(scene, plants);
-    groups.sort_by_key(|group| (group[0].level, group[0].anchor));
-    check_size(scene, &groups)?;
+pub fn gather(scene: &mut SourceScene, found: Vec<Copies>) -> Result<Vec<SourcePlant>> {
+    check_size(scene, &found)?;
 
-    let materials = scene.materials.as_slice().into();
-    let (mut shapes, mut notes) = (Vec::new(), Vec::new());
-    for level in groups.chunk_by(|a, b| a[0].level == b[0].level) {
-        shapes.par_extend(level.par_iter().map(|group| shape(scene, group, level.len() == 1, &materials)));
-    }
-    for (shape, group) in shapes.iter_mut().zip(&groups) {
+    let (materials, mut notes) = (scene.materials.as_slice().into(), Vec::new());
+    let mut shapes: Vec<_> = found.par_iter().map(|copies| shape(scene, copies, &materials)).collect();
+    for (shape, Copies { plants: group, .. }) in shapes.iter_mut().zip(&found) {
         if !gather_extras(scene, group, &mut shape.extras) {
             notes.push(format!("the nodes of `{}` have different extras; the first are kept", shape.name));
         }
@@ -89,10 +84,10 @@ pub fn gather(scene: &mut SourceScene, plants: Vec<Plant>) -> Result<Vec<SourceP
 }
 
 /// A variant holds a copy of a mesh for each of its parts, so a small file can ask for a great deal.
-fn check_size(scene: &SourceScene, groups: &[Vec<Plant>]) -> Result<()> {
+fn check_size(scene: &SourceScene, found: &[Copies]) -> Result<()> {
     let total = |size: fn(&Mesh) -> usize| {
         let sizes: Vec<usize> = scene.meshes.iter().map(|source| size(&source.mesh)).collect();
-        let meshes = groups.iter().flat_map(|group| group[0].meshes(scene));
+        let meshes = found.iter().flat_map(|copies| copies.plants[0].meshes(scene));
         meshes.map(|mesh| sizes[mesh]).sum()
     };
     limits::check(total(Mesh::vertices), limits::VERTICES, "vertices")?;
@@ -104,75 +99,8 @@ fn check_size(scene: &SourceScene, groups: &[Vec<Plant>]) -> Result<()> {
     )
 }
 
-/// Plants with the same meshes in the same arrangement.
-fn group(scene: &SourceScene, plants: Vec<Plant>) -> Vec<Vec<Plant>> {
-    let mut by_meshes: FxHashMap<_, Vec<Plant>> = FxHashMap::default();
-    for mut plant in plants {
-        plant.parts.sort_by_key(|&part| scene.nodes[part].mesh);
-        let meshes: Vec<_> = plant.meshes(scene).collect();
-        // Nothing leads from a flattened plant to another, so it stays by itself.
-        let flattened = (!frame(scene, &plant).matrix3.determinant().is_normal()).then_some(plant.anchor);
-        by_meshes.entry((meshes, plant.level, plant.listed.clone(), flattened)).or_default().push(plant);
-    }
-    let (mut groups, mut loose) = (Vec::new(), Vec::new());
-    for plants in by_meshes.into_values() {
-        if plants[0].parts.len() == 1 {
-            groups.push(plants);
-            continue;
-        }
-        let mut arrangements: Vec<Vec<Plant>> = Vec::new();
-        for plant in plants {
-            let mut known = arrangements.iter_mut().take(ARRANGEMENTS);
-            match known.find(|known| is_arranged_alike(scene, &known[0], &plant)) {
-                Some(known) => known.push(plant),
-                None => arrangements.push(vec![plant]),
-            }
-        }
-        if arrangements.len() > ARRANGEMENTS && arrangements[0][0].listed.is_none() {
-            let singles =
-                |plant: Plant| plant.parts.into_iter().map(move |p| Plant::of(p, vec![p], plant.level));
-            loose.extend(arrangements.into_iter().flatten().flat_map(singles));
-        } else {
-            groups.append(&mut arrangements);
-        }
-    }
-    if loose.is_empty() {
-        return groups;
-    }
-    // The loose parts may repeat plants that were single all along.
-    let singles = groups.extract_if(.., |group| group[0].parts.len() == 1).flatten();
-    loose.extend(singles);
-    loose.sort_by_key(|plant| plant.anchor);
-    groups.extend(group(scene, loose));
-    groups
-}
-
-/// The space that a plant's arrangement is measured in: that of its first mesh.
-fn frame(scene: &SourceScene, plant: &Plant) -> DAffine3 {
-    scene.nodes[plant.parts[0]].transform
-}
-
-fn is_arranged_alike(scene: &SourceScene, known: &Plant, plant: &Plant) -> bool {
-    let (moved, tolerance) =
-        (frame(scene, plant) * frame(scene, known).inverse(), 1e-5 * plant.bounds(scene).longest_side());
-    known.parts.iter().zip(&plant.parts).all(|(&known, &part)| {
-        let (expected, node) = (moved * scene.nodes[known].transform, &scene.nodes[part]);
-        let error = DAffine3::from_mat3_translation(
-            expected.matrix3 - node.transform.matrix3,
-            expected.translation - node.transform.translation,
-        );
-        let error =
-            node.mesh.map_or(Aabb::<DVec3>::EMPTY, |mesh| scene.meshes[mesh].bounds.transformed(&error));
-        error.min.abs().max(error.max.abs()).max_element() <= tolerance
-    })
-}
-
-fn shape(
-    scene: &SourceScene,
-    group: &[Plant],
-    is_alone: bool,
-    materials: &Arc<[Arc<Material>]>,
-) -> SourcePlant {
+fn shape(scene: &SourceScene, copies: &Copies, materials: &Arc<[Arc<Material>]>) -> SourcePlant {
+    let group = &copies.plants;
     let frames: Vec<DAffine3> = group.iter().map(|plant| frame(scene, plant)).collect();
     let chosen = frames.iter().position(|frame| frame.matrix3.determinant() > 0.0).unwrap_or(0);
     let (model, undo) = (&group[chosen], frames[chosen].inverse());
@@ -190,15 +118,15 @@ fn shape(
     };
     let lowest =
         model.parts.iter().min_by(|&&a, &&b| scene.bounds(a).min.y.total_cmp(&scene.bounds(b).min.y));
-    let labels = group.iter().take(ARRANGEMENTS).map(|plant| scene.label(plant.anchor));
-    let aliases = labels.chain(is_alone.then(|| scene.stem())).filter(|name| !name.is_empty());
 
     SourcePlant {
         file: scene.file.clone(),
         blobs: scene.blobs.as_slice().into(),
         stem: names::without_lod(scene.stem()),
-        is_alone,
-        aliases: aliases.map(str::to_owned).collect(),
+        is_alone: copies.is_alone,
+        aliases: copies.aliases.clone(),
+        groups: copies.groups.clone(),
+        is_cut: model.cut.is_some(),
         level: model.level,
         parts: model.parts.iter().map(part).collect(),
         origins: [model.anchor, *lowest.unwrap_or(&model.anchor)].map(|node| scene.artists_origin(node)),
@@ -207,7 +135,7 @@ fn shape(
         repeats,
         tints: group.iter().map(|plant| tint(scene, plant).unwrap_or(Vec3::ONE)).collect(),
         extras: None,
-        name: name(scene, &group[0], is_alone),
+        name: copies.name.clone(),
     }
 }
 
@@ -215,20 +143,6 @@ fn shape(
 fn tint(scene: &SourceScene, plant: &Plant) -> Option<Vec3> {
     let mut tints = plant.parts.iter().map(|&part| scene.nodes[part].tint.unwrap_or(Vec3::ONE));
     tints.next().filter(|&first| tints.all(|tint| tint == first))
-}
-
-fn name(scene: &SourceScene, plant: &Plant, is_alone: bool) -> String {
-    if let Some(listed) = &plant.listed {
-        return listed.to_string();
-    }
-    let own = names::without_lod(&scene.nodes[plant.anchor].name);
-    let family = if plant.is_joined { names::without_organ(&own) } else { own };
-    let label = names::without_lod(scene.label(plant.anchor));
-    match names::merit(&family) {
-        Merit::Part | Merit::Proper => family,
-        _ if !is_alone && !label.is_empty() => label,
-        _ => Some(names::without_lod(scene.stem())).filter(|stem| !stem.is_empty()).unwrap_or("model".into()),
-    }
 }
 
 /// Joins the extras of the first plant's nodes in `all`. False if that does not cover the whole group's.

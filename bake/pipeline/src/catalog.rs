@@ -4,6 +4,7 @@ use crate::manifest::Manifest;
 use bake_build::{Error, Executor, Result};
 use bake_bundle::VariantId;
 use bake_import::model::{Pack, Variant};
+use bake_plant::wind::WindSettings;
 use bake_world::{Entry, EntryKind};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -60,13 +61,36 @@ impl Catalog {
         let meshes = self.variants().map(|PackVariant { id, variant, .. }| {
             let has_billboard = manifest.atlas_of(id.pack()).is_some();
             let kind = if has_billboard { EntryKind::MeshWithBillboard } else { EntryKind::Mesh };
-            Entry { id, kind, aliases: variant.aliases.clone(), in_source: Some(variant.in_source) }
+            let (aliases, groups) = (variant.aliases.clone(), variant.groups.clone());
+            Entry { id, kind, aliases, groups, in_source: Some(variant.in_source) }
         });
         let trees = manifest.atlas.iter().flat_map(|(atlas, settings)| {
             settings.names().into_iter().map(move |tree| VariantId::new(atlas, &tree))
         });
-        let picture = |id| Entry { id, kind: EntryKind::Picture, aliases: BTreeSet::new(), in_source: None };
+        let picture = |id| Entry {
+            id,
+            kind: EntryKind::Picture,
+            aliases: BTreeSet::new(),
+            groups: BTreeSet::new(),
+            in_source: None,
+        };
         meshes.chain(trees.map(picture)).collect()
+    }
+
+    /// `[wind]`, with the variants' own names for any others by which it excludes them.
+    pub fn wind(&self, manifest: &Manifest, entries: &[Entry]) -> Option<WindSettings> {
+        let mut wind = manifest.wind.clone()?;
+        let names = if wind.exclude.is_empty() { Vec::new() } else { self.names(manifest) };
+        let mut more = Vec::new();
+        for name in wind.exclude.iter_mut().filter(|name| !names.contains(name)) {
+            let mut ids =
+                bake_world::also_called(name, entries).map(|entry| entry.id.to_string()).collect::<Vec<_>>();
+            // In its place, so that a mistake in a later one is still pointed at.
+            *name = ids.pop().unwrap_or(name.clone());
+            more.append(&mut ids);
+        }
+        wind.exclude.append(&mut more);
+        Some(wind)
     }
 
     /// The names of all packs, atlases, variants and materials.

@@ -3,7 +3,7 @@
 use crate::manifest::{Manifest, Pack, Text};
 use bake_build::lock::Lock;
 use bake_build::values::Paths;
-use bake_build::{Error, Result, Sources, did_you_mean, text};
+use bake_build::{Error, Result, Sources, did_you_mean, files, text};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -134,15 +134,10 @@ impl Project {
 
     /// Paths start from the model's own folder, so that its bundle does not depend on where that is.
     fn model_job(&self, file: &Path) -> Result<Job> {
-        let names = file
-            .file_name()
-            .and_then(|name| name.to_str())
-            .zip(file.file_stem().and_then(|stem| stem.to_str()));
-        let (source, stem) = names.unwrap_or_default();
-        let name = text::composed(stem).trim_matches('.').replace(['*', '?', '\\'], "_");
-        if name.is_empty() {
+        let source = file.file_name().and_then(|name| name.to_str());
+        let Some((source, name)) = source.zip(bundle_name(file)) else {
             return Err(Error::new("no bundle can be named after it").hint("rename the file"));
-        }
+        };
         let root = file.parent().unwrap_or(file);
         let root = root.canonicalize().map_err(|cause| Error::io("read", root, cause))?;
         let pack = Pack { source: Paths(vec![text::composed(source).into()]), ..Pack::default() };
@@ -220,6 +215,15 @@ impl Job {
             None => error,
         }
     }
+}
+
+/// The name of the bundle and the pack of a model that is baked without a manifest.
+pub fn bundle_name(model: &Path) -> Option<String> {
+    let folder = model.parent().and_then(|folder| folder.canonicalize().ok()).unwrap_or_default();
+    let path = files::portable(&folder.join(model.file_name()?));
+    let title = bake_import::file_title(&path).or(model.file_stem()?.to_str())?;
+    Some(text::composed(title).trim_matches('.').replace(['*', '?', '\\'], "_"))
+        .filter(|name| !name.is_empty())
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {

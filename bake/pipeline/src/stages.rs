@@ -48,7 +48,8 @@ pub fn run(
     let mut catalog = Catalog::import(executor, manifest).map_err(with_missing)?;
     let (tiers, entries) = (manifest.tiers(), catalog.entries(manifest));
     let plan = plan(executor, manifest, &tiers, &entries).map_err(with_missing)?;
-    let (wanted, wind) = (plan.used(), WindRule::new(manifest.wind.as_ref(), || catalog.names(manifest))?);
+    let (wanted, wind) =
+        (plan.used(), WindRule::new(catalog.wind(manifest, &entries).as_ref(), || catalog.names(manifest))?);
 
     clock.begin("settle materials");
     let (settled, digests) = rayon::join(

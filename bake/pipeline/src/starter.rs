@@ -12,14 +12,13 @@ use std::path::Path;
 pub const SCHEMA_FILE: &str = "bake.schema.json";
 /// Those that bake cannot read are tried too, so that the manifest says what to do about them.
 const MODEL_EXTENSIONS: [&str; 5] = ["glb", "gltf", "obj", "fbx", "blend"];
-/// Taller than any tree, so probably in centimetres.
-const SUSPICIOUS_HEIGHT: f32 = 150.0;
 
 /// What importing one file showed.
 struct Found {
     path: String,
     variants: Vec<String>,
     height: f32,
+    likely_scale: Option<f64>,
     needs_freeze: bool,
 }
 
@@ -90,6 +89,7 @@ fn try_import(root: &Path, path: &str) -> Result<Found> {
         path: path.into(),
         variants: pack.variants.into_iter().map(|v| v.name).collect(),
         height,
+        likely_scale: pack.likely_scale,
         needs_freeze,
     })
 }
@@ -113,8 +113,8 @@ fn pack_table(root: &Path, name: &str, found: &[Found]) -> String {
     if found.iter().any(|found| found.needs_freeze) {
         text += "freeze = true          # it is skinned or animated, so its default pose is baked\n";
     }
-    if height > SUSPICIOUS_HEIGHT {
-        text += "# scale = 0.01         # if it was made in centimetres\n";
+    if let Some(scale) = found.iter().find_map(|found| found.likely_scale) {
+        text += &format!("# scale = {scale:<12} # its size can hardly be in metres\n");
     }
     text + "# lods = [0.25, 0.1]   # simpler meshes for the distance\n# billboard = true     # and a picture beyond them\n"
 }
@@ -127,11 +127,8 @@ fn group(path: &str) -> &str {
 
 /// A bare TOML key from a group's path.
 fn pack_name(group: &str) -> String {
-    // Downloads sort their files into folders that are named after the format.
-    let is_format = |part: &str| {
-        part.to_lowercase().starts_with("gltf") || MODEL_EXTENSIONS.contains(&&*part.to_lowercase())
-    };
-    let part = Path::new(group.rsplit('/').find(|part| !is_format(part)).unwrap_or(group));
+    let part =
+        Path::new(group.rsplit('/').find(|part| !bake_import::is_format_folder(part)).unwrap_or(group));
     let stem = part.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let words: Vec<_> = stem
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')

@@ -1,6 +1,7 @@
 //! The variants that layers can place, and what a layer's names and patterns stand for.
 
 use crate::LayerSettings;
+use bake_build::hints::meant;
 use bake_build::values::NamePattern;
 use bake_build::{Error, Result, Stored, did_you_mean};
 use bake_bundle::VariantId;
@@ -16,6 +17,8 @@ pub struct Entry {
     pub kind: EntryKind,
     /// The other names that mean it, without the pack's.
     pub aliases: BTreeSet<String>,
+    /// Names that may mean other variants too, such as its file's.
+    pub groups: BTreeSet<String>,
     /// `None` for a tree of an atlas.
     pub in_source: Option<Stored<InSource>>,
 }
@@ -89,24 +92,59 @@ fn matching(pattern: &str, entries: &[&Entry], by_name: &HashMap<&str, usize>) -
     if let Some(&index) = by_name.get(pattern) {
         return Ok(vec![index]);
     }
-    let (glob, id) = (NamePattern::new(pattern), VariantId::parse(pattern));
-    let is_alias = |entry: &Entry| {
-        id.as_ref().is_some_and(|id| id.pack() == entry.id.pack() && entry.aliases.contains(id.name()))
+    let glob = NamePattern::new(pattern);
+    let found = |is_meant: &dyn Fn(&Entry) -> bool| {
+        Some(Vec::from_iter((0..entries.len()).filter(|&i| is_meant(entries[i]))))
+            .filter(|found| !found.is_empty())
     };
-    let found: Vec<_> = (0..entries.len())
-        .filter(|&i| is_alias(entries[i]) || glob.matches(entries[i].id.as_str()))
-        .collect();
-    if !found.is_empty() {
+    if let Some(found) = found(&|entry| glob.matches(entry.id.as_str())) {
         return Ok(found);
     }
-    let names = || entries.iter().map(|entry| entry.id.as_str());
-    let hint = match entries.iter().find(|entry| entry.id.name() == pattern) {
-        Some(entry) => did_you_mean(pattern, [entry.id.as_str()]),
-        None if id.is_none_or(|id| id.name() == "*") => {
-            let packs: BTreeSet<_> = entries.iter().map(|entry| format!("{}/*", entry.id.pack())).collect();
-            did_you_mean(pattern, packs.iter().map(String::as_str).chain(names()))
+    if let Some(found) = Naming::ALL.iter().find_map(|naming| found(&|entry| naming.fits(pattern, entry))) {
+        let first = &entries[found[0]].id;
+        return match found.iter().map(|&index| &entries[index].id).find(|id| id.pack() != first.pack()) {
+            Some(second) => Err(Error::new(format!("`{pattern}` could mean `{first}` or `{second}`"))
+                .hint("write the full name")),
+            None => Ok(found),
+        };
+    }
+    let packs: BTreeSet<_> = entries.iter().map(|entry| format!("{}/*", entry.id.pack())).collect();
+    let in_full = |name: &str| entries.iter().find(|entry| entry.id.name() == name).map(|entry| &entry.id);
+    let bare = meant(pattern, entries.iter().map(|entry| entry.id.name())).and_then(in_full);
+    let hint = match bare {
+        Some(id) => Some(format!("did you mean `{id}`?")),
+        None if VariantId::parse(pattern).is_none_or(|id| id.name() == "*") => {
+            did_you_mean(pattern, packs.iter().map(String::as_str))
         }
-        None => did_you_mean(pattern, names()),
+        None => did_you_mean(pattern, entries.iter().map(|entry| entry.id.as_str())),
     };
     Err(Error::new(format!("no variant matches `{pattern}`")).hint(hint))
+}
+
+/// The variants that `name` means, though it is not the full name of any.
+pub fn also_called<'a>(name: &'a str, entries: &'a [Entry]) -> impl Iterator<Item = &'a Entry> {
+    let naming = Naming::ALL.into_iter().find(|naming| entries.iter().any(|entry| naming.fits(name, entry)));
+    entries.iter().filter(move |entry| naming.is_some_and(|naming| naming.fits(name, entry)))
+}
+
+/// The ways to name a variant, each with or without its pack.
+#[derive(Clone, Copy)]
+enum Naming {
+    Own,
+    Alias,
+    Group,
+}
+
+impl Naming {
+    /// Surest first.
+    const ALL: [Self; 3] = [Self::Own, Self::Alias, Self::Group];
+
+    fn fits(self, name: &str, entry: &Entry) -> bool {
+        let within = name.strip_prefix(entry.id.pack()).and_then(|rest| rest.strip_prefix('/'));
+        within.into_iter().chain([name]).any(|name| match self {
+            Self::Own => entry.id.name() == name,
+            Self::Alias => entry.aliases.contains(name),
+            Self::Group => entry.groups.contains(name),
+        })
+    }
 }

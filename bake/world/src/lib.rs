@@ -20,7 +20,7 @@ mod tiers;
 pub mod values;
 
 pub use batch::{Batch, BatchContent, TierBatches};
-pub use catalog::{Entry, EntryKind};
+pub use catalog::{Entry, EntryKind, also_called};
 pub use layer::{BakedLayer, Inputs};
 pub use plan::Plan;
 pub use settings::LayerSettings;

@@ -1,8 +1,9 @@
 //! Finds files from paths and globs as people and exporters write them.
 
-use super::paths::folder;
+use super::paths::{folder, stem};
+use crate::hints::slip_hint;
 use crate::text::{composed, folded};
-use crate::{Error, Result, did_you_mean};
+use crate::{Error, Result};
 use glob::{MatchOptions, Pattern};
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::fs;
@@ -141,13 +142,12 @@ impl Finder {
                 match (same.or_else(|| alike.iter().find(|name| composed(name) == composed(wanted))), alike) {
                     (Some(only), _) | (None, [only]) => only.clone(),
                     (None, []) => {
-                        let missing = Error::new(format!("`{path}` does not exist"));
-                        let names = listing.values().flatten().map(String::as_str);
-                        return Err(if listing.is_empty() {
-                            missing
-                        } else {
-                            missing.hint(did_you_mean(wanted, names))
-                        });
+                        let names = || listing.values().flatten().map(String::as_str);
+                        // A picture that was saved in another format keeps its name.
+                        let is_converted = |name: &&str| folded(stem(name)) == folded(stem(wanted));
+                        let converted = || Some(format!("there is `{}`", names().find(is_converted)?));
+                        let hint = slip_hint(wanted, names()).or_else(converted);
+                        return Err(Error::new(format!("`{path}` does not exist")).hint(hint));
                     }
                     (None, [first, second, ..]) => {
                         return Err(Error::new(format!("`{path}` could mean `{first}` or `{second}`"))

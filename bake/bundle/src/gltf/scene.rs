@@ -35,7 +35,11 @@ objects! {
     struct NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")]
         instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Option<Visibility>,
     }
+
+    struct Visibility { visible: Option<bool> }
 
     struct Instancing { attributes: Attributes }
 

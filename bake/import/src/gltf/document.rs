@@ -1,6 +1,6 @@
 //! Parses a glTF's JSON, and decides whether bake may read it.
 
-use crate::specular;
+use crate::{names, specular};
 use bake_build::{Error, Result};
 use bake_bundle::gltf::{Document, extension};
 use bake_bundle::{Malformed, glb};
@@ -19,6 +19,7 @@ const READ: &[&str] = &[
     specular::EXTENSION,
     "EXT_texture_webp",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
 ];
 /// The `KHR_materials_` extensions that are known to hold nothing but factors and textures.
 const MATERIALS: &[&str] = &[
@@ -110,6 +111,14 @@ pub fn left_out(document: &Document) -> Vec<String> {
     };
     let ignored = document.extensions_used.iter().filter(|name| !is_read(name) && !is_carried(name));
     let mut notes: Vec<_> = ignored.map(|name| format!("the extension `{name}` is left out")).collect();
+    let hidden = document.nodes.iter().enumerate().filter(|(_, node)| super::nodes::is_hidden(node));
+    let hidden: Vec<_> = hidden.map(|(index, node)| super::label(&node.name, index)).collect();
+    if !hidden.is_empty() {
+        notes.push(format!(
+            "hidden nodes are left out: {}",
+            names::listing(hidden.iter().map(String::as_str))
+        ));
+    }
     if document.scenes.len() > 1 {
         let (shown, count) = (document.scene.unwrap_or(0), document.scenes.len());
         let name =

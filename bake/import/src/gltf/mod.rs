@@ -73,9 +73,12 @@ pub fn read_nodes(context: &Context, source: &SourceFile) -> Result<Vec<SceneNod
         nodes::expand_instances(&file, tree, &mut Default::default())?
     };
     let boxes: Vec<_> = document.meshes.iter().map(|mesh| nodes::stated_box(&document, mesh)).collect();
+    let name = |mesh: &bake_bundle::gltf::Mesh| mesh.name.as_deref().unwrap_or_default().into();
+    let names: Vec<std::sync::Arc<str>> = document.meshes.iter().map(name).collect();
     let public = |(index, node): (usize, Node)| SceneNode {
         is_template: node.mesh.is_none() && had_mesh.get(index) == Some(&true),
         mesh_box: node.mesh.and_then(|mesh| boxes.get(mesh).copied()),
+        mesh_name: node.mesh.and_then(|mesh| names.get(mesh).cloned()).unwrap_or_default(),
         name: node.name,
         transform: node.transform,
         parent: node.parent,

@@ -20,8 +20,33 @@ pub struct Tree {
     pub sources: Vec<Option<usize>>,
 }
 
-/// Without a scene, every node is shown; without nodes, every mesh.
+/// The nodes that the default scene shows.
 pub fn flatten(document: &Document) -> Result<Tree> {
+    let all = default_scene(document)?;
+    if !document.nodes.iter().any(is_hidden) {
+        return Ok(all);
+    }
+    // For each node, its index among those that are shown.
+    let (mut shown, mut places) = (Tree::default(), Vec::<Option<usize>>::new());
+    for (node, source) in all.nodes.into_iter().zip(all.sources) {
+        let parent = node.parent.map(|parent| places[parent]);
+        let is_shown = parent != Some(None) && !source.is_some_and(|index| is_hidden(&document.nodes[index]));
+        places.push(is_shown.then_some(shown.nodes.len()));
+        if is_shown {
+            shown.nodes.push(Node { parent: parent.flatten(), ..node });
+            shown.sources.push(source);
+        }
+    }
+    Ok(shown)
+}
+
+/// Whether `KHR_node_visibility` hides it, and so all that is under it.
+pub fn is_hidden(node: &gltf::Node) -> bool {
+    node.extensions.visibility.as_ref().is_some_and(|own| own.visible == Some(false))
+}
+
+/// Without a scene, that is every node; without nodes, every mesh.
+fn default_scene(document: &Document) -> Result<Tree> {
     limits::check(document.nodes.len(), limits::NODES, "nodes")?;
     if document.nodes.is_empty() {
         let node = |mesh| Node { mesh: Some(mesh), ..Node::default() };

@@ -27,6 +27,8 @@ pub struct Pack {
     pub credits: Vec<Credit>,
     /// What the artist should know: each thing that was changed or left out, with its file.
     pub notes: Vec<String>,
+    /// The `scale` that it seems to need, if its size cannot be in metres.
+    pub likely_scale: Option<f64>,
 }
 
 /// One plant or prop, in metres around its ground pivot.
@@ -37,6 +39,8 @@ pub struct Variant {
     /// Other names that mean it and no other variant: those of its nodes as they are, and of a file that
     /// holds nothing else.
     pub aliases: BTreeSet<String>,
+    /// Names that may mean other variants too: those of its file, or of the mesh that it was cut from.
+    pub groups: BTreeSet<String>,
     /// The full mesh, then the artist's own LODs if there are any.
     pub lods: Vec<Stored<Mesh>>,
     /// Of each LOD.

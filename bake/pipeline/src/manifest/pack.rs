@@ -21,7 +21,7 @@ pub struct Pack {
     pub author: Option<String>,
     /// For `CREDITS.md`, in place of what the files say.
     pub licence: Option<String>,
-    /// The names of the nodes that are variants, in place of bake's choice.
+    /// The variants to keep, or the nodes that are variants in place of bake's choice.
     pub variants: Option<Vec<String>>,
     /// Bake the default pose of skinned, morphed or animated models, which are otherwise refused.
     #[serde(default)]

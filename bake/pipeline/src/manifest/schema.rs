@@ -1,6 +1,6 @@
 //! Says what is wrong with a value in a manifest's own terms, by holding it against the manifest's JSON Schema.
 
-use bake_build::did_you_mean;
+use bake_build::hints::{did_you_mean, slip_hint};
 use serde_json::Value;
 use std::ops::Range;
 use toml::de::DeValue;
@@ -37,11 +37,7 @@ impl Schema {
             let Some(inner_schema) = candidates.into_iter().find(|schema| schema.is_object()) else {
                 let hint = did_you_mean(key, form["properties"].as_object()?.keys().map(String::as_str));
                 let span = value.as_table()?.get_key_value(key.as_str()).map(|(key, _)| key.span());
-                return Some(Mistake::Other {
-                    message: format!("unknown key `{key}`"),
-                    hint: Some(hint),
-                    span,
-                });
+                return Some(Mistake::Other { message: format!("unknown key `{key}`"), hint, span });
             };
             (schema, value, span) = (inner_schema, inner.get_ref(), Some(inner.span()));
         }
@@ -64,7 +60,7 @@ impl Schema {
         let choices: Vec<_> = choices.filter_map(Value::as_str).collect();
         let text = value.as_str().filter(|text| !choices.is_empty() && !choices.contains(text))?;
         let message = format!("unknown value `{text}`, expected one of `{}`", choices.join("`, `"));
-        Some(Mistake::Other { message, hint: Some(did_you_mean(text, choices)), span })
+        Some(Mistake::Other { message, hint: slip_hint(text, choices), span })
     }
 
     /// The forms of `schema` that have the type of `value`.

@@ -1,5 +1,6 @@
 //! Layers whose transforms someone chose: in a table, in a scene, or in a pack's own source.
 
+mod meshes;
 mod names;
 mod numbers;
 mod scene;

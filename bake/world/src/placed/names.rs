@@ -2,6 +2,7 @@
 
 use crate::catalog::Entry;
 use bake_build::{Error, Result, did_you_mean, text};
+use bake_import::without_copy_number;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -11,6 +12,8 @@ pub struct Names<'a> {
     own: Index,
     aliases: Index,
     folded: Index,
+    /// By the names that several may share.
+    groups: Index,
     /// The folded names, sorted, and sorted by their ends.
     by_start: Vec<String>,
     by_end: Vec<String>,
@@ -32,19 +35,26 @@ impl<'a> Names<'a> {
             add(&mut own, name);
             entry.aliases.iter().for_each(|alias| add(&mut aliases, alias));
         }
+        let mut groups = Index::default();
+        for (index, entry) in entries.iter().enumerate() {
+            let names =
+                entry.groups.iter().flat_map(|name| [format!("{}/{name}", entry.id.pack()), name.clone()]);
+            names.for_each(|name| _ = groups.entry(name).or_default().insert(index));
+        }
         let mut by_start: Vec<_> = folded.keys().cloned().collect();
         let mut by_end: Vec<_> = by_start.iter().map(|name| reversed(name)).collect();
         by_start.sort();
         by_end.sort();
-        Self { entries, own, aliases, folded, by_start, by_end }
+        Self { entries, own, aliases, folded, groups, by_start, by_end }
     }
 
     /// The index of the variant. The pack, the letter case and Blender's `.001` may differ or be left out
     /// as long as only one variant fits.
     pub fn find(&self, name: &str) -> Result<Option<usize>> {
-        let spellings = || std::iter::successors(Some(name), |name| without_number(name));
+        let spellings = || std::iter::successors(Some(name), |name| without_copy_number(name));
         let exact = spellings().find_map(|name| self.own.get(name).or_else(|| self.aliases.get(name)));
         let found = exact.or_else(|| spellings().find_map(|name| self.folded.get(&fold(name))));
+        let found = found.or_else(|| self.groups.get(name).filter(|group| group.len() == 1));
         let mut found = found.into_iter().flatten().copied();
         match (found.next(), found.next()) {
             (Some(first), Some(second)) => {
@@ -57,6 +67,11 @@ impl<'a> Names<'a> {
     }
 
     pub fn unknown(&self, name: &str) -> Error {
+        if let Some(group) = self.groups.get(name) {
+            let first = &self.entries[*group.first().expect("a group has members")].id;
+            return Error::new(format!("`{name}` holds {} variants, such as `{first}`", group.len()))
+                .hint("name one of them, or list it in its pack's `variants` to keep it whole");
+        }
         let names = self
             .entries
             .iter()
@@ -66,7 +81,7 @@ impl<'a> Names<'a> {
 
     /// Whether `name` looks like a slip for a variant's.
     pub fn is_near(&self, name: &str) -> bool {
-        let name = fold(without_number(name).unwrap_or(name));
+        let name = fold(without_copy_number(name).unwrap_or(name));
         // A slip leaves the start or the end of a name as it was, so only those that sort beside it are compared.
         const AROUND: usize = 8;
         let has_near = |sorted: &[String], name: &str| {
@@ -98,9 +113,4 @@ fn least_edits(a: &str, b: &str) -> usize {
         .into_iter()
         .max()
         .unwrap_or(0)
-}
-
-fn without_number(name: &str) -> Option<&str> {
-    let (stem, number) = name.rsplit_once('.')?;
-    (number.len() >= 3 && number.bytes().all(|byte| byte.is_ascii_digit())).then_some(stem)
 }

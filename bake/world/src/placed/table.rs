@@ -117,7 +117,7 @@ impl Header {
             self.names.iter().filter(|name| !name.is_empty() && !COLUMNS.contains(&&***name)).collect();
         for column in COLUMNS {
             let is_slip = |other: &&&String| {
-                let is_typo = column.len() > 1 && strsim::damerau_levenshtein(other, column) <= 1;
+                let is_typo = bake_build::hints::meant(other, [column]).is_some();
                 is_typo || SYNONYMS.contains(&(other, column))
             };
             match (self.names.iter().filter(|name| *name == column).count(), others.iter().find(is_slip)) {

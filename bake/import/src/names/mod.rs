@@ -1,63 +1,11 @@
-//! What a node's name says of it.
+//! What a name says of a node or a file.
 
+mod vocabulary;
+
+use bake_build::sources::{ART_FOLDER, paths};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
-
-/// Names that exporters put around a file's content.
-const WRAPPERS: &[&str] = &[
-    "root",
-    "node",
-    "scene",
-    "sketchfab",
-    "model",
-    "gltf",
-    "collection",
-    "group",
-    "empty",
-    "null",
-    "world",
-    "tmp",
-    "parent",
-    "aux",
-    "armature",
-    "collada",
-    "visual",
-    "unnamed",
-    "default",
-    "up",
-    "y",
-    "z",
-];
-const FILE_EXTENSIONS: &[&str] = &["fbx", "obj", "gltf", "glb", "dae", "blend", "gles", "usdz", "stl"];
-/// Names that modelling tools give to what the artist did not name.
-const DEFAULTS: &[&str] = &[
-    "object",
-    "mesh",
-    "geo",
-    "geometry",
-    "primitive",
-    "material",
-    "mat",
-    "shape",
-    "cube",
-    "plane",
-    "sphere",
-    "icosphere",
-    "cylinder",
-    "cone",
-    "circle",
-    "poly",
-    "surface",
-    "p",
-];
-const TRUNK: &[&str] = &["trunk", "trunks", "bark", "stem", "stems", "stalk", "wood"];
-const LIMBS: &[&str] = &["branch", "branches", "twig", "twigs", "roots"];
-const FOLIAGE: &[&str] = &[
-    "leaf", "leaves", "leafs", "foliage", "needle", "needles", "frond", "fronds", "bough", "boughs", "crown",
-    "canopy", "petal", "petals", "blossom", "blossoms", "fruit", "fruits",
-];
-
-/// After one of these, the word for a part is that of a species: `Fruit_Tree`.
-const PLANTS: &[&str] = &["tree", "trees", "plant", "plants", "bush", "bushes", "forest", "pack"];
+use vocabulary::*;
 
 /// The part of a plant that a name speaks of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +29,7 @@ pub enum Merit {
 
 pub fn merit(name: &str) -> Merit {
     let lettered = || words(name).map(|word| &name[word]).filter(|word| !is_number(word));
-    let is_file = name.rsplit_once('.').is_some_and(|(_, extension)| is_in(FILE_EXTENSIONS, extension));
+    let is_file = name.split('.').skip(1).any(|extension| is_in(FILE_EXTENSIONS, extension));
     let is_filler = |word| is_in(WRAPPERS, word) || word.eq_ignore_ascii_case("lod");
     if is_file || lettered().all(is_filler) {
         Merit::Wrapper
@@ -111,6 +59,96 @@ pub fn lod(name: &str) -> Option<u8> {
 /// `Oak` for `Oak_LOD1`.
 pub fn without_lod(name: &str) -> String {
     lod_words(name).map_or_else(|| name.into(), |(_, words)| cut(name, words))
+}
+
+/// How tall the things that a name speaks of can be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Species {
+    Tree,
+    Low,
+    Other,
+}
+
+/// What the last such word names: a `Flower_Tree` is a tree.
+pub fn species(name: &str) -> Option<Species> {
+    let lists = [(Species::Tree, TREES), (Species::Low, LOW_PLANTS), (Species::Other, OTHER_SPECIES)];
+    let known = |word: Range<usize>| lists.iter().find(|(_, list)| is_in(list, &name[word.clone()]));
+    words(name).filter_map(known).last().map(|&(species, _)| species)
+}
+
+/// `Trees`, but not `Grass`.
+pub fn is_plural(name: &str) -> bool {
+    let is_plural = |word: &str| word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("us");
+    words(name).map(|word| &name[word]).any(|word| is_plural(word) && species(word).is_some())
+}
+
+pub fn is_ground(name: &str) -> bool {
+    has_word(name, GROUND) && species(name).is_none()
+}
+
+/// `Flower_Group`, but not a tool's `Group001`.
+pub fn is_clump(name: &str) -> bool {
+    has_word(name, CLUMPS) && merit(name) > Merit::Default
+}
+
+pub fn is_collider(name: &str) -> bool {
+    let mut before = None;
+    words(name).map(|word| &name[word]).any(|word| match before.replace(word) {
+        None => is_in(COLLIDER_PREFIXES, word) || is_in(COLLIDERS, word),
+        Some(before) => is_in(COLLIDERS, word) && !is_in(REMARKS, before),
+    })
+}
+
+/// `Oak` for `Oak_Billboard`.
+pub fn billboard_of(name: &str) -> Option<String> {
+    words(name).find(|word| is_in(BILLBOARDS, &name[word.clone()])).map(|word| cut(name, word))
+}
+
+/// `Oak` for Blender's `Oak.001`.
+pub fn without_copy_number(name: &str) -> Option<&str> {
+    let (stem, number) = name.rsplit_once('.')?;
+    (number.len() >= 3 && number.bytes().all(|byte| byte.is_ascii_digit())).then_some(stem)
+}
+
+/// The folder whose name a model takes. Every download from Sketchfab is called `scene.gltf`.
+pub fn file_title(path: &str) -> Option<&str> {
+    let folder =
+        paths::folder(path).rsplit('/').find(|folder| !folder.is_empty() && !is_format_folder(folder))?;
+    let says_something = !matches!(folder, ART_FOLDER | "." | "..") && !folder.ends_with(':');
+    (paths::stem(path).eq_ignore_ascii_case("scene") && says_something).then_some(folder)
+}
+
+pub fn is_format_folder(folder: &str) -> bool {
+    is_in(FORMAT_FOLDERS, folder) || folder.to_lowercase().starts_with("gltf")
+}
+
+/// Makes the second `Rock` `Rock_2`, or takes the next number that is free.
+pub fn number_repeats(names: Vec<&mut String>) {
+    let mut taken: HashSet<String> = names.iter().map(|name| name.to_string()).collect();
+    let mut last_number: HashMap<String, usize> = HashMap::new();
+    for name in names {
+        let number = last_number.entry(name.clone()).or_default();
+        *number += 1;
+        if *number > 1 {
+            while !taken.insert(format!("{name}_{number}")) {
+                *number += 1;
+            }
+            *name = format!("{name}_{number}");
+        }
+    }
+}
+
+/// The first few of `names`, for a note.
+pub fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST: usize = 5;
+    let names: BTreeSet<_> = names.into_iter().collect();
+    let first: Vec<_> = names.iter().take(MOST).map(|name| format!("`{name}`")).collect();
+    let more = if names.len() > MOST { format!(" and {} more", names.len() - MOST) } else { String::new() };
+    first.join(", ") + &more
+}
+
+fn has_word(name: &str, list: &[&str]) -> bool {
+    words(name).any(|word| is_in(list, &name[word]))
 }
 
 fn organ_word(name: &str) -> Option<(Organ, Range<usize>)> {
