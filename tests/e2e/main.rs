@@ -23,6 +23,7 @@ mod materials;
 mod obj;
 mod picture_formats;
 mod placed;
+mod plants;
 mod scatter;
 mod sizes;
 mod stale;

@@ -2,6 +2,7 @@
 
 mod frame;
 mod header;
+mod meshes;
 mod names;
 mod numbers;
 mod scene;
