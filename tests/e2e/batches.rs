@@ -58,7 +58,7 @@ fn every_fourth_instance_is_an_even_share_of_every_patch() {
     assert!((squares / patches.len() as f64).sqrt() < 2.5);
 }
 
-/// Every vertex of every LOD, in storms from all sides and under eyes all around.
+/// Every vertex of every LOD, in storms from all sides and under eyes all around, with and without its weights.
 fn drawn(scene: &Scene, batch: &Batch, wind: Wind) -> Vec<Vec3> {
     let mut points = Vec::new();
     for primitive in batch.meshes().flat_map(|mesh| &scene.meshes[mesh].primitives) {
@@ -70,7 +70,8 @@ fn drawn(scene: &Scene, batch: &Batch, wind: Wind) -> Vec<Vec3> {
                 Moment { time: step as f32 * 17.3, strength: wind.max_strength, weather: Weather::STORM };
             let toward = Vec2::from_angle(step as f32 * 2.4);
             let eye = Eye { position: vec3(toward.x, 0.0, toward.y).extend(0.0), right: Vec3::X };
-            points.extend(primitive.positions().iter().enumerate().map(|(vertex, &position)| {
+            let sway = scene.sway(primitive, instance, wind, moment);
+            points.extend(primitive.positions().iter().enumerate().flat_map(|(vertex, &position)| {
                 let (pivot, offset) = match corners {
                     Some(corners) => {
                         let pivot = instance.place(position).as_vec3();
@@ -85,7 +86,7 @@ fn drawn(scene: &Scene, batch: &Batch, wind: Wind) -> Vec<Vec3> {
                     }
                     None => (instance.pivot.as_vec3(), instance.offset(position)),
                 };
-                pivot + offset + wind.sway(keywords.wind_class(), moment, pivot, offset)
+                [sway(vertex, pivot, offset), wind.sway(keywords.wind_class(), moment, pivot, offset)].map(|moved| pivot + offset + moved)
             }));
         }
     }

@@ -6,7 +6,7 @@ use bake_bundle::extras::Disc;
 use bake_bundle::ground::Ground;
 use bake_bundle::index::Layer;
 use bake_bundle::reader::Instance;
-use bake_bundle::wind::{Moment, Weather, Wind, WindClass};
+use bake_bundle::wind::{Moment, Weather, Weights, Wind, WindClass};
 use glam::{EulerRot, Quat, Vec3, dvec2, vec2, vec3};
 use serde_json::{Value, json};
 use std::{env, fs, path::Path};
@@ -27,7 +27,7 @@ fn the_loaders_reference_values_are_current() {
     );
     let kept = [20.0, 21.0, 50.0, 51.0, 90.0, 91.0].map(|distance| (distance, kept(distance)));
     rows.push(json!({ "kind": "thinning", "layer": layer, "kept": kept }));
-    rows.extend((0..36).map(vertex));
+    rows.extend((0..52).map(vertex));
     let text: String = rows.into_iter().map(|row| format!("{}\n", shortened(row))).collect();
 
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("bake/three/test/reference.jsonl");
@@ -63,7 +63,13 @@ fn vertex(case: usize) -> Value {
     let from = if case % 3 == 1 { back.extend(0.0) } else { (pivot + back * 40.0).extend(1.0) };
     let eye = Eye { position: from, right: turn * Vec3::X };
 
-    let moved = |offset: Vec3| offset + WIND.sway(class, moment, pivot, offset);
+    // The last cases have weights: those of a stiff plant, and of a soft and quick one.
+    let weights = [[90, 70, 40, 0], [180, 220, 200, 136]].map(Weights)[case % 2];
+    let weights = (case >= 36 && class != WindClass::Still).then_some(weights);
+    let moved = |offset: Vec3| match weights {
+        Some(weights) => offset + WIND.bend(weights, moment, pivot, offset, position.y * scale.y),
+        None => offset + WIND.sway(class, moment, pivot, offset),
+    };
     let instance = Instance { rotation, scale, ..Instance::IDENTITY };
     let corner = billboard::expand(&eye, pivot, position.truncate() * billboard::instance_scale(scale));
     let yaw = billboard::instance_yaw(rotation);
@@ -72,7 +78,7 @@ fn vertex(case: usize) -> Value {
         "kind": "vertex",
         "given": {
             "pivot": pivot, "rotation": rotation, "scale": scale, "position": position, "yaw": yaw,
-            "class": class, "weather": name, "time": moment.time, "strength": moment.strength,
+            "class": class, "weights": weights, "weather": name, "time": moment.time, "strength": moment.strength,
             "back": back, "right": eye.right, "orthographic": from.w == 0.0,
         },
         "mesh": moved(instance.offset(position)),

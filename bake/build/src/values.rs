@@ -112,6 +112,66 @@ impl TryFrom<String> for SourcePath {
     }
 }
 
+/// One of a picture's or a vertex colour's channels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    /// Red.
+    R,
+    /// Green.
+    G,
+    /// Blue.
+    B,
+    /// Alpha.
+    A,
+}
+
+/// A picture that is data: its path, or `{ source = "a.png", channel = "r" }` for one of its channels.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DataPicture {
+    pub source: SourcePath,
+    pub channel: Option<Channel>,
+}
+
+/// A [`DataPicture`] written as a table.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(inline)]
+struct PictureTable {
+    source: SourcePath,
+    channel: Option<Channel>,
+}
+
+impl Serialize for DataPicture {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.channel {
+            None => self.source.serialize(serializer),
+            channel => PictureTable { source: self.source.clone(), channel }.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for DataPicture {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let whole = |source| PictureTable { source, channel: None };
+        let PictureTable { source, channel } = UntaggedEnumVisitor::new()
+            .string(|path| SourcePath::try_from(path.to_owned()).map(whole).map_err(de::Error::custom))
+            .map(|table| table.deserialize())
+            .deserialize(deserializer)?;
+        Ok(Self { source, channel })
+    }
+}
+
+impl JsonSchema for DataPicture {
+    fn schema_name() -> Cow<'static, str> {
+        "DataPicture".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "anyOf": [{ "type": "string" }, generator.subschema_for::<PictureTable>()] })
+    }
+}
+
 /// A name, or a glob for names.
 pub struct NamePattern {
     text: String,

@@ -1,7 +1,7 @@
 //! What glTF has no word for: the objects under `extras.bake`.
 
 use crate::billboard::Views;
-use crate::wind::WindClass;
+use crate::wind::{Weights, WindClass};
 use crate::{Bounds, Malformed};
 use glam::Vec2;
 use schemars::JsonSchema;
@@ -71,6 +71,9 @@ pub struct MaterialExtras {
     /// With `MULTI_VIEW`: where the views are in the atlas.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub views: Option<Views>,
+    /// With `BILLBOARD` and `WIND_WEIGHTS`: the bytes that stand for every vertex's `_WIND_WEIGHTS`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wind_weights: Option<Weights>,
 }
 
 /// One of the things that select a shader. The set is open: each material extension adds its own.
@@ -89,6 +92,8 @@ keywords! {
     ALPHA_TEST,
     BLEND,
     DOUBLE_SIDED,
+    /// A back face is lit with the normal of its front, and not with the opposite one.
+    BENT_NORMALS,
     BASE_COLOR_MAP,
     NORMAL_MAP,
     VERTEX_COLOR,
@@ -101,6 +106,8 @@ keywords! {
     UNLIT,
     WIND_FOLIAGE,
     WIND_TRUNK,
+    /// It moves by [`crate::wind::Wind::bend`].
+    WIND_WEIGHTS,
 }
 
 impl WindClass {

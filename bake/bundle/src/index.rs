@@ -3,7 +3,7 @@
 use crate::Hash;
 use crate::extras::Disc;
 use crate::stream::Encoding;
-use crate::wind::{Wind, WindClass};
+use crate::wind::{Wind, WindClass, WindKind};
 use glam::{Vec2, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -132,6 +132,9 @@ pub struct Variant {
     pub distances: Vec<f32>,
     /// The material and wind class of each primitive of LOD 0.
     pub primitives: Vec<PrimitiveSummary>,
+    /// What the wind takes it for. Absent without wind.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wind: Option<WindKind>,
     /// What its billboard shows, if it has one.
     pub billboard: Option<Picture>,
     /// Changes whenever its geometry does.

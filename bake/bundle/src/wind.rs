@@ -1,4 +1,11 @@
 //! Wind: the reference for `wind.wgsl`, and the furthest that it can move a vertex.
+//!
+//! A vertex with [`Weights`] moves by [`Wind::bend`], in proportion to its plant. One without them moves by
+//! [`Wind::sway`], as any may in a loader that reads no weights. Bounds hold both.
+
+mod bend;
+
+pub use bend::{WEIGHTS_ATTRIBUTE, Weights};
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use libm::sinf;
@@ -6,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::f32::consts::TAU;
 
-/// The same maths for a vertex shader: `wind_sway`.
+/// The same maths for a vertex shader: `wind_bend` and `wind_sway`.
 pub const WGSL: &str = include_str!("wind.wgsl");
 
 /// How a primitive moves.
@@ -23,7 +30,21 @@ pub enum WindClass {
     Foliage,
 }
 
-/// A bundle's wind. Amplitudes are metres at the top of the canopy.
+/// What a variant is, to the wind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum WindKind {
+    /// It leans a little, and its boughs swing slowly.
+    Tree,
+    /// Softer and quicker, as ferns and shrubs are.
+    Bush,
+    /// The softest, as blades and flowers are.
+    Grass,
+    /// It stays still.
+    None,
+}
+
+/// A bundle's wind. Amplitudes are metres at the top of a tree that is `canopy_height` tall.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Wind {
     pub lean: f32,
@@ -94,6 +115,17 @@ pub struct Reach {
     pub down: f32,
 }
 
+impl Reach {
+    /// What holds both.
+    pub fn max(self, other: Self) -> Self {
+        Self { sideways: self.sideways.max(other.sideways), down: self.down.max(other.down) }
+    }
+
+    pub fn scaled(self, factor: f32) -> Self {
+        Self { sideways: self.sideways * factor, down: self.down * factor }
+    }
+}
+
 impl Wind {
     /// The unit vector in X and Z that the wind blows along.
     pub fn heading(&self) -> Vec2 {
@@ -101,34 +133,42 @@ impl Wind {
         vec2(sin, cos)
     }
 
-    /// How far a vertex moves. `pivot` is its instance's and `offset` the vertex less that, in world space.
+    /// How far a vertex without weights moves. `pivot` is its instance's and `offset` the vertex less that, in world space.
     pub fn sway(&self, class: WindClass, moment: Moment, pivot: Vec3, offset: Vec3) -> Vec3 {
-        let [lean, branch, flutter] = self.amplitudes(class);
-        let (t, Weather { mean, gust }) = (moment.time, moment.weather);
         let h = self.share_of_canopy(offset.y);
-        let phase = pivot.xz().dot(vec2(0.137, 0.291));
-        let gusting = 0.5 + 0.5 * sinf(0.05 * t + phase) + 0.25 * sinf(0.13 * t + 1.7 * phase);
-        let s = moment.strength * (mean + gust * gusting);
-        let leaning = h * h * lean * s * (0.8 + 0.2 * sinf(0.35 * t + phase));
-        let swinging = h * h * branch * s * sinf(1.1 * t + phase + 2.0 * h);
-        let hash = hash(offset);
-        let fluttering = h * flutter * s * sinf(6.0 * t + 7.0 * hash);
-        let along = self.heading();
-        let d = along * (leaning + swinging)
-            + along.perp() * 0.35 * swinging
-            + fluttering * Vec2::from_angle(TAU * hash);
+        let metres = Vec3::from(self.amplitudes(class)) * vec3(h * h, h * h, h);
+        let d = self.push(metres, moment, pivot, offset, 1.1 * moment.time + 2.0 * h);
         vec3(d.x, -self.drop(d.length_squared(), h), d.y)
     }
 
-    /// The most that [`Self::sway`] moves any vertex up to `height` above its pivot, in any weather.
+    /// The level sum of lean, swing and flutter, of these `amplitudes`. `swing` is the swing's angle, less the
+    /// plant's own phase.
+    fn push(&self, amplitudes: Vec3, moment: Moment, pivot: Vec3, offset: Vec3, swing: f32) -> Vec2 {
+        let (t, Weather { mean, gust }) = (moment.time, moment.weather);
+        let phase = pivot.xz().dot(vec2(0.137, 0.291));
+        let gusting = 0.5 + 0.5 * sinf(0.05 * t + phase) + 0.25 * sinf(0.13 * t + 1.7 * phase);
+        let [lean, branch, flutter] = (amplitudes * moment.strength * (mean + gust * gusting)).into();
+        let leaning = lean * (0.8 + 0.2 * sinf(0.35 * t + phase));
+        let swinging = branch * sinf(swing + phase);
+        let hash = hash(offset);
+        let fluttering = flutter * sinf(6.0 * t + 7.0 * hash);
+        let along = self.heading();
+        along * (leaning + swinging) + along.perp() * 0.35 * swinging + fluttering * Vec2::from_angle(TAU * hash)
+    }
+
+    /// The greatest length of [`Self::push`].
     ///
-    /// With every sine at 1, `s` is `mean + 1.25 gust`, and lean and swing add up to `lean + branch` along
-    /// the wind and `0.35 branch` across it; flutter adds at most its own length. Both results grow with `h`.
+    /// With every sine at 1, the force is `mean + 1.25 gust`, and lean and swing add up along the wind, with
+    /// `0.35 branch` across it; flutter adds at most its own length.
+    fn strongest_push(&self, Vec3 { x: lean, y: branch, z: flutter }: Vec3) -> f32 {
+        let force = self.max_strength * (Weather::STORM.mean + 1.25 * Weather::STORM.gust);
+        force * (vec2(lean + branch, 0.35 * branch).length() + flutter)
+    }
+
+    /// The most that [`Self::sway`] moves any vertex up to `height` above its pivot, in any weather.
     pub fn reach(&self, class: WindClass, height: f32) -> Reach {
-        let [lean, branch, flutter] = self.amplitudes(class);
         let h = self.share_of_canopy(height);
-        let s = self.max_strength * (Weather::STORM.mean + 1.25 * Weather::STORM.gust);
-        let sideways = s * h * (h * vec2(lean + branch, 0.35 * branch).length() + flutter);
+        let sideways = self.strongest_push(Vec3::from(self.amplitudes(class)) * vec3(h * h, h * h, h));
         Reach { sideways, down: self.drop(sideways * sideways, h) }
     }
 
@@ -165,11 +205,11 @@ mod tests {
 
     const MOVING: [WindClass; 2] = [WindClass::Trunk, WindClass::Foliage];
 
-    fn strongest(wind: &Wind, time: f32) -> Moment {
+    pub(super) fn strongest(wind: &Wind, time: f32) -> Moment {
         Moment { time, strength: wind.max_strength, weather: Weather::STORM }
     }
 
-    fn any_wind() -> impl Strategy<Value = Wind> {
+    pub(super) fn any_wind() -> impl Strategy<Value = Wind> {
         (0f32..1., 0f32..1., 0f32..0.3, 0f32..40., 0f32..360., 0.1f32..3.).prop_map(
             |(lean, branch, flutter, canopy_height, direction, max_strength)| Wind {
                 lean,

@@ -1,5 +1,6 @@
 //! The action that imports a pack, and its steps in their order.
 
+use crate::assign::Assigned;
 use crate::merge::{self, Merger};
 use crate::model::{self, Pack};
 use crate::scene::{SceneNode, SourceScene};
@@ -46,12 +47,7 @@ pub fn scene_nodes(context: &Context, file: &SourceFile) -> Result<Vec<SceneNode
 
 fn with_found_pictures(sources: &Sources, mut settings: ImportSettings) -> Result<ImportSettings> {
     let pictures = settings.material.iter_mut().flat_map(|(name, material)| {
-        let keys = [
-            ("base_color", &mut material.base_color),
-            ("normal", &mut material.normal),
-            ("opacity", &mut material.opacity),
-        ];
-        keys.into_iter().filter_map(move |(key, path)| Some((["material", name, key], path.as_mut()?)))
+        material.pictures().map(move |(key, path)| (["material", name, key], path))
     });
     Error::gather(pictures.map(|(key, path)| {
         sources.open(&path.0).map(|file| path.0 = file.path).map_err(|error| error.key(&key))
@@ -68,7 +64,7 @@ impl Action for Import {
     type Output = Pack;
 
     fn run(&self, context: &Context) -> Result<Pack> {
-        let assigned = materials::Assigned::new(context, &self.settings)?;
+        let assigned = Assigned::new(context, &self.settings)?;
         let import = |file: &SourceFile| {
             import_file(context, file, &self.settings, &assigned).map_err(|error| error.file(&file.path))
         };
@@ -90,7 +86,7 @@ impl Action for Import {
             });
         }
         let variants: Vec<_> =
-            chains::link(shapes).into_par_iter().map(|chain| merge::finish(context, chain)).collect();
+            chains::link(shapes).into_par_iter().map(|chain| surveyed(context, merge::finish(context, chain)?)).collect();
         pack.variants = variants.into_iter().collect::<Result<_>>()?;
         Ok(pack)
     }
@@ -98,6 +94,11 @@ impl Action for Import {
     fn caching(&self) -> Caching {
         Caching::Output
     }
+}
+
+fn surveyed(context: &Context, variant: model::Variant) -> Result<model::Variant> {
+    let lods = model::Model::load(context, &variant.lods, &[])?.lods;
+    Ok(model::Variant { survey: model::Survey::of(&lods, &variant.materials), ..variant })
 }
 
 /// What one file adds to its pack.
@@ -115,7 +116,7 @@ fn import_file(
     context: &Context,
     file: &SourceFile,
     settings: &ImportSettings,
-    assigned: &materials::Assigned,
+    assigned: &Assigned,
 ) -> Result<ImportedFile> {
     let (mut scene, mut drafts) = read(context, file, settings)?;
     privacy::hide_folders(&mut scene, &mut drafts);

@@ -1,10 +1,13 @@
 //! Source files in, variants with settled materials out.
 //!
 //! Each file is read into a scene, whose nodes are grouped into plants. Plants that repeat become one, and those
-//! of all files are joined with their LODs, named, and made into variants. [`settle`] then decides their alpha.
+//! of all files are joined with their LODs, named, and made into variants. [`settle`] then decides their alpha,
+//! their sides and what their vertex colours are.
 
 mod action;
+mod assign;
 mod chains;
+mod color;
 mod extras;
 mod gltf;
 mod limits;
@@ -23,8 +26,10 @@ mod settle;
 mod shapes;
 mod specular;
 mod tangents;
+pub mod vocabulary;
 
 pub use action::{pack, scene_nodes};
+pub use color::{Color, Paint};
 pub use scene::SceneNode;
-pub use settings::{ImportSettings, MaterialSettings, Up};
-pub use settle::settle;
+pub use settings::{ImportSettings, MaterialSettings, SettleSettings, Up, VertexColors};
+pub use settle::{packed_note, sample_colors, settle};

@@ -1,13 +1,15 @@
 //! Finishes the materials of a file: converts, applies the manifest's settings, mends and checks them.
 
+use super::assign::{Assigned, Assignment};
 use super::scene::SourceMesh;
 use super::{specular, tangents};
 use crate::model::{Attribute, Image, Material, Pixels, Primitive, Texture};
-use crate::{ImportSettings, MaterialSettings};
-use bake_build::{Context, Error, Result, hash_value};
+use bake_build::{Error, Result, hash_value};
 use bake_bundle::gltf::{self, AlphaMode, Mode, TextureInfo};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
+
+pub const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
 
 /// A material as its file has it.
 #[derive(Clone, Default)]
@@ -33,9 +35,10 @@ impl SourceMaterial {
     pub fn set_opacity(&mut self, opacity: Result<Image>) {
         let masked = |color: Option<Image>| {
             let opacity = opacity?;
-            let name = color.as_ref().unwrap_or(&opacity).name.clone();
+            let mut image = color.clone().unwrap_or_else(|| opacity.clone());
             let color = color.map(|color| Box::new(color.pixels));
-            Ok(Image::new(name, Pixels::Masked { color, opacity: Box::new(opacity.pixels) }))
+            image.pixels = Pixels::Masked { color, opacity: Box::new(opacity.pixels) };
+            Ok(image)
         };
         match self.gltf.pbr.base_color_texture.as_ref().map(|slot| &mut self.textures[slot.index]) {
             Some(color) => {
@@ -46,63 +49,6 @@ impl SourceMaterial {
     }
 }
 
-/// The manifest's settings for materials, by name.
-pub struct Assigned<'a>(BTreeMap<&'a str, Assignment<'a>>);
-
-struct Assignment<'a> {
-    settings: &'a MaterialSettings,
-    /// Base colour, normal and opacity.
-    images: [Option<Image>; 3],
-    /// Whether the pictures cut shapes out.
-    has_holes: bool,
-}
-
-impl<'a> Assigned<'a> {
-    /// The paths in `pack` are those under which its pictures were found.
-    pub fn new(context: &Context, pack: &'a ImportSettings) -> Result<Self> {
-        let open = |(name, settings): (&'a String, &'a MaterialSettings)| {
-            let paths = [&settings.base_color, &settings.normal, &settings.opacity];
-            let images = paths.map(|path| path.clone().map(|path| Image::of_file(path.0)));
-            let has_holes = match &images {
-                [Some(color), _, None] if settings.cutoff.is_none() => has_holes(context, color)?,
-                [.., opacity] => opacity.is_some(),
-            };
-            Ok((name.as_str(), Assignment { settings, images, has_holes }))
-        };
-        Ok(Self(Error::gather(pack.material.iter().map(open))?.into_iter().collect()))
-    }
-}
-
-fn has_holes(context: &Context, image: &Image) -> Result<bool> {
-    let pixels = image.pixels.decode(context).map_err(|error| image.blame(error))?;
-    Ok(pixels.pixels().any(|texel| texel[3] < 128) && bake_texture::is_cutout(&pixels))
-}
-
-impl Assignment<'_> {
-    fn apply(&self, draft: &mut SourceMaterial) {
-        let [color, normal, opacity] = self.images.clone();
-        if let Some(color) = color {
-            draft.gltf.pbr.base_color_texture = draft.slot(Ok(color));
-            // The file's colour stood in for the picture, and would now darken it.
-            draft.gltf.pbr.base_color_factor = None;
-        }
-        if let Some(normal) = normal {
-            draft.gltf.normal_texture = draft.slot(Ok(normal));
-        }
-        opacity.into_iter().for_each(|opacity| draft.set_opacity(Ok(opacity)));
-        let material = &mut draft.gltf;
-        let was_opaque = material.alpha_mode == AlphaMode::Opaque;
-        match self.settings.cutoff.map(|cutoff| cutoff.0) {
-            Some(0.0) => material.alpha_mode = AlphaMode::Opaque,
-            Some(cutoff) => (material.alpha_mode, material.alpha_cutoff) = (AlphaMode::Mask, Some(cutoff)),
-            None if self.has_holes && was_opaque => material.alpha_mode = AlphaMode::Mask,
-            None => {}
-        }
-        let became_cards = was_opaque && material.alpha_mode == AlphaMode::Mask;
-        material.double_sided = self.settings.double_sided.unwrap_or(material.double_sided || became_cards);
-    }
-}
-
 /// The finished `drafts`, in their order. Where two are equal, `meshes` are pointed at the first.
 pub fn finish(
     drafts: Vec<SourceMaterial>,
@@ -110,9 +56,9 @@ pub fn finish(
     assigned: &Assigned,
     keep_blend: bool,
 ) -> Result<Vec<Arc<Material>>> {
-    let mut materials = Error::gather(drafts.into_iter().map(|draft| {
+    let materials = Error::gather(drafts.into_iter().map(|draft| {
         let name = draft.gltf.name.clone().unwrap_or_default();
-        let material = material(draft, assigned.0.get(name.as_str()), keep_blend);
+        let material = material(draft, assigned.to(&name), keep_blend);
         material.map_err(|error| error.item(format!("material `{name}`")))
     }))?;
     let mut known = HashMap::new();
@@ -130,8 +76,7 @@ pub fn finish(
             let used: Vec<_> =
                 primitive.alternatives.iter().map(|a| a.1).chain([primitive.material]).collect();
             for index in used {
-                let material = &mut materials[index];
-                material.may_be_cutout = material.may_be_cutout && !is_translucent(primitive);
+                let material = &materials[index];
                 needs[index].meet(primitive).map_err(|set| {
                     let material = material.gltf.name.as_deref().unwrap_or_default();
                     Error::new(format!(
@@ -191,23 +136,17 @@ fn material(
         transmission["transmissionFactor"].as_f64().is_some_and(|factor| factor > 0.0)
     });
     let may_be_cutout = gltf.alpha_mode == AlphaMode::Blend
-        && gltf.pbr.base_color_texture.is_some()
         && gltf.base_color()[3] > 0.99
         && !transmits
         && !keep_blend;
-    Ok(Material { gltf, textures, may_be_cutout })
+    Ok(Material { gltf, textures, may_be_cutout, ..Default::default() })
 }
 
 /// Exporters write factors a little, or a lot, outside what glTF allows.
 fn bring_into_range(material: &mut gltf::Material) {
     let brightest = material.emissive_factor.into_iter().fold(0.0, f64::max);
     if brightest > 1.0 {
-        let extension = material
-            .extensions
-            .entry("KHR_materials_emissive_strength")
-            .or_insert_with(|| serde_json::json!({}));
-        let strength = extension["emissiveStrength"].as_f64().unwrap_or(1.0);
-        extension["emissiveStrength"] = (strength * brightest).min(f32::MAX.into()).into();
+        brighten(material, brightest);
         material.emissive_factor = material.emissive_factor.map(|channel| channel / brightest);
     }
     let pbr = &mut material.pbr;
@@ -220,7 +159,9 @@ fn bring_into_range(material: &mut gltf::Material) {
     material.alpha_cutoff = cutoff.map(|cutoff| cutoff.max(0.0));
 }
 
-fn is_translucent(primitive: &Primitive) -> bool {
-    let colors = primitive.attributes.get("COLOR_0").filter(|colors| colors.width == 4);
-    colors.is_some_and(|colors| colors.values.iter().skip(3).step_by(4).any(|&alpha| alpha < 0.99))
+/// Multiplies the strength of a material's emission.
+pub fn brighten(material: &mut gltf::Material, factor: f64) {
+    let extension = material.extensions.entry(EMISSIVE_STRENGTH).or_insert_with(|| serde_json::json!({}));
+    let strength = extension["emissiveStrength"].as_f64().unwrap_or(1.0);
+    extension["emissiveStrength"] = (strength * factor).min(f32::MAX.into()).into();
 }

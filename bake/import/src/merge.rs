@@ -45,6 +45,7 @@ impl Merger {
             primitive_materials: mesh.primitives.iter().map(|primitive| primitive.material).collect(),
             lods: vec![context.put_from(mesh, &finest.blobs)?],
             materials: Vec::new(),
+            survey: Default::default(),
             in_source: context.put_from(in_source, &finest.blobs)?,
             extras: finest.extras.take(),
         };

@@ -145,7 +145,7 @@ fn cut(name: &str, words: Range<usize>) -> String {
 }
 
 /// Splits at punctuation, around numbers, and where a capital follows a small letter.
-fn words(name: &str) -> impl Iterator<Item = Range<usize>> {
+pub fn words(name: &str) -> impl Iterator<Item = Range<usize>> {
     let mut chars = name.char_indices().peekable();
     std::iter::from_fn(move || {
         let (start, mut last) = chars.find(|(_, c)| c.is_alphanumeric())?;

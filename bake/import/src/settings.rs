@@ -1,6 +1,8 @@
 //! How a pack's files are read.
 
-use bake_build::values::{Paths, Positive, Share, SourcePath};
+use crate::model::BackFaces;
+use crate::{Color, Paint};
+use bake_build::values::{Channel, DataPicture, NonNegative, Paths, Positive, Share, SourcePath};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -34,14 +36,83 @@ pub enum Up {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MaterialSettings {
-    /// A picture, in place of the material's colour. If its alpha cuts shapes out, so does the material.
-    pub base_color: Option<SourcePath>,
-    /// A tangent-space normal map, with green pointing up.
+    /// A picture, or a colour such as `"#70a030"`, in place of the material's colour. If a picture's alpha cuts
+    /// shapes out, so does the material. Under a colour, a cut-out keeps its outline.
+    pub base_color: Option<Paint>,
+    /// A colour that multiplies the picture, in place of the material's own factor.
+    pub base_color_factor: Option<Color>,
+    /// A tangent-space normal map.
     pub normal: Option<SourcePath>,
-    /// A picture that is white where the surface is and black where it is cut out.
-    pub opacity: Option<SourcePath>,
+    /// Where the normal map's green points. The default is `down` if its name says `DX` or `DirectX`, else `up`.
+    pub normal_green: Option<Green>,
+    /// The strength of the normal map: 0 is flat, and 1 is as it was painted.
+    pub normal_scale: Option<NonNegative>,
+    /// A picture that is white where the surface is and black where it is cut out, or one channel of a picture:
+    /// `{ source = "a.png", channel = "r" }`.
+    pub opacity: Option<DataPicture>,
+    /// Multiplies the alpha. Below 1, it makes an opaque material translucent.
+    pub alpha: Option<Share>,
     /// Texels with less alpha are cut out; 0 makes the material opaque. The default for a cut-out is 0.5.
     pub cutoff: Option<Share>,
-    /// Whether back faces are drawn. The default is true where these settings make a cut-out.
+    /// From 0 for a mirror to 1 for matt. It multiplies a roughness map.
+    pub roughness: Option<Share>,
+    /// 1 for metal and 0 for all else. It multiplies a metalness map.
+    pub metallic: Option<Share>,
+    /// A picture or a colour: the light that it gives off.
+    pub emissive: Option<Paint>,
+    /// Multiplies that light.
+    pub emissive_strength: Option<NonNegative>,
+    /// Whether back faces are drawn. The default is true for leaf cards, and where these settings make a cut-out.
     pub double_sided: Option<bool>,
+    /// How the back of a two-sided face is lit. The default is `flip`; for cards whose normals are bent it is
+    /// `same`, or with plain geometry `copy`.
+    pub back_faces: Option<BackFaces>,
+}
+
+impl MaterialSettings {
+    /// The path of each picture, with its key.
+    pub fn pictures(&mut self) -> impl Iterator<Item = (&'static str, &mut SourcePath)> {
+        fn picture(paint: &mut Option<Paint>) -> Option<&mut SourcePath> {
+            if let Some(Paint::Picture(path)) = paint { Some(path) } else { None }
+        }
+        let keys = [
+            ("base_color", picture(&mut self.base_color)),
+            ("normal", self.normal.as_mut()),
+            ("opacity", self.opacity.as_mut().map(|picture| &mut picture.source)),
+            ("emissive", picture(&mut self.emissive)),
+        ];
+        keys.into_iter().filter_map(|(key, path)| Some((key, path?)))
+    }
+}
+
+/// Where a normal map's green points.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Green {
+    /// As in glTF, OpenGL, Blender and Unity.
+    Up,
+    /// As in DirectX and Unreal. It is turned over.
+    Down,
+}
+
+/// What a model's vertex colours are.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum VertexColors {
+    /// They multiply the base colour, as glTF asks.
+    Color,
+    /// One channel says how far the wind moves each vertex.
+    Wind,
+    /// They are left out.
+    Ignore,
+}
+
+/// The keys that settle a pack's materials.
+#[derive(Clone, Copy)]
+pub struct SettleSettings<'a> {
+    pub material: &'a BTreeMap<String, MaterialSettings>,
+    pub vertex_colors: Option<VertexColors>,
+    pub wind_channel: Option<Channel>,
+    /// The bundle is for loaders that read no keyword.
+    pub is_plain: bool,
 }

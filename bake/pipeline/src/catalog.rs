@@ -4,6 +4,7 @@ use crate::manifest::Manifest;
 use bake_build::{Error, Executor, Result};
 use bake_bundle::VariantId;
 use bake_import::model::{Pack, Variant};
+use bake_plant::wind::{Motion, WindRule};
 use bake_world::{Entry, EntryKind};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,6 +34,7 @@ impl Catalog {
     pub fn settle(
         &mut self,
         executor: &Executor,
+        manifest: &Manifest,
         wanted: impl Fn(&VariantId) -> bool,
     ) -> Result<BTreeSet<String>> {
         let all = self
@@ -41,7 +43,7 @@ impl Catalog {
             .flat_map(|(name, pack)| pack.variants.iter_mut().map(move |variant| (&name[..], variant)));
         let mut variants: Vec<_> =
             all.filter(|(pack, variant)| wanted(&VariantId::new(pack, &variant.name))).collect();
-        bake_import::settle(executor, &mut variants)
+        bake_import::settle(executor, &mut variants, |pack| manifest.pack[pack].settle_settings(manifest.output))
     }
 
     pub fn variants(&self) -> impl Iterator<Item = PackVariant<'_>> {
@@ -78,4 +80,10 @@ impl Catalog {
         });
         groups.chain(variants).chain(materials).collect()
     }
+}
+
+/// How each of `variants`, whose materials are settled, moves.
+pub fn motions(executor: &Executor, manifest: &Manifest, rule: &WindRule, variants: &[PackVariant]) -> Result<Vec<Motion>> {
+    let with_kind = variants.iter().map(|PackVariant { id, variant, .. }| (id, *variant, manifest.pack[id.pack()].wind));
+    rule.motions(executor, &Vec::from_iter(with_kind))
 }

@@ -1,6 +1,6 @@
 //! What is in a model or a bundle, for `bake inspect` and `bake diff`.
 
-use crate::catalog::{Catalog, PackVariant};
+use crate::catalog::{Catalog, PackVariant, motions};
 use crate::project::Job;
 use bake_build::{Error, Executor, Result, hash_value};
 use bake_bundle::extras::{self, NodeExtras};
@@ -39,18 +39,17 @@ pub struct ByteShare {
 }
 
 impl Overview {
-    /// Imports a job's packs, animated or not, and bakes nothing. Wind classes are those under a bare `[wind]`.
+    /// Imports a job's packs, animated or not, and bakes nothing. Wind is as under a bare `[wind]`.
     pub fn of_sources(job: &Job) -> Result<Self> {
         let (mut manifest, sources) = (job.manifest.clone(), job.sources());
         manifest.pack.values_mut().for_each(|pack| pack.freeze = true);
         let executor = Executor::uncached(&sources);
         let mut catalog = Catalog::import(&executor, &manifest).map_err(|error| job.locate(error))?;
-        catalog.settle(&executor, |_| true)?;
-        let (mut overview, mut images, wind) = (Self::default(), BTreeMap::new(), WindRule::everything());
-        for PackVariant { id, variant, .. } in catalog.variants() {
-            overview
-                .variants
-                .insert(id.to_string(), library::describe(&id, variant, &wind.classes(&id, variant)));
+        let settled = catalog.settle(&executor, &manifest, |_| true)?;
+        let (mut overview, mut images, variants) = (Self::default(), BTreeMap::new(), Vec::from_iter(catalog.variants()));
+        let motions = motions(&executor, &manifest, &WindRule::everything(), &variants)?;
+        for (PackVariant { id, variant, .. }, motion) in variants.into_iter().zip(&motions) {
+            overview.variants.insert(id.to_string(), library::describe(&id, variant, motion));
             for material in &variant.materials {
                 let label = |index: usize| json!(material.textures[index].image.name);
                 let name = format!("{}/{}", id.pack(), material.name());
@@ -63,7 +62,7 @@ impl Overview {
                 );
             }
         }
-        overview.notes.extend(catalog.packs.values().flat_map(|pack| pack.notes.clone()));
+        overview.notes.extend(catalog.packs.values().flat_map(|pack| pack.notes.clone()).chain(settled));
         let textures = images.values().map(|image| ByteShare {
             kind: "texture",
             name: image.name.clone(),

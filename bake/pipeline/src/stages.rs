@@ -1,7 +1,7 @@
 //! The stages in their order: manifest in, a staged bundle and its lock out. Data flows one way.
 
 use crate::assemble::{Assembly, Terrain};
-use crate::catalog::{Catalog, PackVariant};
+use crate::catalog::{Catalog, PackVariant, motions};
 use crate::credits;
 use crate::manifest::Manifest;
 use crate::progress::Clock;
@@ -12,13 +12,14 @@ use bake_build::{Error, Executor, Result, Sources, provenance};
 use bake_bundle::VariantId;
 use bake_bundle::extras::Keyword;
 use bake_bundle::index::{Index, TERRAIN};
+use bake_bundle::wind::WindKind;
 use bake_import::model::Material;
 use bake_plant::atlas::{self, Atlas};
 use bake_plant::library::{LibraryBuilder, StageResults};
 use bake_plant::lod::{self, BakedLods};
 use bake_plant::mesh::BakedMesh;
 use bake_plant::textures::{Request, Textures};
-use bake_plant::wind::WindRule;
+use bake_plant::wind::{Motion, WindRule};
 use bake_plant::{impostor, switch};
 use bake_world::{Entry, Inputs, Plan};
 use rayon::prelude::*;
@@ -52,12 +53,16 @@ pub fn run(
 
     clock.begin("settle materials");
     let (settled, digests) = rayon::join(
-        || catalog.settle(executor, |id| wanted.contains(id)),
+        || catalog.settle(executor, manifest, |id| wanted.contains(id)),
         || provenance::digest(executor, &Default::default()),
     );
     let mut notes: Vec<String> = catalog.packs.values().flat_map(|pack| pack.notes.clone()).collect();
     notes.extend(settled?);
     let used: Vec<_> = catalog.variants().filter(|used| wanted.contains(&used.id)).collect();
+    let motions = motions(executor, manifest, &wind, &used)?;
+    if !wind.blows() && manifest.pack.values().any(|pack| pack.wind.is_some_and(|kind| kind != WindKind::None)) {
+        notes.push("a pack has `wind`, but nothing sways without a `[wind]` table".into());
+    }
 
     clock.begin("meshes and textures");
     let ground_material = plan.terrain.as_ref().map(|terrain| &terrain.material);
@@ -68,17 +73,18 @@ pub fn run(
             atlases,
         ))
     };
-    let (pictures, meshes) = rayon::join(pictures, || bake_meshes(executor, manifest, &used));
+    let (pictures, meshes) = rayon::join(pictures, || bake_meshes(executor, manifest, &used, &motions));
     let ((textures, atlases), meshes) = (pictures?, meshes?);
     notes.extend(textures.notes.iter().cloned());
 
     let mut builder = LibraryBuilder::new(&textures, &wind, encoding);
-    for (PackVariant { id, index, variant }, (lods, mesh)) in used.iter().zip(&meshes) {
+    for ((PackVariant { id, index, variant }, (lods, mesh)), motion) in used.iter().zip(&meshes).zip(&motions) {
         let distances = switch::distances(&lods.measurements, &manifest.pack[id.pack()].switch_settings());
         let atlas = manifest.atlas_of(id.pack()).map(|name| &atlases[name]);
         let billboard =
             atlas.map(|atlas| (atlas, atlas.views_for(&variant.name, *index, variant.extent.max.y)));
-        builder.add_variant(id, variant, StageResults { stored: lods.mesh, mesh, billboard, distances });
+        let (stored, top_lean) = (lods.mesh, lods.top_lean);
+        builder.add_variant(id, variant, StageResults { stored, mesh, billboard, distances, motion, top_lean });
         notes.extend(lods.notes.iter().map(|note| format!("variant `{id}`: {note}")));
     }
     for atlas in atlases.values().filter(|atlas| manifest.atlas.contains_key(&atlas.name)) {
@@ -151,18 +157,20 @@ fn bake_meshes(
     executor: &Executor,
     manifest: &Manifest,
     used: &[PackVariant],
+    motions: &[Motion],
 ) -> Result<Vec<(BakedLods, Arc<BakedMesh>)>> {
-    let bake = |PackVariant { id, variant, .. }: &PackVariant| {
+    let bake = |(PackVariant { id, variant, .. }, motion): (&PackVariant, &Motion)| {
         let lods = lod::bake(
             executor,
             id,
             variant,
             manifest.pack[id.pack()].lod_settings(),
+            motion.bending(),
             manifest.output.geometry,
         )?;
         executor.load(lods.mesh).map(|mesh| (lods, mesh))
     };
-    Error::gather(used.par_iter().map(bake).collect::<Vec<_>>())
+    Error::gather(used.par_iter().zip(motions).map(bake).collect::<Vec<_>>())
 }
 
 fn bake_atlases(

@@ -64,7 +64,7 @@ pub fn manifest(root: &Path, name: &str) -> Result<String> {
     }
     let everything = toml::Value::from(names.iter().map(|name| format!("{name}/*")).collect::<Vec<_>>());
     Ok(text
-        + "\n# Cut-out leaves and their trunks sway. Remove this table for still plants.\n[wind]\n\n\
+        + "\n# Trees, bushes and grass sway. Remove this table for still plants.\n[wind]\n\n\
            # Without a layer, each pack is shown as its file shows it. Uncomment this one for a forest.\n"
         + &comment(&format!(
             "[layer.forest]\nvariants = {everything}\ncount = 500\nradius = 80\nspacing = 3\nscale = [0.8, 1.3]"

@@ -2,6 +2,7 @@
 
 use bake_bundle::gltf::{Component, Mode};
 use bake_bundle::stream::{Encoding, Geometry, Stream};
+use bake_bundle::wind::WEIGHTS_ATTRIBUTE;
 use bake_import::model::{Attribute, Material, Primitive};
 use bytemuck::cast_slice;
 use glam::Vec2;
@@ -53,6 +54,16 @@ pub fn optimize(primitive: &Primitive) -> Primitive {
     primitive.rearranged(&order, indices)
 }
 
+/// Adds a reversed copy of each triangle, with the same normals. It has vertices of its own, because some importers
+/// keep only one of two faces that share all theirs.
+pub fn with_backs(primitive: &Primitive) -> Primitive {
+    let count = primitive.positions.len() as u32;
+    let fronts = &primitive.indices.as_chunks::<3>().0[..primitive.triangles()];
+    let backs = fronts.iter().flat_map(|&[a, b, c]| [a, c, b].map(|index| index + count));
+    let order: Vec<_> = (0..count).chain(0..if fronts.is_empty() { 0 } else { count }).collect();
+    primitive.rearranged(&order, primitive.indices.iter().copied().chain(backs).collect())
+}
+
 /// Whether triangles already follow each other as in strips, or as whole cards. Ordering them costs as much as
 /// all the rest of their bake, and would gain next to nothing.
 fn is_in_strips(indices: &[u32], vertex_count: usize) -> bool {
@@ -91,6 +102,7 @@ fn attribute(
 ) -> Stream {
     match (name.split('_').next(), precision) {
         (Some("POSITION"), Some(grid)) => Stream::on_grid(encoding, values, &[grid.positions; 3]),
+        _ if name == WEIGHTS_ATTRIBUTE && width == 4 => Stream::unorm(encoding, values, width, Component::U8),
         _ if encoding == Encoding::Plain => Stream::floats(encoding, values, width),
         (Some("NORMAL" | "TANGENT"), _) => Stream::directions(encoding, values, width),
         (Some("TEXCOORD"), Some(grid)) => Stream::on_grid(encoding, values, &[grid.uvs; 2]),

@@ -4,14 +4,14 @@ use crate::atlas::{Atlas, Tree};
 use crate::materials::{BakedMaterial, Materials};
 use crate::mesh::{BakedMesh, Draw};
 use crate::textures::Textures;
-use crate::wind::WindRule;
+use crate::wind::{Motion, WindRule, billboard_weights};
 use bake_build::Stored;
 use bake_build::staging::MadeFrom;
 use bake_bundle::billboard::{QUAD_INDICES, Quad};
 use bake_bundle::extras::{Disc, Keyword, MaterialExtras};
 use bake_bundle::gltf::{Component, Mode};
 use bake_bundle::stream::{Encoding, Geometry, Stream};
-use bake_bundle::wind::WindClass;
+use bake_bundle::wind::{Weights, WindClass, WindKind};
 use bake_bundle::{Hash, VariantId, index};
 use bake_import::model::{Material, Variant};
 use bytemuck::cast_slice;
@@ -57,7 +57,15 @@ pub struct Billboard {
     pub atlas: String,
     /// A far tree shows one of these; the last LOD of a mesh shows the first.
     pub views: Vec<Quad>,
-    pub wind: WindClass,
+    /// `None` if it is still.
+    pub weights: Option<Weights>,
+}
+
+impl Billboard {
+    /// In a loader that reads no weights, it leans as a trunk does.
+    pub fn class(&self) -> WindClass {
+        self.weights.map_or(WindClass::Still, |_| WindClass::Trunk)
+    }
 }
 
 /// What the stages made of one variant of a pack.
@@ -67,6 +75,9 @@ pub struct StageResults<'a> {
     pub billboard: Option<(&'a Atlas, Vec<Quad>)>,
     /// Where each level from 1 begins.
     pub distances: Vec<f32>,
+    pub motion: &'a Motion,
+    /// The share of its kind's lean that its top has.
+    pub top_lean: f32,
 }
 
 pub struct LibraryBuilder<'a> {
@@ -82,10 +93,10 @@ impl<'a> LibraryBuilder<'a> {
     }
 
     pub fn add_variant(&mut self, id: &VariantId, variant: &Variant, results: StageResults) {
-        let StageResults { stored, mesh, billboard, distances } = results;
+        let StageResults { stored, mesh, billboard, distances, motion, top_lean } = results;
         let materials: Vec<_> =
             variant.materials.iter().map(|material| self.material(id.pack(), material)).collect();
-        let wind = self.wind.classes(id, variant);
+        let wind = motion.classes.clone();
         let mut draw = |draw: &Draw| self.with_materials(draw.clone(), &materials, wind[draw.material]);
         let mut lods: Vec<Vec<_>> =
             mesh.lods.iter().map(|draws| draws.iter().map(&mut draw).collect()).collect();
@@ -93,7 +104,8 @@ impl<'a> LibraryBuilder<'a> {
         let mut made_from = MadeFrom::from([stored.blob.hash]);
         let picture = billboard.as_ref().map(|(atlas, _)| atlas.picture);
         let billboard = billboard.map(|(atlas, views)| {
-            let billboard = self.billboard(atlas, views, wind.contains(&WindClass::Foliage));
+            let weights = motion.bending().map(|bending| billboard_weights(bending.kind, top_lean));
+            let billboard = self.billboard(atlas, views, weights);
             let quad = quad_geometry(&billboard.views[0], self.encoding);
             lods.push(vec![Draw::new(quad, self.library.billboard_materials[&billboard.atlas])]);
             made_from.insert(atlas.color.hash);
@@ -108,7 +120,7 @@ impl<'a> LibraryBuilder<'a> {
             distances,
             billboard: picture,
             geometry: Some(Hash::of_parts(streams.map(|stream| stream.hash))),
-            ..describe(id, variant, &wind)
+            ..describe(id, variant, motion)
         };
         let baked = BakedVariant {
             geometry: VariantGeometry { mesh: Some(stored), wind, billboard },
@@ -123,7 +135,9 @@ impl<'a> LibraryBuilder<'a> {
     }
 
     pub fn add_tree(&mut self, id: VariantId, atlas: &Atlas, tree: &Tree) {
-        let billboard = self.billboard(atlas, tree.views.clone(), self.wind.moves(&id));
+        let kind = if self.wind.moves(&id) { WindKind::Tree } else { WindKind::None };
+        let weights = (kind == WindKind::Tree).then(|| billboard_weights(kind, 1.0));
+        let billboard = self.billboard(atlas, tree.views.clone(), weights);
         let material = &self.library.materials.all[self.library.billboard_materials[&billboard.atlas]];
         let [least, most] = tree.views[0].extent();
         let summary = index::Variant {
@@ -131,8 +145,9 @@ impl<'a> LibraryBuilder<'a> {
             triangles: vec![2],
             primitives: vec![index::PrimitiveSummary {
                 material: material.name.clone(),
-                wind: billboard.wind,
+                wind: billboard.class(),
             }],
+            wind: self.wind.blows().then_some(kind),
             billboard: Some(atlas.picture),
             ..Default::default()
         };
@@ -163,25 +178,34 @@ impl<'a> LibraryBuilder<'a> {
         let vertex_color = draw.geometry.attributes.contains_key("COLOR_0").then_some(Keyword::VERTEX_COLOR);
         let alternatives = draw.alternatives.iter_mut().map(|(_, material)| material);
         for material in [&mut draw.material].into_iter().chain(alternatives) {
-            let keywords = wind.keyword().into_iter().chain(vertex_color.clone());
+            let keywords = wind_keywords(wind).chain(vertex_color.clone());
             *material = self.library.materials.add(&materials[*material], keywords);
         }
         draw
     }
 
-    /// A billboard leans as a trunk does. Those that stay still need a material, and so batches, of their own.
-    fn billboard(&mut self, atlas: &Atlas, views: Vec<Quad>, leans: bool) -> Billboard {
-        let wind = if leans { WindClass::Trunk } else { WindClass::Still };
-        let key =
-            if leans || !self.wind.blows() { atlas.name.clone() } else { format!("{} (still)", atlas.name) };
+    /// Billboards that move unlike a tree need a material, and so batches, of their own.
+    fn billboard(&mut self, atlas: &Atlas, views: Vec<Quad>, weights: Option<Weights>) -> Billboard {
+        let name = &atlas.name;
+        let key = match weights {
+            None if self.wind.blows() => format!("{name} (still)"),
+            Some(own) if own != billboard_weights(WindKind::Tree, 1.0) => format!("{name} (wind {}-{})", own.0[0], own.0[3]),
+            _ => name.clone(),
+        };
+        let billboard = Billboard { atlas: key.clone(), views, weights };
         let Library { materials, billboard_materials, .. } = &mut self.library;
-        billboard_materials.entry(key.clone()).or_insert_with(|| {
-            let material =
-                BakedMaterial::new(self.textures, &atlas.name, &atlas.material, atlas.extras.clone());
-            materials.add(&material, wind.keyword())
+        billboard_materials.entry(key).or_insert_with(|| {
+            let extras = MaterialExtras { wind_weights: weights, ..atlas.extras.clone() };
+            let material = BakedMaterial::new(self.textures, name, &atlas.material, extras);
+            materials.add(&material, wind_keywords(billboard.class()))
         });
-        Billboard { atlas: key, views, wind }
+        billboard
     }
+}
+
+/// All that sways has weights. Its class is for loaders that read none.
+fn wind_keywords(class: WindClass) -> impl Iterator<Item = Keyword> {
+    class.keyword().into_iter().flat_map(|keyword| [keyword, Keyword::WIND_WEIGHTS])
 }
 
 impl BakedVariant {
@@ -193,16 +217,17 @@ impl BakedVariant {
     }
 }
 
-/// What can be said of a variant before it is baked. `wind` has the class of each of its materials.
-pub fn describe(id: &VariantId, variant: &Variant, wind: &[WindClass]) -> index::Variant {
+/// What can be said of a variant before it is baked.
+pub fn describe(id: &VariantId, variant: &Variant, motion: &Motion) -> index::Variant {
     let primitive = |&material: &usize| index::PrimitiveSummary {
         material: format!("{}/{}", id.pack(), variant.materials[material].name()),
-        wind: wind[material],
+        wind: motion.classes[material],
     };
     index::Variant {
         size: variant.extent.size(),
         triangles: variant.triangles.clone(),
         primitives: variant.primitive_materials.iter().map(primitive).collect(),
+        wind: motion.kind,
         ..Default::default()
     }
 }

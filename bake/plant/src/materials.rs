@@ -4,7 +4,7 @@ use crate::textures::{TextureFile, Textures};
 use bake_bundle::extras::{self, Keyword, Keywords, MaterialExtras};
 use bake_bundle::gltf::{self, AlphaMode, extension};
 use bake_bundle::writer::Writer;
-use bake_import::model::Material;
+use bake_import::model::{BackFaces, Material};
 use std::collections::{BTreeSet, HashMap};
 use std::convert::Infallible;
 
@@ -61,6 +61,8 @@ impl BakedMaterial {
             });
             Ok::<_, Infallible>(())
         });
+        gltf.double_sided &= material.back_faces != BackFaces::Copy;
+        extras.keywords.0.extend((material.back_faces == BackFaces::Same).then_some(Keyword::BENT_NORMALS));
         extras.keywords.0.extend(implied_keywords(&gltf).0);
         Self { name: format!("{owner}/{}", material.name()), gltf, textures, extras }
     }

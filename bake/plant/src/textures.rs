@@ -37,7 +37,7 @@ impl Action for BakeTexture {
                 read_picture(context, file, |bytes| bake_texture::bake_decoded(bytes, decoded, settings))?
             }
             (derived, decoded) => {
-                let decoded = decoded.map_or_else(|| derived.decode(context), Ok)?;
+                let decoded = decoded.map_or_else(|| derived.decode_as(context, settings.kind), Ok)?;
                 bake_texture::bake_pixels(decoded, settings).map_err(picture_error)?
             }
         };

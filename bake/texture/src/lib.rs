@@ -4,6 +4,7 @@
 //! texture, and the bytes are the same at any thread count and on any CPU.
 
 mod baking;
+mod channels;
 mod compress;
 mod container;
 mod cutout;
@@ -18,8 +19,9 @@ mod uastc;
 mod vectors;
 
 pub use baking::{Baked, Info, bake, bake_decoded, bake_pixels};
+pub use channels::{decode_dimmed, is_packed, may_have_alpha, peak};
 pub use cutout::is_cutout;
-pub use decode::{MAX_SIDE, decode, decode_heights, dimensions, encode_png};
+pub use decode::{MAX_SIDE, decode, decode_as, decode_heights, dimensions, encode_png};
 pub use error::Error;
 pub use image::RgbaImage;
 pub use mips::mips;

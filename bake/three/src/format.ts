@@ -118,6 +118,8 @@ export interface MaterialExtras {
   radiance_scale?: number;
   /** With `MULTI_VIEW`: where the views are in the atlas. */
   views?: Views;
+  /** With `BILLBOARD` and `WIND_WEIGHTS`: the bytes that stand for every vertex's `_WIND_WEIGHTS`. */
+  wind_weights?: Weights;
 }
 
 /** `extras.bake` of a drawn node. */
@@ -175,6 +177,8 @@ export interface Variant {
   size: [number, number, number];
   /** Of each LOD, from LOD 0. */
   triangles: number[];
+  /** What the wind takes it for. Absent without wind. */
+  wind?: WindKind;
 }
 
 /** The layout of an atlas with several views around each tree. The atlas is a grid of equal pages in reading order, and a quad's UVs are those of page 0. Page `k` shows the trees from `k / count` of a turn from +Z toward +X. Its normal map has X right, Y up, Z toward the eye. */
@@ -184,7 +188,10 @@ export interface Views {
   grid: [number, number];
 }
 
-/** A bundle's wind. Amplitudes are metres at the top of the canopy. */
+/** How freely a vertex leans, swings and flutters, and how quickly it swings. */
+export type Weights = [number, number, number, number];
+
+/** A bundle's wind. Amplitudes are metres at the top of a tree that is `canopy_height` tall. */
 export interface Wind {
   branch: number;
   canopy_height: number;
@@ -198,3 +205,6 @@ export interface Wind {
 
 /** How a primitive moves. */
 export type WindClass = "still" | "trunk" | "foliage";
+
+/** What a variant is, to the wind. */
+export type WindKind = "tree" | "bush" | "grass" | "none";

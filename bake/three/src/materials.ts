@@ -1,9 +1,12 @@
 /** Turns the stock loader's materials into node materials, by their keywords. */
 
 import {
+  attribute,
   diffuseColor,
+  faceDirection,
   float,
   materialColor,
+  materialNormal,
   normalView,
   renderGroup,
   texture,
@@ -32,11 +35,17 @@ import {
   meshPosition,
   type Sway,
   tint,
+  WIND_WEIGHTS,
 } from './placement.js';
 import type { Wind, SwayingClass } from './wind.js';
 
 // `materialColor` is typed as three components, but has four where there is a map.
 const tintedColor = vec4(materialColor as unknown as Node<'vec4'>).mul(tint);
+// three.js turns the whole normal of a back face round, and this turns it back.
+const frontNormal = (materialNormal as unknown as Node<'vec3'>).mul(faceDirection);
+
+/** How a material moves: by its vertices' weights, or else by its class. */
+type Motion = 'weights' | SwayingClass | undefined;
 
 export function keywordsOf(material: Material): string[] {
   return (material.userData.bake as MaterialExtras | undefined)?.keywords ?? [];
@@ -49,7 +58,7 @@ export class Materials {
   readonly bakedLight = uniform(new Color(1, 1, 1)).setGroup(renderGroup);
   readonly #converted = new Map<Material, NodeMaterial>();
   /** three.js builds a shader once only for materials that hold the very same nodes. */
-  readonly #meshPositions = new Map<SwayingClass | undefined, Node<'vec3'>>();
+  readonly #meshPositions = new Map<Motion, Node<'vec3'>>();
 
   constructor(
     readonly renderer: Renderer,
@@ -61,12 +70,12 @@ export class Materials {
     let material = this.#converted.get(source);
     if (!material) {
       const keywords = keywordsOf(source);
-      const windClass = (['foliage', 'trunk'] as const).find((name) =>
+      const motion = (['weights', 'foliage', 'trunk'] as const).find((name) =>
         keywords.includes(`WIND_${name.toUpperCase()}`),
       );
       material = keywords.includes('BILLBOARD')
-        ? this.#billboard(source as MeshStandardMaterial, windClass)
-        : this.#mesh(source, windClass);
+        ? this.#billboard(source as MeshStandardMaterial, motion)
+        : this.#mesh(source, motion);
       this.onMaterial?.(material);
       this.#converted.set(source, material);
     }
@@ -78,25 +87,30 @@ export class Materials {
     this.#converted.clear();
   }
 
-  #sway(windClass: SwayingClass | undefined): Sway | undefined {
-    return windClass && this.wind?.sway.bind(this.wind, windClass);
+  #sway(motion: Motion, source: Material): Sway | undefined {
+    if (motion !== 'weights') return motion && this.wind?.sway.bind(this.wind, motion);
+    const bytes = (source.userData.bake as MaterialExtras).wind_weights;
+    const weights = bytes ? vec4(...bytes).div(255) : attribute<'vec4'>(WIND_WEIGHTS, 'vec4');
+    return this.wind?.bend.bind(this.wind, weights);
   }
 
-  #mesh(source: Material, windClass: SwayingClass | undefined): NodeMaterial {
-    const positionNode = this.#meshPositions.get(windClass) ?? meshPosition(this.#sway(windClass));
-    this.#meshPositions.set(windClass, positionNode);
+  #mesh(source: Material, motion: Motion): NodeMaterial {
+    const positionNode = this.#meshPositions.get(motion) ?? meshPosition(this.#sway(motion, source));
+    this.#meshPositions.set(motion, positionNode);
     const material = this.renderer.library.fromMaterial(source);
     if (material.alphaTest > 0 && material instanceof MeshStandardNodeMaterial)
       letLightThrough(material, float(1));
+    if (keywordsOf(source).includes('BENT_NORMALS') && !(source as MeshStandardMaterial).flatShading)
+      material.normalNode = frontNormal;
     return Object.assign(material, { positionNode, colorNode: tintedColor });
   }
 
   /** The picture goes in a node and not in `map`, which the shadow pass would read without the view's shift. */
-  #billboard(source: MeshStandardMaterial, windClass: SwayingClass | undefined): NodeMaterial {
+  #billboard(source: MeshStandardMaterial, motion: Motion): NodeMaterial {
     const { name, userData, alphaTest, map, normalMap, roughness, metalness } = source;
     const uv = billboardUv((userData.bake as MaterialExtras).views);
     const picture = texture(map!, uv).mul(tint);
-    const positionNode = billboardPosition(this.#sway(windClass), this.eye);
+    const positionNode = billboardPosition(this.#sway(motion, source), this.eye);
     // A shadow pass draws back faces by default, and a quad that faces the light shows it none.
     const common = { name, userData, alphaTest, positionNode, shadowSide: DoubleSide };
     const unlit = (colorNode: Node<'vec4'>) => new MeshBasicNodeMaterial({ ...common, colorNode });

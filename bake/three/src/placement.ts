@@ -20,11 +20,13 @@ import type { Views } from './format.js';
 
 /** Tint and yaw in a merged batch: `_TREE`, as the stock loader spells it. */
 export const TREE = '_tree';
+/** `_WIND_WEIGHTS`, likewise. */
+export const WIND_WEIGHTS = '_wind_weights';
 /** In a merged batch, the distance up to which a vertex's tree is drawn. */
 export const MAX_DISTANCE = 'treeMaxDistance';
 
 /** Gives how far the wind moves a vertex. */
-export type Sway = (pivot: Node<'vec3'>, offset: Node<'vec3'>) => Node<'vec3'>;
+export type Sway = (pivot: Node<'vec3'>, offset: Node<'vec3'>, height: Node<'float'>) => Node<'vec3'>;
 
 const instance = {
   pivot: attribute<'vec3'>('instancePivot', 'vec3'),
@@ -43,8 +45,9 @@ function rotate(vector: Node<'vec3'>): Node<'vec3'> {
   return vector.add(cross(q.xyz, cross(q.xyz, vector).add(vector.mul(q.w))).mul(2));
 }
 
-function swayed(pivot: Node<'vec3'>, offset: Node<'vec3'>, sway: Sway | undefined): Node<'vec3'> {
-  return pivot.add(sway ? offset.add(sway(pivot.add(origin), offset)) : offset);
+/** `y` is the vertex's height before the instance's scale. */
+function swayed(pivot: Node<'vec3'>, offset: Node<'vec3'>, y: Node<'float'>, sway: Sway | undefined): Node<'vec3'> {
+  return pivot.add(sway ? offset.add(sway(pivot.add(origin), offset, y.mul(instance.scale.y))) : offset);
 }
 
 /** Without this, motion vectors would run from the unplaced vertex. */
@@ -62,7 +65,8 @@ export function meshPosition(sway: Sway | undefined): Node<'vec3'> {
       normalLocal.assign(rotate(normalLocal.div(instance.scale)).normalize());
     if (builder.geometry?.hasAttribute('tangent'))
       tangentLocal.assign(rotate(tangentLocal.mul(instance.scale)));
-    return withoutMotion(swayed(instance.pivot, rotate(positionGeometry.mul(instance.scale)), sway), builder);
+    const offset = rotate(positionGeometry.mul(instance.scale));
+    return withoutMotion(swayed(instance.pivot, offset, positionGeometry.y, sway), builder);
   })();
 }
 
@@ -75,7 +79,7 @@ export const billboardFront = facing(billboardPivot);
 export function billboardPosition(sway: Sway | undefined, eye: Node<'vec3'>): Node<'vec3'> {
   return Fn((builder) => {
     const offset = expand(billboardFront, uv(1).mul(instanceScale(instance.scale)));
-    const position = swayed(billboardPivot, offset, sway);
+    const position = swayed(billboardPivot, offset, uv(1).y, sway);
     if (!isMerged(builder)) return withoutMotion(position, builder);
     const isThinned = billboardPivot
       .add(origin)

@@ -60,30 +60,40 @@ export class Wind {
       .multiplyScalar(MathUtils.clamp(this.strength, 0, this.settings.max_strength));
   }
 
-  /** @internal How far a vertex moves, from its pivot and its offset from that, in the bundle's space. */
+  /**
+   * @internal How far a vertex with weights moves, from its pivot and its offset from that, in the bundle's space.
+   * `height` is above the pivot, scaled but not turned.
+   */
+  bend(weights: Node<'vec4'>, pivot: Node<'vec3'>, offset: Node<'vec3'>, height: Node<'float'>): Node<'vec3'> {
+    const { lean, branch, flutter, canopy_height: canopy } = this.settings;
+    const slopes = weights.xyz.mul(weights.xyz, vec3(lean, branch, flutter), 8 / Math.max(canopy, 0.5));
+    const ripple = dot(offset, vec3(1.3, 2, 0.9)).div(offset.length().max(1e-3));
+    const swing = this.#time.mul(weights.w.mul(3).add(1), 1.1).add(ripple);
+    const slope = this.#push(slopes, pivot, offset, swing);
+    return vec3(slope.x, 1, slope.y).normalize().sub(vec3(0, 1, 0)).mul(height.max(0));
+  }
+
+  /** @internal How far a vertex without weights moves. */
   sway(windClass: SwayingClass, pivot: Node<'vec3'>, offset: Node<'vec3'>): Node<'vec3'> {
     const { lean, branch, flutter, canopy_height: canopy } = this.settings;
-    const [t, along] = [this.#time, this.#heading];
-    const wave = (frequency: number, phase: Node<'float'>) => wrappedSin(t.mul(frequency).add(phase));
-
     const h = saturate(offset.y.div(Math.max(canopy, 0.5)));
-    const phase = dot(pivot.xz, vec2(0.137, 0.291));
-    const gusting = float(0.5).add(wave(0.05, phase).mul(0.5), wave(0.13, phase.mul(1.7)).mul(0.25));
-    const s = this.#force.x.add(this.#force.y.mul(gusting));
-    let d = along.mul(h.mul(h, s, lean, wave(0.35, phase).mul(0.2).add(0.8)));
-    if (windClass === 'foliage') {
-      const swinging = h.mul(h, s, branch, wave(1.1, phase.add(h.mul(2))));
-      const hash = fract(dot(offset, vec3(1.31, 1.73, 2.17)))
-        .mul(2)
-        .sub(1)
-        .abs()
-        .mul(0.999);
-      const fluttering = h.mul(s, flutter, wave(6, hash.mul(7)));
-      d = d.add(along.add(vec2(along.y.negate(), along.x).mul(0.35)).mul(swinging));
-      d = d.add(vec2(cos(hash.mul(TAU)), sin(hash.mul(TAU))).mul(fluttering));
-    }
+    const metres = windClass === 'foliage' ? vec3(lean, branch, flutter) : vec3(lean, 0, 0);
+    const d = this.#push(metres.mul(vec3(h, h, 1), h), pivot, offset, this.#time.mul(1.1).add(h.mul(2)));
     // A bent stem keeps its length, so its tip sinks.
     return vec3(d.x, dot(d, d).mul(-0.5).div(h.mul(canopy).max(0.5)), d.y);
+  }
+
+  /** The level sum of lean, swing and flutter. */
+  #push(amplitudes: Node<'vec3'>, pivot: Node<'vec3'>, offset: Node<'vec3'>, swing: Node<'float'>): Node<'vec2'> {
+    const along = this.#heading;
+    const wave = (frequency: number, phase: Node<'float'>) => wrappedSin(this.#time.mul(frequency).add(phase));
+    const phase = dot(pivot.xz, vec2(0.137, 0.291));
+    const gusting = float(0.5).add(wave(0.05, phase).mul(0.5), wave(0.13, phase.mul(1.7)).mul(0.25));
+    const sizes = amplitudes.mul(this.#force.x.add(this.#force.y.mul(gusting)));
+    const hash = fract(dot(offset, vec3(1.31, 1.73, 2.17))).mul(2).sub(1).abs().mul(0.999);
+    const leaning = along.mul(sizes.x, wave(0.35, phase).mul(0.2).add(0.8));
+    const swinging = along.add(vec2(along.y.negate(), along.x).mul(0.35)).mul(sizes.y, wrappedSin(swing.add(phase)));
+    return leaning.add(swinging, vec2(cos(hash.mul(TAU)), sin(hash.mul(TAU))).mul(sizes.z, wave(6, hash.mul(7))));
   }
 }
 

@@ -1,8 +1,8 @@
-//! Bounds that hold every LOD, billboard yaw and state of the wind.
+//! Bounds that hold every LOD, billboard yaw and state of the wind, whether or not a loader reads wind weights.
 
 use crate::quantizer::written;
 use bake_bundle::billboard::{Quad, instance_scale};
-use bake_bundle::wind::{Reach, Wind, WindClass};
+use bake_bundle::wind::{Reach, WEIGHTS_ATTRIBUTE, Weights, Wind, WindClass};
 use bake_bundle::{Aabb, Bounds};
 use bake_plant::library::VariantGeometry;
 use bake_plant::mesh::BakedMesh;
@@ -28,14 +28,12 @@ impl Sweep {
     }
 
     /// A billboard at every yaw.
-    pub fn quad(pivot: Vec3, quad: &Quad, scale: Vec2, class: WindClass, wind: Option<Wind>) -> Self {
+    pub fn quad(pivot: Vec3, quad: &Quad, scale: Vec2, weights: Option<Weights>, wind: Option<Wind>) -> Self {
         let [least, most] = quad.extent();
         let [bottom, top] = [least.y, most.y].map(|y| pivot + Vec3::Y * y * scale.y);
-        Self { least: bottom, most: top, sideways: most.x * scale.x }.moved(reach(
-            wind,
-            class,
-            most.y * scale.y,
-        ))
+        let height = most.y * scale.y;
+        let reach = |(wind, weights): (Wind, _)| wind.reach(WindClass::Trunk, height).max(wind.bend_reach(weights, height));
+        Self { least: bottom, most: top, sideways: most.x * scale.x }.moved(wind.zip(weights).map(reach).unwrap_or_default())
     }
 
     fn moved(self, reach: Reach) -> Self {
@@ -80,12 +78,14 @@ pub fn enclose<I: IntoIterator<Item = Sweep>>(
 /// A model's geometry, reduced to what bounds need.
 pub struct Body {
     hulls: Vec<Hull>,
-    billboard: Option<(Quad, WindClass)>,
+    billboard: Option<(Quad, Option<Weights>)>,
 }
 
 /// The vertices of one wind class. They lie inside both a box and the upright cylinder around its middle.
 struct Hull {
     class: WindClass,
+    /// The furthest that their weights let any of them move, at a scale of 1.
+    bend: Reach,
     middle: Vec3,
     half: Vec3,
     radius: f32,
@@ -95,7 +95,7 @@ struct Hull {
 
 impl Body {
     /// `copies` is how many the layer has in its richest tier.
-    pub fn new(variant: &VariantGeometry, mesh: &BakedMesh, residual: Option<Mat3>, copies: usize) -> Self {
+    pub fn new(variant: &VariantGeometry, mesh: &BakedMesh, residual: Option<Mat3>, copies: usize, wind: Option<Wind>) -> Self {
         let positions =
             || mesh.draws().map(|draw| (variant.wind[draw.material], &draw.geometry.attributes["POSITION"]));
         let vertices: usize = positions().map(|(_, positions)| positions.count).sum();
@@ -107,18 +107,22 @@ impl Body {
                 vertices.iter_mut().for_each(|vertex| *vertex = residual * *vertex);
             }
             vertices.first()?;
+            let draws = mesh.draws().filter(|draw| class != WindClass::Still && variant.wind[draw.material] == class);
+            let weights: Vec<f32> = draws.flat_map(|draw| draw.geometry.attributes[WEIGHTS_ATTRIBUTE].decode()).collect();
+            let bend = |(&weights, vertex): (_, &Vec3)| Some(wind?.bend_reach(Weights::from_normalized(weights), vertex.y));
+            let bend = weights.as_chunks().0.iter().zip(&vertices).filter_map(bend).fold(Reach::default(), Reach::max);
             let extent: Aabb<Vec3> = vertices.iter().copied().collect();
             let (middle, half) = (extent.center(), extent.size() * 0.5);
             let radius =
                 vertices.iter().map(|v| (v - middle).xz().length_squared()).fold(0.0, f32::max).sqrt();
-            Some(Hull { class, middle, half, radius, vertices: if exact { vertices } else { Vec::new() } })
+            Some(Hull { class, bend, middle, half, radius, vertices: if exact { vertices } else { Vec::new() } })
         };
         Self {
             hulls: [WindClass::Still, WindClass::Trunk, WindClass::Foliage]
                 .into_iter()
                 .filter_map(hull)
                 .collect(),
-            billboard: variant.billboard.as_ref().and_then(|far| Some((*far.views.first()?, far.wind))),
+            billboard: variant.billboard.as_ref().and_then(|far| Some((*far.views.first()?, far.weights))),
         }
     }
 
@@ -137,7 +141,7 @@ impl Body {
         let meshes = self.hulls.iter().flat_map(move |hull| {
             let slack = drift * (hull.middle.abs() + hull.half).element_sum();
             let (middle, half) = (matrix * hull.middle, hull.half_extent(matrix));
-            let reach = reach(wind, hull.class, middle.y + half.y + slack);
+            let reach = reach(wind, hull.class, middle.y + half.y + slack).max(hull.bend.scaled(scale.y));
             let around = move |middle: Vec3, half: Vec3| {
                 Sweep { least: pivot + middle - half, most: pivot + middle + half, sideways: 0.0 }
                     .moved(reach)
@@ -146,7 +150,7 @@ impl Body {
                 hull.vertices.iter().map(move |&vertex| around(matrix * vertex, Vec3::splat(slack)));
             vertices.chain(hull.vertices.is_empty().then(|| around(middle, half + slack)))
         });
-        let quad = |(quad, class)| Sweep::quad(pivot, &quad, instance_scale(scale), class, wind);
+        let quad = |(quad, weights)| Sweep::quad(pivot, &quad, instance_scale(scale), weights, wind);
         meshes.chain(self.billboard.map(quad))
     }
 }

@@ -17,7 +17,7 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// Reads tables and scenes, resolves names and checks the settings. It decodes no picture.
+    /// Reads tables and scenes, resolves names and checks the settings. Of pictures, it decodes only masks.
     pub fn new(executor: &Executor, inputs: Inputs<'a>) -> Result<Self> {
         let terrain =
             inputs.terrain.map(|settings| TerrainPlan::new(executor.sources, settings, inputs.tiers));

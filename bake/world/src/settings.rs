@@ -1,7 +1,7 @@
 //! `[layer.NAME]`: plants that are scattered, or placed by hand.
 
 use crate::values::{ByTier, Color, Incline, Range};
-use bake_build::values::{Finite, NonNegative, Positive, Share, SourcePath, bounded};
+use bake_build::values::{DataPicture, Finite, NonNegative, Positive, Share, SourcePath, bounded};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -46,7 +46,8 @@ pub struct LayerSettings {
     /// The least and greatest slope of the ground under a plant, in degrees.
     pub slope: Option<Range<Incline>>,
     /// A picture of the density, black for none. It covers the terrain or, without one, the layer's area.
-    pub mask: Option<SourcePath>,
+    /// `{ source = "splat.png", channel = "r" }` picks one channel.
+    pub mask: Option<DataPicture>,
     /// Places to leave empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exclude: Vec<Exclusion>,

@@ -2,14 +2,14 @@
 
 use bake_build::values::bounded;
 use bake_build::{Error, Result, did_you_mean};
-use bake_texture::srgb;
-use glam::Vec3;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_untagged::UntaggedEnumVisitor;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+
+pub use bake_import::Color;
 
 bounded!(
     /// An angle from the vertical or from the horizontal.
@@ -97,35 +97,5 @@ impl<T: JsonSchema> JsonSchema for Range<T> {
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let value = generator.subschema_for::<T>();
         json_schema!({ "anyOf": [value, { "type": "array", "items": value, "minItems": 2, "maxItems": 2 }] })
-    }
-}
-
-/// An sRGB colour, written `"#rrggbb"`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String", into = "String")]
-#[schemars(inline)]
-pub struct Color([u8; 3]);
-
-impl Color {
-    pub fn linear(self) -> Vec3 {
-        self.0.map(srgb::to_linear).into()
-    }
-}
-
-impl TryFrom<String> for Color {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let digits = text.strip_prefix('#').unwrap_or(&text);
-        match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
-            Ok([_, r, g, b]) if digits.len() == 6 && !digits.starts_with('+') => Ok(Self([r, g, b])),
-            _ => Err(format!("`{text}` is not a colour: expected one such as \"#5a7d3a\"")),
-        }
-    }
-}
-
-impl From<Color> for String {
-    fn from(Color([r, g, b]): Color) -> Self {
-        format!("#{r:02x}{g:02x}{b:02x}")
     }
 }

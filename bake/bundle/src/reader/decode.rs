@@ -9,6 +9,7 @@ use crate::extras::{self, Keyword, NodeExtras};
 use crate::gltf::{self, Attributes, Document, Mode};
 use crate::ground::Ground;
 use crate::index::GroundGrid;
+use crate::wind::WEIGHTS_ATTRIBUTE;
 use crate::{Malformed, item, limits};
 use bytes::Bytes;
 use glam::{DQuat, DVec3, Quat, Vec3};
@@ -175,8 +176,12 @@ impl<'a> Decoder<'a> {
             return Err(Malformed("a primitive has no material or no indices".into()));
         };
         let (attributes, vertices) = self.attributes(&primitive.attributes, "POSITION")?;
-        if item(&self.scene.materials, material, "material")?.extras.keywords.has(Keyword::BILLBOARD) {
+        let keywords = &item(&self.scene.materials, material, "material")?.extras.keywords;
+        if keywords.has(Keyword::BILLBOARD) {
             ensure!(attributes.contains_key("TEXCOORD_1"), "a billboard has no `TEXCOORD_1`");
+        } else if keywords.has(Keyword::WIND_WEIGHTS) {
+            let width = attributes.get(WEIGHTS_ATTRIBUTE).map(|weights| weights.format.element.width());
+            ensure!(width == Some(4), "its material has `WIND_WEIGHTS`, but it has no `{WEIGHTS_ATTRIBUTE}` of four");
         }
         self.stored_format(indices)?;
         let indices = self.data.integers(indices)?;

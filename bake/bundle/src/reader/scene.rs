@@ -5,6 +5,7 @@ use crate::extras::{Keyword, MaterialExtras, NodeExtras};
 use crate::gltf::{self, Mode};
 use crate::ground::Ground;
 use crate::index::TERRAIN;
+use crate::wind::{Moment, WEIGHTS_ATTRIBUTE, Weights, Wind, WindClass};
 use crate::{Bounds, PipelineKey};
 use glam::{DVec3, Quat, Vec2, Vec3};
 use std::collections::BTreeMap;
@@ -48,6 +49,35 @@ impl Scene {
         primitive
             .uvs(1)
             .filter(|_| self.materials[primitive.material].extras.keywords.has(Keyword::BILLBOARD))
+    }
+
+    /// What gives a vertex's wind weights and its height before any scale, if `primitive` has weights.
+    pub fn wind_weights<'a>(&self, primitive: &'a Primitive) -> Option<impl Fn(usize) -> (Weights, f32) + use<'a>> {
+        let extras = &self.materials[primitive.material].extras;
+        let (own, shared) = (primitive.attribute::<4>(WEIGHTS_ATTRIBUTE), extras.wind_weights.unwrap_or_default());
+        let (positions, corners) = (primitive.positions(), self.billboard_offsets(primitive));
+        extras.keywords.has(Keyword::WIND_WEIGHTS).then_some(move |vertex: usize| match corners {
+            Some(corners) => (shared, corners[vertex].y),
+            None => (own.map_or(shared, |own| Weights::from_normalized(own[vertex])), positions[vertex].y),
+        })
+    }
+
+    /// What gives how far the wind moves a vertex of `primitive` on `instance`, from the vertex's index, its pivot
+    /// and its offset from that in world space.
+    pub fn sway<'a>(
+        &self,
+        primitive: &'a Primitive,
+        instance: &Instance,
+        wind: Wind,
+        moment: Moment,
+    ) -> impl Fn(usize, Vec3, Vec3) -> Vec3 + use<'a> {
+        let class = self.materials[primitive.material].extras.keywords.wind_class();
+        let (weights, scale) = (self.wind_weights(primitive), instance.scale.y);
+        move |vertex, pivot, offset| match weights.as_ref().map(|weights| weights(vertex)) {
+            Some((weights, height)) => wind.bend(weights, moment, pivot, offset, height * scale),
+            None if class == WindClass::Still => Vec3::ZERO,
+            None => wind.sway(class, moment, pivot, offset),
+        }
     }
 }
 

@@ -3,10 +3,12 @@
 use super::meshes::NO_MATERIAL;
 use super::{GltfFile, beside, embedded, label};
 use crate::materials::SourceMaterial;
-use crate::model::{Image, Pixels, Texture};
+use crate::model::{Home, Image, Pixels, Texture};
+use crate::vocabulary;
 use bake_build::{Error, Result};
 use bake_bundle::gltf::Sampler;
 use bake_bundle::{Malformed, item};
+use serde_json::Value;
 use std::cell::OnceCell;
 
 /// The materials that `used` lists. Images that none of them samples are not opened.
@@ -15,9 +17,22 @@ pub fn read(file: &GltfFile, used: Vec<usize>) -> Result<Vec<SourceMaterial>> {
     used.into_iter().map(|index| draft(file, index, &images)).collect()
 }
 
-/// Whether a material extension still means the same in another file. These point into their own.
-pub fn is_portable(extension: &str) -> bool {
-    !["KHR_xmp", "KHR_xmp_json_ld", "KHR_techniques_webgl", "NV_materials_mdl"].contains(&extension)
+/// Whether a material extension still means the same in another file. Its texture slots are renumbered, but any
+/// other index would point into its own.
+pub fn is_portable(name: &str, content: &Value) -> bool {
+    let is_slot = |(key, value): &(&String, &Value)| key.ends_with("Texture") && value["index"].is_u64();
+    let holds_no_index = content.as_object().is_some_and(|own| !own.iter().filter(|entry| !is_slot(entry)).any(is_index));
+    holds_no_index && !["KHR_xmp", "KHR_xmp_json_ld", "KHR_techniques_webgl", "NV_materials_mdl"].contains(&name)
+}
+
+/// glTF has no type for an index, so it is known by being a whole number under a name for one.
+fn is_index((key, value): (&String, &Value)) -> bool {
+    const NAMES: &str = "index indices id texture image sampler source material mesh node accessor view light";
+    match value {
+        Value::Object(inner) => inner.iter().any(is_index),
+        Value::Array(items) => items.iter().any(|item| is_index((key, item))),
+        _ => value.is_u64() && vocabulary::last_said(key, NAMES) == Some(key.len()),
+    }
 }
 
 fn draft(file: &GltfFile, index: usize, images: &[OnceCell<Result<Image>>]) -> Result<SourceMaterial> {
@@ -26,7 +41,7 @@ fn draft(file: &GltfFile, index: usize, images: &[OnceCell<Result<Image>>]) -> R
     }
     let (mut gltf, mut textures) = (item(&file.document.materials, index, "material")?.clone(), Vec::new());
     gltf.name = gltf.name.filter(|name| !name.is_empty()).or_else(|| Some(format!("material_{index}")));
-    gltf.extensions.retain(|name, content| content.is_object() && is_portable(name));
+    gltf.extensions.retain(|name, content| is_portable(name, content));
     gltf.visit_textures(|_, slot| {
         textures.push(texture(file, slot.index, images));
         slot.index = textures.len() - 1;
@@ -55,7 +70,8 @@ fn image(file: &GltfFile, index: usize) -> Result<Image> {
     let source = &file.document.images[index];
     let inside = |bytes| {
         let blob = file.context.put_part(bytes, &file.contents)?;
-        Ok(Image::new(format!("image_{index}"), Pixels::Encoded(blob)))
+        let home = Some(Home::Model(file.path.into()));
+        Ok(Image { home, ..Image::new(format!("image_{index}"), Pixels::Encoded(blob)) })
     };
     let image = match (source.buffer_view, &source.uri) {
         (Some(view), _) => file.data.view(view).map_err(Error::from).and_then(inside),

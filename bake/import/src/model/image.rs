@@ -1,8 +1,9 @@
 //! Images, decoded only if an action that needs them is not in the cache.
 
 use bake_build::sources::paths;
+use bake_build::values::Channel;
 use bake_build::{Blob, Context, Error, Memo, Result, Sources};
-use bake_texture::RgbaImage;
+use bake_texture::{Kind, RgbaImage};
 use image::imageops::{FilterType, resize};
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +13,16 @@ pub struct Image {
     pub pixels: Pixels,
     /// For an atlas: each frame's x, y, width and height.
     pub frames: Vec<[u32; 4]>,
+    /// The path of its own file, or of the model that holds it.
+    pub home: Option<Home>,
+}
+
+/// Where an image lies, and so where its sister maps may.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Home {
+    File(String),
+    Model(String),
 }
 
 /// Where an image's pixels come from.
@@ -24,18 +35,37 @@ pub enum Pixels {
     Encoded(Blob),
     /// `color`, or white, with the alpha of `opacity` if that has any, and otherwise with its brightness.
     Masked { color: Option<Box<Pixels>>, opacity: Box<Pixels> },
+    /// One channel of `source`, as an opaque grey picture.
+    Channel { source: Box<Pixels>, channel: Channel },
+    /// A normal map whose green pointed down.
+    GreenFlipped { source: Box<Pixels> },
+    /// A floating-point picture whose light is divided by `peak`.
+    Dimmed { source: Box<Pixels>, peak: f32 },
     /// A metallic-roughness map, from the glossiness in the alpha of `source` times `glossiness`.
     Roughness { source: Box<Pixels>, glossiness: f32 },
 }
 
 impl Image {
     pub fn new(name: String, pixels: Pixels) -> Self {
-        Self { name, pixels, frames: Vec::new() }
+        Self { name, pixels, frames: Vec::new(), home: None }
     }
 
     /// A whole file, under its own name.
     pub fn of_file(path: String) -> Self {
-        Self::new(paths::stem(&path).into(), Pixels::File(path))
+        Self { home: Some(Home::File(path.clone())), ..Self::new(paths::stem(&path).into(), Pixels::File(path)) }
+    }
+
+    /// The name of its file without the extension, or for an embedded one, what that is likely to have been.
+    pub fn stem(&self) -> &str {
+        match &self.home {
+            Some(Home::File(path)) => paths::stem(path),
+            _ => paths::stem(&self.name),
+        }
+    }
+
+    /// Derives other pixels from its own.
+    pub fn derive(&mut self, derive: impl FnOnce(Box<Pixels>) -> Pixels) {
+        self.pixels = derive(Box::new(self.pixels.clone()));
     }
 
     /// Names this image as the one at fault.
@@ -53,7 +83,10 @@ impl Pixels {
             Self::Masked { color, opacity } => {
                 color.iter_mut().chain([opacity]).try_for_each(|part| part.open(sources))?
             }
-            Self::Roughness { source, .. } => source.open(sources)?,
+            Self::Channel { source, .. }
+            | Self::GreenFlipped { source }
+            | Self::Dimmed { source, .. }
+            | Self::Roughness { source, .. } => source.open(sources)?,
         }
         Ok(())
     }
@@ -63,24 +96,57 @@ impl Pixels {
         match self {
             Self::File(_) => 0,
             Self::Encoded(blob) => blob.size,
-            Self::Masked { opacity: source, .. } | Self::Roughness { source, .. } => source.stored_size(),
+            Self::Masked { opacity: source, .. } | Self::Channel { source, .. } | Self::GreenFlipped { source } | Self::Dimmed { source, .. } | Self::Roughness { source, .. } => source.stored_size(),
         }
     }
 
-    pub fn decode(&self, context: &Context) -> Result<RgbaImage> {
+    /// One channel, or without one, all of them.
+    pub fn channel(self, channel: Option<Channel>) -> Self {
+        match channel {
+            Some(channel) => Self::Channel { source: Box::new(self), channel },
+            None => self,
+        }
+    }
+
+    /// The file, unless these pixels are derived from others.
+    pub fn file(&self, context: &Context) -> Result<Option<Blob>> {
         match self {
-            Self::File(path) => Self::Encoded(context.open(path)?).decode(context),
-            Self::Encoded(blob) => read_picture(context, *blob, bake_texture::decode),
+            Self::File(path) => context.open(path).map(Some),
+            Self::Encoded(blob) => Ok(Some(*blob)),
+            _ => Ok(None),
+        }
+    }
+
+    /// As colour.
+    pub fn decode(&self, context: &Context) -> Result<RgbaImage> {
+        self.decode_as(context, Kind::Color)
+    }
+
+    /// Floating-point pixels come out as sRGB only if they are colour.
+    pub fn decode_as(&self, context: &Context, kind: Kind) -> Result<RgbaImage> {
+        let changed = |source: &Self, change: &dyn Fn([u8; 4]) -> [u8; 4]| {
+            let mut image = source.decode_as(context, Kind::Data)?;
+            image.pixels_mut().for_each(|texel| texel.0 = change(texel.0));
+            Ok(image)
+        };
+        match self {
+            Self::File(path) => Self::Encoded(context.open(path)?).decode_as(context, kind),
+            Self::Encoded(blob) => read_picture(context, *blob, |bytes| bake_texture::decode_as(bytes, kind)),
             Self::Masked { color, opacity } => {
                 let color = color.as_ref().map(|color| color.decode(context)).transpose()?;
-                Ok(masked(color, opacity.decode(context)?))
+                Ok(masked(color, opacity.decode_as(context, Kind::Data)?))
             }
+            Self::Channel { source, channel } => changed(source, &|texel| {
+                let value = texel[*channel as usize];
+                [value, value, value, 255]
+            }),
+            Self::GreenFlipped { source } => changed(source, &|[r, g, b, a]| [r, 255 - g, b, a]),
+            Self::Dimmed { source, peak } => match source.file(context)? {
+                Some(file) => read_picture(context, file, |bytes| bake_texture::decode_dimmed(bytes, *peak)),
+                None => source.decode(context),
+            },
             Self::Roughness { source, glossiness } => {
-                let mut image = source.decode(context)?;
-                for texel in image.pixels_mut() {
-                    texel.0 = [255, (255.5 - f32::from(texel[3]) * glossiness) as u8, 0, 255];
-                }
-                Ok(image)
+                changed(source, &|[.., gloss]| [255, (255.5 - f32::from(gloss) * glossiness) as u8, 0, 255])
             }
         }
     }
@@ -118,11 +184,12 @@ fn masked(color: Option<RgbaImage>, opacity: RgbaImage) -> RgbaImage {
         color.unwrap_or_else(|| RgbaImage::from_pixel(opacity.width(), opacity.height(), [255; 4].into()));
     // The larger picture sets the size, so that neither loses detail.
     let (width, height) = std::cmp::max_by_key(opacity.dimensions(), color.dimensions(), |(w, h)| w * h);
-    let channel = if opacity.pixels().any(|texel| texel[3] < 255) { 3 } else { 1 };
+    let has_alpha = opacity.pixels().any(|texel| texel[3] < 255);
+    let value = |[r, g, b, a]: [u8; 4]| if has_alpha { a } else { r.max(g).max(b) };
     let [mut color, opacity] = [color, opacity].map(|image| match image.dimensions() == (width, height) {
         true => image,
         false => resize(&image, width, height, FilterType::Triangle),
     });
-    color.pixels_mut().zip(opacity.pixels()).for_each(|(texel, opacity)| texel[3] = opacity[channel]);
+    color.pixels_mut().zip(opacity.pixels()).for_each(|(texel, opacity)| texel[3] = value(opacity.0));
     color
 }

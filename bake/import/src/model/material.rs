@@ -1,7 +1,9 @@
 //! Materials and their textures.
 
 use super::Image;
+use bake_build::values::Channel;
 use bake_bundle::gltf;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -9,8 +11,34 @@ pub struct Material {
     /// As in the source, but each slot's `index` is into `textures`. It has a name, without the pack's.
     pub gltf: gltf::Material,
     pub textures: Vec<Texture>,
-    /// It says `BLEND`, and [`crate::settle`] has yet to see whether its picture is really a cut-out.
+    /// It says `BLEND`, and [`crate::settle`] has yet to see whether it is really a cut-out, or solid.
     pub may_be_cutout: bool,
+    /// If it is two-sided.
+    pub back_faces: BackFaces,
+    pub vertex_colors: ColorUse,
+}
+
+/// How the back of a two-sided face is lit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum BackFaces {
+    /// With the opposite normal, as glTF asks.
+    #[default]
+    Flip,
+    /// With the same normal, by a keyword that bake's loaders read.
+    Same,
+    /// With the same normal, by a reversed copy of each triangle. Any glTF loader shows that.
+    Copy,
+}
+
+/// What becomes of `COLOR_0`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum ColorUse {
+    #[default]
+    Tint,
+    /// It is left out, and this channel says how far the wind moves each vertex.
+    Wind(Channel),
+    Ignored,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,7 +60,7 @@ impl Material {
     pub fn appearance(&self) -> Self {
         let mut material = self.clone();
         (material.gltf.name, material.gltf.extras) = (None, None);
-        material.textures.iter_mut().for_each(|texture| texture.image.name.clear());
+        material.textures.iter_mut().for_each(|Texture { image, .. }| (image.name, image.home) = Default::default());
         material
     }
 }

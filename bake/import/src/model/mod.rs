@@ -3,12 +3,15 @@
 mod image;
 mod material;
 mod mesh;
+pub mod pieces;
 mod primitive;
+mod survey;
 
-pub use image::{Image, Pixels, picture_error, read_picture};
-pub use material::{Material, Texture};
+pub use image::{Home, Image, Pixels, picture_error, read_picture};
+pub use material::{BackFaces, ColorUse, Material, Texture};
 pub use mesh::{Mesh, Model};
 pub use primitive::{Attribute, Primitive};
+pub use survey::{Part, Sample, Survey};
 
 use bake_build::{Stored, pod};
 use bake_bundle::Aabb;
@@ -47,6 +50,7 @@ pub struct Variant {
     pub primitive_materials: Vec<usize>,
     /// What the primitives' `material` indexes.
     pub materials: Vec<Arc<Material>>,
+    pub survey: Survey,
     pub in_source: Stored<InSource>,
     /// The extras of its node.
     pub extras: Option<Value>,

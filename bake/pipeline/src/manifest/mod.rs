@@ -63,8 +63,9 @@ impl Manifest {
             files.push((vec!["terrain", "normal_map"], terrain.normal_map.as_ref()));
         }
         for (name, layer) in &self.layer {
-            let keys = [("mask", &layer.mask), ("table", &layer.table), ("scene", &layer.scene)];
-            files.extend(keys.map(|(key, path)| (vec!["layer", name, key], path.as_ref())));
+            let mask = layer.mask.as_ref().map(|mask| &mask.source);
+            let keys = [("mask", mask), ("table", layer.table.as_ref()), ("scene", layer.scene.as_ref())];
+            files.extend(keys.map(|(key, path)| (vec!["layer", name, key], path)));
         }
         files.into_iter().filter_map(|(key, path)| Some((key, path?))).collect()
     }

@@ -1,7 +1,9 @@
 //! `[pack.NAME]`: 3D models.
 
-use bake_build::values::{Paths, Positive, TextureSize};
-use bake_import::{ImportSettings, MaterialSettings, Up};
+use bake_build::values::{Channel, Paths, Positive, TextureSize};
+use bake_bundle::stream::Encoding;
+use bake_bundle::wind::WindKind;
+use bake_import::{ImportSettings, MaterialSettings, SettleSettings, Up, VertexColors};
 use bake_plant::settings::{
     BillboardLight, BillboardSource, LodShare, Output, ViewCount, ViewSize, falling, rising,
 };
@@ -37,6 +39,13 @@ pub struct Pack {
     /// Leave `BLEND` materials as they are, even where their alpha is really a cut-out.
     #[serde(default)]
     pub keep_blend: bool,
+    /// What the vertex colours are. The default is `color`, or `wind` where no plant has such colours.
+    pub vertex_colors: Option<VertexColors>,
+    /// The channel of the vertex colours that is the wind's weight. The default is the one that rises most from the
+    /// foot to the tips.
+    pub wind_channel: Option<Channel>,
+    /// How its variants move under `[wind]`. By default each is judged by its names, materials and shape.
+    pub wind: Option<WindKind>,
     /// Each LOD's share of the triangles, falling, such as `[0.25, 0.1]`; at most 12. By default none is made.
     #[serde(default, deserialize_with = "falling", skip_serializing_if = "Vec::is_empty")]
     pub lods: Vec<LodShare>,
@@ -70,6 +79,11 @@ impl Pack {
     pub fn import_settings(&self) -> ImportSettings {
         let Self { source, variants, freeze, scale, up, material, keep_blend, .. } = self.clone();
         ImportSettings { source, variants, freeze, scale, up, material, keep_blend }
+    }
+
+    pub fn settle_settings(&self, output: Output) -> SettleSettings<'_> {
+        let Self { ref material, vertex_colors, wind_channel, .. } = *self;
+        SettleSettings { material, vertex_colors, wind_channel, is_plain: output.geometry == Encoding::Plain }
     }
 
     pub fn lod_settings(&self) -> lod::Settings {

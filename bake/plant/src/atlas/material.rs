@@ -13,7 +13,7 @@ const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 
 pub fn texture(name: &str, picture: Blob, frames: &[Frame]) -> Texture {
     Texture {
-        image: Image { name: name.into(), pixels: Pixels::Encoded(picture), frames: frames.to_vec() },
+        image: Image { frames: frames.to_vec(), ..Image::new(name.into(), Pixels::Encoded(picture)) },
         sampler: Sampler {
             mag_filter: Some(LINEAR),
             min_filter: Some(LINEAR_MIPMAP_LINEAR),
@@ -59,5 +59,6 @@ pub fn extras(baked_light: bool, exposure_ev: Option<f64>, views: Option<Views>)
         exposure_ev: exposure_ev.map(|ev| ev as f32),
         radiance_scale: exposure_ev.map(|ev| (1.2 * libm::exp2(ev)) as f32),
         views,
+        wind_weights: None,
     }
 }

@@ -5,13 +5,15 @@ use crate::collider;
 use crate::geometry::{self, Precision};
 use crate::mesh::{BakedMesh, Draw};
 use crate::switch::Measurements;
+use crate::wind::Bending;
 use bake_build::{Action, Caching, Context, Executor, Result, Stored};
 use bake_bundle::VariantId;
 use bake_bundle::gltf::AlphaMode;
 use bake_bundle::stream::{Encoding, grid_exponent};
-use bake_import::model::{Material, Mesh, Model, Primitive, Variant};
+use bake_import::model::{BackFaces, ColorUse, Material, Mesh, Model, Primitive, Variant};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 #[derive(Serialize, Deserialize)]
 struct BakeLods {
@@ -20,6 +22,9 @@ struct BakeLods {
     materials: Option<Vec<Material>>,
     /// For each material.
     opaque: Vec<bool>,
+    colors: Vec<ColorUse>,
+    copies_backs: Vec<bool>,
+    bending: Option<Bending>,
     lods: Settings,
     uv_exponent: i32,
     encoding: Encoding,
@@ -29,6 +34,8 @@ struct BakeLods {
 pub struct BakedLods {
     pub mesh: Stored<BakedMesh>,
     pub measurements: Measurements,
+    /// The share of its kind's lean that its top has.
+    pub top_lean: f32,
     /// What the artist should know, without the variant's name.
     pub notes: Vec<String>,
 }
@@ -38,6 +45,7 @@ pub fn bake(
     id: &VariantId,
     variant: &Variant,
     lods: Settings,
+    bending: Option<Bending>,
     encoding: Encoding,
 ) -> Result<BakedLods> {
     let is_rendered = !lods.shares.is_empty() || lods.billboard_views.is_some() || variant.lods.len() > 1;
@@ -49,6 +57,9 @@ pub fn bake(
             .iter()
             .map(|material| material.gltf.alpha_mode == AlphaMode::Opaque)
             .collect(),
+        colors: variant.materials.iter().map(|material| material.vertex_colors).collect(),
+        copies_backs: variant.materials.iter().map(|material| material.back_faces == BackFaces::Copy).collect(),
+        bending,
         lods,
         uv_exponent: geometry::uv_exponent(&variant.materials),
         encoding,
@@ -61,7 +72,13 @@ impl Action for BakeLods {
     type Output = BakedLods;
 
     fn run(&self, context: &Context) -> Result<BakedLods> {
-        let model = Model::load(context, &self.geometry, self.materials.as_deref().unwrap_or_default())?;
+        let mut model = Model::load(context, &self.geometry, self.materials.as_deref().unwrap_or_default())?;
+        let weigh = |bending: &Bending| bending.weigh(&mut model.lods, &self.opaque, &self.colors);
+        let top_lean = self.bending.as_ref().map_or(0.0, weigh);
+        if self.colors.iter().any(|&colors| colors != ColorUse::Tint) {
+            let primitives = model.lods.iter_mut().flat_map(|mesh| &mut Arc::make_mut(mesh).primitives);
+            primitives.for_each(|primitive| _ = primitive.attributes.remove("COLOR_0"));
+        }
         let chain = self
             .materials
             .as_ref()
@@ -75,8 +92,12 @@ impl Action for BakeLods {
         let encode = |primitive: &Primitive| {
             let is_source =
                 |source: &&Primitive| (source.material, source.mode) == (primitive.material, primitive.mode);
+            let mut ordered = geometry::optimize(primitive);
+            if self.copies_backs[primitive.material] {
+                ordered = geometry::with_backs(&ordered);
+            }
             Draw {
-                geometry: geometry::encode(&geometry::optimize(primitive), Some(precision), self.encoding),
+                geometry: geometry::encode(&ordered, Some(precision), self.encoding),
                 material: primitive.material,
                 alternatives: primitive.alternatives.clone(),
                 extras: full.primitives.iter().find(is_source).and_then(|source| source.extras.clone()),
@@ -90,7 +111,7 @@ impl Action for BakeLods {
             || collider::measure(&solid),
         );
         let mesh = context.put(BakedMesh { lods, colliders, extras: full.extras.clone() })?;
-        Ok(BakedLods { mesh, measurements: chain.measurements, notes: chain.notes })
+        Ok(BakedLods { mesh, measurements: chain.measurements, top_lean, notes: chain.notes })
     }
 
     fn caching(&self) -> Caching {

@@ -1,6 +1,7 @@
 //! A mesh's connected pieces: each leaf card, bough, branch or stone.
 
 use crate::raster::RasterMesh;
+use bake_import::model::pieces::Sets;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 
@@ -23,8 +24,8 @@ struct Side {
 /// Opaque triangles join across materials, so that simplifying opens no crack between them. Cut-outs join only
 /// their own material. `places` gives vertices at one position the same number.
 pub fn split(scene: &RasterMesh, places: &[u32]) -> Vec<Piece> {
-    let mut roots: Vec<u32> = (0..scene.triangles.len() as u32).collect();
-    let mut edges = FxHashMap::with_capacity_and_hasher(2 * roots.len(), Default::default());
+    let mut sets = Sets((0..scene.triangles.len() as u32).collect());
+    let mut edges = FxHashMap::with_capacity_and_hasher(2 * sets.0.len(), Default::default());
     let sides = |triangle: u32| {
         let indices = scene.triangles[triangle as usize];
         let material = scene.surface(indices).cutoff.map(|_| scene.vertices[indices[0] as usize].primitive);
@@ -33,7 +34,7 @@ pub fn split(scene: &RasterMesh, places: &[u32]) -> Vec<Piece> {
             .map(|[from, to, opposite]| ((from.min(to), from.max(to), material), opposite))
     };
     let has_area = |&triangle: &u32| sides(triangle).iter().all(|((from, to, _), _)| from != to);
-    let triangles: Vec<u32> = roots.iter().copied().filter(has_area).collect();
+    let triangles: Vec<u32> = sets.0.iter().copied().filter(has_area).collect();
     for &triangle in &triangles {
         for (edge, opposite) in sides(triangle) {
             match edges.entry(edge) {
@@ -41,15 +42,14 @@ pub fn split(scene: &RasterMesh, places: &[u32]) -> Vec<Piece> {
                 Entry::Occupied(mut entry) => {
                     // A copy of the triangle, as its back face, does not close the edge.
                     entry.get_mut().is_open &= entry.get().opposite == opposite;
-                    let (a, b) = (root(&mut roots, triangle), root(&mut roots, entry.get().triangle));
-                    roots[a.max(b) as usize] = a.min(b);
+                    sets.join(triangle, entry.get().triangle);
                 }
             }
         }
     }
-    let (mut pieces, mut numbers) = (Vec::<Piece>::new(), vec![0; roots.len()]);
+    let (mut pieces, mut numbers) = (Vec::<Piece>::new(), vec![0; sets.0.len()]);
     for triangle in triangles {
-        let root = root(&mut roots, triangle);
+        let root = sets.root(triangle);
         if root == triangle {
             numbers[root as usize] = pieces.len();
             pieces.push(Piece::default());
@@ -61,13 +61,4 @@ pub fn split(scene: &RasterMesh, places: &[u32]) -> Vec<Piece> {
         }
     }
     pieces
-}
-
-/// The first triangle of the piece that holds `triangle`.
-fn root(roots: &mut [u32], mut triangle: u32) -> u32 {
-    while roots[triangle as usize] != triangle {
-        roots[triangle as usize] = roots[roots[triangle as usize] as usize];
-        triangle = roots[triangle as usize];
-    }
-    triangle
 }

@@ -21,7 +21,7 @@ pub use surface::Surface;
 
 use bake_build::{Context, Result};
 use bake_bundle::Aabb;
-use bake_import::model::{Material, Mesh, Primitive};
+use bake_import::model::{ColorUse, Material, Mesh, Primitive};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -71,6 +71,7 @@ impl RasterMesh {
         let (set, transform) = mapping.unwrap_or_default();
         let (uvs, normals, colors) =
             (primitive.uvs(set), primitive.normals(), primitive.attributes.get("COLOR_0"));
+        let colors = colors.filter(|_| material.vertex_colors == ColorUse::Tint);
         let factor = material.gltf.base_color();
         self.vertices.extend((0..primitive.positions.len()).map(|index| {
             let mut color = [1.0; 4];

@@ -24,7 +24,7 @@ pub struct Sample {
     /// Linear base colour.
     pub color: Vec3,
     pub position: Vec3,
-    /// As it is lit: negated on a back face.
+    /// As it is lit: negated on a back face, unless the normals are bent.
     pub normal: Vec3,
     /// The normal of its triangle, on either side.
     pub face: Vec3,
@@ -104,12 +104,13 @@ impl Render<'_> {
         let (surface, [a, b, c]) = (self.scene.surface(indices), self.scene.corners(indices));
         let normal = mix(vertices.map(|vertex| vertex.normal)).try_normalize();
         let face = (b - a).cross(c - a).normalize_or(Vec3::Y);
+        let flips = plane.is_back() && (surface.flips_backs || normal.is_none());
         let normal = normal.unwrap_or(face);
         let uv = mix(vertices.map(|vertex| vertex.uv.extend(0.0))).xy();
         Some(Sample {
             color: surface.color(uv) * mix(vertices.map(|vertex| vertex.color.truncate())).max(Vec3::ZERO),
             position: mix([a, b, c]),
-            normal: if plane.is_back() { -normal } else { normal },
+            normal: if flips { -normal } else { normal },
             face,
             is_cutout: surface.cutoff.is_some(),
         })

@@ -3,7 +3,7 @@
 use super::{Detail, Map};
 use bake_build::{Context, Result};
 use bake_bundle::gltf::AlphaMode;
-use bake_import::model::Material;
+use bake_import::model::{BackFaces, Material};
 use bake_texture::srgb;
 use glam::{Vec2, Vec3, vec3};
 
@@ -14,6 +14,8 @@ pub struct Surface {
     /// What has less alpha is not drawn. `None` for an opaque material.
     pub cutoff: Option<f32>,
     pub double_sided: bool,
+    /// Whether a back face is lit with the opposite normal.
+    pub flips_backs: bool,
 }
 
 impl Surface {
@@ -31,7 +33,7 @@ impl Surface {
             .base_color_texture
             .as_ref()
             .map(|slot| Map::new(context, &material.textures[slot.index], detail));
-        Ok(Self { map: map.transpose()?, cutoff, double_sided: gltf.double_sided })
+        Ok(Self { map: map.transpose()?, cutoff, double_sided: gltf.double_sided, flips_backs: material.back_faces == BackFaces::Flip })
     }
 
     #[inline]

@@ -28,7 +28,7 @@ pub fn decode(bytes: &[u8]) -> Result<RgbaImage, Error> {
 }
 
 /// Like [`decode`], but floating-point normals and data stay linear.
-pub(crate) fn decode_as(bytes: &[u8], kind: Kind) -> Result<RgbaImage, Error> {
+pub fn decode_as(bytes: &[u8], kind: Kind) -> Result<RgbaImage, Error> {
     let image = decode_any(bytes)?;
     if kind != Kind::Color || !matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)) {
         return Ok(image.into_rgba8());

@@ -6,7 +6,7 @@ import { maxDistancesOfTrees } from '/loader/thinning.js';
 import { createDraw, disposeDraw } from '/loader/draw.js';
 import { InstanceList } from '/loader/instances.js';
 import { Materials } from '/loader/materials.js';
-import { billboardUv, MAX_DISTANCE, TREE } from '/loader/placement.js';
+import { billboardUv, MAX_DISTANCE, TREE, WIND_WEIGHTS } from '/loader/placement.js';
 import { Wind } from '/loader/wind.js';
 
 /** Part of each pivot goes in its batch's origin. */
@@ -17,9 +17,12 @@ export async function probe(renderer, settings, kind, cases) {
   const materials = new Materials(renderer, new Wind(settings.wind), (material) =>
     report(material, kind, settings.views),
   );
-  const sources = Object.fromEntries(
-    ['still', 'trunk', 'foliage'].map((name) => [name, source(kind, name, settings.views)]),
-  );
+  const sources = new Map();
+  const sourceOf = (given) => {
+    const key = String([given.class, kind === 'mesh' ? !given.weights : given.weights]);
+    if (!sources.has(key)) sources.set(key, source(kind, given, settings.views));
+    return sources.get(key);
+  };
   const [previous, target] = [
     renderer.getRenderTarget(),
     new THREE.RenderTarget(2, 1, { type: THREE.FloatType }),
@@ -32,7 +35,7 @@ export async function probe(renderer, settings, kind, cases) {
   for (const given of cases) {
     const pivot = new THREE.Vector3(...given.pivot).sub(ORIGIN);
     const { geometry, instances } = (kind === 'merged' ? merged : instanced)(kind, given, pivot);
-    const draw = createDraw(new THREE.Mesh(geometry, sources[given.class]), instances, materials);
+    const draw = createDraw(new THREE.Mesh(geometry, sourceOf(given)), instances, materials);
     draw.frustumCulled = false;
     batch.children.forEach((earlier) => (earlier.visible = false));
     batch.add(draw);
@@ -50,14 +53,15 @@ export async function probe(renderer, settings, kind, cases) {
   return results;
 }
 
-function source(kind, windClass, views) {
+function source(kind, { class: windClass, weights }, views) {
   const keywords = [
     `WIND_${windClass.toUpperCase()}`,
+    ...(weights ? ['WIND_WEIGHTS'] : []),
     ...(kind === 'mesh' ? [] : ['BILLBOARD', 'MULTI_VIEW']),
   ];
   return new THREE.MeshStandardMaterial({
     map: new THREE.Texture(),
-    userData: { bake: { keywords, views } },
+    userData: { bake: { keywords, views, wind_weights: kind === 'mesh' ? undefined : weights } },
   });
 }
 
@@ -72,8 +76,8 @@ function report(material, kind, views) {
   material.blending = THREE.NoBlending;
 }
 
-function instanced(kind, { position, rotation, scale }, pivot) {
-  const geometry = triangle({ position: kind === 'mesh' ? position : [0, 0, 0], uv1: position.slice(0, 2) });
+function instanced(kind, { position, rotation, scale, weights }, pivot) {
+  const geometry = triangle({ position: kind === 'mesh' ? position : [0, 0, 0], uv1: position.slice(0, 2), [WIND_WEIGHTS]: (weights ?? [0, 0, 0, 0]).map((byte) => byte / 255) });
   return { geometry, instances: one([...pivot, ...rotation, ...scale]) };
 }
 

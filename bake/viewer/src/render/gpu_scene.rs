@@ -38,6 +38,8 @@ pub(crate) struct GpuMesh {
     pub(super) radius: f32,
     /// The same, but on the level.
     pub(super) crown: f32,
+    /// The furthest that wind weights let it move, at that scale.
+    pub(super) bend: f32,
     /// A billboard that is lit at run time.
     pub(super) is_relit: bool,
     /// Meshes likely to hide others come first.
@@ -57,7 +59,7 @@ pub(crate) struct GpuPrimitive {
 }
 
 impl GpuScene {
-    /// The furthest that any wind takes a vertex.
+    /// The furthest that any wind takes a vertex without weights.
     pub(super) fn sway(&self) -> f32 {
         let reach = self.wind.map(|wind| wind.reach(WindClass::Foliage, f32::INFINITY)).unwrap_or_default();
         reach.sideways + reach.down
@@ -71,6 +73,12 @@ impl GpuScene {
         let has_terrain = self.scene.batches.iter().any(|batch| batch.kind == BatchKind::Ground);
         (!has_terrain).then_some(if stands_on_zero { 0.0 } else { min.y })
     }
+}
+
+fn bend(scene: &Scene, mesh: &Mesh, wind: Wind) -> f32 {
+    let weighted = mesh.primitives.iter().filter_map(|own| Some((0..own.positions().len()).map(scene.wind_weights(own)?)));
+    let reaches = weighted.flatten().map(|(weights, height)| wind.bend_reach(weights, height));
+    reaches.map(|reach| reach.sideways + reach.down).fold(0.0, f32::max)
 }
 
 impl Renderer {
@@ -99,7 +107,7 @@ impl Renderer {
         let upload = |mesh: &Mesh| {
             let geometries =
                 mesh.primitives.iter().map(|primitive| GpuGeometry::upload(&self.gpu, primitive));
-            (geometries.collect::<Vec<_>>(), scene.extent(mesh))
+            (geometries.collect::<Vec<_>>(), scene.extent(mesh), bundle.index.wind.map_or(0.0, |wind| bend(scene, mesh, wind)))
         };
         let uploaded: Vec<_> = scene.meshes.par_iter().map(upload).collect();
         let (mut meshes, mut known, mut layers) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
@@ -116,6 +124,7 @@ impl Renderer {
                     meshes.push(GpuMesh {
                         primitives: self.primitives(scene, batch, mesh, &uploaded[mesh].0),
                         radius: reach.length(),
+                        bend: uploaded[mesh].2,
                         crown: reach.x.max(reach.z),
                         is_relit: scene.meshes[mesh].primitives.iter().any(|primitive| {
                             let keywords = &scene.materials[primitive.material].extras.keywords;

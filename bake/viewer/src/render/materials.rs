@@ -40,6 +40,7 @@ impl uniforms::Material {
             slots(gltf).map(slot);
         Self {
             base_color: gltf.base_color().into(),
+            wind_weights: extras.wind_weights.unwrap_or_default().normalized().into(),
             emission: DVec3::from(gltf.emissive_factor).as_vec3() * strength,
             cutoff: gltf.cutoff(),
             metallic: or_one(gltf.pbr.metallic_factor),

@@ -89,6 +89,7 @@ fn permutations(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<I
         ("BILLBOARD", billboard),
         ("MULTI_VIEW", billboard && has(Keyword::MULTI_VIEW)),
         ("MERGED", billboard && attribute(TREE_ATTRIBUTE)),
+        ("WIND_WEIGHTS", setup.wind && has(Keyword::WIND_WEIGHTS)),
         ("VERTEX_COLOR", attribute("COLOR_0")),
         ("ALPHA_TEST", has(Keyword::ALPHA_TEST)),
     ];
@@ -96,6 +97,7 @@ fn permutations(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<I
         ("BLEND", has(Keyword::BLEND)),
         ("NORMAL_MAP", has(Keyword::NORMAL_MAP)),
         ("UNLIT", has(Keyword::UNLIT) || has(Keyword::BAKED_LIGHT) || !(solid || attribute("NORMAL"))),
+        ("BENT_NORMALS", has(Keyword::BENT_NORMALS) && attribute("NORMAL")),
         ("HAS_NORMAL", attribute("NORMAL")),
         ("HAS_TANGENT", attribute("TANGENT")),
         ("PINK", pink),
@@ -107,11 +109,12 @@ fn permutations(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<I
         (Pass::Motion, setup.motion),
         (Pass::Probe, setup.probe),
     ];
-    let wind_class = if setup.wind { key.keywords.wind_class() as u32 } else { 0 };
+    // With weights the class decides nothing, so trunks and leaves can share a pipeline.
+    let wind_class = if setup.wind && !has(Keyword::WIND_WEIGHTS) { key.keywords.wind_class() as u32 } else { 0 };
     let double_sided = has(Keyword::DOUBLE_SIDED);
     passes.into_iter().filter(|&(_, drawn)| drawn).map(move |(pass, _)| {
         let switches = placing.iter().chain(shading.iter().filter(|_| pass == Pass::Color));
-        let switches = switches.filter(|&&(name, _)| pass != Pass::Probe || name == "BILLBOARD");
+        let switches = switches.filter(|&&(name, _)| pass != Pass::Probe || ["BILLBOARD", "WIND_WEIGHTS"].contains(&name));
         let double_sided = double_sided || matches!(pass, Pass::Shadow | Pass::Probe);
         let constants = switches.map(|&(name, on)| (name, on.into())).chain([("WIND_CLASS", wind_class)]);
         let constants = constants.filter(|&(_, value)| value > 0).collect();

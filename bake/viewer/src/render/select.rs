@@ -95,7 +95,8 @@ impl Selector {
             let lod = batch.lod_at(distance);
             let (mesh, scale) = (&gpu_scene.meshes[meshes[lod]], instance.scale.abs().max_element());
             let radius = mesh.radius * scale;
-            if radius >= least_radius && (!view.culling || self.frustum.meets_sphere(pivot, radius + sway)) {
+            let reach = radius + sway.max(mesh.bend * scale);
+            if radius >= least_radius && (!view.culling || self.frustum.meets_sphere(pivot, reach)) {
                 // A billboard cannot shadow itself, so over the last half of the way its mesh stops doing so.
                 let fade = switch
                     .map_or(0.0, |switch| (2.0 * distance / switch.distance.max(1e-3) - 1.0).clamp(0.0, 1.0));

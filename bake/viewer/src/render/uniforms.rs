@@ -56,6 +56,7 @@ uniforms! {
 
     struct Material {
         base_color: Vec4,
+        wind_weights: Vec4,
         emission: Vec3,
         cutoff: f32,
         metallic: f32,

@@ -5,18 +5,20 @@ use bake_bundle::accessor::{AttributeLayout, Format};
 use bake_bundle::billboard::TREE_ATTRIBUTE;
 use bake_bundle::gltf::Component;
 use bake_bundle::reader::{Instance, Primitive};
+use bake_bundle::wind::WEIGHTS_ATTRIBUTE;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use wgpu::{BufferUsages, IndexFormat, VertexAttribute, VertexFormat};
 
 /// The attributes that can feed each location of `Vertex`, in order of preference.
-const LOCATIONS: [&[&str]; 6] = [
-    &["POSITION"],
-    &["NORMAL"],
-    &["TANGENT"],
-    &["TEXCOORD_0"],
-    &["TEXCOORD_1"],
-    &[TREE_ATTRIBUTE, "COLOR_0"],
+const LOCATIONS: [(u32, &[&str]); 7] = [
+    (0, &["POSITION"]),
+    (1, &["NORMAL"]),
+    (2, &["TANGENT"]),
+    (3, &["TEXCOORD_0"]),
+    (4, &["TEXCOORD_1"]),
+    (5, &[TREE_ATTRIBUTE, "COLOR_0"]),
+    (13, &[WEIGHTS_ATTRIBUTE]),
 ];
 
 /// Interleaved attributes, each as small as the file has it.
@@ -28,7 +30,7 @@ pub struct VertexLayout {
 
 impl VertexLayout {
     pub fn new(layout: &AttributeLayout) -> Self {
-        let names = LOCATIONS.map(|names| names.iter().copied().find(|&name| layout.contains_key(name)));
+        let names = LOCATIONS.map(|(_, names)| names.iter().copied().find(|&name| layout.contains_key(name)));
         let mut stride = 0;
         let attribute = |(name, shader_location): (&Option<&str>, u32)| {
             // A shader's every input needs a source. It ignores those that the mesh lacks.
@@ -39,7 +41,7 @@ impl VertexLayout {
             stride += format.size();
             VertexAttribute { format, offset: stride - format.size(), shader_location }
         };
-        let attributes = names.iter().zip(0..).map(attribute).collect();
+        let attributes = names.iter().zip(LOCATIONS.map(|(location, _)| location)).map(attribute).collect();
         Self { stride, attributes, names: names.into() }
     }
 
@@ -148,6 +150,6 @@ impl Probe {
     pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![12 => Float32x3, 13 => Float32, 14 => Float32x2, 15 => Uint32],
+        attributes: &wgpu::vertex_attr_array![12 => Float32x4, 14 => Float32x2, 15 => Uint32],
     };
 }

@@ -1,4 +1,5 @@
 //! The shader's own vertices agree with the Rust reference, and lie inside the bounds in the strongest wind.
+//! So do those of a loader that reads no wind weights.
 
 use super::report::Findings;
 use crate::Result;
@@ -115,8 +116,21 @@ fn peak_time(gpu_scene: &GpuScene, batch: &Batch, instance: &Instance, heading: 
         .max_by(|a, b| a.xz().dot(heading).total_cmp(&b.xz().dot(heading)));
     let (pivot, wind) =
         (instance.place(outermost.copied().unwrap_or_default()).as_vec3(), wind_toward(gpu_scene, heading));
-    let top =
-        |time| wind.sway(WindClass::Foliage, strongest(gpu_scene, time), pivot, Vec3::Y * wind.canopy_height);
+    // Where there are weights, the vertex that they let move furthest shows when.
+    let primitives = gpu_scene.scene.meshes[batch.mesh].primitives.iter();
+    let weighted = primitives.filter_map(|own| {
+        let (weights, positions) = (gpu_scene.scene.wind_weights(own)?, own.positions());
+        Some((0..positions.len()).step_by(positions.len() / 256 + 1).map(move |vertex| (weights(vertex), positions[vertex])))
+    });
+    let reach = |&((weights, height), _): &(_, Vec3)| wind.bend_reach(weights, height).sideways;
+    let freest = weighted.flatten().max_by(|a, b| reach(a).total_cmp(&reach(b)));
+    let top = |time| match freest {
+        Some(((weights, height), position)) => {
+            let offset = if outermost.is_some() { Vec3::Y } else { instance.offset(position) };
+            wind.bend(weights, strongest(gpu_scene, time), pivot, offset, height)
+        }
+        None => wind.sway(WindClass::Foliage, strongest(gpu_scene, time), pivot, Vec3::Y * wind.canopy_height),
+    };
     let times = (0..400).map(|step| step as f32 * 1.57).map(|time| (top(time).xz().dot(heading), time));
     times.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |(_, time)| time)
 }
@@ -127,6 +141,7 @@ fn vertex_fault<'a>(gpu_scene: &'a GpuScene, pose: &'a Pose) -> impl Fn(usize, V
     let (positions, quads) = (primitive.positions(), gpu_scene.scene.billboard_offsets(primitive));
     let class = gpu_scene.scene.materials[primitive.material].extras.keywords.wind_class();
     let (wind, moment) = (wind_toward(gpu_scene, pose.heading), strongest(gpu_scene, pose.time));
+    let sway = gpu_scene.scene.sway(primitive, instance, wind, moment);
     let eye = Eye { position: pose.eye.extend(0.0), right: Vec3::X };
     let (origin, bounds) = (instance.pivot.as_vec3(), gpu_scene.scene.batches[pose.batch].extras.bounds);
     move |vertex, drawn| {
@@ -135,9 +150,9 @@ fn vertex_fault<'a>(gpu_scene: &'a GpuScene, pose: &'a Pose) -> impl Fn(usize, V
             let corner = quads[vertex] * billboard::instance_scale(instance.scale);
             (foot, offset) = (offset, billboard::expand(&eye, origin + offset, corner));
         }
-        if class != WindClass::Still {
-            offset += wind.sway(class, moment, origin + foot, offset);
-        }
+        let plain_sway = (class != WindClass::Still).then(|| wind.sway(class, moment, origin + foot, offset));
+        let without_weights = origin + foot + offset + plain_sway.unwrap_or_default();
+        offset += sway(vertex, origin + foot, offset);
         // A millimetre, and a few roundings of a float of this size.
         let tolerance = 1e-3 + 4.0 * f32::EPSILON * (origin.length() + drawn.length());
         let (error, at) = (drawn.distance(foot + offset), origin + drawn);
@@ -146,7 +161,7 @@ fn vertex_fault<'a>(gpu_scene: &'a GpuScene, pose: &'a Pose) -> impl Fn(usize, V
                 "the shader puts vertex {vertex} of LOD {lod} {error:.3} m from the reference"
             ));
         }
-        (!bounds.contains(at, tolerance))
-            .then(|| format!("vertex {vertex} of LOD {lod} leaves the bounds, at {at:.3}"))
+        let outside = [at, without_weights].into_iter().find(|&at| !bounds.contains(at, tolerance));
+        outside.map(|at| format!("vertex {vertex} of LOD {lod} leaves the bounds, at {at:.3}"))
     }
 }

@@ -144,7 +144,7 @@ impl<'a> Batcher<'a> {
             Some(Copies {
                 variant,
                 residual: *residual,
-                body: Body::new(geometry, mesh, *residual, counts[index]),
+                body: Body::new(geometry, mesh, *residual, counts[index], self.wind),
                 discs: discs.map(|&disc| residual.map_or(disc, |by| collider::reshape(disc, by))).collect(),
                 wind: self.wind,
                 exact: is_placed.then(|| mesh.size()),

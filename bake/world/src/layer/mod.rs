@@ -69,6 +69,7 @@ impl LayerPlan {
             let weights = entries.clone().and_then(|entries| catalog::weights(settings, &entries));
             let scatter = ScatterInputs::new(executor.sources, settings, weights, terrain_size, inputs.tiers);
             let scatter = Error::both(scatter, checked)?.0;
+            let packed = scatter.mask_picture(settings).and_then(|mask| bake_import::packed_note(executor, name, &mask, "mask"));
             Self {
                 settings: settings.clone(),
                 seed,
@@ -76,7 +77,7 @@ impl LayerPlan {
                 counts: scatter.counts.clone(),
                 source: PlantSource::Scattered(scatter),
                 stands_on_ground: true,
-                note: None,
+                note: packed.map(|note| format!("layer `{name}` {note}")),
             }
         };
         check::billboards(&layer.prototypes, inputs.catalog)?;

@@ -1,8 +1,9 @@
 //! A painted density.
 
 use super::area::Rect;
-use bake_build::{Blob, Context, Result};
-use bake_import::model::read_picture;
+use bake_build::{Context, Result};
+use bake_import::model::Pixels;
+use bake_texture::Kind;
 use glam::{DVec2, UVec2, uvec2};
 
 pub struct Mask {
@@ -17,8 +18,8 @@ pub struct Mask {
 
 impl Mask {
     /// The picture's top left goes on the least corner of `canvas`. Transparent counts as black.
-    pub fn decode(context: &Context, file: Blob, canvas: Rect) -> Result<Self> {
-        let image = read_picture(context, file, bake_texture::decode)?;
+    pub fn decode(context: &Context, picture: &Pixels, canvas: Rect) -> Result<Self> {
+        let image = picture.decode_as(context, Kind::Data)?;
         let size = UVec2::from(image.dimensions());
         let value = |&[r, g, b, a]: &[u8; 4]| (u16::from(r.max(g).max(b)) * u16::from(a) / 255) as u8;
         let values: Vec<u8> = image.as_chunks().0.iter().map(value).collect();

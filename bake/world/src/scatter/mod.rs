@@ -21,6 +21,7 @@ use area::Area;
 use bake_build::values::Positive;
 use bake_build::{Blob, Context, Error, Result, Sources, Stored};
 use bake_bundle::ground::Ground;
+use bake_import::model::Pixels;
 use exclusion::Exclusions;
 use glam::Vec2;
 use groves::{Sampler, Shortage};
@@ -56,13 +57,18 @@ impl ScatterInputs {
                 .hint("give it `variants` and a `count` to scatter, or a `table` or `scene`"));
         };
         let counts = count.resolve(tiers).map_err(|error| error.key(&["count"]));
-        let mask = settings.mask.as_ref().map(|path| sources.open(&path.0)).transpose();
+        let mask = settings.mask.as_ref().map(|mask| sources.open(&mask.source.0)).transpose();
         let mask = mask.map_err(|error| error.key(&["mask"]));
         let place = Error::both(Area::new(settings, terrain_size), Exclusions::new(&settings.exclude));
         let ((weights, counts), (mask, _)) =
             Error::both(Error::both(weights, counts), Error::both(mask, place))?;
         let counts = counts.iter().map(|count| count.0 as usize).collect();
         Ok(Self { counts, weights, mask: mask.map(|file| file.blob), terrain_size })
+    }
+
+    /// The mask's picture, or the channel of it that `settings` names.
+    pub fn mask_picture(&self, settings: &LayerSettings) -> Option<Pixels> {
+        Some(Pixels::Encoded(self.mask?).channel(settings.mask.as_ref()?.channel))
     }
 }
 
@@ -93,7 +99,8 @@ impl<'a> Scatter<'a> {
         tiers: &[String],
     ) -> Result<Vec<Vec<Spot>>> {
         let settings = self.settings;
-        let mask = self.inputs.mask.map(|file| Mask::decode(context, file, self.area.canvas)).transpose()?;
+        let picture = self.inputs.mask_picture(settings);
+        let mask = picture.map(|picture| Mask::decode(context, &picture, self.area.canvas)).transpose()?;
         let mut grounds: Vec<&Ground> = grounds.iter().map(Arc::as_ref).collect();
         grounds.sort_by_key(|ground| ground.squares().to_array());
         grounds.dedup_by(|a, b| std::ptr::eq(*a, *b));

@@ -1,8 +1,8 @@
 // Writes where `place` puts each vertex into a pixel of its own, for `bake validate` to read back.
 
 struct Probe {
-    @location(12) eye: vec3f,
-    @location(13) time: f32,
+    // The direction toward the eye, and the time.
+    @location(12) when: vec4f,
     @location(14) heading: vec2f,
     @location(15) first_pixel: u32,
 }
@@ -16,7 +16,7 @@ struct Probed {
 fn probe_vertex(vertex: Vertex, instance: Instance, probe: Probe) -> Probed {
     var wind = frame.wind;
     wind.heading = probe.heading;
-    let placed = place(vertex, instance, Eye(vec4f(probe.eye, 0.0), vec3f()), wind, probe.time);
+    let placed = place(vertex, instance, Eye(vec4f(probe.when.xyz, 0.0), vec3f()), wind, probe.when.w);
     let index = probe.first_pixel + vertex.index;
     let width = u32(frame.size.x);
     let at = (vec2f(vec2u(index % width, index / width)) + 0.5) / frame.size;

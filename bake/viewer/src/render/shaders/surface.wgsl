@@ -5,6 +5,8 @@ override BLEND = false;
 override NORMAL_MAP = false;
 // Drawn as it is: baked light, unlit materials, and points and lines without normals.
 override UNLIT = false;
+// A back face keeps the normal of its front.
+override BENT_NORMALS = false;
 override HAS_NORMAL = false;
 override HAS_TANGENT = false;
 // Stands in for a shader that an engine would have stripped.
@@ -21,6 +23,8 @@ struct Slot {
 
 struct Material {
     base_color: vec4f,
+    // A billboard's.
+    wind_weights: vec4f,
     emission: vec3f,
     cutoff: f32,
     metallic: f32,
@@ -114,7 +118,7 @@ fn color_fragment(surface: Surface, @builtin(front_facing) front: bool) -> @loca
     if UNLIT {
         color += base.rgb;
     } else {
-        color += lit(surface, base.rgb, select(-1.0, 1.0, front));
+        color += lit(surface, base.rgb, select(-1.0, 1.0, front || BENT_NORMALS));
     }
     if flag(SHOW_LODS) && layer.dissolves > 0.0 {
         color = lod_color(select(surface.lod, 5u, BILLBOARD)) * (0.15 + sqrt(color.g));

@@ -5,6 +5,7 @@ override MULTI_VIEW = false;
 // Many trees in one mesh, each with its tint and yaw in `color`.
 override MERGED = false;
 override WIND_CLASS = WIND_STILL;
+override WIND_WEIGHTS = false;
 override VERTEX_COLOR = false;
 
 struct Vertex {
@@ -15,6 +16,7 @@ struct Vertex {
     @location(3) uv0: vec2f,
     @location(4) uv1: vec2f,
     @location(5) color: vec4f,
+    @location(13) wind_weights: vec4f,
 }
 
 struct Instance {
@@ -50,7 +52,13 @@ fn place(vertex: Vertex, instance: Instance, eye: Eye, wind: Wind, time: f32) ->
         placed.facing = billboard_facing(eye, placed.pivot);
         placed.offset = billboard_expand(placed.facing, vertex.uv1 * billboard_instance_scale(instance.scale));
     }
-    placed.offset += wind_sway(wind, WIND_CLASS, time, placed.pivot, placed.offset);
+    if WIND_WEIGHTS {
+        let weights = select(vertex.wind_weights, material.wind_weights, BILLBOARD);
+        let height = select(vertex.position.y, vertex.uv1.y, BILLBOARD) * instance.scale.y;
+        placed.offset += wind_bend(wind, weights, time, placed.pivot, placed.offset, height);
+    } else {
+        placed.offset += wind_sway(wind, WIND_CLASS, time, placed.pivot, placed.offset);
+    }
     return placed;
 }
 

@@ -1,26 +1,29 @@
-//! `[wind]`, and which primitives it moves.
+//! `[wind]`, what it takes each variant for, and how freely each vertex moves.
+
+mod judge;
+mod weights;
+
+pub use weights::{Bending, billboard_weights};
 
 use bake_build::values::{Finite, NamePattern, NonNegative, Positive};
-use bake_build::{Error, Result, did_you_mean};
+use bake_build::{Error, Executor, Result, did_you_mean};
 use bake_bundle::VariantId;
-use bake_bundle::gltf::AlphaMode;
-use bake_bundle::wind::{Wind, WindClass};
-use bake_import::model::{Material, Variant};
+use bake_bundle::wind::{Wind, WindClass, WindKind};
+use bake_import::model::Variant;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
-/// Makes foliage and trunks sway. Without this table nothing does.
+/// Makes plants sway, each in proportion to its height. Without this table nothing does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct WindSettings {
-    /// Metres that the top of the canopy leans.
+    /// Metres that the top of a tree of `canopy_height` leans.
     pub lean: NonNegative,
-    /// Metres that branches swing.
+    /// Metres that its branches swing.
     pub branch: NonNegative,
-    /// Metres that leaves flutter.
+    /// Metres that its leaves flutter.
     pub flutter: NonNegative,
-    /// The height at which plants move fully.
+    /// The height of the tree that moves by those metres. Bushes and grass move further for their height.
     pub canopy_height: Positive,
     /// Where the wind blows to: degrees from +Z toward +X.
     pub direction: Finite,
@@ -61,7 +64,24 @@ impl WindSettings {
     }
 }
 
-/// Decides each primitive's wind class.
+/// How a variant moves.
+#[derive(Clone, Debug)]
+pub struct Motion {
+    /// `None` when there is no wind.
+    pub kind: Option<WindKind>,
+    /// For each of its materials.
+    pub classes: Vec<WindClass>,
+}
+
+impl Motion {
+    /// What weighs its vertices, unless it is still.
+    pub fn bending(&self) -> Option<Bending> {
+        let moves = self.classes.iter().map(|&class| class != WindClass::Still).collect();
+        self.kind.filter(|&kind| kind != WindKind::None).map(|kind| Bending { kind, moves })
+    }
+}
+
+/// Decides how each variant moves.
 pub struct WindRule {
     /// `None` when there is no wind.
     exclude: Option<Vec<NamePattern>>,
@@ -97,20 +117,42 @@ impl WindRule {
         self.reaches(id.as_str()) && self.reaches(id.pack())
     }
 
-    /// The class of each of a variant's materials.
-    pub fn classes(&self, id: &VariantId, variant: &Variant) -> Vec<WindClass> {
-        let moving = |material: &Arc<Material>| {
-            let moves = self.moves(id) && self.reaches(&format!("{}/{}", id.pack(), material.name()));
-            moves.then_some(material.gltf.alpha_mode)
+    /// The motion of each variant. Each comes with the kind that its pack gives it, if any.
+    pub fn motions(
+        &self,
+        executor: &Executor,
+        variants: &[(&VariantId, &Variant, Option<WindKind>)],
+    ) -> Result<Vec<Motion>> {
+        let known = |&(id, variant, given): &(&VariantId, &Variant, Option<WindKind>)| match self.moves(id) {
+            true => given.or_else(|| judge::without_colors(variant)),
+            false => Some(WindKind::None),
         };
-        let modes: Vec<_> = variant.materials.iter().map(moving).collect();
-        let has_foliage = modes.contains(&Some(AlphaMode::Mask));
-        let class = |mode: &Option<AlphaMode>| match mode {
-            Some(AlphaMode::Mask) => WindClass::Foliage,
-            Some(AlphaMode::Opaque) if has_foliage => WindClass::Trunk,
-            _ => WindClass::Still,
+        let kinds: Vec<_> = variants.iter().map(known).collect();
+        let in_doubt = variants.iter().zip(&kinds).filter(|(_, kind)| kind.is_none());
+        let in_doubt: Vec<_> = in_doubt.map(|(&(id, variant, _), _)| (id.pack(), variant)).collect();
+        let mut colors = bake_import::sample_colors(executor, &in_doubt)?.into_iter();
+        let motion = |(&(id, variant, _), kind): (&(&VariantId, &Variant, _), Option<WindKind>)| {
+            let by_colors = || judge::by_colors(variant, &colors.next().expect("there are colours for each"));
+            self.motion(id, variant, kind.unwrap_or_else(by_colors))
         };
-        modes.iter().map(class).collect()
+        Ok(variants.iter().zip(kinds).map(motion).collect())
+    }
+
+    fn motion(&self, id: &VariantId, variant: &Variant, kind: WindKind) -> Motion {
+        if kind != WindKind::None {
+            let mut classes = judge::classes(variant);
+            let had_foliage = classes.contains(&WindClass::Foliage);
+            for (class, material) in classes.iter_mut().zip(&variant.materials) {
+                if !self.reaches(&format!("{}/{}", id.pack(), material.name())) {
+                    *class = WindClass::Still;
+                }
+            }
+            // A trunk must not move under a crown that is excluded.
+            if classes.contains(if had_foliage { &WindClass::Foliage } else { &WindClass::Trunk }) {
+                return Motion { kind: Some(kind), classes };
+            }
+        }
+        Motion { kind: self.blows().then_some(WindKind::None), classes: vec![WindClass::Still; variant.materials.len()] }
     }
 
     fn reaches(&self, name: &str) -> bool {

@@ -1,0 +1,34 @@
+//! Whether a material's back faces are drawn, and how they are lit.
+
+use super::{Notes, Subject};
+use crate::model::BackFaces;
+use bake_bundle::gltf::AlphaMode;
+
+/// Normals that are on average further than this cosine from their faces were bent by the artist: toward the sky, or
+/// around the crown. Smoothing a curved leaf bends them less.
+const BENT: f32 = 0.8;
+
+pub fn settle(subject: &mut Subject, notes: &mut Notes) {
+    let gltf = &subject.material.gltf;
+    // Walls, signs and decals are one-sided on purpose, so what is not cut out must be called a leaf.
+    let is_leaves = match gltf.alpha_mode {
+        AlphaMode::Mask => subject.mean(|part| part.open) > 0.3,
+        _ => subject.mean(|part| part.open.min(part.sheets)) > 0.3 && subject.is_named_foliage(),
+    };
+    if is_leaves && !gltf.double_sided && subject.settings.double_sided.is_none() {
+        subject.material.gltf.double_sided = true;
+        let text = "is on one-sided leaf cards, so it is two-sided (`double_sided = false` on the material leaves it)";
+        subject.note(notes, text);
+    }
+    let is_bent = subject.is_cards()
+        && subject.mean(|part| part.open) > 0.3
+        && subject.mean(|part| part.alignment) < BENT;
+    let judged = match (is_bent, subject.is_plain) {
+        (false, _) => BackFaces::Flip,
+        (true, false) => BackFaces::Same,
+        (true, true) => BackFaces::Copy,
+    };
+    if subject.material.gltf.double_sided {
+        subject.material.back_faces = subject.settings.back_faces.unwrap_or(judged);
+    }
+}
