@@ -27,8 +27,8 @@ const box = (points) =>
   );
 
 /** A material's values as text, without names, defaults and whatever depends on the file around it. */
-function look({ json, index }) {
-  const material = { ...json.materials?.[index] };
+function look({ json, index }, change = {}) {
+  const material = { ...json.materials?.[index], ...change };
   // Blended cut-outs become masks on purpose; other tests cover which ones.
   if (material.alphaMode === 'BLEND') Object.assign(material, { alphaMode: 'MASK', alphaCutoff: 0.5 });
   if (material.alphaMode !== 'MASK') delete material.alphaCutoff;
@@ -47,13 +47,18 @@ function look({ json, index }) {
   return JSON.stringify(tidy(material));
 }
 
+/** What settling may do to a material: give leaves a back, or drop an alpha that is 1 all over. materials.rs covers when. */
+const SETTLED = [{ doubleSided: true }, { alphaMode: 'OPAQUE' }, { doubleSided: true, alphaMode: 'OPAQUE' }];
+
 /** The triangles, lines and points of some draws. */
 function elements(draws, toleranceOf) {
   return draws.flatMap((draw) => {
     const [material, tolerance] = [look(draw.material), toleranceOf(draw)];
+    const settled = SETTLED.map((change) => look(draw.material, change));
     return draw.elements.map((element) => ({
       corners: element.map((i) => draw.vertices[i]),
       material,
+      settled,
       tolerance,
     }));
   });
@@ -80,7 +85,7 @@ function isSameElement(source, baked) {
     );
   return (
     n === baked.corners.length &&
-    [null, baked.material].includes(source.material) &&
+    ([null, baked.material].includes(source.material) || source.settled.includes(baked.material)) &&
     source.corners.some((_, first) => from(first))
   );
 }

@@ -61,13 +61,11 @@ pub fn distances(variant: &Variant) -> String {
 }
 
 fn variants(overview: &Overview) -> Vec<String> {
-    let mut rows = vec![row!["variant", "size (m)", "triangles", "LODs from (m)", "wind", "materials (wind class)"]];
-    rows.extend(
-        overview
-            .variants
-            .iter()
-            .map(|(name, v)| row![name, size(v), triangles(v), distances(v), text(&json!(v.wind)), primitives(v)]),
-    );
+    let mut rows =
+        vec![row!["variant", "size (m)", "triangles", "LODs from (m)", "wind", "materials (wind class)"]];
+    rows.extend(overview.variants.iter().map(|(name, v)| {
+        row![name, size(v), triangles(v), distances(v), text(&json!(v.wind)), primitives(v)]
+    }));
     table(&rows, &[1, 2])
 }
 

@@ -86,7 +86,8 @@ fn drawn(scene: &Scene, batch: &Batch, wind: Wind) -> Vec<Vec3> {
                     }
                     None => (instance.pivot.as_vec3(), instance.offset(position)),
                 };
-                [sway(vertex, pivot, offset), wind.sway(keywords.wind_class(), moment, pivot, offset)].map(|moved| pivot + offset + moved)
+                [sway(vertex, pivot, offset), wind.sway(keywords.wind_class(), moment, pivot, offset)]
+                    .map(|moved| pivot + offset + moved)
             }));
         }
     }

@@ -7,9 +7,9 @@ use bake_texture::RgbaImage;
 use glam::Vec3;
 use serde_json::json;
 
-const AS_PNG: &str = "[output]\ntextures = 'png'\n";
+pub const AS_PNG: &str = "[output]\ntextures = 'png'\n";
 
-fn material(project: &Project, name: &str) -> Material {
+pub fn material(project: &Project, name: &str) -> Material {
     project
         .scene("p")
         .materials
@@ -19,13 +19,13 @@ fn material(project: &Project, name: &str) -> Material {
         .gltf
 }
 
-fn picture(project: &Project, slot: &Option<TextureInfo>) -> RgbaImage {
+pub fn picture(project: &Project, slot: &Option<TextureInfo>) -> RgbaImage {
     let uri = &project.scene("p").textures[slot.as_ref().unwrap().index].uri;
     bake_texture::decode(&project.bake("p").read(uri).unwrap()).unwrap()
 }
 
 /// White on the left and black on the right.
-fn mask(size: u32) -> Vec<u8> {
+pub fn mask(size: u32) -> Vec<u8> {
     png(size, size, |x, _| if x < size / 2 { [255; 4] } else { [0, 0, 0, 255] })
 }
 

@@ -20,6 +20,7 @@ fn project() -> Project {
     let project = Project::new();
     project.copy_in(&repository().join("tests/stored/format-1/ArtSource"), "ArtSource");
     let mut moving = art::tree("Reed", 2.0, "trees/leaves.png");
+    moving.set(1, "COLOR_0", |[x, y, _]| [0.5 + 0.5 * x, 0.5 * y, 0.2, 1.0]);
     moving.json["animations"] =
         json!([{ "channels": [{ "sampler": 0, "target": { "node": 0, "path": "scale" } }] }]);
     let heights: Vec<u16> = (0..17 * 33u32)

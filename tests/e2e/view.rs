@@ -222,3 +222,30 @@ fn a_normal_map_has_red_right_and_green_up_and_is_mirrored_on_a_back_face() {
         assert!(facing > away.saturating_add(60), "side {side}, sun {toward}: {facing}, {away}");
     }
 }
+
+#[test]
+fn a_card_with_bent_normals_and_its_billboard_are_as_bright_from_behind() {
+    let mut gltf = art::tree("Oak", 8.0, "leaves.png");
+    let card = gltf.quads(&[[[-3.0, 0.0, 0.0], [3.0, 0.0, 0.0], [3.0, 8.0, 0.0], [-3.0, 8.0, 0.0]]], 1);
+    gltf.json["meshes"][0]["primitives"] = serde_json::json!([card]);
+    gltf.set(0, "NORMAL", |_| [0.0, 1.0, 0.0]);
+    let backs = ["flip", "copy"].map(|how| format!("material.Leaves.back_faces = '{how}'"));
+    for (keys, is_alike) in [
+        ("", true),
+        (&backs[0], false),
+        (&backs[1], true),
+        ("billboard = true\nbillboard_distance = 1", true),
+    ] {
+        let project = lone("trees/Oak", keys);
+        let mut viewer = viewer(project.write("ArtSource/tree.glb", gltf.glb()), Look::Neutral);
+        viewer.view.shadows = false;
+        let [front, back] = [14.0, -14.0].map(|z| {
+            viewer.view.camera = Camera::new(MIDDLE + Vec3::Z * z, MIDDLE);
+            let picture = picture(&mut viewer);
+            let green: f32 =
+                picture.pixels().filter(|pixel| pixel[3] == 255).map(|pixel| f32::from(pixel[1])).sum();
+            green / count(&picture, |pixel| pixel[3] == 255) as f32
+        });
+        assert_eq!((back / front - 1.0).abs() < 0.05, is_alike, "{keys}: {front} and {back}");
+    }
+}

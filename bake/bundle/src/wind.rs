@@ -153,7 +153,9 @@ impl Wind {
         let hash = hash(offset);
         let fluttering = flutter * sinf(6.0 * t + 7.0 * hash);
         let along = self.heading();
-        along * (leaning + swinging) + along.perp() * 0.35 * swinging + fluttering * Vec2::from_angle(TAU * hash)
+        along * (leaning + swinging)
+            + along.perp() * 0.35 * swinging
+            + fluttering * Vec2::from_angle(TAU * hash)
     }
 
     /// The greatest length of [`Self::push`].

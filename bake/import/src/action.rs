@@ -85,8 +85,10 @@ impl Action for Import {
                 at_source(error)
             });
         }
-        let variants: Vec<_> =
-            chains::link(shapes).into_par_iter().map(|chain| surveyed(context, merge::finish(context, chain)?)).collect();
+        let variants: Vec<_> = chains::link(shapes)
+            .into_par_iter()
+            .map(|chain| surveyed(context, merge::finish(context, chain)?))
+            .collect();
         pack.variants = variants.into_iter().collect::<Result<_>>()?;
         Ok(pack)
     }

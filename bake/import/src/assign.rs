@@ -80,7 +80,8 @@ impl Assignment<'_> {
     fn set_base_color(&self, draft: &mut SourceMaterial) {
         let MaterialSettings { base_color, base_color_factor, opacity, alpha, .. } = self.settings;
         let mut factor = draft.gltf.pbr.base_color_factor;
-        let with_color = |factor: Option<[f64; 4]>, [r, g, b]: [f64; 3]| Some([r, g, b, factor.map_or(1.0, |f| f[3])]);
+        let with_color =
+            |factor: Option<[f64; 4]>, [r, g, b]: [f64; 3]| Some([r, g, b, factor.map_or(1.0, |f| f[3])]);
         match base_color {
             Some(Paint::Picture(path)) => {
                 draft.gltf.pbr.base_color_texture = replaced(draft, None, path);
@@ -145,8 +146,9 @@ fn base_texture(draft: &mut SourceMaterial) -> Option<&mut Result<Texture>> {
 fn keep_only_outline(draft: &mut SourceMaterial, needs_own_alpha: bool) {
     let is_opaque = draft.gltf.alpha_mode == AlphaMode::Opaque;
     match base_texture(draft) {
-        Some(Ok(texture)) if !is_opaque => texture.image.derive(|source| {
-            Pixels::Masked { color: None, opacity: Box::new(source.channel(Some(Channel::A))) }
+        Some(Ok(texture)) if !is_opaque => texture.image.derive(|source| Pixels::Masked {
+            color: None,
+            opacity: Box::new(source.channel(Some(Channel::A))),
         }),
         Some(Err(_)) if !is_opaque && needs_own_alpha => {}
         _ => draft.gltf.pbr.base_color_texture = None,

@@ -135,10 +135,8 @@ fn material(
     let transmits = gltf.extensions.get("KHR_materials_transmission").is_some_and(|transmission| {
         transmission["transmissionFactor"].as_f64().is_some_and(|factor| factor > 0.0)
     });
-    let may_be_cutout = gltf.alpha_mode == AlphaMode::Blend
-        && gltf.base_color()[3] > 0.99
-        && !transmits
-        && !keep_blend;
+    let may_be_cutout =
+        gltf.alpha_mode == AlphaMode::Blend && gltf.base_color()[3] > 0.99 && !transmits && !keep_blend;
     Ok(Material { gltf, textures, may_be_cutout, ..Default::default() })
 }
 

@@ -16,10 +16,16 @@ pub fn says(name: &str, words: &str) -> bool {
 pub fn last_said(name: &str, words: &str) -> Option<usize> {
     let is_listed = |own: &str| {
         let forms = [Some(own), own.strip_suffix('s'), own.strip_suffix("es")];
-        let mut pairs = forms.into_iter().flatten().flat_map(|own| words.split(' ').map(move |word| (own, word)));
-        pairs.any(|(own, word)| own.strip_suffix(word).is_some_and(|rest| rest.is_empty() || rest.len() >= 3 && word.len() >= 4))
+        let mut pairs =
+            forms.into_iter().flatten().flat_map(|own| words.split(' ').map(move |word| (own, word)));
+        pairs.any(|(own, word)| {
+            own.strip_suffix(word).is_some_and(|rest| rest.is_empty() || rest.len() >= 3 && word.len() >= 4)
+        })
     };
-    names::words(name).filter(|word| is_listed(&name[word.clone()].to_lowercase())).map(|word| word.end).last()
+    names::words(name)
+        .filter(|word| is_listed(&name[word.clone()].to_lowercase()))
+        .map(|word| word.end)
+        .last()
 }
 
 #[cfg(test)]

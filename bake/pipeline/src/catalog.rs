@@ -43,7 +43,9 @@ impl Catalog {
             .flat_map(|(name, pack)| pack.variants.iter_mut().map(move |variant| (&name[..], variant)));
         let mut variants: Vec<_> =
             all.filter(|(pack, variant)| wanted(&VariantId::new(pack, &variant.name))).collect();
-        bake_import::settle(executor, &mut variants, |pack| manifest.pack[pack].settle_settings(manifest.output))
+        bake_import::settle(executor, &mut variants, |pack| {
+            manifest.pack[pack].settle_settings(manifest.output)
+        })
     }
 
     pub fn variants(&self) -> impl Iterator<Item = PackVariant<'_>> {
@@ -83,7 +85,13 @@ impl Catalog {
 }
 
 /// How each of `variants`, whose materials are settled, moves.
-pub fn motions(executor: &Executor, manifest: &Manifest, rule: &WindRule, variants: &[PackVariant]) -> Result<Vec<Motion>> {
-    let with_kind = variants.iter().map(|PackVariant { id, variant, .. }| (id, *variant, manifest.pack[id.pack()].wind));
+pub fn motions(
+    executor: &Executor,
+    manifest: &Manifest,
+    rule: &WindRule,
+    variants: &[PackVariant],
+) -> Result<Vec<Motion>> {
+    let with_kind =
+        variants.iter().map(|PackVariant { id, variant, .. }| (id, *variant, manifest.pack[id.pack()].wind));
     rule.motions(executor, &Vec::from_iter(with_kind))
 }

@@ -46,7 +46,8 @@ impl Overview {
         let executor = Executor::uncached(&sources);
         let mut catalog = Catalog::import(&executor, &manifest).map_err(|error| job.locate(error))?;
         let settled = catalog.settle(&executor, &manifest, |_| true)?;
-        let (mut overview, mut images, variants) = (Self::default(), BTreeMap::new(), Vec::from_iter(catalog.variants()));
+        let (mut overview, mut images, variants) =
+            (Self::default(), BTreeMap::new(), Vec::from_iter(catalog.variants()));
         let motions = motions(&executor, &manifest, &WindRule::everything(), &variants)?;
         for (PackVariant { id, variant, .. }, motion) in variants.into_iter().zip(&motions) {
             overview.variants.insert(id.to_string(), library::describe(&id, variant, motion));

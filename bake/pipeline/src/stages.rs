@@ -60,7 +60,9 @@ pub fn run(
     notes.extend(settled?);
     let used: Vec<_> = catalog.variants().filter(|used| wanted.contains(&used.id)).collect();
     let motions = motions(executor, manifest, &wind, &used)?;
-    if !wind.blows() && manifest.pack.values().any(|pack| pack.wind.is_some_and(|kind| kind != WindKind::None)) {
+    if !wind.blows()
+        && manifest.pack.values().any(|pack| pack.wind.is_some_and(|kind| kind != WindKind::None))
+    {
         notes.push("a pack has `wind`, but nothing sways without a `[wind]` table".into());
     }
 
@@ -78,13 +80,18 @@ pub fn run(
     notes.extend(textures.notes.iter().cloned());
 
     let mut builder = LibraryBuilder::new(&textures, &wind, encoding);
-    for ((PackVariant { id, index, variant }, (lods, mesh)), motion) in used.iter().zip(&meshes).zip(&motions) {
+    for ((PackVariant { id, index, variant }, (lods, mesh)), motion) in used.iter().zip(&meshes).zip(&motions)
+    {
         let distances = switch::distances(&lods.measurements, &manifest.pack[id.pack()].switch_settings());
         let atlas = manifest.atlas_of(id.pack()).map(|name| &atlases[name]);
         let billboard =
             atlas.map(|atlas| (atlas, atlas.views_for(&variant.name, *index, variant.extent.max.y)));
         let (stored, top_lean) = (lods.mesh, lods.top_lean);
-        builder.add_variant(id, variant, StageResults { stored, mesh, billboard, distances, motion, top_lean });
+        builder.add_variant(
+            id,
+            variant,
+            StageResults { stored, mesh, billboard, distances, motion, top_lean },
+        );
         notes.extend(lods.notes.iter().map(|note| format!("variant `{id}`: {note}")));
     }
     for atlas in atlases.values().filter(|atlas| manifest.atlas.contains_key(&atlas.name)) {

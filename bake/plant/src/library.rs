@@ -189,7 +189,9 @@ impl<'a> LibraryBuilder<'a> {
         let name = &atlas.name;
         let key = match weights {
             None if self.wind.blows() => format!("{name} (still)"),
-            Some(own) if own != billboard_weights(WindKind::Tree, 1.0) => format!("{name} (wind {}-{})", own.0[0], own.0[3]),
+            Some(own) if own != billboard_weights(WindKind::Tree, 1.0) => {
+                format!("{name} (wind {}-{})", own.0[0], own.0[3])
+            }
             _ => name.clone(),
         };
         let billboard = Billboard { atlas: key.clone(), views, weights };

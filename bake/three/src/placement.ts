@@ -46,7 +46,12 @@ function rotate(vector: Node<'vec3'>): Node<'vec3'> {
 }
 
 /** `y` is the vertex's height before the instance's scale. */
-function swayed(pivot: Node<'vec3'>, offset: Node<'vec3'>, y: Node<'float'>, sway: Sway | undefined): Node<'vec3'> {
+function swayed(
+  pivot: Node<'vec3'>,
+  offset: Node<'vec3'>,
+  y: Node<'float'>,
+  sway: Sway | undefined,
+): Node<'vec3'> {
   return pivot.add(sway ? offset.add(sway(pivot.add(origin), offset, y.mul(instance.scale.y))) : offset);
 }
 

@@ -64,13 +64,21 @@ export class Wind {
    * @internal How far a vertex with weights moves, from its pivot and its offset from that, in the bundle's space.
    * `height` is above the pivot, scaled but not turned.
    */
-  bend(weights: Node<'vec4'>, pivot: Node<'vec3'>, offset: Node<'vec3'>, height: Node<'float'>): Node<'vec3'> {
+  bend(
+    weights: Node<'vec4'>,
+    pivot: Node<'vec3'>,
+    offset: Node<'vec3'>,
+    height: Node<'float'>,
+  ): Node<'vec3'> {
     const { lean, branch, flutter, canopy_height: canopy } = this.settings;
     const slopes = weights.xyz.mul(weights.xyz, vec3(lean, branch, flutter), 8 / Math.max(canopy, 0.5));
     const ripple = dot(offset, vec3(1.3, 2, 0.9)).div(offset.length().max(1e-3));
     const swing = this.#time.mul(weights.w.mul(3).add(1), 1.1).add(ripple);
     const slope = this.#push(slopes, pivot, offset, swing);
-    return vec3(slope.x, 1, slope.y).normalize().sub(vec3(0, 1, 0)).mul(height.max(0));
+    return vec3(slope.x, 1, slope.y)
+      .normalize()
+      .sub(vec3(0, 1, 0))
+      .mul(height.max(0));
   }
 
   /** @internal How far a vertex without weights moves. */
@@ -84,16 +92,31 @@ export class Wind {
   }
 
   /** The level sum of lean, swing and flutter. */
-  #push(amplitudes: Node<'vec3'>, pivot: Node<'vec3'>, offset: Node<'vec3'>, swing: Node<'float'>): Node<'vec2'> {
+  #push(
+    amplitudes: Node<'vec3'>,
+    pivot: Node<'vec3'>,
+    offset: Node<'vec3'>,
+    swing: Node<'float'>,
+  ): Node<'vec2'> {
     const along = this.#heading;
-    const wave = (frequency: number, phase: Node<'float'>) => wrappedSin(this.#time.mul(frequency).add(phase));
+    const wave = (frequency: number, phase: Node<'float'>) =>
+      wrappedSin(this.#time.mul(frequency).add(phase));
     const phase = dot(pivot.xz, vec2(0.137, 0.291));
     const gusting = float(0.5).add(wave(0.05, phase).mul(0.5), wave(0.13, phase.mul(1.7)).mul(0.25));
     const sizes = amplitudes.mul(this.#force.x.add(this.#force.y.mul(gusting)));
-    const hash = fract(dot(offset, vec3(1.31, 1.73, 2.17))).mul(2).sub(1).abs().mul(0.999);
+    const hash = fract(dot(offset, vec3(1.31, 1.73, 2.17)))
+      .mul(2)
+      .sub(1)
+      .abs()
+      .mul(0.999);
     const leaning = along.mul(sizes.x, wave(0.35, phase).mul(0.2).add(0.8));
-    const swinging = along.add(vec2(along.y.negate(), along.x).mul(0.35)).mul(sizes.y, wrappedSin(swing.add(phase)));
-    return leaning.add(swinging, vec2(cos(hash.mul(TAU)), sin(hash.mul(TAU))).mul(sizes.z, wave(6, hash.mul(7))));
+    const swinging = along
+      .add(vec2(along.y.negate(), along.x).mul(0.35))
+      .mul(sizes.y, wrappedSin(swing.add(phase)));
+    return leaning.add(
+      swinging,
+      vec2(cos(hash.mul(TAU)), sin(hash.mul(TAU))).mul(sizes.z, wave(6, hash.mul(7))),
+    );
   }
 }
 

@@ -32,8 +32,11 @@ impl Sweep {
         let [least, most] = quad.extent();
         let [bottom, top] = [least.y, most.y].map(|y| pivot + Vec3::Y * y * scale.y);
         let height = most.y * scale.y;
-        let reach = |(wind, weights): (Wind, _)| wind.reach(WindClass::Trunk, height).max(wind.bend_reach(weights, height));
-        Self { least: bottom, most: top, sideways: most.x * scale.x }.moved(wind.zip(weights).map(reach).unwrap_or_default())
+        let reach = |(wind, weights): (Wind, _)| {
+            wind.reach(WindClass::Trunk, height).max(wind.bend_reach(weights, height))
+        };
+        Self { least: bottom, most: top, sideways: most.x * scale.x }
+            .moved(wind.zip(weights).map(reach).unwrap_or_default())
     }
 
     fn moved(self, reach: Reach) -> Self {
@@ -95,7 +98,13 @@ struct Hull {
 
 impl Body {
     /// `copies` is how many the layer has in its richest tier.
-    pub fn new(variant: &VariantGeometry, mesh: &BakedMesh, residual: Option<Mat3>, copies: usize, wind: Option<Wind>) -> Self {
+    pub fn new(
+        variant: &VariantGeometry,
+        mesh: &BakedMesh,
+        residual: Option<Mat3>,
+        copies: usize,
+        wind: Option<Wind>,
+    ) -> Self {
         let positions =
             || mesh.draws().map(|draw| (variant.wind[draw.material], &draw.geometry.attributes["POSITION"]));
         let vertices: usize = positions().map(|(_, positions)| positions.count).sum();
@@ -107,15 +116,32 @@ impl Body {
                 vertices.iter_mut().for_each(|vertex| *vertex = residual * *vertex);
             }
             vertices.first()?;
-            let draws = mesh.draws().filter(|draw| class != WindClass::Still && variant.wind[draw.material] == class);
-            let weights: Vec<f32> = draws.flat_map(|draw| draw.geometry.attributes[WEIGHTS_ATTRIBUTE].decode()).collect();
-            let bend = |(&weights, vertex): (_, &Vec3)| Some(wind?.bend_reach(Weights::from_normalized(weights), vertex.y));
-            let bend = weights.as_chunks().0.iter().zip(&vertices).filter_map(bend).fold(Reach::default(), Reach::max);
+            let draws =
+                mesh.draws().filter(|draw| class != WindClass::Still && variant.wind[draw.material] == class);
+            let weights: Vec<f32> =
+                draws.flat_map(|draw| draw.geometry.attributes[WEIGHTS_ATTRIBUTE].decode()).collect();
+            let bend = |(&weights, vertex): (_, &Vec3)| {
+                Some(wind?.bend_reach(Weights::from_normalized(weights), vertex.y))
+            };
+            let bend = weights
+                .as_chunks()
+                .0
+                .iter()
+                .zip(&vertices)
+                .filter_map(bend)
+                .fold(Reach::default(), Reach::max);
             let extent: Aabb<Vec3> = vertices.iter().copied().collect();
             let (middle, half) = (extent.center(), extent.size() * 0.5);
             let radius =
                 vertices.iter().map(|v| (v - middle).xz().length_squared()).fold(0.0, f32::max).sqrt();
-            Some(Hull { class, bend, middle, half, radius, vertices: if exact { vertices } else { Vec::new() } })
+            Some(Hull {
+                class,
+                bend,
+                middle,
+                half,
+                radius,
+                vertices: if exact { vertices } else { Vec::new() },
+            })
         };
         Self {
             hulls: [WindClass::Still, WindClass::Trunk, WindClass::Foliage]

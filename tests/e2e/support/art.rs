@@ -73,6 +73,21 @@ impl Gltf {
         json!({ "attributes": attributes, "indices": self.indices(&indices), "material": material })
     }
 
+    /// Gives each vertex of a primitive of the first mesh the value of an attribute, from its position.
+    pub fn set<const N: usize>(
+        &mut self,
+        primitive: usize,
+        name: &str,
+        value: impl Fn([f32; 3]) -> [f32; N],
+    ) {
+        let index = |value: &Value| value.as_u64().unwrap() as usize;
+        let accessor = index(&self.json["meshes"][0]["primitives"][primitive]["attributes"]["POSITION"]);
+        let view = &self.json["bufferViews"][index(&self.json["accessors"][accessor]["bufferView"])];
+        let bytes = &self.bin[index(&view["byteOffset"])..][..index(&view["byteLength"])];
+        let values: Vec<_> = bytemuck::pod_collect_to_vec(bytes).into_iter().map(value).collect();
+        self.json["meshes"][0]["primitives"][primitive]["attributes"][name] = self.floats(&values).into();
+    }
+
     /// A texture whose image is the file at `uri`.
     pub fn texture(&mut self, uri: &str) -> usize {
         let image = self.push("images", json!({ "uri": uri }));

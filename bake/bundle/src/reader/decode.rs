@@ -181,7 +181,10 @@ impl<'a> Decoder<'a> {
             ensure!(attributes.contains_key("TEXCOORD_1"), "a billboard has no `TEXCOORD_1`");
         } else if keywords.has(Keyword::WIND_WEIGHTS) {
             let width = attributes.get(WEIGHTS_ATTRIBUTE).map(|weights| weights.format.element.width());
-            ensure!(width == Some(4), "its material has `WIND_WEIGHTS`, but it has no `{WEIGHTS_ATTRIBUTE}` of four");
+            ensure!(
+                width == Some(4),
+                "its material has `WIND_WEIGHTS`, but it has no `{WEIGHTS_ATTRIBUTE}` of four"
+            );
         }
         self.stored_format(indices)?;
         let indices = self.data.integers(indices)?;

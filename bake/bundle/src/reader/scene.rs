@@ -52,9 +52,13 @@ impl Scene {
     }
 
     /// What gives a vertex's wind weights and its height before any scale, if `primitive` has weights.
-    pub fn wind_weights<'a>(&self, primitive: &'a Primitive) -> Option<impl Fn(usize) -> (Weights, f32) + use<'a>> {
+    pub fn wind_weights<'a>(
+        &self,
+        primitive: &'a Primitive,
+    ) -> Option<impl Fn(usize) -> (Weights, f32) + use<'a>> {
         let extras = &self.materials[primitive.material].extras;
-        let (own, shared) = (primitive.attribute::<4>(WEIGHTS_ATTRIBUTE), extras.wind_weights.unwrap_or_default());
+        let (own, shared) =
+            (primitive.attribute::<4>(WEIGHTS_ATTRIBUTE), extras.wind_weights.unwrap_or_default());
         let (positions, corners) = (primitive.positions(), self.billboard_offsets(primitive));
         extras.keywords.has(Keyword::WIND_WEIGHTS).then_some(move |vertex: usize| match corners {
             Some(corners) => (shared, corners[vertex].y),

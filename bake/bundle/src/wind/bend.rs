@@ -18,7 +18,9 @@ pub struct Weights(pub [u8; 4]);
 impl Weights {
     /// `gains` multiply lean, branch and flutter, and are 1 at the top of a tree. `pace` is from 1 to 4.
     pub fn new(gains: Vec3, pace: f32) -> Self {
-        Self::from_normalized((gains / MOST_GAIN).max(Vec3::ZERO).map(f32::sqrt).extend((pace - 1.0) / 3.0).into())
+        Self::from_normalized(
+            (gains / MOST_GAIN).max(Vec3::ZERO).map(f32::sqrt).extend((pace - 1.0) / 3.0).into(),
+        )
     }
 
     pub fn from_normalized(values: [f32; 4]) -> Self {

@@ -105,7 +105,8 @@ pub fn check_required_extensions(document: &Document) -> Result<()> {
 /// Notes on what the file holds and the bundle will not.
 pub fn left_out(document: &Document) -> Vec<String> {
     let is_carried = |name: &str| {
-        let mut uses = document.materials.iter().filter_map(|material| material.extensions.get(name)).peekable();
+        let mut uses =
+            document.materials.iter().filter_map(|material| material.extensions.get(name)).peekable();
         uses.peek().is_some() && uses.all(|content| super::materials::is_portable(name, content))
     };
     let ignored = document.extensions_used.iter().filter(|name| !is_read(name) && !is_carried(name));

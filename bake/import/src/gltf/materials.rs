@@ -21,13 +21,16 @@ pub fn read(file: &GltfFile, used: Vec<usize>) -> Result<Vec<SourceMaterial>> {
 /// other index would point into its own.
 pub fn is_portable(name: &str, content: &Value) -> bool {
     let is_slot = |(key, value): &(&String, &Value)| key.ends_with("Texture") && value["index"].is_u64();
-    let holds_no_index = content.as_object().is_some_and(|own| !own.iter().filter(|entry| !is_slot(entry)).any(is_index));
-    holds_no_index && !["KHR_xmp", "KHR_xmp_json_ld", "KHR_techniques_webgl", "NV_materials_mdl"].contains(&name)
+    let holds_no_index =
+        content.as_object().is_some_and(|own| !own.iter().filter(|entry| !is_slot(entry)).any(is_index));
+    holds_no_index
+        && !["KHR_xmp", "KHR_xmp_json_ld", "KHR_techniques_webgl", "NV_materials_mdl"].contains(&name)
 }
 
 /// glTF has no type for an index, so it is known by being a whole number under a name for one.
 fn is_index((key, value): (&String, &Value)) -> bool {
-    const NAMES: &str = "index indices id texture image sampler source material mesh node accessor view light";
+    const NAMES: &str =
+        "index indices id texture image sampler source material mesh node accessor view light";
     match value {
         Value::Object(inner) => inner.iter().any(is_index),
         Value::Array(items) => items.iter().any(|item| is_index((key, item))),

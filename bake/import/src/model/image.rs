@@ -52,7 +52,10 @@ impl Image {
 
     /// A whole file, under its own name.
     pub fn of_file(path: String) -> Self {
-        Self { home: Some(Home::File(path.clone())), ..Self::new(paths::stem(&path).into(), Pixels::File(path)) }
+        Self {
+            home: Some(Home::File(path.clone())),
+            ..Self::new(paths::stem(&path).into(), Pixels::File(path))
+        }
     }
 
     /// The name of its file without the extension, or for an embedded one, what that is likely to have been.
@@ -96,7 +99,11 @@ impl Pixels {
         match self {
             Self::File(_) => 0,
             Self::Encoded(blob) => blob.size,
-            Self::Masked { opacity: source, .. } | Self::Channel { source, .. } | Self::GreenFlipped { source } | Self::Dimmed { source, .. } | Self::Roughness { source, .. } => source.stored_size(),
+            Self::Masked { opacity: source, .. }
+            | Self::Channel { source, .. }
+            | Self::GreenFlipped { source }
+            | Self::Dimmed { source, .. }
+            | Self::Roughness { source, .. } => source.stored_size(),
         }
     }
 

@@ -60,7 +60,10 @@ impl Material {
     pub fn appearance(&self) -> Self {
         let mut material = self.clone();
         (material.gltf.name, material.gltf.extras) = (None, None);
-        material.textures.iter_mut().for_each(|Texture { image, .. }| (image.name, image.home) = Default::default());
+        material
+            .textures
+            .iter_mut()
+            .for_each(|Texture { image, .. }| (image.name, image.home) = Default::default());
         material
     }
 }

@@ -83,7 +83,8 @@ impl Pieces {
 
 /// Joins triangles that have a corner in one place. Returns the pieces, and the piece of every vertex in turn.
 fn join(primitives: &[&Primitive]) -> (Vec<Sums>, Vec<u32>) {
-    let positions: Vec<Vec3> = primitives.iter().flat_map(|primitive| &primitive.positions).copied().collect();
+    let positions: Vec<Vec3> =
+        primitives.iter().flat_map(|primitive| &primitive.positions).copied().collect();
     let adapter = meshopt::VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<Vec3>(), 0);
     let places = meshopt::generate_position_remap(&adapter.expect("whole positions"));
     let (mut triangles, mut first) = (Vec::<[u32; 3]>::new(), 0);
@@ -112,7 +113,8 @@ fn join(primitives: &[&Primitive]) -> (Vec<Sums>, Vec<u32>) {
         }
     }
     for triangle in triangles {
-        sums[numbers[triangle[0] as usize] as usize].add_face(triangle.map(|index| positions[index as usize]));
+        sums[numbers[triangle[0] as usize] as usize]
+            .add_face(triangle.map(|index| positions[index as usize]));
     }
     (sums, numbers)
 }
@@ -180,7 +182,7 @@ impl Sums {
         let form = match () {
             _ if is_under_all && self.level_area > 0.2 * area && (is_plot || !is_sheet) => Form::Footing,
             _ if is_sheet => Form::Sheet,
-            _ if flatness < 0.15 && size.length_squared() > 0.7 * area => Form::Tube,
+            _ if flatness < 0.15 && plumpness < 0.05 => Form::Tube,
             _ => Form::Lump,
         };
         Piece { form, is_open, is_thin: is_sheet || thickness < 0.008 * height, top: self.extent.max.y }

@@ -119,9 +119,17 @@ impl Part {
                 part.alignment += area * normals.map_or(face, normal).normalize_or(face).dot(face).abs();
                 ends.push((part.area, index, triangle));
             }
-            seen.extend(pieces.iter().flat_map(|pieces| pieces.of_vertices[index].chunk_by(u32::eq)).map(|run| run[0]));
+            seen.extend(
+                pieces
+                    .iter()
+                    .flat_map(|pieces| pieces.of_vertices[index].chunk_by(u32::eq))
+                    .map(|run| run[0]),
+            );
             if let Some(colors) = primitive.attributes.get("COLOR_0") {
-                let alphas = colors.values.chunks_exact(colors.width).map(|color| color.get(3).copied().unwrap_or(1.0));
+                let alphas = colors
+                    .values
+                    .chunks_exact(colors.width)
+                    .map(|color| color.get(3).copied().unwrap_or(1.0));
                 let widen = |[least, most]: [f32; 2], alpha: f32| [least.min(alpha), most.max(alpha)];
                 part.vertex_alpha = Some(alphas.fold(part.vertex_alpha.unwrap_or([1.0, 0.0]), widen));
             }
@@ -176,7 +184,8 @@ impl Sample {
 
 fn foot_width(mesh: &Mesh, pieces: Option<&Pieces>) -> f32 {
     let plant = mesh.primitives.iter().enumerate().flat_map(|(index, primitive)| {
-        let is_plant = move |vertex| pieces.is_none_or(|pieces| pieces.at(index, vertex).form != Form::Footing);
+        let is_plant =
+            move |vertex| pieces.is_none_or(|pieces| pieces.at(index, vertex).form != Form::Footing);
         (0..).zip(&primitive.positions).filter_map(move |(vertex, &at)| is_plant(vertex).then_some(at))
     });
     let whole = Aabb::<Vec3>::from_iter(plant.clone()).or_origin();

@@ -39,9 +39,11 @@ fn look_at(executor: &Executor, subjects: &[Subject]) -> Result<Vec<(Alpha, f32)
         };
         Some((subject.pack, subject.material.base_color_image()?, places))
     }
-    let mut answers = look(executor, &Vec::from_iter(subjects.iter().filter_map(question)), false)?.into_iter();
+    let mut answers =
+        look(executor, &Vec::from_iter(subjects.iter().filter_map(question)), false)?.into_iter();
     let answer = |subject| {
-        let (alpha, texels) = question(subject).and_then(|_| answers.next()).unwrap_or((Alpha::Solid, Vec::new()));
+        let (alpha, texels) =
+            question(subject).and_then(|_| answers.next()).unwrap_or((Alpha::Solid, Vec::new()));
         (alpha, texels.iter().filter(|texel| texel[3] < 128).count() as f32 / texels.len().max(1) as f32)
     };
     Ok(subjects.iter().map(answer).collect())
@@ -49,9 +51,12 @@ fn look_at(executor: &Executor, subjects: &[Subject]) -> Result<Vec<(Alpha, f32)
 
 fn decide(subject: &mut Subject, alpha: Alpha, holes: f32, notes: &mut Notes) {
     let least_of_vertices = match subject.material.vertex_colors {
-        ColorUse::Tint => {
-            subject.parts.iter().filter_map(|(_, part)| part.vertex_alpha).map(|[least, _]| least).fold(1.0, f32::min)
-        }
+        ColorUse::Tint => subject
+            .parts
+            .iter()
+            .filter_map(|(_, part)| part.vertex_alpha)
+            .map(|[least, _]| least)
+            .fold(1.0, f32::min),
         _ => 1.0,
     };
     let is_in_doubt = std::mem::take(&mut subject.material.may_be_cutout) && least_of_vertices >= 0.99;
@@ -60,13 +65,15 @@ fn decide(subject: &mut Subject, alpha: Alpha, holes: f32, notes: &mut Notes) {
     // OBJ and FBX have no word for a cut-out, so there a picture without alpha is usually just that.
     let was_meant_cut = gltf.alpha_mode == AlphaMode::Mask || gltf.double_sided || subject.is_named_foliage();
     if is_whole && was_meant_cut && subject.wants_outline() && least_of_vertices >= 0.99 {
-        let text = "is on cards, but its picture has no alpha to cut them out (`opacity` on the material names one)";
+        let text =
+            "is on cards, but its picture has no alpha to cut them out (`opacity` on the material names one)";
         subject.note(notes, text);
     }
     let mode = match (gltf.alpha_mode, alpha) {
         (AlphaMode::Blend, Alpha::Solid) if is_in_doubt => AlphaMode::Opaque,
         (AlphaMode::Blend, Alpha::Outline) if is_in_doubt => {
-            let text = "is a cut-out, so it is MASK instead of BLEND (`keep_blend = true` on the pack leaves it)";
+            let text =
+                "is a cut-out, so it is MASK instead of BLEND (`keep_blend = true` on the pack leaves it)";
             subject.note(notes, text);
             AlphaMode::Mask
         }
@@ -87,9 +94,13 @@ fn decide(subject: &mut Subject, alpha: Alpha, holes: f32, notes: &mut Notes) {
 impl Subject<'_> {
     /// Whether it is drawn on cards with an alpha that only its own picture could give.
     fn wants_outline(&self) -> bool {
-        let has_own_picture = self.material.base_color_image().is_some_and(|image| matches!(image.pixels, Pixels::Encoded(_)));
+        let has_own_picture =
+            self.material.base_color_image().is_some_and(|image| matches!(image.pixels, Pixels::Encoded(_)));
         let gltf = &self.material.gltf;
-        has_own_picture && gltf.alpha_mode != AlphaMode::Opaque && gltf.base_color()[3] > 0.99 && self.is_cards()
+        has_own_picture
+            && gltf.alpha_mode != AlphaMode::Opaque
+            && gltf.base_color()[3] > 0.99
+            && self.is_cards()
     }
 }
 
@@ -114,10 +125,15 @@ fn take_sister_alpha(executor: &Executor, subject: &mut Subject, notes: &mut Not
     let slot = subject.material.gltf.pbr.base_color_texture.as_ref().expect("it has a picture").index;
     let image = &mut subject.material.textures[slot].image;
     let Some(search) = sister_search(image) else { return Ok(false) };
-    let Some(path) = executor.run(&format!("{}/{}", subject.pack, image.name), search)? else { return Ok(false) };
+    let Some(path) = executor.run(&format!("{}/{}", subject.pack, image.name), search)? else {
+        return Ok(false);
+    };
     let opacity = Box::new(Pixels::Encoded(executor.sources.open_found(path)?.blob));
     image.derive(|color| Pixels::Masked { color: Some(color), opacity });
-    subject.note(notes, "takes its alpha from the map beside its picture (`opacity` on the material names another)");
+    subject.note(
+        notes,
+        "takes its alpha from the map beside its picture (`opacity` on the material names another)",
+    );
     Ok(true)
 }
 
@@ -125,12 +141,20 @@ fn sister_search(image: &Image) -> Option<FindBeside> {
     let (from, folders, own) = match image.home.as_ref()? {
         Home::File(path) => (path, &[""][..], path.rsplit('.').next().map(str::to_lowercase)),
         // Only a name that came from a library of maps says what its sisters are called.
-        Home::Model(path) if vocabulary::says(image.stem(), COLOR_WORDS) => (path, &["", "textures/"][..], None),
+        Home::Model(path) if vocabulary::says(image.stem(), COLOR_WORDS) => {
+            (path, &["", "textures/"][..], None)
+        }
         Home::Model(_) => return None,
     };
-    let extensions: Vec<_> = ["png", "jpg"].into_iter().chain(own.as_deref().filter(|own| !["png", "jpg"].contains(own))).collect();
+    let extensions: Vec<_> = ["png", "jpg"]
+        .into_iter()
+        .chain(own.as_deref().filter(|own| !["png", "jpg"].contains(own)))
+        .collect();
     let mut names = Vec::new();
-    for (folder, stem) in folders.iter().flat_map(|folder| sister_stems(image.stem()).into_iter().map(move |stem| (folder, stem))) {
+    for (folder, stem) in folders
+        .iter()
+        .flat_map(|folder| sister_stems(image.stem()).into_iter().map(move |stem| (folder, stem)))
+    {
         names.extend(extensions.iter().map(|extension| format!("{folder}{stem}.{extension}")));
     }
     Some(FindBeside { from: from.clone(), names })
@@ -139,8 +163,12 @@ fn sister_search(image: &Image) -> Option<FindBeside> {
 /// `fern_alpha_1k` and `fern_opacity_1k` for `fern_diff_1k`, and `fern_alpha` and `fern_opacity` for `fern`.
 fn sister_stems(stem: &str) -> [String; 2] {
     // Blender names a picture that it joined after both of its parts.
-    let stem = stem.split_once('-').filter(|(_, rest)| vocabulary::says(rest, "alpha opacity")).map_or(stem, |(own, _)| own);
-    let word = names::words(stem).skip(1).filter(|word| vocabulary::says(&stem[word.clone()], COLOR_WORDS)).last();
+    let stem = stem
+        .split_once('-')
+        .filter(|(_, rest)| vocabulary::says(rest, "alpha opacity"))
+        .map_or(stem, |(own, _)| own);
+    let word =
+        names::words(stem).skip(1).filter(|word| vocabulary::says(&stem[word.clone()], COLOR_WORDS)).last();
     let (before, after) = match word {
         Some(word) => {
             let before = &stem[..word.start];

@@ -14,7 +14,9 @@ pub fn settle(executor: &Executor, subjects: &mut [Subject], notes: &mut Notes) 
     for subject in subjects {
         turn_green_up(subject, notes);
         keep_light(executor, subject, notes);
-        if let Some(Image { name, pixels: Pixels::Masked { opacity, .. }, .. }) = subject.material.base_color_image() {
+        if let Some(Image { name, pixels: Pixels::Masked { opacity, .. }, .. }) =
+            subject.material.base_color_image()
+        {
             let note = packed_note(executor, &format!("{}/{name}", subject.pack), opacity, "opacity");
             note.into_iter().for_each(|note| subject.note(notes, note));
         }
@@ -26,7 +28,8 @@ fn turn_green_up(subject: &mut Subject, notes: &mut Notes) {
     let image = &mut subject.material.textures[slot.index].image;
     let stem = image.stem().to_lowercase();
     let is_named_down = stem.contains("directx")
-        || vocabulary::says(image.stem(), "dx normaldx nordx nrmdx") && !vocabulary::says(image.stem(), "gl ogl");
+        || vocabulary::says(image.stem(), "dx normaldx nordx nrmdx")
+            && !vocabulary::says(image.stem(), "gl ogl");
     if subject.settings.normal_green.map_or(is_named_down, |green| green == Green::Down) {
         image.derive(|source| Pixels::GreenFlipped { source });
         if subject.settings.normal_green.is_none() {
@@ -89,7 +92,8 @@ impl Action for IsPacked {
 
     fn run(&self, context: &Context) -> Result<bool> {
         let image = self.image.decode_as(context, Kind::Data)?;
-        Ok(!(self.alpha_decides && image.pixels().any(|texel| texel[3] < 255)) && bake_texture::is_packed(&image))
+        Ok(!(self.alpha_decides && image.pixels().any(|texel| texel[3] < 255))
+            && bake_texture::is_packed(&image))
     }
 }
 

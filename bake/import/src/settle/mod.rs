@@ -45,7 +45,13 @@ pub fn settle<'a>(
             let number = *known.entry((*pack, hash_value(material))).or_insert_with(|| {
                 let SettleSettings { material: all, is_plain, .. } = settings(pack);
                 let settings = all.get(material.name()).cloned().unwrap_or_default();
-                subjects.push(Subject { pack, material: Material::clone(material), settings, is_plain, parts: Vec::new() });
+                subjects.push(Subject {
+                    pack,
+                    material: Material::clone(material),
+                    settings,
+                    is_plain,
+                    parts: Vec::new(),
+                });
                 subjects.len() - 1
             });
             subjects[number].parts.extend((!part.samples.is_empty()).then_some((&variant.name[..], part)));

@@ -55,7 +55,11 @@ fn texel(image: &RgbaImage, uv: Vec2) -> [u8; 4] {
 }
 
 /// Answers each question, looking at each picture once.
-pub fn look(executor: &Executor, questions: &[Question], needs_color: bool) -> Result<Vec<(Alpha, Vec<[u8; 4]>)>> {
+pub fn look(
+    executor: &Executor,
+    questions: &[Question],
+    needs_color: bool,
+) -> Result<Vec<(Alpha, Vec<[u8; 4]>)>> {
     let (mut looks, mut asked) = (BTreeMap::new(), Vec::new());
     for (pack, image, places) in questions {
         let key = hash_value(&image.pixels);

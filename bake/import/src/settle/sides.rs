@@ -1,8 +1,9 @@
 //! Whether a material's back faces are drawn, and how they are lit.
 
 use super::{Notes, Subject};
-use crate::model::BackFaces;
+use crate::model::{BackFaces, Part};
 use bake_bundle::gltf::AlphaMode;
+use glam::Vec3Swizzles;
 
 /// Normals that are on average further than this cosine from their faces were bent by the artist: toward the sky, or
 /// around the crown. Smoothing a curved leaf bends them less.
@@ -15,7 +16,8 @@ pub fn settle(subject: &mut Subject, notes: &mut Notes) {
         AlphaMode::Mask => subject.mean(|part| part.open) > 0.3,
         _ => subject.mean(|part| part.open.min(part.sheets)) > 0.3 && subject.is_named_foliage(),
     };
-    if is_leaves && !gltf.double_sided && subject.settings.double_sided.is_none() {
+    let is_seen_from_below = subject.parts.iter().any(|(_, part)| !lies_on_the_ground(part));
+    if is_leaves && is_seen_from_below && !gltf.double_sided && subject.settings.double_sided.is_none() {
         subject.material.gltf.double_sided = true;
         let text = "is on one-sided leaf cards, so it is two-sided (`double_sided = false` on the material leaves it)";
         subject.note(notes, text);
@@ -31,4 +33,11 @@ pub fn settle(subject: &mut Subject, notes: &mut Notes) {
     if subject.material.gltf.double_sided {
         subject.material.back_faces = subject.settings.back_faces.unwrap_or(judged);
     }
+}
+
+/// As a patch of fallen leaves does.
+fn lies_on_the_ground(part: &Part) -> bool {
+    let places = part.samples.iter().map(|sample| sample.position);
+    let reach = places.clone().map(|at| at.xz().length()).fold(0.0, f32::max);
+    part.level > 0.95 && places.into_iter().all(|at| at.y < 0.1 * reach)
 }

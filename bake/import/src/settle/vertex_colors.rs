@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 pub fn settle(pack: &str, variant: &mut Variant, settings: SettleSettings, notes: &mut Notes) {
     let parts = variant.materials.iter().zip(&variant.survey.parts);
-    let painted: Vec<_> = parts.filter(|(_, part)| part.vertex_alpha.is_some()).map(|(m, part)| (&**m, part)).collect();
+    let painted: Vec<_> =
+        parts.filter(|(_, part)| part.vertex_alpha.is_some()).map(|(m, part)| (&**m, part)).collect();
     if painted.is_empty() {
         return;
     }
@@ -27,14 +28,18 @@ pub fn settle(pack: &str, variant: &mut Variant, settings: SettleSettings, notes
         Some(VertexColors::Wind) => wind,
         None if settings.wind_channel.is_some() => wind,
         None if rise > 0.4 && cannot_be_colors(&painted, &samples) => {
-            note("has vertex colours that look like wind weights, so they move it and do not tint it \
-                (`vertex_colors = \"color\"` or `\"ignore\"` on the pack says otherwise)");
+            note(
+                "has vertex colours that look like wind weights, so they move it and do not tint it \
+                (`vertex_colors = \"color\"` or `\"ignore\"` on the pack says otherwise)",
+            );
             wind
         }
         None => {
             if painted.iter().any(|&(material, part)| is_garish(material, part)) {
-                note("has garish vertex colours on its leaves, which tint them (if they are wind weights, say \
-                    `vertex_colors = \"wind\"` or `\"ignore\"` on the pack)");
+                note(
+                    "has garish vertex colours on its leaves, which tint them (if they are wind weights, say \
+                    `vertex_colors = \"wind\"` or `\"ignore\"` on the pack)",
+                );
             }
             return;
         }
@@ -55,7 +60,8 @@ fn cannot_be_colors(painted: &[(&Material, &Part)], samples: &[&Sample]) -> bool
 
 /// Whether a cut-out that has its own colours is tinted with strong ones that no leaf has.
 fn is_garish(material: &Material, part: &Part) -> bool {
-    let is_strong = |&&Sample { color: [r, g, b, _], .. }: &&Sample| b > 0.3 && g < 0.5 * b || r > 0.3 && g < 0.1 * r;
+    let is_strong =
+        |&&Sample { color: [r, g, b, _], .. }: &&Sample| b > 0.3 && g < 0.5 * b || r > 0.3 && g < 0.1 * r;
     material.gltf.alpha_mode != AlphaMode::Opaque
         && material.base_color_image().is_some()
         && 3 * part.samples.iter().filter(is_strong).count() > part.samples.len()
@@ -73,5 +79,6 @@ fn rise(samples: &[&Sample], channel: Channel) -> f32 {
     if product(&values, &values) < 0.005 * samples.len() as f32 {
         return 0.0;
     }
-    product(&values, &distances) / (product(&values, &values) * product(&distances, &distances)).sqrt().max(1e-20)
+    product(&values, &distances)
+        / (product(&values, &values) * product(&distances, &distances)).sqrt().max(1e-20)
 }

@@ -58,7 +58,11 @@ pub fn bake(
             .map(|material| material.gltf.alpha_mode == AlphaMode::Opaque)
             .collect(),
         colors: variant.materials.iter().map(|material| material.vertex_colors).collect(),
-        copies_backs: variant.materials.iter().map(|material| material.back_faces == BackFaces::Copy).collect(),
+        copies_backs: variant
+            .materials
+            .iter()
+            .map(|material| material.back_faces == BackFaces::Copy)
+            .collect(),
         bending,
         lods,
         uv_exponent: geometry::uv_exponent(&variant.materials),

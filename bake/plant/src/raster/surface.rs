@@ -33,7 +33,12 @@ impl Surface {
             .base_color_texture
             .as_ref()
             .map(|slot| Map::new(context, &material.textures[slot.index], detail));
-        Ok(Self { map: map.transpose()?, cutoff, double_sided: gltf.double_sided, flips_backs: material.back_faces == BackFaces::Flip })
+        Ok(Self {
+            map: map.transpose()?,
+            cutoff,
+            double_sided: gltf.double_sided,
+            flips_backs: material.back_faces == BackFaces::Flip,
+        })
     }
 
     #[inline]

@@ -33,7 +33,9 @@ pub fn without_colors(variant: &Variant) -> Option<WindKind> {
         _ => 0.0,
     }) > 0.1;
     let names_foliage = parts(variant).any(|(material, part)| part.area > 0.0 && is_named_foliage(material));
-    if lies_flat(variant) {
+    let named = |words: &str| share(variant, |material, _| f32::from(says(material.name(), words)));
+    let is_all_wood = named(WOOD) > 0.99 && leaves < 0.05 && share(variant, |_, part| part.tubes) > 0.8;
+    if lies_flat(variant) || is_all_wood {
         return Some(WindKind::None);
     }
     for name in [&variant.name].into_iter().chain(&variant.aliases) {
@@ -60,7 +62,6 @@ pub fn without_colors(variant: &Variant) -> Option<WindKind> {
             None => {}
         }
     }
-    let named = |words: &str| share(variant, |material, _| f32::from(says(material.name(), words)));
     if named(STILL) > 0.5 && !names_foliage {
         return Some(WindKind::None);
     }
@@ -92,25 +93,43 @@ pub fn by_colors(variant: &Variant, colors: &[Vec<Vec3>]) -> WindKind {
     let is_herb = thin > 0.5 && green > 0.15;
     // Whatever their colour: in autumn, in bloom, or for want of a picture.
     let is_leafy = share(variant, |_, part| part.sheets) > 0.5 && pieces >= 12 && !is_built(variant);
-    let has_green_crown = has_stem && colored(0.4..1.1, is_green) > 0.5 && colored(0.0..0.1, is_green) < 0.5;
-    // A mushroom's stem is pale, and it is about as wide as it is tall.
-    let has_bright_crown = has_stem
-        && size.y > 1.1 * size.xz().max_element()
+    let (is_natural, slenderness) = (!is_built(variant), size.y / size.xz().max_element());
+    // Several trees in one have no single stem, but their trunks show.
+    let has_trunks = is_natural && green > 0.6 && colored(0.0..0.2, is_brown) > 0.2;
+    let has_green_crown =
+        colored(0.4..1.1, is_green) > 0.5 && (has_trunks || has_stem && colored(0.0..0.1, is_green) < 0.5);
+    // A mushroom's stem is pale, and it is small, or about as wide as it is tall.
+    let has_bright_crown = is_natural
+        && variant.survey.foot_width < 0.55
         && colored(0.4..1.1, is_vivid) > 0.6
-        && colored(0.0..0.2, is_brown) > 0.4
-        && !is_built(variant);
-    // A cactus is green too, but tall.
-    let is_green_mound = green > 0.7 && (0.3..1.2).contains(&(size.y / size.xz().max_element())) && !is_built(variant);
-    match is_herb || is_leafy || has_green_crown || has_bright_crown || is_green_mound {
+        && (slenderness > 1.1 && colored(0.0..0.2, is_brown) > 0.4 || slenderness > 1.5 && size.y > 1.0);
+    // A cactus is green too, but neither a mound nor a cone.
+    let is_green_mass = is_natural && green > 0.85 && ((0.3..1.2).contains(&slenderness) || tapers(variant));
+    match is_herb || is_leafy || has_green_crown || has_bright_crown || is_green_mass {
         true => by_shape(variant),
         false => WindKind::None,
     }
 }
 
+/// As a conifer does whose boughs hide its trunk.
+fn tapers(variant: &Variant) -> bool {
+    let (middle, top) = (variant.extent.center().xz(), variant.extent.max.y);
+    let radius = |heights: std::ops::Range<f32>| {
+        let places = variant.survey.parts.iter().flat_map(|part| &part.samples).map(|sample| sample.position);
+        places
+            .filter(|at| heights.contains(&(at.y / top)))
+            .map(|at| at.xz().distance(middle))
+            .fold(0.0, f32::max)
+    };
+    let radii = [0.0..0.3, 0.3..0.6, 0.6..1.1].map(radius);
+    radii[2] < 0.55 * radii[0] && radii[1] < 0.95 * radii[0]
+}
+
 /// The kind of what is known to be a plant.
 fn by_shape(variant: &Variant) -> WindKind {
     let height = variant.extent.max.y;
-    let has_trunk = variant.survey.foot_width < 0.45 && share(variant, |material, part| part.cards(material)) < 0.97;
+    let has_trunk =
+        variant.survey.foot_width < 0.45 && share(variant, |material, part| part.cards(material)) < 0.97;
     let is_upright = share(variant, |_, part| part.level) < 0.35;
     let is_slight = share(variant, |_, part| part.thin) > 0.9;
     match height {
@@ -134,7 +153,9 @@ pub fn classes(variant: &Variant) -> Vec<WindClass> {
     let is_alone = growing.count() == 1;
     let class = |(material, part): (&Material, &Part)| match () {
         _ if part.footing >= 0.99 => WindClass::Still,
-        _ if says(material.name(), WOOD) && material.gltf.alpha_mode == AlphaMode::Opaque && !is_alone => WindClass::Trunk,
+        _ if says(material.name(), WOOD) && material.gltf.alpha_mode == AlphaMode::Opaque && !is_alone => {
+            WindClass::Trunk
+        }
         _ if is_leaves((material, part)) || is_named_foliage(material) || is_alone => WindClass::Foliage,
         _ if has_leaves || low(part) == lowest || part.tubes > 0.5 => WindClass::Trunk,
         _ => WindClass::Foliage,
@@ -150,7 +171,8 @@ fn parts(variant: &Variant) -> impl Iterator<Item = (&Material, &Part)> + Clone 
 fn share(variant: &Variant, measure: impl Fn(&Material, &Part) -> f32) -> f32 {
     let growing = parts(variant).filter(|(_, part)| part.footing < 0.99);
     let area: f32 = growing.clone().map(|(_, part)| part.area).sum();
-    growing.map(|(material, part)| part.area * measure(material, part)).sum::<f32>() / area.max(f32::MIN_POSITIVE)
+    growing.map(|(material, part)| part.area * measure(material, part)).sum::<f32>()
+        / area.max(f32::MIN_POSITIVE)
 }
 
 fn is_named_foliage(material: &Material) -> bool {
@@ -160,15 +182,17 @@ fn is_named_foliage(material: &Material) -> bool {
 /// As fallen leaves and lily pads do.
 fn lies_flat(variant: &Variant) -> bool {
     let size = variant.extent.size();
-    variant.extent.max.y <= 0.0 || size.y < 0.1 * size.xz().max_element() && share(variant, |_, part| part.level) > 0.9
+    variant.extent.max.y <= 0.0
+        || size.y < 0.1 * size.xz().max_element() && share(variant, |_, part| part.level) > 0.9
 }
 
 fn is_built(variant: &Variant) -> bool {
     share(variant, |_, part| part.square) > 0.5
 }
 
-fn is_green(Vec3 { x: red, y: green, z: blue }: Vec3) -> bool {
-    green > 1.1 * red && green > 1.15 * blue
+/// From lime to teal, but not the grey of a mossy stone.
+fn is_green(color @ Vec3 { x: red, y: green, z: blue }: Vec3) -> bool {
+    green > 1.1 * red && green > 0.85 * blue && color.min_element() < 0.6 * green
 }
 
 fn is_vivid(color: Vec3) -> bool {

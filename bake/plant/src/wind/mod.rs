@@ -152,7 +152,10 @@ impl WindRule {
                 return Motion { kind: Some(kind), classes };
             }
         }
-        Motion { kind: self.blows().then_some(WindKind::None), classes: vec![WindClass::Still; variant.materials.len()] }
+        Motion {
+            kind: self.blows().then_some(WindKind::None),
+            classes: vec![WindClass::Still; variant.materials.len()],
+        }
     }
 
     fn reaches(&self, name: &str) -> bool {

@@ -66,9 +66,9 @@ impl Bending {
                     let is_leaf = piece.form == Form::Sheet
                         || !opaque[primitive.material] && piece.form == Form::Lump && piece.is_open;
                     let shares = match painted {
-                        Some((values, channel)) => {
-                            Vec3::splat(values.get(vertex as usize).get(channel).map_or(1.0, |w| w.clamp(0.0, 1.0)))
-                        }
+                        Some((values, channel)) => Vec3::splat(
+                            values.get(vertex as usize).get(channel).map_or(1.0, |w| w.clamp(0.0, 1.0)),
+                        ),
                         None if is_painted || piece.form == Form::Footing => Vec3::ZERO,
                         None => shares(position, base, extent),
                     };

@@ -77,7 +77,11 @@ function report(material, kind, views) {
 }
 
 function instanced(kind, { position, rotation, scale, weights }, pivot) {
-  const geometry = triangle({ position: kind === 'mesh' ? position : [0, 0, 0], uv1: position.slice(0, 2), [WIND_WEIGHTS]: (weights ?? [0, 0, 0, 0]).map((byte) => byte / 255) });
+  const geometry = triangle({
+    position: kind === 'mesh' ? position : [0, 0, 0],
+    uv1: position.slice(0, 2),
+    [WIND_WEIGHTS]: (weights ?? [0, 0, 0, 0]).map((byte) => byte / 255),
+  });
   return { geometry, instances: one([...pivot, ...rotation, ...scale]) };
 }
 

@@ -76,7 +76,10 @@ impl GpuScene {
 }
 
 fn bend(scene: &Scene, mesh: &Mesh, wind: Wind) -> f32 {
-    let weighted = mesh.primitives.iter().filter_map(|own| Some((0..own.positions().len()).map(scene.wind_weights(own)?)));
+    let weighted = mesh
+        .primitives
+        .iter()
+        .filter_map(|own| Some((0..own.positions().len()).map(scene.wind_weights(own)?)));
     let reaches = weighted.flatten().map(|(weights, height)| wind.bend_reach(weights, height));
     reaches.map(|reach| reach.sideways + reach.down).fold(0.0, f32::max)
 }
@@ -107,7 +110,11 @@ impl Renderer {
         let upload = |mesh: &Mesh| {
             let geometries =
                 mesh.primitives.iter().map(|primitive| GpuGeometry::upload(&self.gpu, primitive));
-            (geometries.collect::<Vec<_>>(), scene.extent(mesh), bundle.index.wind.map_or(0.0, |wind| bend(scene, mesh, wind)))
+            (
+                geometries.collect::<Vec<_>>(),
+                scene.extent(mesh),
+                bundle.index.wind.map_or(0.0, |wind| bend(scene, mesh, wind)),
+            )
         };
         let uploaded: Vec<_> = scene.meshes.par_iter().map(upload).collect();
         let (mut meshes, mut known, mut layers) = (Vec::new(), BTreeMap::new(), BTreeMap::new());

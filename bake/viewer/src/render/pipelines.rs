@@ -110,11 +110,13 @@ fn permutations(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<I
         (Pass::Probe, setup.probe),
     ];
     // With weights the class decides nothing, so trunks and leaves can share a pipeline.
-    let wind_class = if setup.wind && !has(Keyword::WIND_WEIGHTS) { key.keywords.wind_class() as u32 } else { 0 };
+    let wind_class =
+        if setup.wind && !has(Keyword::WIND_WEIGHTS) { key.keywords.wind_class() as u32 } else { 0 };
     let double_sided = has(Keyword::DOUBLE_SIDED);
     passes.into_iter().filter(|&(_, drawn)| drawn).map(move |(pass, _)| {
         let switches = placing.iter().chain(shading.iter().filter(|_| pass == Pass::Color));
-        let switches = switches.filter(|&&(name, _)| pass != Pass::Probe || ["BILLBOARD", "WIND_WEIGHTS"].contains(&name));
+        let switches = switches
+            .filter(|&&(name, _)| pass != Pass::Probe || ["BILLBOARD", "WIND_WEIGHTS"].contains(&name));
         let double_sided = double_sided || matches!(pass, Pass::Shadow | Pass::Probe);
         let constants = switches.map(|&(name, on)| (name, on.into())).chain([("WIND_CLASS", wind_class)]);
         let constants = constants.filter(|&(_, value)| value > 0).collect();

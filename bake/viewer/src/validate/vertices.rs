@@ -120,7 +120,11 @@ fn peak_time(gpu_scene: &GpuScene, batch: &Batch, instance: &Instance, heading: 
     let primitives = gpu_scene.scene.meshes[batch.mesh].primitives.iter();
     let weighted = primitives.filter_map(|own| {
         let (weights, positions) = (gpu_scene.scene.wind_weights(own)?, own.positions());
-        Some((0..positions.len()).step_by(positions.len() / 256 + 1).map(move |vertex| (weights(vertex), positions[vertex])))
+        Some(
+            (0..positions.len())
+                .step_by(positions.len() / 256 + 1)
+                .map(move |vertex| (weights(vertex), positions[vertex])),
+        )
     });
     let reach = |&((weights, height), _): &(_, Vec3)| wind.bend_reach(weights, height).sideways;
     let freest = weighted.flatten().max_by(|a, b| reach(a).total_cmp(&reach(b)));
@@ -129,7 +133,9 @@ fn peak_time(gpu_scene: &GpuScene, batch: &Batch, instance: &Instance, heading: 
             let offset = if outermost.is_some() { Vec3::Y } else { instance.offset(position) };
             wind.bend(weights, strongest(gpu_scene, time), pivot, offset, height)
         }
-        None => wind.sway(WindClass::Foliage, strongest(gpu_scene, time), pivot, Vec3::Y * wind.canopy_height),
+        None => {
+            wind.sway(WindClass::Foliage, strongest(gpu_scene, time), pivot, Vec3::Y * wind.canopy_height)
+        }
     };
     let times = (0..400).map(|step| step as f32 * 1.57).map(|time| (top(time).xz().dot(heading), time));
     times.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |(_, time)| time)

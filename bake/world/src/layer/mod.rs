@@ -69,7 +69,9 @@ impl LayerPlan {
             let weights = entries.clone().and_then(|entries| catalog::weights(settings, &entries));
             let scatter = ScatterInputs::new(executor.sources, settings, weights, terrain_size, inputs.tiers);
             let scatter = Error::both(scatter, checked)?.0;
-            let packed = scatter.mask_picture(settings).and_then(|mask| bake_import::packed_note(executor, name, &mask, "mask"));
+            let packed = scatter
+                .mask_picture(settings)
+                .and_then(|mask| bake_import::packed_note(executor, name, &mask, "mask"));
             Self {
                 settings: settings.clone(),
                 seed,
