@@ -60,11 +60,13 @@ fn every_fourth_instance_is_an_even_share_of_every_patch() {
 
 /// Every vertex of every LOD, in storms from all sides and under eyes all around, with and without its weights.
 fn drawn(scene: &Scene, batch: &Batch, wind: Wind) -> Vec<Vec3> {
-    let mut points = Vec::new();
+    // A lone plant needs many tries to be caught in its strongest gust. In a crowd, some plant always is.
+    let (mut points, steps) = (Vec::new(), if batch.instances.len() > 100 { 48 } else { 960 });
     for primitive in batch.meshes().flat_map(|mesh| &scene.meshes[mesh].primitives) {
         let keywords = &scene.materials[primitive.material].extras.keywords;
         let corners = primitive.uvs(1).filter(|_| keywords.has(bake_bundle::extras::Keyword::BILLBOARD));
-        for (instance, step) in batch.instances.iter().flat_map(|one| (0..48).map(move |step| (one, step))) {
+        for (instance, step) in batch.instances.iter().flat_map(|one| (0..steps).map(move |step| (one, step)))
+        {
             let wind = Wind { direction: step as f32 * 45.0, ..wind };
             let moment =
                 Moment { time: step as f32 * 17.3, strength: wind.max_strength, weather: Weather::STORM };

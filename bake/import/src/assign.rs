@@ -106,7 +106,7 @@ impl Assignment<'_> {
             let mut opacity = image(source);
             opacity.pixels = opacity.pixels.channel(*channel);
             draft.set_opacity(Ok(opacity));
-            // Without a colour picture it is its own, and white.
+            // Under a plain colour, the old picture was kept only for the way that it lies.
             if let (Some(Paint::Color(_)), Some(Ok(texture))) = (base_color, base_texture(draft))
                 && let Pixels::Masked { color, .. } = &mut texture.image.pixels
             {

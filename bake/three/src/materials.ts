@@ -25,6 +25,7 @@ import {
   type NodeMaterial,
   type Renderer,
   Vector3,
+  Vector4,
 } from 'three/webgpu';
 import { expand } from './billboard.js';
 import { LEAF_TRANSLUCENCY, type MaterialExtras } from './format.js';
@@ -90,7 +91,10 @@ export class Materials {
   #sway(motion: Motion, source: Material): Sway | undefined {
     if (motion !== 'weights') return motion && this.wind?.sway.bind(this.wind, motion);
     const bytes = (source.userData.bake as MaterialExtras).wind_weights;
-    const weights = bytes ? vec4(...bytes).div(255) : attribute<'vec4'>(WIND_WEIGHTS, 'vec4');
+    // A uniform, so that billboards with the same keywords share a shader.
+    const weights = bytes
+      ? uniform(new Vector4(...bytes).divideScalar(255))
+      : attribute<'vec4'>(WIND_WEIGHTS, 'vec4');
     return this.wind?.bend.bind(this.wind, weights);
   }
 

@@ -27,16 +27,27 @@ impl Sweep {
         Self { least: point, most: point, sideways: 0.0 }
     }
 
-    /// A billboard at every yaw.
-    pub fn quad(pivot: Vec3, quad: &Quad, scale: Vec2, weights: Option<Weights>, wind: Option<Wind>) -> Self {
-        let [least, most] = quad.extent();
-        let [bottom, top] = [least.y, most.y].map(|y| pivot + Vec3::Y * y * scale.y);
-        let height = most.y * scale.y;
-        let reach = |(wind, weights): (Wind, _)| {
-            wind.reach(WindClass::Trunk, height).max(wind.bend_reach(weights, height))
-        };
-        Self { least: bottom, most: top, sideways: most.x * scale.x }
+    /// A billboard's bottom edge and its top edge, at every yaw.
+    pub fn quad(
+        pivot: Vec3,
+        quad: &Quad,
+        scale: Vec2,
+        weights: Option<Weights>,
+        wind: Option<Wind>,
+    ) -> [Self; 2] {
+        [[0, 1], [2, 3]].map(|edge| {
+            let [a, b] = edge.map(|corner| quad.offsets[corner] * scale);
+            let (low, high) = (a.y.min(b.y), a.y.max(b.y));
+            let reach = |(wind, weights): (Wind, _)| {
+                wind.reach(WindClass::Trunk, high).max(wind.bend_reach(weights, high))
+            };
+            Self {
+                least: pivot + Vec3::Y * low,
+                most: pivot + Vec3::Y * high,
+                sideways: a.x.abs().max(b.x.abs()),
+            }
             .moved(wind.zip(weights).map(reach).unwrap_or_default())
+        })
     }
 
     fn moved(self, reach: Reach) -> Self {
@@ -92,8 +103,8 @@ struct Hull {
     middle: Vec3,
     half: Vec3,
     radius: f32,
-    /// Empty where box and cylinder stand for them.
-    vertices: Vec<Vec3>,
+    /// Each with its own such reach. Empty where box and cylinder stand for them.
+    vertices: Vec<(Vec3, Reach)>,
 }
 
 impl Body {
@@ -120,28 +131,19 @@ impl Body {
                 mesh.draws().filter(|draw| class != WindClass::Still && variant.wind[draw.material] == class);
             let weights: Vec<f32> =
                 draws.flat_map(|draw| draw.geometry.attributes[WEIGHTS_ATTRIBUTE].decode()).collect();
-            let bend = |(&weights, vertex): (_, &Vec3)| {
-                Some(wind?.bend_reach(Weights::from_normalized(weights), vertex.y))
+            let bend = |(vertex, at): (usize, &Vec3)| {
+                let weights = Weights::from_normalized(*weights.as_chunks().0.get(vertex)?);
+                Some(wind?.bend_reach(weights, at.y))
             };
-            let bend = weights
-                .as_chunks()
-                .0
-                .iter()
-                .zip(&vertices)
-                .filter_map(bend)
-                .fold(Reach::default(), Reach::max);
+            let bends: Vec<_> =
+                vertices.iter().enumerate().map(|vertex| bend(vertex).unwrap_or_default()).collect();
+            let bend = bends.iter().copied().fold(Reach::default(), Reach::max);
             let extent: Aabb<Vec3> = vertices.iter().copied().collect();
             let (middle, half) = (extent.center(), extent.size() * 0.5);
             let radius =
                 vertices.iter().map(|v| (v - middle).xz().length_squared()).fold(0.0, f32::max).sqrt();
-            Some(Hull {
-                class,
-                bend,
-                middle,
-                half,
-                radius,
-                vertices: if exact { vertices } else { Vec::new() },
-            })
+            let vertices = if exact { vertices.into_iter().zip(bends).collect() } else { Vec::new() };
+            Some(Hull { class, bend, middle, half, radius, vertices })
         };
         Self {
             hulls: [WindClass::Still, WindClass::Trunk, WindClass::Foliage]
@@ -167,17 +169,19 @@ impl Body {
         let meshes = self.hulls.iter().flat_map(move |hull| {
             let slack = drift * (hull.middle.abs() + hull.half).element_sum();
             let (middle, half) = (matrix * hull.middle, hull.half_extent(matrix));
-            let reach = reach(wind, hull.class, middle.y + half.y + slack).max(hull.bend.scaled(scale.y));
-            let around = move |middle: Vec3, half: Vec3| {
+            let reach = reach(wind, hull.class, middle.y + half.y + slack);
+            let around = move |middle: Vec3, half: Vec3, bend: Reach| {
                 Sweep { least: pivot + middle - half, most: pivot + middle + half, sideways: 0.0 }
-                    .moved(reach)
+                    .moved(reach.max(bend.scaled(scale.y)))
             };
-            let vertices =
-                hull.vertices.iter().map(move |&vertex| around(matrix * vertex, Vec3::splat(slack)));
-            vertices.chain(hull.vertices.is_empty().then(|| around(middle, half + slack)))
+            let vertices = hull
+                .vertices
+                .iter()
+                .map(move |&(vertex, bend)| around(matrix * vertex, Vec3::splat(slack), bend));
+            vertices.chain(hull.vertices.is_empty().then(|| around(middle, half + slack, hull.bend)))
         });
-        let quad = |(quad, weights)| Sweep::quad(pivot, &quad, instance_scale(scale), weights, wind);
-        meshes.chain(self.billboard.map(quad))
+        let quad = move |(quad, weights)| Sweep::quad(pivot, &quad, instance_scale(scale), weights, wind);
+        meshes.chain(self.billboard.into_iter().flat_map(quad))
     }
 }
 

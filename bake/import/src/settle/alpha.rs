@@ -29,24 +29,35 @@ pub fn settle(executor: &Executor, subjects: &mut [Subject], notes: &mut Notes) 
 }
 
 /// For each: what its picture's alpha holds, and for opaque cards the share of them that it would cut out.
-fn look_at(executor: &Executor, subjects: &[Subject]) -> Result<Vec<(Alpha, f32)>> {
-    fn question<'a>(subject: &'a Subject) -> Option<super::pictures::Question<'a>> {
+fn look_at<'a>(executor: &Executor, subjects: &'a [Subject]) -> Result<Vec<(Alpha, f32)>> {
+    let mut questions = Vec::new();
+    let mut ask = |subject: &'a Subject| {
+        let Some(image) = subject.material.base_color_image() else { return Ok(Some(Alpha::Solid)) };
         let samples = subject.parts.iter().take(8).flat_map(|(_, part)| &part.samples);
         let places = match subject.material.gltf.alpha_mode {
-            AlphaMode::Opaque if !subject.is_cards() || subject.settings.cutoff.is_some() => return None,
+            AlphaMode::Opaque if !subject.is_cards() || subject.settings.cutoff.is_some() => {
+                return Ok(Some(Alpha::Solid));
+            }
             AlphaMode::Opaque => samples.map(|sample| sample.uv).collect(),
+            // Most leaves are such. They are taken at their word, so that painting one redoes only its texture.
+            AlphaMode::Mask if subject.is_cards() => {
+                let Pixels::Encoded(file) = image.pixels else { return Ok(Some(Alpha::Outline)) };
+                let has_alpha = bake_texture::may_have_alpha(&executor.read(file)?);
+                return Ok(Some(if has_alpha { Alpha::Outline } else { Alpha::Solid }));
+            }
             _ => Vec::new(),
         };
-        Some((subject.pack, subject.material.base_color_image()?, places))
-    }
-    let mut answers =
-        look(executor, &Vec::from_iter(subjects.iter().filter_map(question)), false)?.into_iter();
-    let answer = |subject| {
-        let (alpha, texels) =
-            question(subject).and_then(|_| answers.next()).unwrap_or((Alpha::Solid, Vec::new()));
-        (alpha, texels.iter().filter(|texel| texel[3] < 128).count() as f32 / texels.len().max(1) as f32)
+        questions.push((subject.pack, image, places));
+        Ok(None)
     };
-    Ok(subjects.iter().map(answer).collect())
+    let known = subjects.iter().map(&mut ask).collect::<Result<Vec<_>>>()?;
+    let mut answers = look(executor, &questions, false)?.into_iter().map(|(alpha, texels)| {
+        (alpha, texels.iter().filter(|texel| texel[3] < 128).count() as f32 / texels.len().max(1) as f32)
+    });
+    Ok(known
+        .into_iter()
+        .filter_map(|known| known.map(|alpha| (alpha, 0.0)).or_else(|| answers.next()))
+        .collect())
 }
 
 fn decide(subject: &mut Subject, alpha: Alpha, holes: f32, notes: &mut Notes) {

@@ -8,6 +8,7 @@ use bake_bundle::accessor::{AttributeLayout, Format};
 use bake_bundle::extras::{self, NodeExtras};
 use bake_bundle::gltf::{self, Component, Mode};
 use bake_bundle::stream::{Encoding, Geometry, Stream, Streams, layout};
+use bake_bundle::wind::WEIGHTS_ATTRIBUTE;
 use bake_bundle::writer::{Buffers, Writer};
 use bake_bundle::{Bounds, PipelineKey};
 use bake_plant::library::Library;
@@ -85,6 +86,8 @@ fn sample_stream(encoding: Encoding, name: &str, format: Format, count: usize) -
     const CORNERS: [[f32; 4]; 3] = [[0.0; 4], [0.01, 0.0, 0.0, 0.0], [0.0, 0.01, 0.0, 0.0]];
     let value = |vertex: usize| match name.split('_').next() {
         Some("POSITION" | "TEXCOORD" | "TRANSLATION") => CORNERS[vertex],
+        // Unlike white, or it would share the colours' buffer, and so have another layout than real meshes.
+        _ if name == WEIGHTS_ATTRIBUTE => [0.0; 4],
         Some("NORMAL") => [0.0, 0.0, 1.0, 0.0],
         Some("TANGENT") => [1.0, 0.0, 0.0, 1.0],
         Some("ROTATION") => [0.0, 0.0, 0.0, 1.0],

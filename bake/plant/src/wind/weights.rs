@@ -16,7 +16,7 @@ const ARTISTS_ATTRIBUTES: [&str; 3] = ["_WIND", "_WIND_WEIGHT", "_SWAY"];
 /// Leaves are no larger on a tree that is taller than this many metres, so they flutter hardly any further.
 const GROWN: f32 = 8.0;
 /// The share of a rim's swing that the stem has.
-const STEM_SWING: f32 = 0.6;
+const STEM_SWING: f32 = 0.5;
 
 /// What weighs the vertices of a variant that sways.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ impl Bending {
         for (level, mesh) in lods.iter_mut().enumerate() {
             let pieces = Pieces::of(mesh, |material| opaque[material]);
             let base = *base.get_or_insert_with(|| pieces.base());
-            // Where some of a mesh is painted, the rest was left out because it is rigid.
+            // Where some of a mesh is painted, the solids of the rest were left out because they are rigid.
             let is_painted = mesh.primitives.iter().any(|own| painted(own, colors[own.material]).is_some());
             for (index, primitive) in Arc::make_mut(mesh).primitives.iter_mut().enumerate() {
                 if !self.moves[primitive.material] {
@@ -69,7 +69,7 @@ impl Bending {
                         Some((values, channel)) => Vec3::splat(
                             values.get(vertex as usize).get(channel).map_or(1.0, |w| w.clamp(0.0, 1.0)),
                         ),
-                        None if is_painted || piece.form == Form::Footing => Vec3::ZERO,
+                        None if is_painted && !is_leaf || piece.form == Form::Footing => Vec3::ZERO,
                         None => shares(position, base, extent),
                     };
                     if level == 0 && position.y > 0.85 * extent.max.y {

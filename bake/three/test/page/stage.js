@@ -26,7 +26,7 @@ export class Stage {
     this.sun.position.setFromSphericalCoords(
       1,
       THREE.MathUtils.degToRad(90 - 36),
-      THREE.MathUtils.degToRad(-65),
+      THREE.MathUtils.degToRad(-82),
     );
     this.scene.add(this.sun, this.sky);
     renderer.setRenderTarget(this.target);

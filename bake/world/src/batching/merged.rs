@@ -32,7 +32,7 @@ pub fn merge(name: &str, trees: &[FarTree], encoding: Encoding, wind: Option<Win
     let as_written: &[[Vec2; 4]] = cast_slice(&as_written);
     let bounds = enclose(translation, trees.len(), |i| {
         let quad = Quad { offsets: as_written[i], uvs: uvs[i] };
-        [Sweep::quad(pivots[i], &quad, Vec2::ONE, trees[i].billboard.weights, wind)]
+        Sweep::quad(pivots[i], &quad, Vec2::ONE, trees[i].billboard.weights, wind)
     });
     let attributes = [
         ("POSITION", grid.store(encoding, positions.as_flattened())),
