@@ -58,19 +58,22 @@ fn every_fourth_instance_is_an_even_share_of_every_patch() {
     assert!((squares / patches.len() as f64).sqrt() < 2.5);
 }
 
-/// Every vertex of every LOD, in storms from all sides and under eyes all around.
+/// Every vertex of every LOD, in storms from all sides and under eyes all around, with and without its weights.
 fn drawn(scene: &Scene, batch: &Batch, wind: Wind) -> Vec<Vec3> {
-    let mut points = Vec::new();
+    // A lone plant needs many tries to be caught in its strongest gust. In a crowd, some plant always is.
+    let (mut points, steps) = (Vec::new(), if batch.instances.len() > 100 { 48 } else { 960 });
     for primitive in batch.meshes().flat_map(|mesh| &scene.meshes[mesh].primitives) {
         let keywords = &scene.materials[primitive.material].extras.keywords;
         let corners = primitive.uvs(1).filter(|_| keywords.has(bake_bundle::extras::Keyword::BILLBOARD));
-        for (instance, step) in batch.instances.iter().flat_map(|one| (0..48).map(move |step| (one, step))) {
+        for (instance, step) in batch.instances.iter().flat_map(|one| (0..steps).map(move |step| (one, step)))
+        {
             let wind = Wind { direction: step as f32 * 45.0, ..wind };
             let moment =
                 Moment { time: step as f32 * 17.3, strength: wind.max_strength, weather: Weather::STORM };
             let toward = Vec2::from_angle(step as f32 * 2.4);
             let eye = Eye { position: vec3(toward.x, 0.0, toward.y).extend(0.0), right: Vec3::X };
-            points.extend(primitive.positions().iter().enumerate().map(|(vertex, &position)| {
+            let sway = scene.sway(primitive, instance, wind, moment);
+            points.extend(primitive.positions().iter().enumerate().flat_map(|(vertex, &position)| {
                 let (pivot, offset) = match corners {
                     Some(corners) => {
                         let pivot = instance.place(position).as_vec3();
@@ -85,7 +88,8 @@ fn drawn(scene: &Scene, batch: &Batch, wind: Wind) -> Vec<Vec3> {
                     }
                     None => (instance.pivot.as_vec3(), instance.offset(position)),
                 };
-                pivot + offset + wind.sway(keywords.wind_class(), moment, pivot, offset)
+                [sway(vertex, pivot, offset), wind.sway(keywords.wind_class(), moment, pivot, offset)]
+                    .map(|moved| pivot + offset + moved)
             }));
         }
     }

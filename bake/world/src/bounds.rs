@@ -1,8 +1,8 @@
-//! Bounds that hold every LOD, billboard yaw and state of the wind.
+//! Bounds that hold every LOD, billboard yaw and state of the wind, whether or not a loader reads wind weights.
 
 use crate::quantizer::written;
 use bake_bundle::billboard::{Quad, instance_scale};
-use bake_bundle::wind::{Reach, Wind, WindClass};
+use bake_bundle::wind::{Reach, WEIGHTS_ATTRIBUTE, Weights, Wind, WindClass};
 use bake_bundle::{Aabb, Bounds};
 use bake_plant::library::VariantGeometry;
 use bake_plant::mesh::BakedMesh;
@@ -27,15 +27,27 @@ impl Sweep {
         Self { least: point, most: point, sideways: 0.0 }
     }
 
-    /// A billboard at every yaw.
-    pub fn quad(pivot: Vec3, quad: &Quad, scale: Vec2, class: WindClass, wind: Option<Wind>) -> Self {
-        let [least, most] = quad.extent();
-        let [bottom, top] = [least.y, most.y].map(|y| pivot + Vec3::Y * y * scale.y);
-        Self { least: bottom, most: top, sideways: most.x * scale.x }.moved(reach(
-            wind,
-            class,
-            most.y * scale.y,
-        ))
+    /// A billboard's bottom edge and its top edge, at every yaw.
+    pub fn quad(
+        pivot: Vec3,
+        quad: &Quad,
+        scale: Vec2,
+        weights: Option<Weights>,
+        wind: Option<Wind>,
+    ) -> [Self; 2] {
+        [[0, 1], [2, 3]].map(|edge| {
+            let [a, b] = edge.map(|corner| quad.offsets[corner] * scale);
+            let (low, high) = (a.y.min(b.y), a.y.max(b.y));
+            let reach = |(wind, weights): (Wind, _)| {
+                wind.reach(WindClass::Trunk, high).max(wind.bend_reach(weights, high))
+            };
+            Self {
+                least: pivot + Vec3::Y * low,
+                most: pivot + Vec3::Y * high,
+                sideways: a.x.abs().max(b.x.abs()),
+            }
+            .moved(wind.zip(weights).map(reach).unwrap_or_default())
+        })
     }
 
     fn moved(self, reach: Reach) -> Self {
@@ -80,22 +92,30 @@ pub fn enclose<I: IntoIterator<Item = Sweep>>(
 /// A model's geometry, reduced to what bounds need.
 pub struct Body {
     hulls: Vec<Hull>,
-    billboard: Option<(Quad, WindClass)>,
+    billboard: Option<(Quad, Option<Weights>)>,
 }
 
 /// The vertices of one wind class. They lie inside both a box and the upright cylinder around its middle.
 struct Hull {
     class: WindClass,
+    /// The furthest that their weights let any of them move, at a scale of 1.
+    bend: Reach,
     middle: Vec3,
     half: Vec3,
     radius: f32,
-    /// Empty where box and cylinder stand for them.
-    vertices: Vec<Vec3>,
+    /// Each with its own such reach. Empty where box and cylinder stand for them.
+    vertices: Vec<(Vec3, Reach)>,
 }
 
 impl Body {
     /// `copies` is how many the layer has in its richest tier.
-    pub fn new(variant: &VariantGeometry, mesh: &BakedMesh, residual: Option<Mat3>, copies: usize) -> Self {
+    pub fn new(
+        variant: &VariantGeometry,
+        mesh: &BakedMesh,
+        residual: Option<Mat3>,
+        copies: usize,
+        wind: Option<Wind>,
+    ) -> Self {
         let positions =
             || mesh.draws().map(|draw| (variant.wind[draw.material], &draw.geometry.attributes["POSITION"]));
         let vertices: usize = positions().map(|(_, positions)| positions.count).sum();
@@ -107,18 +127,30 @@ impl Body {
                 vertices.iter_mut().for_each(|vertex| *vertex = residual * *vertex);
             }
             vertices.first()?;
+            let draws =
+                mesh.draws().filter(|draw| class != WindClass::Still && variant.wind[draw.material] == class);
+            let weights: Vec<f32> =
+                draws.flat_map(|draw| draw.geometry.attributes[WEIGHTS_ATTRIBUTE].decode()).collect();
+            let bend = |(vertex, at): (usize, &Vec3)| {
+                let weights = Weights::from_normalized(*weights.as_chunks().0.get(vertex)?);
+                Some(wind?.bend_reach(weights, at.y))
+            };
+            let bends: Vec<_> =
+                vertices.iter().enumerate().map(|vertex| bend(vertex).unwrap_or_default()).collect();
+            let bend = bends.iter().copied().fold(Reach::default(), Reach::max);
             let extent: Aabb<Vec3> = vertices.iter().copied().collect();
             let (middle, half) = (extent.center(), extent.size() * 0.5);
             let radius =
                 vertices.iter().map(|v| (v - middle).xz().length_squared()).fold(0.0, f32::max).sqrt();
-            Some(Hull { class, middle, half, radius, vertices: if exact { vertices } else { Vec::new() } })
+            let vertices = if exact { vertices.into_iter().zip(bends).collect() } else { Vec::new() };
+            Some(Hull { class, bend, middle, half, radius, vertices })
         };
         Self {
             hulls: [WindClass::Still, WindClass::Trunk, WindClass::Foliage]
                 .into_iter()
                 .filter_map(hull)
                 .collect(),
-            billboard: variant.billboard.as_ref().and_then(|far| Some((*far.views.first()?, far.wind))),
+            billboard: variant.billboard.as_ref().and_then(|far| Some((*far.views.first()?, far.weights))),
         }
     }
 
@@ -138,16 +170,18 @@ impl Body {
             let slack = drift * (hull.middle.abs() + hull.half).element_sum();
             let (middle, half) = (matrix * hull.middle, hull.half_extent(matrix));
             let reach = reach(wind, hull.class, middle.y + half.y + slack);
-            let around = move |middle: Vec3, half: Vec3| {
+            let around = move |middle: Vec3, half: Vec3, bend: Reach| {
                 Sweep { least: pivot + middle - half, most: pivot + middle + half, sideways: 0.0 }
-                    .moved(reach)
+                    .moved(reach.max(bend.scaled(scale.y)))
             };
-            let vertices =
-                hull.vertices.iter().map(move |&vertex| around(matrix * vertex, Vec3::splat(slack)));
-            vertices.chain(hull.vertices.is_empty().then(|| around(middle, half + slack)))
+            let vertices = hull
+                .vertices
+                .iter()
+                .map(move |&(vertex, bend)| around(matrix * vertex, Vec3::splat(slack), bend));
+            vertices.chain(hull.vertices.is_empty().then(|| around(middle, half + slack, hull.bend)))
         });
-        let quad = |(quad, class)| Sweep::quad(pivot, &quad, instance_scale(scale), class, wind);
-        meshes.chain(self.billboard.map(quad))
+        let quad = move |(quad, weights)| Sweep::quad(pivot, &quad, instance_scale(scale), weights, wind);
+        meshes.chain(self.billboard.into_iter().flat_map(quad))
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// Reads tables and scenes, resolves names and checks the settings. It decodes no picture.
+    /// Reads tables and scenes, resolves names and checks the settings. Of pictures, it decodes only masks.
     pub fn new(executor: &Executor, inputs: Inputs<'a>) -> Result<Self> {
         let extent = inputs.terrain.map(|settings| Extent::of(executor, settings));
         let extent = extent.transpose().map_err(|error| error.key(&["terrain"]))?;

@@ -42,7 +42,7 @@ impl HeightFile {
             file: source.blob,
             raw: RawFormat::of(&source.path),
             encoding: settings.encoding,
-            channel: None,
+            channel: settings.source.channel.map(|channel| channel as usize),
             samples: settings.samples.map(|[columns, rows]| uvec2(columns.0, rows.0)),
             height: settings.height.map(|range| range.map(|metres| metres.0)),
         }

@@ -43,7 +43,7 @@ impl TerrainPlan {
             size: Some(extent.size.to_array().map(|side| Positive(side.into()))),
             ..settings.clone()
         };
-        let heightmap = sources.open(&settings.source.0).map_err(|error| error.key(&["source"]));
+        let heightmap = sources.open(&settings.source.source.0).map_err(|error| error.key(&["source"]));
         let by_tier = settings.resolution.as_ref().map(|table| table.resolve(tiers)).transpose();
         let by_tier = by_tier.map_err(|error| error.key(&["resolution"]));
         let look = Error::both(look::material(sources, &settings), cells::check(&settings));

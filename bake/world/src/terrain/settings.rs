@@ -1,7 +1,7 @@
 //! `[terrain]`: the ground.
 
 use crate::values::{ByTier, Color, Incline, Range};
-use bake_build::values::{Finite, NonNegative, Positive, SourcePath, bounded};
+use bake_build::values::{DataPicture, Finite, NonNegative, Positive, SourcePath, bounded};
 use glam::Vec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,8 @@ bounded!(
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     /// A heightmap: GeoTIFF, PNG, TIFF, EXR, or raw `.r16` or `.r32`. Its top left is the least X and Z.
-    pub source: SourcePath,
+    /// `{ source = "maps.png", channel = "g" }` picks one channel.
+    pub source: DataPicture,
     /// Metres along X and Z. A GeoTIFF has its own.
     pub size: Option<[Positive; 2]>,
     /// The heights of black and of white, in metres. A heightmap in metres needs none.
