@@ -198,6 +198,16 @@ fn heights_in_colour_are_decoded_on_request_and_never_taken_for_grey() {
 }
 
 #[test]
+fn heights_may_be_one_channel_of_a_picture() {
+    let file = art::png(33, 33, |x, y| [(y * 7) as u8, (x * 5) as u8, 0, 255]);
+    let project = terrain("h.png", file, &format!("{SIZE}\nheight = [0, 255]"));
+    project.edit("manifests/land.toml", "'h.png'", "{ source = 'h.png', channel = 'g' }");
+    assert!((far_corner(&project).y - 160.0).abs() < 0.01);
+    project.edit("manifests/land.toml", "height = [0, 255]", "encoding = 'terrarium'");
+    project.run(&["land"]).fails(&["no channel to pick"]);
+}
+
+#[test]
 fn a_table_may_be_in_map_coordinates() {
     let metres = slope(|metres| metres);
     let (map, plain) = (grey(UTM.into_iter().chain([FLOAT]), &metres), grey([FLOAT], &metres));

@@ -84,6 +84,11 @@ impl HeightFile {
 
     fn picture(&self, context: &Context) -> Result<HeightPicture> {
         use HeightEncoding::{BigEndian, LittleEndian, TerrainRgb, Terrarium};
+        if self.channel.is_some() && (self.raw.is_some() || self.encoding.is_some()) {
+            return Err(Error::new("raw or encoded heights have no channel to pick")
+                .hint("give `source` the path alone")
+                .key(&["source"]));
+        }
         let bytes = context.read(self.file)?;
         let decode = |source| bake_texture::decode_heights(&bytes, source).map_err(explain);
         let picture = match (self.raw, self.encoding) {
