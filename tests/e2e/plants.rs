@@ -107,6 +107,12 @@ fn copies_that_touch_by_chance_stay_instances() {
 }
 
 #[test]
+fn numbered_rocks_that_touch_are_not_parts_of_each_other() {
+    let rocks = [("Rock_1", &[(STONE, [2.0, -2.0, 2.0])][..], HERE), ("Rock_2", &[ROCK], [3.0, 0.1, 0.0])];
+    assert_eq!(summary(&import(flat(&rocks))), "Rock_1 1 x1, Rock_2 1 x1");
+}
+
+#[test]
 fn trees_in_one_mesh_are_split_but_a_patch_of_flowers_is_not() {
     for step in [3.5, 8.0] {
         let variants = import(merged(&[0.0, 1.0, 2.0].map(|x| (&[TRUNK, CROWN][..], step * x))));
@@ -188,7 +194,10 @@ fn each_name_that_inspect_prints_is_accepted_everywhere() {
                  [layer.a]\nvariants = ['{name}']\nweights = {{ '{name}' = 2 }}\ncount = 3\nradius = 9"
             );
             let project = art::pack(&gltf, &uses);
-            assert_eq!(variants_of(project.write("t.csv", format!("{name},0,0,0"))), [format!("p/{bare}")]);
+            assert_eq!(
+                variants_of(project.write("t.csv", format!("variant,x,y,z\n{name},0,0,0"))),
+                [format!("p/{bare}")]
+            );
             assert!(!project.run(&["inspect", "p"]).ok().stdout.contains("(foliage)"), "{name} sways");
         }
     }

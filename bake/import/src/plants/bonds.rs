@@ -62,7 +62,7 @@ impl<'a> Pair<'a> {
         // Among scattered copies some overlap by chance, so only what is squarely on top counts.
         if self.piece.is_planted && !self.shares_origin {
             let is_on_top = self.lift > 0.2 && self.piece.offset(self.host) < 0.1 && self.touches(0.05);
-            let is_new = self.piece.kind != self.host.kind && !self.host.is_complete;
+            let is_new = self.piece.kind != self.host.kind && self.host.has_stem() && !self.host.is_complete;
             return (is_on_top && is_new).then_some(Bond::Hangs);
         }
         if self.lift > ALOFT {
@@ -126,7 +126,7 @@ impl<'a> Pair<'a> {
         if !self.touches(0.05) {
             return !stands && !piece.name.is_species && self.is_over_stem();
         }
-        let least_lift = match (stands, is_named || is_second_trunk) {
+        let least_lift = match (stands || piece.name.is_next_to(host.name), is_named || is_second_trunk) {
             _ if self.is_kin() && self.is_small() && !(stands && piece.name.is_species) => ALOFT,
             (_, false) if piece.offset(host) <= 0.3 => ALOFT,
             (_, true) if piece.offset(host) <= 0.3 && !host.is_complete => ALOFT,

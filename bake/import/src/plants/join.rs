@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 
 /// The lowest leaves of a tree may begin heaps of their own, which a later sweep gives to the tree.
 const SWEEPS: usize = 4;
+/// This many whole plants may be a wood, with others scattered among them.
+const WOOD: usize = 8;
 /// Copies that would add up to more triangles than this stay instances.
 const HEAVY: usize = 10_000_000;
 
@@ -38,12 +40,19 @@ pub fn join(pieces: &mut [Piece]) -> Vec<Heap> {
 fn mark_planted(pieces: &mut [Piece], heaps: &[Heap]) -> bool {
     // For each kind: its copies, those that stand by themselves, and those that were joined to something.
     let mut votes: FxHashMap<_, [usize; 3]> = FxHashMap::default();
+    let is_wood = heaps.iter().filter(|heap| heap.whole.is_whole()).count() >= WOOD;
     for heap in heaps {
-        let is_field = is_field(pieces, heap);
+        let (is_field, whole) = (is_field(pieces, heap), &heap.whole);
+        // In a dense wood, every fern is under some tree.
+        let is_undergrowth = |piece: &Piece| {
+            let is_low = piece.bounds.min.y < whole.bounds.min.y + 0.3 * whole.bounds.height();
+            let is_own = piece.is_complete || piece.offset(whole) > 0.1 && !piece.name.is_organ();
+            is_wood && whole.is_whole() && piece.is_upright && is_low && is_own
+        };
         for (place, piece) in heap.members.iter().map(|&member| &pieces[member]).enumerate() {
             let [copies, free, joined] = votes.entry(piece.kind).or_default();
             *copies += 1;
-            *free += usize::from(place == 0 || is_field);
+            *free += usize::from(place == 0 || is_field || is_undergrowth(piece));
             *joined += usize::from(place > 0);
         }
     }

@@ -55,6 +55,8 @@ pub struct Name {
     pub is_ground: bool,
     /// Without Blender's `.001`.
     pub original: u64,
+    /// Without the number at its end.
+    series: u64,
 }
 
 impl Name {
@@ -71,6 +73,7 @@ impl Name {
             is_proper: merit == Merit::Proper,
             is_species: merit == Merit::Proper && names::species(label).is_some(),
             is_ground: names::is_ground(label),
+            series: hash(label.trim_end_matches(char::is_numeric)),
             original: hash(names::without_copy_number(label).unwrap_or(label)),
         }
     }
@@ -86,6 +89,11 @@ impl Name {
     /// Whether this names an organ that `host`, which names some, lacks.
     pub fn is_another_organ(self, host: Self) -> bool {
         host.is_organ() && self.organs & !host.organs != 0
+    }
+
+    /// Whether the artist counted them as two of a kind: `Rock_04` and `Rock_56`.
+    pub fn is_next_to(self, other: Self) -> bool {
+        self.is_species && self.series == other.series && self.original != other.original
     }
 
     /// `Oak_Trunk` is like `Oak_Leaves`, `Oak` and `Leaf.001`, but not like `Pine_Leaves`.

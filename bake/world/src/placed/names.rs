@@ -76,7 +76,8 @@ impl<'a> Names<'a> {
             .entries
             .iter()
             .map(|entry| if name.contains('/') { entry.id.as_str() } else { entry.id.name() });
-        Error::new(format!("this layer has no variant `{name}`")).hint(did_you_mean(name, names))
+        Error::new(format!("this layer has no variant `{name}`"))
+            .hint(did_you_mean(without_copy_number(name).unwrap_or(name), names))
     }
 
     /// Whether `name` looks like a slip for a variant's.
