@@ -206,10 +206,10 @@ fn each_name_that_inspect_prints_is_accepted_everywhere() {
 #[test]
 fn a_download_called_scene_takes_its_folders_name() {
     let project = Project::new();
-    project.write("ArtSource/old_elm/scene.glb", flat(&[("Cube", &[TRUNK, CROWN], HERE)]).glb());
-    project.run(&["ArtSource/old_elm/scene.glb"]).ok();
+    project.write("ArtSource/old_elm/scene.gltf", flat(&[("Cube", &[TRUNK, CROWN], HERE)]).glb());
+    project.run(&["ArtSource/old_elm/scene.gltf"]).ok();
     assert!(project.json("out/old_elm/bundle.json")["variants"]["old_elm/old_elm"].is_object());
-    let manifest = "[pack.p]\nsource = 'ArtSource/*/scene.glb'\n[layer.l]\nvariants = ['p/scene']\ncount = 1\nradius = 9";
+    let manifest = "[pack.p]\nsource = 'ArtSource/*/scene.gltf'\n[layer.l]\nvariants = ['p/scene']\ncount = 1\nradius = 9";
     assert_eq!(variants_of(project.manifest("p", manifest)), ["p/old_elm"]);
 }
 

@@ -115,7 +115,7 @@ pub fn file_title(path: &str) -> Option<&str> {
     let folder =
         paths::folder(path).rsplit('/').find(|folder| !folder.is_empty() && !is_format_folder(folder))?;
     let says_something = !matches!(folder, ART_FOLDER | "." | "..") && !folder.ends_with(':');
-    (paths::stem(path).eq_ignore_ascii_case("scene") && says_something).then_some(folder)
+    (path[paths::folder(path).len()..].eq_ignore_ascii_case("scene.gltf") && says_something).then_some(folder)
 }
 
 pub fn is_format_folder(folder: &str) -> bool {
