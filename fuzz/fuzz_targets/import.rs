@@ -1,10 +1,10 @@
 //! Any bytes as a model. What is accepted must keep the model's promises, and must encode.
 #![no_main]
 
-use bake_build::{Sources, Executor};
-use bake_build::values::{Paths};
-use bake_bundle::stream::{Encoding};
-use bake_import::{ImportSettings};
+use bake_build::values::Paths;
+use bake_build::{Executor, Sources};
+use bake_bundle::stream::Encoding;
+use bake_import::ImportSettings;
 use bake_plant::{collider, geometry};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -12,8 +12,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // An OBJ may name itself as its material library.
     let name = if bytes.starts_with(b"#") { "model.obj" } else { "model.glb" };
     std::fs::write(folder.path().join(name), bytes).unwrap();
-    let settings =
-        ImportSettings { source: Paths(vec![name.into()]), freeze: true, ..ImportSettings::default() };
+    let settings = ImportSettings {
+        source: Paths(vec![name.into()]),
+        freeze: true,
+        has_wind: true,
+        ..ImportSettings::default()
+    };
     let sources = Sources::new(folder.path(), folder.path());
     let executor = Executor::uncached(&sources);
     let Ok(pack) = bake_import::pack(&executor, "model", &settings) else { return };
@@ -27,7 +31,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         for primitive in meshes.iter().flat_map(|mesh| &mesh.primitives) {
             assert!(primitive.material < variant.materials.len());
             assert!(primitive.normals().into_iter().flatten().all(|normal| normal.is_normalized()));
-            let encoded = geometry::encode(&geometry::optimize(primitive), Some(precision), Encoding::Meshopt);
+            let encoded =
+                geometry::encode(&geometry::optimize(primitive), Some(precision), Encoding::Meshopt);
             let written = geometry::decode(&encoded);
             assert_eq!(written.indices.len(), primitive.indices.len());
             assert!(written.positions.iter().all(|position| position.is_finite()));

@@ -4,7 +4,7 @@ use crate::assign::Assigned;
 use crate::merge::{self, Merger};
 use crate::model::{self, Pack};
 use crate::scene::{SceneNode, SourceScene};
-use crate::{ImportSettings, chains, gltf, materials, obj, plants, privacy, shapes};
+use crate::{ImportSettings, chains, gltf, materials, obj, plants, privacy, settle, shapes};
 use bake_build::{
     Action, Caching, Context, Error, Executor, Result, SourceFile, Sources, did_you_mean, parallel,
 };
@@ -87,7 +87,7 @@ impl Action for Import {
         }
         let variants: Vec<_> = chains::link(shapes)
             .into_par_iter()
-            .map(|chain| surveyed(context, merge::finish(context, chain)?))
+            .map(|chain| surveyed(context, merge::finish(context, chain)?, self.settings.has_wind))
             .collect();
         pack.variants = variants.into_iter().collect::<Result<_>>()?;
         Ok(pack)
@@ -98,9 +98,11 @@ impl Action for Import {
     }
 }
 
-fn surveyed(context: &Context, variant: model::Variant) -> Result<model::Variant> {
+fn surveyed(context: &Context, variant: model::Variant, has_wind: bool) -> Result<model::Variant> {
     let lods = model::Model::load(context, &variant.lods, &[])?.lods;
-    Ok(model::Variant { survey: model::Survey::of(&lods, &variant.materials), ..variant })
+    let is_needed = has_wind || lods.iter().any(|mesh| settle::needs_survey(&variant, mesh));
+    let survey = model::Survey::of(if is_needed { &lods } else { &[] }, &variant.materials);
+    Ok(model::Variant { survey, ..variant })
 }
 
 /// What one file adds to its pack.

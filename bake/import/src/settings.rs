@@ -17,6 +17,8 @@ pub struct ImportSettings {
     pub up: Up,
     pub material: BTreeMap<String, MaterialSettings>,
     pub keep_blend: bool,
+    /// Whether the wind will judge every variant by its survey.
+    pub has_wind: bool,
 }
 
 /// The axis that points up.

@@ -3,6 +3,7 @@
 use crate::manifest::Manifest;
 use bake_build::{Error, Executor, Result};
 use bake_bundle::VariantId;
+use bake_import::ImportSettings;
 use bake_import::model::{Pack, Variant};
 use bake_plant::wind::{Motion, WindRule};
 use bake_world::{Entry, EntryKind};
@@ -24,7 +25,8 @@ pub struct PackVariant<'a> {
 impl Catalog {
     pub fn import(executor: &Executor, manifest: &Manifest) -> Result<Self> {
         let packs = manifest.pack.par_iter().map(|(name, settings)| {
-            let pack = bake_import::pack(executor, name, &settings.import_settings());
+            let settings = ImportSettings { has_wind: manifest.wind.is_some(), ..settings.import_settings() };
+            let pack = bake_import::pack(executor, name, &settings);
             Ok((name.clone(), pack.map_err(|error| error.key(&["pack", name]))?))
         });
         Ok(Self { packs: Error::gather(packs.collect::<Vec<_>>())?.into_iter().collect() })

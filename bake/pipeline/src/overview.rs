@@ -43,6 +43,7 @@ impl Overview {
     pub fn of_sources(job: &Job) -> Result<Self> {
         let (mut manifest, sources) = (job.manifest.clone(), job.sources());
         manifest.pack.values_mut().for_each(|pack| pack.freeze = true);
+        manifest.wind.get_or_insert_default();
         let executor = Executor::uncached(&sources);
         let mut catalog = Catalog::import(&executor, &manifest).map_err(|error| job.locate(error))?;
         let settled = catalog.settle(&executor, &manifest, |_| true)?;

@@ -11,9 +11,11 @@ mod vertex_colors;
 pub use maps::packed_note;
 pub use pictures::sample_colors;
 
-use crate::model::{Material, Part, Variant};
+use crate::model::{Material, Mesh, Part, Variant};
+use crate::vocabulary::{FOLIAGE, says};
 use crate::{MaterialSettings, SettleSettings};
 use bake_build::{Executor, Result, hash_value};
+use bake_bundle::gltf::AlphaMode;
 use notes::Notes;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -68,6 +70,19 @@ pub fn settle<'a>(
     Ok(notes.lines())
 }
 
+/// False where nothing here depends on a mesh's pieces, and finding them would show in its bake's time.
+pub fn needs_survey(variant: &Variant, mesh: &Mesh) -> bool {
+    mesh.primitives.iter().any(|primitive| {
+        let material = &variant.materials[primitive.material];
+        let may_be_leaves = || says(material.name(), FOLIAGE) || says(&variant.name, FOLIAGE);
+        material.gltf.alpha_mode != AlphaMode::Opaque
+            || material.base_color_image().is_some()
+            || primitive.attributes.contains_key("COLOR_0")
+            || may_be_leaves()
+            || material.gltf.double_sided && sides::may_be_bent(primitive)
+    })
+}
+
 impl Subject<'_> {
     /// The mean of a measure over the variants that use it.
     fn mean(&self, measure: impl Fn(&Part) -> f32) -> f32 {
@@ -82,7 +97,7 @@ impl Subject<'_> {
     fn is_named_foliage(&self) -> bool {
         let of_variants = self.parts.iter().filter(|(_, part)| part.area > 0.5).map(|&(name, _)| name);
         let mut names = [self.material.name()].into_iter().chain(of_variants);
-        names.any(|name| crate::vocabulary::says(name, crate::vocabulary::FOLIAGE))
+        names.any(|name| says(name, FOLIAGE))
     }
 
     fn note(&self, notes: &mut Notes, text: impl Into<String>) {

@@ -1,7 +1,7 @@
 //! Whether a material's back faces are drawn, and how they are lit.
 
 use super::{Notes, Subject};
-use crate::model::{BackFaces, Part};
+use crate::model::{BackFaces, Part, Primitive};
 use bake_bundle::gltf::AlphaMode;
 use glam::Vec3Swizzles;
 
@@ -40,4 +40,17 @@ fn lies_on_the_ground(part: &Part) -> bool {
     let places = part.samples.iter().map(|sample| sample.position);
     let reach = places.clone().map(|at| at.xz().length()).fold(0.0, f32::max);
     part.level > 0.95 && places.into_iter().all(|at| at.y < 0.1 * reach)
+}
+
+/// Whether any of a few triangles has a normal that is far from its face.
+pub fn may_be_bent(primitive: &Primitive) -> bool {
+    let Some(normals) = primitive.normals() else { return false };
+    let triangles = &primitive.indices.as_chunks::<3>().0[..primitive.triangles()];
+    triangles.iter().step_by(triangles.len() / 32 + 1).any(|triangle| {
+        let [a, b, c] = triangle.map(|vertex| primitive.positions[vertex as usize]);
+        (b - a)
+            .cross(c - a)
+            .try_normalize()
+            .is_some_and(|face| face.dot(normals[triangle[0] as usize]).abs() < BENT)
+    })
 }

@@ -78,7 +78,7 @@ pub struct Pack {
 impl Pack {
     pub fn import_settings(&self) -> ImportSettings {
         let Self { source, variants, freeze, scale, up, material, keep_blend, .. } = self.clone();
-        ImportSettings { source, variants, freeze, scale, up, material, keep_blend }
+        ImportSettings { source, variants, freeze, scale, up, material, keep_blend, has_wind: false }
     }
 
     pub fn settle_settings(&self, output: Output) -> SettleSettings<'_> {
