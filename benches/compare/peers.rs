@@ -68,7 +68,7 @@ pub fn uastc(project: &Project) {
 }
 
 pub fn etc1s(project: &Project) {
-    textured(project, "etc1s", "-cc -tc", ["", ""]);
+    textured(project, "etc1s", "-cc -tc", ["at least 5, aiming at 10", "at most 1.05"]);
 }
 
 fn textured(project: &Project, format: &str, flags: &str, [speed, bytes]: [&str; 2]) {

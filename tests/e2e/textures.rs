@@ -3,6 +3,7 @@
 use crate::support::{Project, art, assert_valid_gltf, node, repository, shared_art};
 use bake_bundle::gltf::AlphaMode;
 use bake_texture::RgbaImage;
+use basis_universal as basis;
 use std::fs;
 use std::path::PathBuf;
 
@@ -68,20 +69,60 @@ fn the_reference_transcoder_reads_each_format_and_quality() {
     assert!(etc1s.1 < fast.1, "{etc1s:?} {fast:?}");
 }
 
+/// The first level and the size of what the Basis Universal encoder makes, with gltfpack's codebooks and mips.
+fn baseline_etc1s(source: &RgbaImage) -> (RgbaImage, u64) {
+    let mut params = basis::CompressorParams::new();
+    params.set_basis_format(basis::BasisTextureFormat::ETC1S);
+    params.set_etc1s_quality_level(192);
+    params.set_generate_mipmaps(true);
+    params.source_image_mut(0).init(source, source.width(), source.height(), 4);
+    let mut compressor = basis::Compressor::new(1);
+    // SAFETY: the settings are within their documented ranges, and the image has texels.
+    assert!(unsafe { compressor.init(&params) && compressor.process().is_ok() });
+    let (file, mut transcoder) = (compressor.basis_file(), basis::Transcoder::new());
+    transcoder.prepare_transcoding(file).unwrap();
+    let texels =
+        transcoder.transcode_image_level(file, basis::TranscoderTextureFormat::RGBA32, Default::default());
+    (RgbaImage::from_raw(source.width(), source.height(), texels.unwrap()).unwrap(), file.len() as u64)
+}
+
 #[test]
-fn etc1s_keeps_the_detail_inside_its_blocks() {
-    const LEAST: f64 = 30.5;
-    let ground =
-        bake_texture::decode(&fs::read(repository().join("ArtSource/Alps/ground.jpg")).unwrap()).unwrap();
-    let source = image::imageops::crop_imm(&ground, 0, 0, 256, 256).to_image();
-    let baked = psnr(
-        &source,
-        &levels(&project(&bake_texture::encode_png(&source), "OPAQUE", "textures = 'etc1s'"))[0],
-    );
-    // What an encoder would give that kept half of the detail.
-    let means = image::imageops::thumbnail(&source, 128, 128);
-    let blurred = psnr(&source, &RgbaImage::from_fn(256, 256, |x, y| means[(x / 2, y / 2)]));
-    assert!(blurred < LEAST && LEAST < baked, "{blurred} {baked}");
+fn etc1s_is_as_good_and_as_small_as_the_baseline_encoder_makes_it() {
+    for (file, alpha_mode) in [("ground.jpg", "OPAQUE"), ("fir-summer.png", "MASK")] {
+        let whole =
+            bake_texture::decode(&fs::read(repository().join("ArtSource/Alps").join(file)).unwrap()).unwrap();
+        let source = image::imageops::crop_imm(&whole, 0, whole.height() / 4, 256, 256).to_image();
+        let project = project(&bake_texture::encode_png(&source), alpha_mode, "textures = 'etc1s'");
+        let ours = (psnr(&source, &levels(&project)[0]), fs::metadata(texture(&project)).unwrap().len());
+        let (level, bytes) = baseline_etc1s(&source);
+        let theirs = (psnr(&source, &level), bytes);
+        assert!(ours.0 >= theirs.0 && ours.1 * 100 <= theirs.1 * 105, "{file}: {ours:?} for {theirs:?}");
+    }
+}
+
+#[test]
+fn the_reference_transcoder_reads_etc1s_that_is_tiny_flat_or_all_noise() {
+    let noise =
+        |x: u32, y: u32| *blake3::hash(&(x << 16 | y).to_le_bytes()).as_bytes().first_chunk().unwrap();
+    let grey_noise = |x, y| {
+        let [grey, alpha, _, _] = noise(x, y);
+        [grey, grey, grey, alpha]
+    };
+    let pictures = [
+        (art::png(1, 1, |_, _| [200, 30, 90, 255]), 35.0),
+        (art::png(20, 12, |x, y| [x as u8 * 3, y as u8 * 3, 40, 255]), 30.0),
+        (art::png(512, 4, |_, _| [255; 4]), 60.0),
+        (art::png(1024, 1024, grey_noise), 16.0),
+    ];
+    for (picture, least) in pictures {
+        let project = project(&picture, "BLEND", "textures = 'etc1s'\nquality = 'best'\nkeep_blend = true");
+        let level = &levels(&project)[0];
+        assert!(*level == bake_texture::decode(&fs::read(texture(&project)).unwrap()).unwrap());
+        let source = bake_texture::decode(&picture).unwrap();
+        let source =
+            image::imageops::resize(&source, level.width(), level.height(), image::imageops::Nearest);
+        assert!(psnr(&source, level) > least, "{} dB at {:?}", psnr(&source, level), level.dimensions());
+    }
 }
 
 #[test]
@@ -90,10 +131,12 @@ fn real_needles_keep_their_coverage_down_to_16_texels() {
     let path = shared_art("textures/ez-tree-leaves/pine_color.png");
     let picture = fs::read(path).unwrap();
     let source = bake_texture::decode(&picture).unwrap();
-    let (levels, expected) = (levels(&project(&picture, "MASK", "")), coverage(&source));
-    assert!(psnr(&source, &levels[0]) > 34.0);
-    for level in levels.iter().filter(|level| level.width() >= 16) {
-        assert!((coverage(level) / expected - 1.0).abs() < 0.05, "at {} texels", level.width());
+    for (keys, least) in [("", 34.0), ("textures = 'etc1s'", 29.5)] {
+        let (levels, expected) = (levels(&project(&picture, "MASK", keys)), coverage(&source));
+        assert!(psnr(&source, &levels[0]) > least);
+        for level in levels.iter().filter(|level| level.width() >= 16) {
+            assert!((coverage(level) / expected - 1.0).abs() < 0.05, "{keys} at {} texels", level.width());
+        }
     }
 }
 

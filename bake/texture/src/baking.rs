@@ -76,7 +76,7 @@ fn finish(image: RgbaImage, first: Option<compress::Blocks>, settings: &Settings
     let ktx2 = |payload| container::write(size, settings.kind == Kind::Color, &payload);
     let bytes = match settings.format {
         Format::Uastc => ktx2(compress::compress(chain, first, settings.quality)?),
-        Format::Etc1s => ktx2(etc1s::encode(&chain.levels, settings)?),
+        Format::Etc1s => ktx2(etc1s::compress(chain, settings)),
         Format::Png => encode_png(&chain.levels[0]),
     };
     Ok(Baked { bytes, info })
@@ -87,7 +87,7 @@ mod tests {
     use ktx2::{ColorModel, ColorPrimaries, Reader, SupercompressionScheme as Scheme, TransferFunction};
 
     use super::*;
-    use crate::{Alpha, Quality, decode};
+    use crate::{Alpha, decode};
 
     fn leaf(width: u32, height: u32) -> RgbaImage {
         let alpha = |x: u32, y: u32| if (x / 3 + y / 5).is_multiple_of(4) && x < y { 255 } else { 0 };
@@ -135,8 +135,7 @@ mod tests {
     #[test]
     fn the_bytes_depend_on_neither_threads_nor_the_way_in() {
         let cutout = Settings { alpha: Alpha::Cutout { cutoff: 0.5 }, ..Settings::default() };
-        let etc1s =
-            Settings { format: Format::Etc1s, quality: Quality::Fast, max_size: 128, ..cutout.clone() };
+        let etc1s = Settings { format: Format::Etc1s, ..cutout.clone() };
         let image = leaf(600, 520);
         let png = encode_png(&image);
         for settings in [Settings::default(), cutout, etc1s] {
@@ -180,7 +179,10 @@ mod tests {
     fn any_shape_and_cutoff_bakes() {
         for (width, height) in [(1, 1), (1, 70), (70, 2), (5, 5), (12, 20), (1030, 3)] {
             for cutoff in [-1.0, 0.0, 0.001, 0.5, 1.0, 2.0, f32::NAN] {
-                for (format, frames) in [(Format::Uastc, vec![]), (Format::Png, vec![[width - 1, 0, 1, 1]])] {
+                let corner = vec![[width - 1, 0, 1, 1]];
+                for (format, frames) in
+                    [(Format::Uastc, vec![]), (Format::Etc1s, vec![]), (Format::Png, corner)]
+                {
                     let settings = Settings {
                         alpha: Alpha::Cutout { cutoff },
                         max_size: 64,

@@ -3,14 +3,13 @@
 use image::RgbaImage;
 use rayon::prelude::*;
 
+use crate::blocks::band_size;
 use crate::container::{self, Codec, Payload};
 use crate::decode::bands;
-use crate::mips::{self, Chain, Look, mismatch};
+use crate::mips::{self, Chain, Look};
+use crate::steering::{ALPHA_GAIN, keep_looks};
 use crate::uastc::{self, Importance};
 use crate::{Alpha, Error, Format, Quality, Settings};
-
-/// The share by which coverage may stray after compression. Brightness may stray twice as far.
-const TOLERANCE: f32 = 0.03;
 
 pub type Blocks = Vec<[u8; 16]>;
 
@@ -31,7 +30,7 @@ pub fn decode_and_encode(
     let (mut image, width) = (RgbaImage::new(size.0, size.1), size.0 as usize);
     let mut blocks = vec![[0; 16]; container::blocks(size, 0) as usize];
     let encoder = &uastc::Encoder::new(settings.quality, importance(settings.alpha));
-    let (rows, count) = uastc::band_size(width);
+    let (rows, count) = band_size(width);
     let mut outs = blocks.chunks_mut(count);
     rayon::in_place_scope(|scope| {
         bands::decode(source, &mut image, rows, |texels| {
@@ -80,52 +79,16 @@ fn zstd(blocks: &Blocks, quality: Quality) -> Result<Vec<u8>, Error> {
     zstd::bulk::compress(blocks.as_flattened(), level).map_err(|error| Error::Encode(error.to_string()))
 }
 
-/// Encodes a level. For a cut-out, measures each frame's look after compression, and aims higher or lower
-/// until it is right.
 fn encode(mut level: RgbaImage, looks: &[Look], quality: Quality, mut importance: Importance) -> Blocks {
-    let mut blocks = uastc::Encoder::new(quality, importance).encode(&level);
-    // A frame of a few texels has too few samples to be steered.
-    let is_steered = |look: &&Look| look.frame.at(level.dimensions()).shorter_side() >= 8;
-    let mut aims: Vec<(Look, Look)> = looks.iter().filter(is_steered).map(|&look| (look, look)).collect();
-    if aims.is_empty() {
-        return blocks;
-    }
-    // Small levels are cheap to encode, and the hardest to get right.
-    let rounds = if blocks.len() > 4096 { 4 } else { 10 };
-    let mut best = (f32::INFINITY, None);
-    for round in 1.. {
-        let found = while_decoded(&mut level, &blocks, |decoded| {
-            aims.iter().map(|(target, _)| target.of(decoded)).collect::<Vec<_>>()
-        });
-        let misses =
-            aims.iter_mut().zip(&found).map(|((target, aim), found)| steer(target, aim, found, &mut level));
-        let miss = misses.fold(0.0, f32::max);
-        if miss <= best.0 {
-            best = (miss, Some(blocks));
-        }
-        if miss <= TOLERANCE || round == rounds {
-            break;
-        }
-        importance.alpha *= 3.0;
-        blocks = uastc::Encoder::new(quality, importance).encode(&level);
-    }
-    best.1.expect("the first attempt is kept unless another is better")
-}
-
-/// Returns how far `found` is from the target. If that is too far, moves the aim and imposes it on `level`.
-fn steer(target: &Look, aim: &mut Look, found: &Look, level: &mut RgbaImage) -> f32 {
-    let brightness = found.brightness.zip(target.brightness);
-    let brightness_miss = brightness.map_or(0.0, |(found, target)| mismatch(found, target) - 1.0);
-    let miss = (mismatch(found.coverage, target.coverage) - 1.0).max(brightness_miss / 2.0);
-    if miss > TOLERANCE {
-        // Only part of the way, as the next attempt also gives alpha more weight.
-        let correct =
-            |aim: f32, (found, target): (f32, f32)| (aim + (target - found) * 0.5).clamp(target * 0.5, 1.0);
-        aim.coverage = correct(aim.coverage, (found.coverage, target.coverage));
-        aim.brightness = aim.brightness.map(|aim| brightness.map_or(aim, |pair| correct(aim, pair)));
-        aim.impose(level);
-    }
-    miss
+    let first = uastc::Encoder::new(quality, importance).encode(&level);
+    let again = |level: &RgbaImage| {
+        importance.alpha *= ALPHA_GAIN;
+        uastc::Encoder::new(quality, importance).encode(level)
+    };
+    let (blocks, _) = keep_looks(&mut level, looks, first, again, |level, blocks, looks| {
+        while_decoded(level, blocks, |decoded| looks.iter().map(|look| look.of(decoded)).collect())
+    });
+    blocks
 }
 
 /// Shows `measure` the level as it is after compression. Only blocks that may hold an edge are decoded, and

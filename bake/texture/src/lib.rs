@@ -1,9 +1,10 @@
-//! Pixels in, KTX2 out: mips that keep foliage whole, and a fast UASTC encoder.
+//! Pixels in, KTX2 out: mips that keep foliage whole, and fast UASTC and ETC1S encoders.
 //!
 //! [`bake`] decodes an image, builds its mips, encodes them and packs the file. The work is split inside a
 //! texture, and the bytes are the same at any thread count and on any CPU.
 
 mod baking;
+mod blocks;
 mod compress;
 mod container;
 mod cutout;
@@ -14,6 +15,7 @@ mod mips;
 mod passthrough;
 mod settings;
 pub mod srgb;
+mod steering;
 mod uastc;
 mod vectors;
 

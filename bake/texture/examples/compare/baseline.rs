@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use bake_texture::{Alpha, Kind, RgbaImage, Settings};
+use bake_texture::{Alpha, Format, Kind, RgbaImage, Settings};
 use basis_universal::{BasisTextureFormat, ColorSpace, Compressor, CompressorParams};
 use cpu_time::ProcessTime;
 use serde_json::{Value, json};
@@ -26,44 +26,67 @@ impl Baseline {
         if gltfpack(&probe, "png", &Settings::default()).is_ok() { Self::Gltfpack } else { Self::Library }
     }
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Gltfpack => "gltfpack -cc -tu",
-            Self::Library => {
-                "basis-universal at UASTC level 1 under Zstandard 9, as no gltfpack compresses textures here"
+    pub fn name(self, format: Format) -> &'static str {
+        match (self, format) {
+            (Self::Gltfpack, Format::Etc1s) => "gltfpack -cc -tc",
+            (Self::Gltfpack, _) => "gltfpack -cc -tu",
+            (Self::Library, Format::Etc1s) => "basis-universal at ETC1S quality 192, for want of a gltfpack",
+            (Self::Library, _) => {
+                "basis-universal at UASTC level 1 under Zstandard 9, for want of a gltfpack"
             }
         }
     }
 
     pub fn figures(self, image: &Path, settings: &Settings, cache: Option<&Path>) -> Result<Figures> {
-        let name = image.file_name().unwrap_or_default();
-        let kept = cache.map(|cache| cache.join(name).with_added_extension(format!("{self:?}.json")));
-        if let Some(json) = kept.as_ref().and_then(|kept| fs::read(kept).ok()) {
-            return Ok(serde_json::from_slice(&json)?);
-        }
-        let source = fs::read(image)?;
-        let figures = match self {
-            Self::Gltfpack => {
-                let (ktx2, seconds) =
-                    gltfpack(&source, &image.extension().unwrap_or_default().to_string_lossy(), settings)?;
-                Figures::new(&source, &ktx2, seconds, settings)?
+        let (source, name) = (fs::read(image)?, image.file_name().unwrap_or_default());
+        let kept = cache
+            .map(|cache| cache.join(name).with_added_extension(format!("{self:?}-{:?}", settings.format)));
+        let run = match (kept.as_deref().and_then(Run::load), self) {
+            (Some(run), _) => run,
+            (None, Self::Gltfpack) => {
+                gltfpack(&source, &image.extension().unwrap_or_default().to_string_lossy(), settings)?
             }
-            Self::Library => library(&source, settings)?,
+            (None, Self::Library) => library(&source, settings)?,
         };
-        if let Some((cache, kept)) = cache.zip(kept) {
-            fs::create_dir_all(cache)?;
-            fs::write(kept, serde_json::to_vec(&figures)?)?;
+        if let Some(kept) = kept.filter(|kept| !kept.exists()) {
+            run.save(&kept)?;
         }
-        Ok(figures)
+        Ok(Figures { bytes: run.bytes, ..Figures::new(&source, &run.file, run.seconds, settings)? })
     }
 }
 
-fn library(source: &[u8], settings: &Settings) -> Result<Figures> {
+/// What a baseline made, its size as a download, and the CPU time that it took.
+struct Run {
+    file: Vec<u8>,
+    bytes: usize,
+    seconds: f64,
+}
+
+impl Run {
+    fn load(path: &Path) -> Option<Self> {
+        let (bytes, seconds) =
+            serde_json::from_slice(&fs::read(path.with_added_extension("json")).ok()?).ok()?;
+        Some(Self { file: fs::read(path).ok()?, bytes, seconds })
+    }
+
+    fn save(&self, path: &Path) -> Result<()> {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(path.with_added_extension("json"), json!([self.bytes, self.seconds]).to_string())?;
+        Ok(fs::write(path, &self.file)?)
+    }
+}
+
+fn library(source: &[u8], settings: &Settings) -> Result<Run> {
     let start = ProcessTime::now();
     let image = bake_texture::decode(source)?;
     let space = || if settings.kind == Kind::Color { ColorSpace::Srgb } else { ColorSpace::Linear };
     let mut params = CompressorParams::new();
-    params.set_basis_format(BasisTextureFormat::UASTC4x4);
+    let is_etc1s = settings.format == Format::Etc1s;
+    params.set_basis_format(if is_etc1s { BasisTextureFormat::ETC1S } else { BasisTextureFormat::UASTC4x4 });
+    params.set_etc1s_quality_level(192);
+    if is_etc1s && settings.kind == Kind::Normal {
+        params.tune_for_normal_maps();
+    }
     // SAFETY: `params` is alive. The safe setter would combine the level with the default one.
     unsafe { basis_universal::sys::compressor_params_set_pack_uastc_flags(params.0, 1) };
     params.set_color_space(space());
@@ -75,15 +98,13 @@ fn library(source: &[u8], settings: &Settings) -> Result<Figures> {
     if !unsafe { compressor.init(&params) && compressor.process().is_ok() } {
         return Err("basis-universal refused the image".into());
     }
-    let bytes = zstd::bulk::compress(compressor.basis_file(), 9)?.len();
-    Ok(Figures {
-        bytes,
-        ..Figures::new(source, compressor.basis_file(), start.elapsed().as_secs_f64(), settings)?
-    })
+    let file = compressor.basis_file().to_vec();
+    let bytes = if is_etc1s { file.len() } else { zstd::bulk::compress(&file, 9)?.len() };
+    Ok(Run { file, bytes, seconds: start.elapsed().as_secs_f64() })
 }
 
-/// The KTX2 file, and the CPU seconds of the whole process.
-fn gltfpack(source: &[u8], extension: &str, settings: &Settings) -> Result<(Vec<u8>, f64)> {
+/// The time is that of the whole process.
+fn gltfpack(source: &[u8], extension: &str, settings: &Settings) -> Result<Run> {
     let folder = tempfile::tempdir()?;
     let file = |name: &str| folder.path().join(name);
     let image = format!("image.{extension}");
@@ -92,7 +113,8 @@ fn gltfpack(source: &[u8], extension: &str, settings: &Settings) -> Result<(Vec<
     fs::write(file("in.gltf"), triangle(&image, settings).to_string())?;
 
     let mut command = Command::new(std::env::var_os("GLTFPACK").unwrap_or("gltfpack".into()));
-    command.args(["-cc", "-tu", "-tj", "1", "-i"]).arg(file("in.gltf")).arg("-o").arg(file("out.gltf"));
+    let codec = if settings.format == Format::Etc1s { "-tc" } else { "-tu" };
+    command.args(["-cc", codec, "-tj", "1", "-i"]).arg(file("in.gltf")).arg("-o").arg(file("out.gltf"));
     let run = command
         .stdout(Stdio::null())
         .stderr(Stdio::null())
@@ -101,7 +123,7 @@ fn gltfpack(source: &[u8], extension: &str, settings: &Settings) -> Result<(Vec<
         .wait4()?;
     let ktx2 = fs::read(file("image.ktx2"))
         .map_err(|_| "gltfpack wrote no texture: it takes only PNG and JPEG, and needs Basis Universal")?;
-    Ok((ktx2, (run.rusage.utime + run.rusage.stime).as_secs_f64()))
+    Ok(Run { bytes: ktx2.len(), file: ktx2, seconds: (run.rusage.utime + run.rusage.stime).as_secs_f64() })
 }
 
 fn triangle(image: &str, settings: &Settings) -> Value {

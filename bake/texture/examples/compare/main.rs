@@ -1,6 +1,6 @@
-//! Prints CPU time, bytes and quality for some images, beside those of `gltfpack -cc -tu`.
+//! Prints CPU time, bytes and quality for some images, beside those of `gltfpack -cc -tu`, or `-tc` for ETC1S.
 //!
-//! `cargo run --release -p bake-texture --example compare -- [--quality Q] [--cache DIR] IMAGE...`
+//! `cargo run --release -p bake-texture --example compare -- [--etc1s] [--quality Q] [--cache DIR] IMAGE...`
 //!
 //! An image is sRGB colour unless its name ends in `.normal`, `.data`, `.blend` or, for a cutoff of 0.38,
 //! `.cutout38`, before the extension. `GLTFPACK` names a native gltfpack with texture compression; without one,
@@ -12,7 +12,7 @@ mod measure;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use bake_texture::{Alpha, Kind, Quality, Settings};
+use bake_texture::{Alpha, Format, Kind, Quality, Settings};
 use baseline::Baseline;
 use cpu_time::ProcessTime;
 use measure::{Figures, TARGETS};
@@ -25,6 +25,7 @@ fn main() -> Result<()> {
     // One thread, so that no time goes to waiting for work.
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     let (mut quality, mut cache, mut images) = (Quality::Default, None, Vec::new());
+    let mut format = Format::Uastc;
     let mut args = std::env::args().skip(1);
     while let Some(arg) = args.next() {
         match arg.as_str() {
@@ -33,19 +34,20 @@ fn main() -> Result<()> {
                     args.next().unwrap_or_default(),
                 ))?
             }
+            "--etc1s" => format = Format::Etc1s,
             "--cache" => cache = args.next().map(PathBuf::from),
             _ => images.push(PathBuf::from(arg)),
         }
     }
 
     let baseline = Baseline::find();
-    println!("Ours, and how it stands to {}. PSNR is of the RGB that shows, in dB.", baseline.name());
+    println!("Ours, and how it stands to {}. PSNR is of the RGB that shows, in dB.", baseline.name(format));
     print!("{:36} {:>7} {:>6} {:>8} {:>5}", "", "CPU ms", "faster", "bytes", "ratio");
     TARGETS.iter().for_each(|(name, ..)| print!(" {name:>11}"));
-    println!(" {:>11} {:>9} {:>10}", "alpha", "coverage", "brightness");
+    println!(" {:>11} {:>11} {:>9} {:>10}", "alpha", "luma", "coverage", "brightness");
     let mut rows = Vec::new();
     for path in &images {
-        let settings = Settings { quality, ..settings_for(path) };
+        let settings = Settings { format, quality, ..settings_for(path) };
         let source = std::fs::read(path)?;
         let start = ProcessTime::now();
         let baked = bake_texture::bake(&source, &settings)?;

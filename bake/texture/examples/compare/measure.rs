@@ -1,8 +1,7 @@
 //! Measures a KTX2 file against its source, through other projects' decoders.
 
-use bake_texture::{Alpha, RgbaImage, Settings, srgb};
+use bake_texture::{Alpha, Kind, RgbaImage, Settings, srgb};
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
-use serde::{Deserialize, Serialize};
 use texture2ddecoder::{decode_astc_4_4, decode_bc3, decode_bc7, decode_etc2_rgba8};
 
 use crate::Result;
@@ -18,12 +17,11 @@ pub const TARGETS: [(&str, TargetFormat, Option<Decoder>); 5] = [
     ("BC1/BC3", TargetFormat::Bc3Rgba, Some(decode_bc3)),
 ];
 
-#[derive(Serialize, Deserialize)]
 pub struct Figures {
     pub seconds: f64,
     pub bytes: usize,
-    /// For each target, then for alpha. A resampled texture has none.
-    pub psnr: [Option<f64>; 6],
+    /// For each target, then for alpha, then for luma. A resampled texture has none.
+    pub psnr: [Option<f64>; 7],
     /// The least and most among the levels down to 16 texels, as shares of the source's.
     pub coverage: Option<[f64; 2]>,
     pub brightness: Option<[f64; 2]>,
@@ -39,13 +37,18 @@ impl Figures {
             _ => 0.0,
         };
         let mut figures =
-            Self { seconds, bytes: ktx2.len(), psnr: [None; 6], coverage: None, brightness: None };
+            Self { seconds, bytes: ktx2.len(), psnr: [None; 7], coverage: None, brightness: None };
         if file.base_dimensions() == source.dimensions() {
             for (index, (_, format, decoder)) in TARGETS.into_iter().enumerate() {
                 let decoded = transcode(&file, 0, format, decoder)?;
-                figures.psnr[index] = Some(psnr(&source, &decoded, 0..3, cutoff));
+                figures.psnr[index] =
+                    Some(psnr(&source, &decoded, cutoff, |[r, g, b, _]| (r * r + g * g + b * b) / 3.0));
                 if index == 0 && cutoff > 0.0 {
-                    figures.psnr[5] = Some(psnr(&source, &decoded, 3..4, 0.0));
+                    figures.psnr[5] = Some(psnr(&source, &decoded, 0.0, |[.., a]| a * a));
+                }
+                if index == 0 && settings.kind == Kind::Color {
+                    let luma = |[r, g, b, _]: [f64; 4]| (0.2126 * r + 0.7152 * g + 0.0722 * b).powi(2);
+                    figures.psnr[6] = Some(psnr(&source, &decoded, cutoff, luma));
                 }
             }
         }
@@ -101,14 +104,14 @@ fn transcode(
     Ok(RgbaImage::from_raw(width, height, bytes).ok_or("a level is cut short")?)
 }
 
-/// Over the texels that the source shows, and at most 60 dB.
-fn psnr(source: &RgbaImage, decoded: &RgbaImage, channels: std::ops::Range<usize>, cutoff: f64) -> f64 {
-    let (mut sum, mut count) = (0u64, 0u64);
+/// Over the texels that the source shows, and at most 60 dB. `square` takes a texel's differences.
+fn psnr(source: &RgbaImage, decoded: &RgbaImage, cutoff: f64, square: impl Fn([f64; 4]) -> f64) -> f64 {
+    let (mut sum, mut count) = (0.0, 0.0);
     for (a, b) in source.pixels().zip(decoded.pixels()).filter(|(a, _)| f64::from(a[3]) >= cutoff) {
-        sum += channels.clone().map(|c| u64::from(a[c].abs_diff(b[c])).pow(2)).sum::<u64>();
-        count += channels.len() as u64;
+        sum += square([0, 1, 2, 3].map(|c| f64::from(a[c]) - f64::from(b[c])));
+        count += 1.0;
     }
-    (10.0 * (65025.0 * count as f64 / sum as f64).log10()).min(60.0)
+    (10.0 * (65025.0 * count / sum).log10()).min(60.0)
 }
 
 fn coverage(image: &RgbaImage, cutoff: f64) -> f64 {

@@ -7,8 +7,12 @@ use crate::{bake_pixels, srgb};
 
 const GREEN: [u8; 3] = [60, 150, 40];
 
-fn cutout(cutoff: f32) -> Settings {
-    Settings { alpha: Alpha::Cutout { cutoff }, ..Settings::default() }
+fn cutouts(cutoff: f32) -> [Settings; 2] {
+    [Format::Uastc, Format::Etc1s].map(|format| Settings {
+        alpha: Alpha::Cutout { cutoff },
+        format,
+        ..Settings::default()
+    })
 }
 
 /// Soft-edged needles over black, darker where they crowd.
@@ -76,7 +80,9 @@ fn cutouts_keep_their_coverage_and_brightness_after_compression() {
     for (width, height, count) in [(512, 512, 300), (512, 256, 2500), (299, 399, 900)] {
         let image = needles(width, height, count);
         for cutoff in [0.05, 0.24, 0.5, 0.9] {
-            assert_looks_kept(&image, compressed(&image, &cutout(cutoff)), cutoff);
+            for settings in cutouts(cutoff) {
+                assert_looks_kept(&image, compressed(&image, &settings), cutoff);
+            }
         }
     }
 }
@@ -86,7 +92,9 @@ fn a_regular_pattern_neither_vanishes_nor_turns_solid() {
     for (period, cutoff) in [(8, 0.5), (4, 0.2), (2, 0.5), (16, 0.7)] {
         let image =
             RgbaImage::from_fn(256, 256, |x, _| [60, 150, 40, if x % period == 0 { 255 } else { 0 }].into());
-        assert_looks_kept(&image, compressed(&image, &cutout(cutoff)), cutoff);
+        for settings in cutouts(cutoff) {
+            assert_looks_kept(&image, compressed(&image, &settings), cutoff);
+        }
     }
 }
 
@@ -97,13 +105,20 @@ fn each_frame_keeps_its_own_coverage_and_colour() {
     let mut atlas = RgbaImage::new(256, 256);
     imageops::replace(&mut atlas, &sparse, 0, 0);
     imageops::replace(&mut atlas, &dense, 128, 0);
-    let settings = Settings { frames: vec![[0, 0, 128, 256], [128, 0, 128, 256]], ..cutout(0.3) };
+    let formats = cutouts(0.3)
+        .map(|settings| Settings { frames: vec![[0, 0, 128, 256], [128, 0, 128, 256]], ..settings });
     let half = |level: &RgbaImage, side: u32| {
         imageops::crop_imm(level, side * level.width() / 2, 0, level.width() / 2, level.height()).to_image()
     };
     for (side, source) in (0..).zip([sparse, dense]) {
-        assert_looks_kept(&source, compressed(&atlas, &settings).iter().map(|level| half(level, side)), 0.3);
-        for level in mips(atlas.clone(), &settings) {
+        for settings in &formats {
+            assert_looks_kept(
+                &source,
+                compressed(&atlas, settings).iter().map(|level| half(level, side)),
+                0.3,
+            );
+        }
+        for level in mips(atlas.clone(), &formats[0]) {
             assert!(half(&level, side).pixels().all(|texel| (texel[0] > texel[1]) == (side == 1)));
         }
     }
@@ -135,7 +150,7 @@ fn hidden_texels_take_the_colour_beside_them() {
         32..40 => [0, 0, 255, 255],
         _ => [0, 255, 0, 0],
     };
-    let level = &mips(RgbaImage::from_fn(64, 8, |x, _| texel(x).into()), &cutout(0.5))[0];
+    let level = &mips(RgbaImage::from_fn(64, 8, |x, _| texel(x).into()), &cutouts(0.5)[0])[0];
     assert_eq!([8, 63].map(|x| level[(x, 4)].0), [[255, 0, 0, 0]; 2]);
     assert_eq!([31, 40].map(|x| level[(x, 4)].0), [[0, 0, 255, 0]; 2]);
 }

@@ -9,6 +9,7 @@ use super::lanes::Source;
 use super::modes::{Layout, Mode, SOLID};
 use super::search::{Class, search};
 use super::{Effort, Encoder, Importance};
+use crate::blocks::read_blocks;
 
 /// Blocks searched between changes to the dictionary. Fixed, so that the vector width cannot matter.
 const BATCH: usize = 16;
@@ -80,27 +81,6 @@ fn search_all<S: Simd>(
             dictionary.add(&block);
         }
     }
-}
-
-/// Blocks that reach past the image repeat its last row and column.
-#[inline(always)]
-fn read_blocks(texels: &[[u8; 4]], width: usize) -> Vec<Source> {
-    let height = texels.len() / width;
-    let mut blocks = Vec::with_capacity(height.div_ceil(4) * width.div_ceil(4));
-    for row in 0..height.div_ceil(4) {
-        let lines = [0, 1, 2, 3].map(|y| &texels[(row * 4 + y).min(height - 1) * width..][..width]);
-        let [a, b, c, d] = lines.map(|line| line.as_chunks::<4>().0);
-        blocks.extend(
-            (0..width / 4).map(|x| {
-                bytemuck::cast::<_, [[u8; 4]; 16]>([a[x], b[x], c[x], d[x]]).map(u32::from_le_bytes)
-            }),
-        );
-        if !width.is_multiple_of(4) {
-            let x = |texel: usize| (width / 4 * 4 + texel % 4).min(width - 1);
-            blocks.push(std::array::from_fn(|texel| u32::from_le_bytes(lines[texel / 4][x(texel)])));
-        }
-    }
-    blocks
 }
 
 /// Sixteen bits that are likely to differ between different blocks.

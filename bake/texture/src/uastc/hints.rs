@@ -5,10 +5,7 @@ use std::sync::LazyLock;
 use fearless_simd::prelude::*;
 
 use super::lanes::{Group, Lanes, Mask, splat};
-
-/// The small and the large step of each ETC1 intensity table.
-const INTENSITIES: [[f32; 2]; 8] =
-    [[2., 8.], [5., 17.], [9., 29.], [13., 42.], [18., 60.], [24., 80.], [33., 106.], [47., 183.]];
+use crate::blocks::INTENSITIES;
 
 /// The texels of each 2x2 quarter of a block: top left, top right, bottom left, bottom right.
 const QUARTERS: [[usize; 4]; 4] = [[0, 1, 4, 5], [2, 3, 6, 7], [8, 9, 12, 13], [10, 11, 14, 15]];
@@ -162,6 +159,7 @@ fn intensity<S: Simd>(group: &Group<S>, flip: Mask<S>, half: usize, base: &Color
     }
     let (mut best, mut least) = (zero, splat(group.simd, f32::MAX));
     for (table, [small, large]) in INTENSITIES.into_iter().enumerate() {
+        let (small, large) = (f32::from(small), f32::from(large));
         // Steps stop at black and white, which lets a large table serve for texels near them.
         let (up, down) = (-grey + 255.0, grey);
         let mut error = zero;
@@ -210,7 +208,7 @@ static SOLID_FITS: LazyLock<Vec<SolidFits>> = LazyLock::new(|| (0..=255).map(Sol
 impl SolidFits {
     fn new(value: i32) -> Self {
         let fits: [(i32, i32); 64] = std::array::from_fn(|way| {
-            let [small, large] = INTENSITIES[way >> 1 & 7].map(|step| step as i32);
+            let [small, large] = INTENSITIES[way >> 1 & 7].map(i32::from);
             let step = [-large, -small, small, large][way >> 4];
             let (top, stride) = if way & 1 == 1 { (31, 33) } else { (15, 68) };
             let fit = |base: i32| (((base * stride / 4 + step).clamp(0, 255) - value).pow(2), base);

@@ -6,12 +6,10 @@
 use fearless_simd::prelude::*;
 
 use super::Importance;
+pub use crate::blocks::Source;
 
 /// Keeps divisions finite for flat blocks.
 pub const TINY: f32 = 1e-5;
-
-/// A block's 16 texels in reading order, red in the lowest byte.
-pub type Source = [u32; 16];
 
 /// A number for each block.
 pub type Lanes<S> = <S as Simd>::f32s;

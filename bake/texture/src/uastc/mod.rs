@@ -29,6 +29,7 @@ use rayon::prelude::*;
 
 pub use self::block::may_have_edge;
 use self::effort::Effort;
+use crate::blocks::band_size;
 use crate::{Quality, container};
 
 /// How much errors matter, beside an error in a colour channel that shows.
@@ -66,12 +67,4 @@ impl Encoder {
     pub fn encode_band(&self, texels: &[[u8; 4]], width: usize, out: &mut [[u8; 16]]) {
         dispatch!(self.vectors, simd => band::encode(simd, texels, width, self, out));
     }
-}
-
-/// The rows of texels in each band of an image, and the blocks that they make.
-pub fn band_size(width: usize) -> (usize, usize) {
-    let columns = width.div_ceil(4);
-    // Each band starts with an empty dictionary, so it must be long enough to gain from one.
-    let block_rows = 4096usize.div_ceil(columns).max(8);
-    (block_rows * 4, block_rows * columns)
 }

@@ -167,19 +167,13 @@ fn more_effort_leaves_less_error_and_the_best_matches_the_reference_encoder() {
 
 #[test]
 fn every_vector_width_gives_the_same_bytes() {
-    let widest = Level::new();
-    #[cfg(target_arch = "x86_64")]
-    let narrower =
-        [widest.as_avx2().map(Level::Avx2), widest.as_sse4_2().map(Level::Sse4_2), Some(Level::baseline())];
-    #[cfg(not(target_arch = "x86_64"))]
-    let narrower = [Some(Level::baseline())];
     let cutout = Importance { shown_from: 128, hidden: 0.04, alpha: 0.25 };
     for (noise, quality, importance) in
         [(0, Quality::Best, EVEN), (1, Quality::Default, cutout), (200, Quality::Default, EVEN)]
     {
         let (image, mut encoder) = (assortment(4, 200, noise), Encoder::new(quality, importance));
         let expected = encoder.encode(&image);
-        for level in narrower.into_iter().flatten() {
+        for level in crate::vectors::narrower() {
             encoder.vectors = level;
             assert!(encoder.encode(&image) == expected, "{level:?} at {quality:?}");
         }
