@@ -4,7 +4,9 @@ use crate::assign::Assigned;
 use crate::merge::{self, Merger};
 use crate::model::{self, Pack};
 use crate::scene::{SceneNode, SourceScene};
-use crate::{ImportSettings, chains, fbx, gltf, materials, names, obj, plants, privacy, settle, shapes, units};
+use crate::{
+    ImportSettings, chains, fbx, gltf, materials, names, obj, plants, privacy, settle, shapes, units,
+};
 use bake_build::{
     Action, Caching, Context, Error, Executor, Result, SourceFile, Sources, did_you_mean, parallel,
 };

@@ -30,12 +30,14 @@ impl Action for ReadMapGrid {
 impl Extent {
     pub fn of(executor: &Executor, settings: &Settings) -> Result<Self> {
         let read_map = || {
-            let file = executor.sources.open(&settings.source.source.0).map_err(|error| error.key(&["source"]))?;
+            let file =
+                executor.sources.open(&settings.source.source.0).map_err(|error| error.key(&["source"]))?;
             executor.run("terrain", ReadMapGrid(file.blob))
         };
         if let Some(size) = settings.size {
             // A file that cannot be read is reported later, together with the manifest's other faults.
-            let map = settings.source.source.0.to_lowercase().contains(".tif").then(|| read_map().ok()?).flatten();
+            let map =
+                settings.source.source.0.to_lowercase().contains(".tif").then(|| read_map().ok()?).flatten();
             return Ok(Self { size: size.map(|side| side.0 as f32).into(), map });
         }
         let map = read_map()?.ok_or_else(|| {
