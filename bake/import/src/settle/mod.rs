@@ -75,8 +75,10 @@ pub fn needs_survey(variant: &Variant, mesh: &Mesh) -> bool {
     mesh.primitives.iter().any(|primitive| {
         let material = &variant.materials[primitive.material];
         let may_be_leaves = || says(material.name(), FOLIAGE) || says(&variant.name, FOLIAGE);
+        // A surface has half a vertex for each triangle, and more only along its rims. Cards are mostly rim.
+        let may_be_cards = 20 * primitive.positions.len() > 11 * primitive.triangles();
         material.gltf.alpha_mode != AlphaMode::Opaque
-            || material.base_color_image().is_some()
+            || may_be_cards && material.base_color_image().is_some()
             || primitive.attributes.contains_key("COLOR_0")
             || may_be_leaves()
             || material.gltf.double_sided && sides::may_be_bent(primitive)
