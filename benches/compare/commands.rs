@@ -41,11 +41,11 @@ pub fn alps(project: &Project) {
     }
     run(&["inspect", "ArtSource/Alps/firs.glb"]);
     if cfg!(feature = "viewer") {
-        let view = ["view", "before", "--screenshot", "first.png", "--size", "640x360"];
+        let view = ["view", "alps", "--screenshot", "first.png", "--size", "640x360"];
         measure::bake(project, "bake view --screenshot", &view, || {
             _ = fs::remove_file(project.path("first.png"))
         });
-        figure("seconds", run(&["validate", "before"]).wall, "under 60 on a software adapter");
+        figure("seconds", run(&["validate", "alps"]).wall, "under 60 on a software adapter");
     }
 }
 
