@@ -1,12 +1,12 @@
 //! What a picture's channels hold: alpha, several maps, or light above 1.
 
-use crate::{Error, decode, dimensions, srgb};
-use image::{ColorType, ImageDecoder, ImageReader, Rgb32FImage, RgbaImage};
-use std::io::Cursor;
+use crate::decode::{decode_light, open};
+use crate::{Error, decode, srgb};
+use image::{ImageDecoder, Rgb32FImage, RgbaImage};
 
 /// False where the header alone shows that every texel is opaque.
 pub fn may_have_alpha(bytes: &[u8]) -> bool {
-    color_type(bytes).is_none_or(ColorType::has_alpha)
+    open(bytes).ok().is_none_or(|(decoder, _)| decoder.color_type().has_alpha())
 }
 
 /// Whether red, green and blue hold different maps. One map may be painted in any one colour.
@@ -25,26 +25,15 @@ pub fn is_packed(image: &RgbaImage) -> bool {
 
 /// The greatest red, green or blue of a floating-point picture, and at least 1.
 pub fn peak(bytes: &[u8]) -> f32 {
-    let values = light(bytes).map(Rgb32FImage::into_raw).unwrap_or_default();
+    let values = decode_light(bytes).map(Rgb32FImage::into_raw).unwrap_or_default();
     values.into_iter().filter(|value| value.is_finite()).fold(1.0, f32::max)
 }
 
 /// Like [`decode`], with a floating-point picture's light divided by `peak`, and without its alpha.
 pub fn decode_dimmed(bytes: &[u8], peak: f32) -> Result<RgbaImage, Error> {
-    let Some(light) = light(bytes) else { return decode(bytes) };
+    let Some(light) = decode_light(bytes) else { return decode(bytes) };
     Ok(RgbaImage::from_fn(light.width(), light.height(), |x, y| {
         let [r, g, b] = light[(x, y)].0.map(|value| srgb::from_linear(value / peak));
         [r, g, b, 255].into()
     }))
-}
-
-/// `None` for a picture of integers, and for one that cannot be read.
-fn light(bytes: &[u8]) -> Option<Rgb32FImage> {
-    let is_float = matches!(color_type(bytes)?, ColorType::Rgb32F | ColorType::Rgba32F);
-    Some(is_float.then(|| image::load_from_memory(bytes))?.ok()?.into_rgb32f())
-}
-
-fn color_type(bytes: &[u8]) -> Option<ColorType> {
-    dimensions(bytes).ok()?;
-    Some(ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.into_decoder().ok()?.color_type())
 }

@@ -49,6 +49,13 @@ pub fn decode_as(bytes: &[u8], kind: Kind) -> Result<RgbaImage, Error> {
     }))
 }
 
+/// The colour of a floating-point picture, unclipped. `None` for any other, and for one that cannot be read.
+pub(crate) fn decode_light(bytes: &[u8]) -> Option<image::Rgb32FImage> {
+    let is_float =
+        exr::is_exr(bytes) || tiff::is_tiff(bytes) && tiff::Header::read(bytes).ok()?.white.is_none();
+    Some(is_float.then(|| decode_any(bytes, Kind::Color))?.ok()?.into_rgb32f())
+}
+
 /// Width and height, from the header alone.
 pub fn dimensions(bytes: &[u8]) -> Result<(u32, u32), Error> {
     if ktx::is_ktx2(bytes) {
@@ -143,7 +150,7 @@ fn decode_any(bytes: &[u8], kind: Kind) -> Result<DynamicImage, Error> {
 }
 
 /// Reads the header and checks the size, before anything of that size is allocated.
-fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, &'static str), Error> {
+pub(crate) fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, &'static str), Error> {
     let (format, name) = sniff(bytes).ok_or(Error::UnknownFormat)?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = Limits::default();
