@@ -47,14 +47,22 @@ function look({ json, index }, change = {}) {
   return JSON.stringify(tidy(material));
 }
 
-/** What settling may do to a material: give leaves a back, or drop an alpha that is 1 all over. materials.rs covers when. */
-const SETTLED = [{ doubleSided: true }, { alphaMode: 'OPAQUE' }, { doubleSided: true, alphaMode: 'OPAQUE' }];
+/** What settling may do: cut-outs and leaves may gain a back, and others lose their alpha. settling.rs covers when. */
+function settlings({ json, index }) {
+  const { name = '', alphaMode = 'OPAQUE' } = json.materials?.[index] ?? {};
+  const isLeaves = /leaf|leaves|grass/i.test(name);
+  return [
+    // Without a material, only the plant's own name can say that it is leaves.
+    ...(isLeaves || alphaMode !== 'OPAQUE' || !json.materials ? [{ doubleSided: true }] : []),
+    ...(isLeaves ? [] : [{ alphaMode: 'OPAQUE' }]),
+  ];
+}
 
 /** The triangles, lines and points of some draws. */
 function elements(draws, toleranceOf) {
   return draws.flatMap((draw) => {
     const [material, tolerance] = [look(draw.material), toleranceOf(draw)];
-    const settled = SETTLED.map((change) => look(draw.material, change));
+    const settled = settlings(draw.material).map((change) => look(draw.material, change));
     return draw.elements.map((element) => ({
       corners: element.map((i) => draw.vertices[i]),
       material,
