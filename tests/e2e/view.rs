@@ -139,38 +139,56 @@ fn motion_follows_the_wind_and_turns_billboards_to_the_previous_camera() {
 }
 
 #[test]
-fn each_instance_takes_its_own_lod() {
+fn each_instance_takes_the_lod_of_its_own_distance_and_scale() {
     let project = lone("trees/Oak", "billboard = 'far'");
-    let switch = project.scene("scene").batches[0].extras.lods[0].distance;
-    project.write("ArtSource/one.csv", format!("variant,x,y,z\ntrees/Oak,0,0,0\ntrees/Oak,0,0,-{switch}\n"));
+    let switch = 9.0 * project.scene("scene").batches[0].extras.lods[0].distance;
+    project.write("ArtSource/one.csv", "variant,x,y,z,scale\ntrees/Oak,0,0,0,9\ntrees/Oak,0,0,-1,1\n");
     let mut viewer = viewer(&project, Look::Neutral);
-    let triangles = [0.99, 1.01].map(|share| {
+    let triangles = [0.87, 0.95, 1.01].map(|share| {
         viewer.view.camera = Camera::new(Vec3::Z * share * switch, Vec3::ZERO);
         viewer.picture(SIZE).unwrap().1.triangles
     });
-    assert_eq!(triangles, [12 + 2, 2 + 2]);
+    assert_eq!(triangles, [12 + 2, 12 + 2 + 2, 2 + 2]);
+}
+
+/// The pixels that are covered from `distance`, through a lens that keeps `radius` metres in the picture.
+fn cover(viewer: &mut Viewer, distance: f32, radius: f32) -> f32 {
+    let field_of_view = 2.0 * (radius / distance).atan().to_degrees();
+    viewer.view.camera = Camera { eye: direction(0.0, 40.0) * distance, target: Vec3::ZERO, field_of_view };
+    viewer.picture([256; 2]).unwrap().0.pixels().map(|pixel| f32::from(pixel[3]) / 255.0).sum()
 }
 
 #[test]
-fn instances_plain_nodes_and_merged_billboards_thin_with_distance() {
+fn levels_cross_fade_and_the_last_fades_out() {
+    let project = lone("trees/Oak", "billboard = 'far'\nbillboard_distance = 800");
+    project.edit("manifests/scene.toml", "[layer.one]", "[layer.one]\ndraw_distance = 1600");
+    let mut viewer = viewer(&project, Look::Neutral);
+    let [mesh, both, billboard, fading, gone] =
+        [700.0, 750.0, 800.0, 1500.0, 1600.1].map(|distance| cover(&mut viewer, distance, 10.0));
+    assert!((billboard / mesh - 1.0).abs() > 0.1, "the levels must differ for this to show a fade");
+    assert!((2.0 * both / (mesh + billboard) - 1.0).abs() < 0.02, "{mesh}, {both}, {billboard}");
+    assert!((fading / billboard - 0.5).abs() < 0.02 && gone == 0.0, "{billboard}, {fading}, {gone}");
+}
+
+#[test]
+fn instances_plain_nodes_and_merged_billboards_thin_with_distance_and_keep_their_cover() {
     for (variant, geometry) in [("trees/Oak", "meshopt"), ("trees/Oak", "plain"), ("far/A", "meshopt")] {
-        let project = lone(variant, "");
-        project.edit("manifests/scene.toml", "[output]", &format!("[output]\ngeometry = '{geometry}'"));
-        let scatter = format!(
-            "variants = ['{variant}']\ncount = 32\nradius = 150\nspacing = 20\nthinning = [2000]\ndraw_distance = 4000"
-        );
-        project.edit("manifests/scene.toml", "table = 'ArtSource/one.csv'", &scatter);
-        let mut viewer = viewer(&project, Look::Neutral);
-        let [all, half, none] = [1500.0, 3000.0, 4500.0].map(|distance: f32| {
-            let field_of_view = 2.0 * (170.0 / distance).atan().to_degrees();
-            viewer.view.camera =
-                Camera { eye: direction(0.0, 40.0) * distance, target: Vec3::ZERO, field_of_view };
-            area(&viewer.picture([256; 2]).unwrap().0) as f32
-        });
-        assert!(
-            (0.4..0.65).contains(&(half / all)) && none == 0.0,
-            "{variant}, {geometry}: {all}, {half}, {none}"
-        );
+        for (keeps, expected) in [(true, 0.85..1.15), (false, 0.4..0.65)] {
+            let project = lone(variant, "");
+            project.edit("manifests/scene.toml", "[output]", &format!("[output]\ngeometry = '{geometry}'"));
+            let scatter = format!(
+                "variants = ['{variant}']\ncount = 32\nradius = 150\nspacing = 20\nthinning = [2000]\n\
+                 draw_distance = 4000\nkeep_cover = {keeps}"
+            );
+            project.edit("manifests/scene.toml", "table = 'ArtSource/one.csv'", &scatter);
+            let mut viewer = viewer(&project, Look::Neutral);
+            let [all, thinned, none] =
+                [1500.0, 3000.0, 4500.0].map(|distance| cover(&mut viewer, distance, 170.0));
+            assert!(
+                expected.contains(&(thinned / all)) && none == 0.0,
+                "{variant}, {geometry}: {all}, {thinned}, {none}"
+            );
+        }
     }
 }
 

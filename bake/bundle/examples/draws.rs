@@ -1,7 +1,7 @@
 //! What an engine does with a bundle, short of the GPU: `cargo run -p bake-bundle --example draws out/alps`.
 
-use bake_bundle::Bundle;
 use bake_bundle::reader::BatchKind;
+use bake_bundle::{Bundle, detail};
 use glam::DVec3;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for (instance, index) in batch.instances.iter().zip(0..) {
             let distance = instance.pivot.distance(camera) as f32;
             if layer.is_none_or(|layer| layer.keeps(index, distance)) {
-                counts[batch.lod_at(distance)] += 1;
+                counts[batch.lod_at(detail::unscaled(distance, instance.scale))] += 1;
             }
         }
         println!("draw {}: {counts:?} instances by LOD", batch.name);

@@ -168,6 +168,9 @@ pub struct Layer {
     pub thinning: Vec<f32>,
     /// Beyond this distance draw none.
     pub draw_distance: Option<f32>,
+    /// Whether the instances that thinning leaves grow, to cover as much as all did.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_cover: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -3,8 +3,8 @@
 //! A bundle is a folder of standard glTF 2.0. [`index`] describes its `bundle.json`, and [`extras`] what
 //! stands under `extras.bake` in the glTF. Lengths are metres, angles degrees, and Y is up.
 //!
-//! An engine starts at [`reader`], and takes its vertex shader's maths from [`wind`], [`billboard`] and
-//! [`thinning`].
+//! An engine starts at [`reader`], and takes its vertex shader's maths from [`wind`], [`billboard`],
+//! [`detail`] and [`thinning`].
 
 mod aabb;
 pub mod accessor;
@@ -12,6 +12,7 @@ pub mod billboard;
 mod bounds;
 pub mod collider;
 mod compression;
+pub mod detail;
 pub mod extras;
 pub mod glb;
 pub mod gltf;

@@ -96,6 +96,8 @@ export interface Index {
 export interface Layer {
   /** Beyond this distance draw none. */
   draw_distance: number | null;
+  /** Whether the instances that thinning leaves grow, to cover as much as all did. */
+  keeps_cover?: boolean;
   /** Distances, nearest first. Beyond the first keep every second instance of a batch, beyond the next every fourth, and so on. */
   thinning: number[];
   variants: string[];

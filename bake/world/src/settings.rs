@@ -93,6 +93,9 @@ pub struct LayerSettings {
     /// Distances in metres: beyond the first every second plant is drawn, beyond the next every fourth.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub thinning: Vec<Positive>,
+    /// `false` keeps the plants that `thinning` leaves at their size. By default they grow to cover as much as all did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keep_cover: Option<bool>,
     /// Beyond this many metres no plant is drawn.
     pub draw_distance: Option<Positive>,
     /// `false` leaves this layer without colliders.
@@ -133,6 +136,18 @@ pub struct Groves {
     pub radius: Positive,
     /// The share of the plants that stand outside groves. The default is 0.2.
     pub singles: Option<Share>,
+}
+
+impl LayerSettings {
+    /// What `bundle.json` says of how it thins with distance.
+    pub fn thinned(&self) -> bake_bundle::index::Layer {
+        bake_bundle::index::Layer {
+            variants: Vec::new(),
+            thinning: self.thinning.iter().map(|distance| distance.0 as f32).collect(),
+            draw_distance: self.draw_distance.map(|distance| distance.0 as f32),
+            keeps_cover: !self.thinning.is_empty() && self.keep_cover != Some(false),
+        }
+    }
 }
 
 /// A tint multiplies the material's colour, so it can only darken.

@@ -130,7 +130,7 @@ impl Batch {
         [self.mesh].into_iter().chain(self.extras.lods.iter().map(|lod| lod.mesh))
     }
 
-    /// The LOD of an instance whose pivot is `distance` from the camera.
+    /// The LOD at a [`crate::detail::unscaled`] distance from the camera, for a renderer that does not fade.
     pub fn lod_at(&self, distance: f32) -> usize {
         self.extras.lods.partition_point(|lod| lod.distance <= distance)
     }

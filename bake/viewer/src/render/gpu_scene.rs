@@ -36,12 +36,8 @@ pub(crate) struct GpuMesh {
     pub primitives: Vec<GpuPrimitive>,
     /// How far from its pivot an instance of scale 1 reaches, without wind.
     pub(super) radius: f32,
-    /// The same, but on the level.
-    pub(super) crown: f32,
     /// The furthest that wind weights let it move, at that scale.
     pub(super) bend: f32,
-    /// A billboard that is lit at run time.
-    pub(super) is_relit: bool,
     /// Meshes likely to hide others come first.
     pub(super) order: usize,
     /// Where it is, for sorting what is translucent.
@@ -132,11 +128,6 @@ impl Renderer {
                         primitives: self.primitives(scene, batch, mesh, &uploaded[mesh].0),
                         radius: reach.length(),
                         bend: uploaded[mesh].2,
-                        crown: reach.x.max(reach.z),
-                        is_relit: scene.meshes[mesh].primitives.iter().any(|primitive| {
-                            let keywords = &scene.materials[primitive.material].extras.keywords;
-                            keywords.has(Keyword::BILLBOARD) && !keywords.has(Keyword::BAKED_LIGHT)
-                        }),
                         order: if is_backdrop { usize::MAX } else { lod },
                         center: batch.extras.bounds.center,
                         layer: layer.clone(),

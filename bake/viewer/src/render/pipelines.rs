@@ -162,13 +162,13 @@ impl Permutation {
         let [cut_out, blended] = ["ALPHA_TEST", "BLEND"].map(|name| self.constants.contains_key(name));
         match self.pass {
             Pass::Shadow => {
-                (descriptor.fragment, descriptor.samples) = (cut_out.then_some("shadow_fragment"), 1);
-
+                (descriptor.fragment, descriptor.samples) = (Some("shadow_fragment"), 1);
                 descriptor.depth.iter_mut().for_each(|depth| depth.bias.slope_scale = -1.5);
             }
             Pass::Depth => descriptor.fragment = Some("depth_fragment"),
             Pass::Color => {
-                (descriptor.vertex, descriptor.fragment) = ("color_vertex", Some("color_fragment"));
+                let fragment = if cut_out { "cutout_fragment" } else { "solid_fragment" };
+                (descriptor.vertex, descriptor.fragment) = ("color_vertex", Some(fragment));
                 let blend = blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
                 descriptor.color = Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() });
                 let compare = if cut_out { CompareFunction::Equal } else { CompareFunction::Greater };

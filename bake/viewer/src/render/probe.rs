@@ -7,10 +7,11 @@ use super::passes::{CAMERA, bind};
 use super::pipelines::Pass;
 use super::screen::cleared;
 use super::shadows::Cascades;
-use super::uniforms::Frame;
+use super::uniforms::{Frame, THINNED};
 use super::vertices::{GpuInstance, Probe};
 use crate::Result;
 use crate::view::View;
+use bake_bundle::detail::Level;
 use bake_bundle::reader::{Instance, Primitive};
 use glam::{Vec2, Vec3};
 
@@ -49,11 +50,15 @@ impl Renderer {
             pixels += vertices(pose);
         }
         let size = [WIDTH, pixels.div_ceil(WIDTH)];
-        let instances: Vec<_> =
-            poses.iter().map(|pose| GpuInstance::new(&pose.instance, pose.lod, [0.0; 2])).collect();
+        let instances: Vec<_> = poses
+            .iter()
+            .map(|pose| GpuInstance::new(&pose.instance, Level { lod: pose.lod, share: [0.0, 1.0] }))
+            .collect();
+        // A pose has its growth in its scale, wherever the camera is.
+        let frame = Frame::new(gpu_scene, view, &Cascades::default(), size);
         self.supply(
             CAMERA,
-            &Frame::new(gpu_scene, view, &Cascades::default(), size),
+            &Frame { flags: frame.flags & !THINNED, ..frame },
             bytemuck::cast_slice(&instances),
         );
 

@@ -5,8 +5,9 @@ use super::shadows::Cascade;
 use super::vertices::GpuInstance;
 use crate::camera::Frustum;
 use crate::view::View;
+use bake_bundle::detail;
 use bake_bundle::index::Layer;
-use bake_bundle::reader::BatchKind;
+use bake_bundle::reader::{BatchKind, Instance};
 use std::ops::Range;
 
 /// A pass's way of choosing.
@@ -85,22 +86,24 @@ impl Selector {
         let layer = if kept.is_some() || batch.kind != BatchKind::Meshes { &unthinned } else { layer };
         // What is only a few texels wide casts no shadow worth drawing.
         let (sway, least_radius) = (gpu_scene.sway(), self.map.map_or(0.0, |map| 2.0 * map.texel));
-        let switch = batch.extras.lods.last().filter(|_| gpu_scene.meshes[meshes[meshes.len() - 1]].is_relit);
+        let lods = &batch.extras.lods;
         for (instance, number) in batch.instances.iter().zip(0..) {
             let pivot = instance.pivot.as_vec3();
-            let distance = if kept.is_some() { f32::INFINITY } else { pivot.distance(view.camera.eye) };
+            let distance = if kept.is_some() { f32::MAX } else { pivot.distance(view.camera.eye) };
             if !layer.keeps(number, distance) {
                 continue;
             }
-            let lod = batch.lod_at(distance);
-            let (mesh, scale) = (&gpu_scene.meshes[meshes[lod]], instance.scale.abs().max_element());
-            let radius = mesh.radius * scale;
-            let reach = radius + sway.max(mesh.bend * scale);
-            if radius >= least_radius && (!view.culling || self.frustum.meets_sphere(pivot, reach)) {
-                // A billboard cannot shadow itself, so over the last half of the way its mesh stops doing so.
-                let fade = switch
-                    .map_or(0.0, |switch| (2.0 * distance / switch.distance.max(1e-3) - 1.0).clamp(0.0, 1.0));
-                by_mesh[meshes[lod]].push(GpuInstance::new(instance, lod, [fade, mesh.crown * scale]));
+            let finest = self.map.map_or(0, |map| detail::finest_in_shadow(lods, map.texel, instance.scale));
+            let grown = Instance { scale: instance.scale * layer.growth(distance), ..*instance };
+            let (unscaled, presence) =
+                (detail::unscaled(distance, instance.scale), layer.presence(number, distance));
+            for level in detail::levels(lods, finest, unscaled, presence) {
+                let (mesh, scale) = (&gpu_scene.meshes[meshes[level.lod]], grown.scale.abs().max_element());
+                let radius = mesh.radius * scale;
+                let reach = radius + sway.max(mesh.bend * scale);
+                if radius >= least_radius && (!view.culling || self.frustum.meets_sphere(pivot, reach)) {
+                    by_mesh[meshes[level.lod]].push(GpuInstance::new(&grown, level));
+                }
             }
         }
     }

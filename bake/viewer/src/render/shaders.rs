@@ -2,7 +2,7 @@
 
 use super::uniforms::{FLAGS_WGSL, SLOTS};
 use crate::gpu::Gpu;
-use bake_bundle::{billboard, light, thinning, wind};
+use bake_bundle::{billboard, detail, light, thinning, wind};
 use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
 
 /// Bind groups by index in the shaders.
@@ -74,8 +74,14 @@ fn scene_source() -> String {
 
 /// What every shader knows, and then `own`.
 fn source(own: &[&str]) -> String {
-    let shared =
-        [wind::WGSL, billboard::WGSL, thinning::WGSL, FLAGS_WGSL, include_str!("shaders/frame.wgsl")];
+    let shared = [
+        wind::WGSL,
+        billboard::WGSL,
+        detail::WGSL,
+        thinning::WGSL,
+        FLAGS_WGSL,
+        include_str!("shaders/frame.wgsl"),
+    ];
     [&shared, own].concat().concat()
 }
 

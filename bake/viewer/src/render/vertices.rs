@@ -3,6 +3,7 @@
 use crate::gpu::Gpu;
 use bake_bundle::accessor::{AttributeLayout, Format};
 use bake_bundle::billboard::TREE_ATTRIBUTE;
+use bake_bundle::detail::Level;
 use bake_bundle::gltf::Component;
 use bake_bundle::reader::{Instance, Primitive};
 use bake_bundle::wind::WEIGHTS_ATTRIBUTE;
@@ -120,7 +121,7 @@ pub struct GpuInstance {
     rotation: [f32; 4],
     scale: Vec3,
     tint: Vec3,
-    unshadowed: [f32; 2],
+    share: [f32; 2],
 }
 
 impl GpuInstance {
@@ -130,9 +131,9 @@ impl GpuInstance {
         attributes: &wgpu::vertex_attr_array![6 => Float32x3, 7 => Uint32, 8 => Float32x4, 9 => Float32x3, 10 => Float32x3, 11 => Float32x2],
     };
 
-    pub fn new(instance: &Instance, lod: usize, unshadowed: [f32; 2]) -> Self {
+    pub fn new(instance: &Instance, Level { lod, share }: Level) -> Self {
         let Instance { pivot, rotation, scale, tint } = *instance;
-        Self { pivot: pivot.as_vec3(), lod: lod as u32, rotation: rotation.into(), scale, tint, unshadowed }
+        Self { pivot: pivot.as_vec3(), lod: lod as u32, rotation: rotation.into(), scale, tint, share }
     }
 }
 

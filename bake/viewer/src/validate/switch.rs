@@ -91,7 +91,7 @@ impl Switch {
         sun: Vec3,
     ) -> Result<[Appearance; 2]> {
         let mut at = |share: f32| self.appearance(renderer, gpu_scene, yaw, share * self.distance, sun);
-        Ok([at(1.001)?, at(0.999)?])
+        Ok([at(1.001)?, at(0.999 - bake_bundle::detail::FADE)?])
     }
 
     /// Compares the billboard with the mesh from all around.

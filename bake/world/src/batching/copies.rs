@@ -1,7 +1,7 @@
 //! Instances of one prototype become a batch or, with plain geometry, a node each.
 
 use super::tint;
-use crate::bounds::{Body, enclose};
+use crate::bounds::{Body, Sweep, enclose};
 use crate::quantizer::{MILLIMETRE, Quantizer, written};
 use crate::{Batch, BatchContent};
 use bake_bundle::VariantId;
@@ -19,6 +19,8 @@ pub struct Copies<'a> {
     pub body: Body,
     pub discs: Vec<Disc>,
     pub wind: Option<Wind>,
+    /// What thinning can do to their scale.
+    pub growths: Vec<Vec3>,
     /// For a transform that someone chose and that must be kept: the variant's size.
     pub exact: Option<f32>,
 }
@@ -47,7 +49,7 @@ impl Copies<'_> {
 
         let (rotations, scales) = (rotation.decode(), written(&scale));
         let rotations = rotations.as_chunks::<4>().0;
-        let sweeps = |i: usize| self.body.sweeps(pivots[i], rotations[i], scales[i], self.wind);
+        let sweeps = |i: usize| self.sweeps(pivots[i], rotations[i], scales[i]);
         let streams =
             [("TRANSLATION", translation), ("ROTATION", rotation), ("SCALE", scale), ("_COLOR_0", color)];
         let content = BatchContent::Copies {
@@ -74,9 +76,14 @@ impl Copies<'_> {
             instances: Streams::new(),
             tint: (tint != Vec3::ONE).then_some(tint.into()),
         };
-        let bounds =
-            enclose(pivot, 1, |_| self.body.sweeps(Vec3::ZERO, rotation.to_array(), scale, self.wind));
+        let bounds = enclose(pivot, 1, |_| self.sweeps(Vec3::ZERO, rotation.to_array(), scale));
         self.batch(name, bounds, &[scale], content)
+    }
+
+    fn sweeps(&self, pivot: Vec3, rotation: [f32; 4], scale: Vec3) -> impl Iterator<Item = Sweep> {
+        self.growths
+            .iter()
+            .flat_map(move |growth| self.body.sweeps(pivot, rotation, scale * growth, self.wind))
     }
 
     /// A millimetre, or less for small things that were placed near the origin.

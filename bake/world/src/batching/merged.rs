@@ -18,8 +18,14 @@ pub struct FarTree<'a> {
     pub view: &'a Quad,
 }
 
-/// `trees` are of one atlas, and there is at least one.
-pub fn merge(name: &str, trees: &[FarTree], encoding: Encoding, wind: Option<Wind>) -> Batch {
+/// `trees` are of one atlas, and there is at least one. `growths` is what thinning can do to their scale.
+pub fn merge(
+    name: &str,
+    trees: &[FarTree],
+    encoding: Encoding,
+    wind: Option<Wind>,
+    growths: &[Vec3],
+) -> Batch {
     let grid = Quantizer::new(MILLIMETRE);
     let (translation, pivots) = grid.split(trees.iter().map(|tree| tree.instance.pivot));
     let positions: Vec<[Vec3; 4]> = pivots.iter().map(|&pivot| [pivot; 4]).collect();
@@ -32,7 +38,10 @@ pub fn merge(name: &str, trees: &[FarTree], encoding: Encoding, wind: Option<Win
     let as_written: &[[Vec2; 4]] = cast_slice(&as_written);
     let bounds = enclose(translation, trees.len(), |i| {
         let quad = Quad { offsets: as_written[i], uvs: uvs[i] };
-        Sweep::quad(pivots[i], &quad, Vec2::ONE, trees[i].billboard.weights, wind)
+        let (pivot, weights) = (pivots[i], trees[i].billboard.weights);
+        growths
+            .iter()
+            .flat_map(move |&growth| Sweep::quad(pivot, &quad, instance_scale(growth), weights, wind))
     });
     let attributes = [
         ("POSITION", grid.store(encoding, positions.as_flattened())),

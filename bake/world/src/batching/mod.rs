@@ -131,7 +131,13 @@ impl<'a> Batcher<'a> {
                 view: &billboard.views[views.at(spot.at).below(billboard.views.len())],
             }
         };
-        merged::merge(name, &Vec::from_iter(spots.iter().zip(instances).map(tree)), self.encoding, self.wind)
+        merged::merge(
+            name,
+            &Vec::from_iter(spots.iter().zip(instances).map(tree)),
+            self.encoding,
+            self.wind,
+            &self.settings.thinned().extreme_growths(),
+        )
     }
 
     /// For each prototype that is drawn as a mesh.
@@ -147,6 +153,7 @@ impl<'a> Batcher<'a> {
                 body: Body::new(geometry, mesh, *residual, counts[index], self.wind),
                 discs: discs.map(|&disc| residual.map_or(disc, |by| collider::reshape(disc, by))).collect(),
                 wind: self.wind,
+                growths: self.settings.thinned().extreme_growths(),
                 exact: is_placed.then(|| mesh.size()),
             })
         };

@@ -138,8 +138,7 @@ impl LayerPlan {
     fn summary(&self) -> index::Layer {
         index::Layer {
             variants: self.variants().into_iter().map(VariantId::to_string).collect(),
-            thinning: self.settings.thinning.iter().map(|distance| distance.0 as f32).collect(),
-            draw_distance: self.settings.draw_distance.map(|distance| distance.0 as f32),
+            ..self.settings.thinned()
         }
     }
 }

@@ -69,15 +69,26 @@ fn base_color(uvs: vec4f) -> vec4f {
     return material.base_color * texel(base_color_map, base_color_sampler, material.base_color_slot, uvs);
 }
 
-// Whether a fragment is dithered away so that it does not fill the view of a camera passing through it.
-fn dissolved(clip: vec4f) -> bool {
+// The samples of a fragment that its level draws. A plant also dissolves so that it does not fill the view of a
+// camera passing through it.
+fn drawn_samples(clip: vec4f, share: vec2f) -> u32 {
     let depth = 1.0 / clip.w;
-    return depth < frame.dissolve * layer.dissolves * mix(0.5, 1.0, dither(clip.xy));
+    let near = frame.dissolve * layer.dissolves;
+    let kept = saturate(2.0 * depth / max(near, 1e-9) - 1.0);
+    return detail_samples(share * kept, dither(clip.xy), SAMPLES);
+}
+
+// For a pass with one sample a pixel.
+fn is_drawn(clip: vec4f, share: vec2f) -> bool {
+    return detail_samples(share, dither(clip.xy), 1u) != 0u;
 }
 
 @fragment
 fn shadow_fragment(outline: Outline) {
-    if base_color(outline.uvs).a * outline.alpha < material.cutoff {
+    if ALPHA_TEST && base_color(outline.uvs).a * outline.alpha < material.cutoff {
+        discard;
+    }
+    if !is_drawn(outline.clip, outline.share) {
         discard;
     }
 }
@@ -89,10 +100,7 @@ fn depth_fragment(outline: Outline) -> @builtin(sample_mask) u32 {
     // The cutoff's contour, a pixel wide: edges are smooth, and coverage is that of a plain alpha test.
     let coverage = saturate((alpha - material.cutoff) / max(fwidth(alpha), 1e-4) + 0.5);
     let samples = u32(coverage * f32(SAMPLES) + 0.5);
-    if samples == 0u || dissolved(outline.clip) {
-        discard;
-    }
-    return (1u << samples) - 1u;
+    return ((1u << samples) - 1u) & drawn_samples(outline.clip, outline.share);
 }
 
 // Pixels moved since the previous frame, right and up.
@@ -101,11 +109,29 @@ fn motion_fragment(moving: Moving) -> @location(0) vec4f {
     if ALPHA_TEST && base_color(moving.uvs).a * moving.alpha < material.cutoff {
         discard;
     }
+    if !is_drawn(moving.clip, moving.share) {
+        discard;
+    }
     return vec4f((moving.now.xy / moving.now.w - moving.before.xy / moving.before.w) * 0.5 * frame.size, 0.0, 1.0);
 }
 
+// The depth pass has chosen a cut-out's samples.
 @fragment
-fn color_fragment(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+fn cutout_fragment(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    return surface_color(surface, front);
+}
+
+struct Masked {
+    @location(0) color: vec4f,
+    @builtin(sample_mask) samples: u32,
+}
+
+@fragment
+fn solid_fragment(surface: Surface, @builtin(front_facing) front: bool) -> Masked {
+    return Masked(surface_color(surface, front), drawn_samples(surface.clip, surface.share));
+}
+
+fn surface_color(surface: Surface, front: bool) -> vec4f {
     if PINK {
         return vec4f(1.0, 0.0, 1.0, 1.0);
     }
@@ -122,9 +148,6 @@ fn color_fragment(surface: Surface, @builtin(front_facing) front: bool) -> @loca
     }
     if flag(SHOW_LODS) && layer.dissolves > 0.0 {
         color = lod_color(select(surface.lod, 5u, BILLBOARD)) * (0.15 + sqrt(color.g));
-    }
-    if !ALPHA_TEST && dissolved(surface.clip) {
-        discard;
     }
     let alpha = select(1.0, base.a, BLEND);
     return vec4f(through_air(color, surface.relative) * alpha, alpha);

@@ -25,8 +25,8 @@ struct Instance {
     @location(8) rotation: vec4f,
     @location(9) scale: vec3f,
     @location(10) tint: vec3f,
-    // How much it has stopped shadowing itself, from 0 to 1, and the radius of its crown.
-    @location(11) unshadowed: vec2f,
+    // The samples that this level draws: see `detail.rs`.
+    @location(11) share: vec2f,
 }
 
 struct Layer {
@@ -43,18 +43,27 @@ struct Placed {
     offset: vec3f,
     // A billboard's front.
     facing: vec3f,
+    share: vec2f,
 }
 
 fn place(vertex: Vertex, instance: Instance, eye: Eye, wind: Wind, time: f32) -> Placed {
-    var placed = Placed(instance.pivot, rotate(instance.rotation, instance.scale * vertex.position), vec3f());
+    var placed = Placed(instance.pivot, rotate(instance.rotation, instance.scale * vertex.position), vec3f(), instance.share);
+    var scale = instance.scale;
     if BILLBOARD {
         placed.pivot += placed.offset;
+        // The CPU thins instances, but never visits the trees of a merged batch.
+        if MERGED && flag(THINNED) {
+            let slot = thinning_slot(vertex.index / 4u);
+            let away = distance(placed.pivot, frame.camera);
+            placed.share *= thinning_presence(layer.thinning.max_distances[slot.x][slot.y], away);
+            scale *= thinning_growth(layer.thinning.growing, away);
+        }
         placed.facing = billboard_facing(eye, placed.pivot);
-        placed.offset = billboard_expand(placed.facing, vertex.uv1 * billboard_instance_scale(instance.scale));
+        placed.offset = billboard_expand(placed.facing, vertex.uv1 * billboard_instance_scale(scale));
     }
     if WIND_WEIGHTS {
         let weights = select(vertex.wind_weights, material.wind_weights, BILLBOARD);
-        let height = select(vertex.position.y, vertex.uv1.y, BILLBOARD) * instance.scale.y;
+        let height = select(vertex.position.y, vertex.uv1.y, BILLBOARD) * scale.y;
         placed.offset += wind_bend(wind, weights, time, placed.pivot, placed.offset, height);
     } else {
         placed.offset += wind_sway(wind, WIND_CLASS, time, placed.pivot, placed.offset);
@@ -70,13 +79,9 @@ fn relative(placed: Placed) -> vec3f {
     return (placed.pivot - frame.camera) + placed.offset;
 }
 
-fn project(vertex: Vertex, placed: Placed) -> vec4f {
-    // The CPU thins instances, but never visits the trees of a merged batch.
-    if MERGED && flag(THINNED) {
-        let slot = thinning_slot(vertex.index / 4u);
-        if distance(placed.pivot, frame.camera) > layer.thinning.max_distances[slot.x][slot.y] {
-            return vec4f(2.0, 2.0, 2.0, 1.0);
-        }
+fn project(placed: Placed) -> vec4f {
+    if MERGED && placed.share.y <= 0.0 {
+        return vec4f(2.0, 2.0, 2.0, 1.0);
     }
     return frame.clip_from_relative * vec4f(relative(placed), 1.0);
 }
@@ -103,13 +108,14 @@ struct Outline {
     @builtin(position) @invariant clip: vec4f,
     @location(0) uvs: vec4f,
     @location(1) alpha: f32,
+    @location(7) @interpolate(flat) share: vec2f,
 }
 
 // For the depth and shadow passes. In the latter, `frame.eye` is the sun.
 @vertex
 fn outline_vertex(vertex: Vertex, instance: Instance) -> Outline {
     let placed = place(vertex, instance, frame.eye, frame.wind, frame.time);
-    return Outline(project(vertex, placed), uvs(vertex, instance, placed), tint(vertex, instance).a);
+    return Outline(project(placed), uvs(vertex, instance, placed), tint(vertex, instance).a, placed.share);
 }
 
 struct Surface {
@@ -122,6 +128,7 @@ struct Surface {
     // Metres on the level toward the sun, either sign, within which nothing casts a shadow here.
     @location(5) clearance: f32,
     @location(6) @interpolate(flat) lod: u32,
+    @location(7) @interpolate(flat) share: vec2f,
 }
 
 @vertex
@@ -129,8 +136,7 @@ fn color_vertex(vertex: Vertex, instance: Instance) -> Surface {
     let placed = place(vertex, instance, frame.eye, frame.wind, frame.time);
     var normal = normalize(rotate(instance.rotation, vertex.normal / instance.scale));
     var tangent = vec4f(rotate(instance.rotation, vertex.tangent.xyz * instance.scale), vertex.tangent.w);
-    let to_rim = instance.unshadowed.y - dot(placed.offset, unit(frame.sun * vec3f(1.0, 0.0, 1.0)));
-    var clearance = instance.unshadowed.x * max(to_rim, 0.0);
+    var clearance = 0.0;
     if BILLBOARD {
         // A picture without normals is lit as level ground is, which is the same from every side.
         normal = select(vec3f(0.0, 1.0, 0.0), placed.facing, NORMAL_MAP);
@@ -139,8 +145,8 @@ fn color_vertex(vertex: Vertex, instance: Instance) -> Surface {
         clearance = dot(placed.offset, tangent.xyz);
     }
     return Surface(
-        project(vertex, placed), uvs(vertex, instance, placed), tint(vertex, instance), relative(placed),
-        normal, tangent, clearance, instance.lod,
+        project(placed), uvs(vertex, instance, placed), tint(vertex, instance), relative(placed),
+        normal, tangent, clearance, instance.lod, placed.share,
     );
 }
 
@@ -148,6 +154,7 @@ struct Moving {
     @builtin(position) clip: vec4f,
     @location(0) uvs: vec4f,
     @location(1) alpha: f32,
+    @location(7) @interpolate(flat) share: vec2f,
     @location(2) now: vec4f,
     @location(3) before: vec4f,
 }
@@ -157,7 +164,7 @@ fn motion_vertex(vertex: Vertex, instance: Instance) -> Moving {
     let placed = place(vertex, instance, frame.eye, frame.wind, frame.time);
     // A billboard stood turned toward the previous camera, not this one.
     let previous = place(vertex, instance, frame.previous_eye, frame.wind, frame.previous_time);
-    let now = project(vertex, placed);
+    let now = project(placed);
     let before = frame.previous_clip_from_relative * vec4f(relative(previous), 1.0);
-    return Moving(now, uvs(vertex, instance, placed), tint(vertex, instance).a, now, before);
+    return Moving(now, uvs(vertex, instance, placed), tint(vertex, instance).a, placed.share, now, before);
 }
