@@ -47,7 +47,8 @@ impl Cascades {
         let (middle, whole) = (least.midpoint(most), span.x.max(span.y));
         let origin = axes * eye;
         let ahead = -view.camera.axes().z_axis;
-        let near = WIDTHS.into_iter().take_while(|&width| 1.5 * width < whole).enumerate();
+        let is_needed = |&width: &f32| view.only_batch.is_none() && 1.5 * width < whole;
+        let near = WIDTHS.into_iter().take_while(is_needed).enumerate();
         let follow = |(index, width): (usize, f32)| {
             // Moving by whole texels keeps the edges of shadows from crawling.
             let step = width / if index < FIRST_KEPT { texels as f32 } else { 16.0 };

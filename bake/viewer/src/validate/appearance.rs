@@ -2,6 +2,12 @@
 
 use image::RgbaImage;
 use serde::Serialize;
+use std::sync::LazyLock;
+
+static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+    let linear = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+    std::array::from_fn(|byte| linear(byte as f32 / 255.0))
+});
 
 /// Shares by which one picture exceeds another.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -19,10 +25,10 @@ pub struct Appearance {
 
 impl Appearance {
     pub fn of(picture: &RgbaImage) -> Self {
-        let linear = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
         let pixel = |pixel: &image::Rgba<u8>| {
-            let [r, g, b, area] = pixel.0.map(|c| f32::from(c) / 255.0);
-            Self { area, light: area * (0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b)) }
+            let ([r, g, b, _], area) =
+                (pixel.0.map(|byte| LINEAR[usize::from(byte)]), f32::from(pixel[3]) / 255.0);
+            Self { area, light: area * (0.2126 * r + 0.7152 * g + 0.0722 * b) }
         };
         Self::sum(&picture.pixels().filter(|pixel| pixel[3] > 0).map(pixel).collect::<Vec<_>>())
     }
@@ -33,6 +39,11 @@ impl Appearance {
 
     pub fn sum(all: &[Self]) -> Self {
         Self { area: all.iter().map(|one| one.area).sum(), light: all.iter().map(|one| one.light).sum() }
+    }
+
+    /// With `area` more pixels, as bright as those of `like`.
+    pub fn padded(self, area: f32, like: Self) -> Self {
+        Self { area: self.area + area, light: self.light + like.light * area / like.area.max(1.0) }
     }
 
     pub fn against(self, other: Self) -> Mismatch {
@@ -51,8 +62,12 @@ pub fn yaws(sides: u32) -> impl Iterator<Item = f32> {
     (0..sides).map(move |side| 360.0 * side as f32 / sides as f32)
 }
 
+/// Whichever is further from zero.
+pub fn further(a: f32, b: f32) -> f32 {
+    if a.abs() > b.abs() { a } else { b }
+}
+
 pub fn worst(mismatches: impl Iterator<Item = Mismatch>) -> Mismatch {
-    let further = |a: f32, b: f32| if a.abs() > b.abs() { a } else { b };
     mismatches.fold(Mismatch::default(), |a, b| Mismatch {
         area: further(a.area, b.area),
         brightness: further(a.brightness, b.brightness),

@@ -1,8 +1,8 @@
 //! A billboard looks right from every side.
 
 use super::appearance::{Appearance, Mismatch, worst, yaws};
+use super::levels::{Levels, Sight};
 use super::report::Findings;
-use super::switch::Switch;
 use crate::Result;
 use crate::camera::{Camera, direction};
 use crate::lineup::{Column, billboard_primitive};
@@ -51,11 +51,11 @@ pub fn check(
                 let pages = views.grid[0].saturating_mul(views.grid[1]);
                 (1..=pages.min(MAX_VIEWS)).contains(&views.count)
             };
-            causes.push(match (extras.views.filter(fits), Switch::of(gpu_scene, column)) {
+            causes.push(match (extras.views.filter(fits), column.distances.last()) {
                 (None, _) => Some("has no grid of pages that holds its views".into()),
-                (Some(views), Some(switch)) => {
+                (Some(views), Some(&distance)) => {
                     compared.insert(picture);
-                    mesh_fault(renderer, gpu_scene, &switch, views.count)?
+                    mesh_fault(renderer, gpu_scene, column, distance, views.count)?
                 }
                 (Some(_), None) if compared.contains(&picture) => None,
                 (Some(views), None) => opposite_fault(renderer, gpu_scene, batch, views.count)?,
@@ -90,17 +90,21 @@ fn turning_fault(
 fn mesh_fault(
     renderer: &mut Renderer,
     gpu_scene: &mut GpuScene,
-    switch: &Switch,
+    column: &Column,
+    distance: f32,
     views: u32,
 ) -> Result<Option<String>> {
-    switch.skip_coarse_lods(gpu_scene);
+    let levels = Levels::of(gpu_scene, column, distance);
     let pair = |yaw: f32| {
         let [azimuth, elevation] =
-            if switch.is_baked { [yaw - BAKED_SUN_AZIMUTH, SUN_ELEVATION] } else { View::SUN };
-        switch.billboard_and_mesh(renderer, gpu_scene, yaw, direction(azimuth, elevation))
+            if levels.is_baked() { [yaw - BAKED_SUN_AZIMUTH, SUN_ELEVATION] } else { View::SUN };
+        let sight = Sight { yaw, pitch: 0.0, sun: direction(azimuth, elevation) };
+        let mut of =
+            |level| levels.picture(renderer, gpu_scene, level, sight).map(|picture| Appearance::of(&picture));
+        Ok([of(column.distances.len())?, of(0)?])
     };
     let pairs = yaws(views).map(pair).collect::<Result<Vec<_>>>()?;
-    let brightness = if switch.is_baked { BAKED_VIEW_OF_MESH } else { VIEW_OF_MESH };
+    let brightness = if levels.is_baked() { BAKED_VIEW_OF_MESH } else { VIEW_OF_MESH };
     Ok(mismatches(&pairs)
         .find(|(_, mismatch)| mismatch.area.abs() > VIEW_OF_MESH || mismatch.brightness.abs() > brightness)
         .map(|(view, mismatch)| format!("differs in view {view} from its mesh by {mismatch}")))

@@ -3,10 +3,12 @@
 mod appearance;
 mod billboards;
 mod budget;
+mod change;
 mod clock;
 mod counts;
 mod culling;
 mod files;
+mod levels;
 mod memory;
 mod report;
 mod sheet;

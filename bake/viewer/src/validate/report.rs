@@ -1,6 +1,6 @@
 //! What validation found.
 
-use super::appearance::Mismatch;
+use super::change::Change;
 use image::RgbaImage;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -37,7 +37,7 @@ impl Check {
             Self::Variants => "variants and LODs are as listed, and draw some pixels",
             Self::Clock => "frames stay the same unless the clock moves something that sways",
             Self::Billboards => "billboards have the right area and brightness from every side",
-            Self::Switch => "rendered billboards match their mesh where they replace it",
+            Self::Switch => "LODs and billboards look like what they replace, where they replace it",
             Self::Memory => "loads leave GPU memory as it was",
         }
     }
@@ -75,11 +75,20 @@ pub struct Report {
     pub faults: Vec<Fault>,
     /// What may be seen, but comes of the art and its settings.
     pub warnings: Vec<Fault>,
-    /// How far each rendered billboard is from its mesh at worst, by variant.
-    pub switches: BTreeMap<String, Mismatch>,
+    /// By variant.
+    pub switches: BTreeMap<String, Switches>,
     /// Every variant and LOD from several sides.
     #[serde(skip)]
     pub sheet: Option<RgbaImage>,
+}
+
+/// How much a variant changes from level to level, from the worst side.
+#[derive(Debug, Default, Serialize)]
+pub struct Switches {
+    #[serde(flatten)]
+    pub worst: Change,
+    /// Into each level from 1.
+    pub steps: Vec<Change>,
 }
 
 /// Where one check, on one tier, writes what it finds.

@@ -1,21 +1,39 @@
-//! A rendered billboard looks like the mesh that it replaces.
+//! Each LOD and billboard looks like the level that it replaces, where it replaces it.
 
-use super::appearance::{Appearance, Mismatch, worst, yaws};
-use super::report::Findings;
+use super::appearance::yaws;
+use super::change::{Change, Pair};
+use super::levels::{Levels, Sight};
+use super::report::{Findings, Switches};
 use crate::Result;
-use crate::camera::{Camera, direction};
-use crate::lineup::{Column, billboard_primitive};
+use crate::camera::direction;
+use crate::lineup::Column;
 use crate::render::{GpuScene, Renderer};
 use crate::view::View;
-use bake_bundle::extras::Keyword;
 use bake_bundle::index::{Index, Picture};
-use glam::Vec3;
 
+/// In area and in brightness.
 const TOLERANCE: f32 = 0.1;
-/// Sides that a switch is seen from. Most fall between an atlas's views.
+/// The same for an artist's picture, which has one side and a light of its own.
+const ATLAS_TOLERANCE: f32 = 0.15;
+/// The share of the outline that may move.
+const OUTLINE: f32 = 0.1;
+/// Outlines are blurred by this many pixels of the screen, which is what an eye misses in a switch.
+const BLUR: f32 = 8.0;
+/// A level that matches when it is blurred by this share of the picture is true, and only begins too near.
+const COARSE_BLUR: f32 = 1.0 / 12.0;
+
+/// Level sides under the viewer's sun. Most fall between an atlas's views.
 const SIDES: u32 = 10;
-/// The screen that it is seen on, in rows of pixels.
-const SCREEN: f32 = 1080.0;
+/// Further sides: yaw, pitch, and the sun's azimuth from the eye's. The first three look into the sun.
+const BACKLIT_AND_ABOVE: [[f32; 3]; 7] = [
+    [200.0, -8.0, 180.0],
+    [320.0, 0.0, 180.0],
+    [50.0, 25.0, 180.0],
+    [170.0, 35.0, 0.0],
+    [265.0, 55.0, 120.0],
+    [20.0, 65.0, -60.0],
+    [125.0, 85.0, -150.0],
+];
 
 /// `gpu_scene` is a chained line-up.
 pub fn check(
@@ -25,108 +43,89 @@ pub fn check(
     columns: &[&Column],
     index: &Index,
 ) -> Result<()> {
-    for column in columns {
+    for column in columns.iter().filter(|column| !column.distances.is_empty()) {
         let picture = index.variants.get(&column.label).and_then(|variant| variant.billboard);
-        let switch = Switch::of(gpu_scene, column).filter(|_| picture == Some(Picture::Rendered));
-        let Some(switch @ Switch { distance, views, .. }) = switch else { continue };
-        found.examined(1);
-        let seen = switch.mismatch(renderer, gpu_scene, SIDES)?;
-        found.report.switches.insert(column.label.clone(), seen);
-        if !seen.exceeds(TOLERANCE) {
-            continue;
+        let mut steps = Vec::new();
+        for (level, &distance) in (1..).zip(&column.distances) {
+            found.examined(1);
+            let picture = picture.filter(|_| level == column.distances.len());
+            let step = Step { column, level, picture, levels: Levels::of(gpu_scene, column, distance) };
+            steps.push(step.check(found, renderer, gpu_scene)?);
         }
-        // A lopsided tree differs between two views, and a coarse LOD from the full mesh, however true the
-        // billboard is. So it is at fault only if its own views differ from the mesh that they show.
-        switch.skip_coarse_lods(gpu_scene);
-        let node = Some(&*gpu_scene.scene.batches[switch.batch].name);
-        let cause =
-            format!("at {distance:.0} m the billboard of `{}` differs from its mesh by {seen}", column.label);
-        if switch.mismatch(renderer, gpu_scene, views)?.exceeds(TOLERANCE) {
-            found.fault(node, cause);
-        } else {
-            found.warning(
-                node,
-                cause,
-                "give the pack more `billboard_views`, or a last LOD with more triangles",
-            );
-        }
+        let worst = steps.iter().copied().fold(Change::default(), Change::worse);
+        found.report.switches.insert(column.label.clone(), Switches { worst, steps });
     }
     Ok(())
 }
 
-/// Where a column's first batch turns into its billboard.
-#[derive(Clone, Copy)]
-pub struct Switch {
-    batch: usize,
-    distance: f32,
-    views: u32,
-    pub is_baked: bool,
+/// From one level to the next.
+struct Step<'a> {
+    column: &'a Column,
+    /// The one that begins here.
+    level: usize,
+    /// If that is a billboard.
+    picture: Option<Picture>,
+    levels: Levels,
 }
 
-impl Switch {
-    /// None unless the column has a mesh, and ends in a billboard.
-    pub fn of(gpu_scene: &GpuScene, column: &Column) -> Option<Self> {
-        let billboard = billboard_primitive(&gpu_scene.scene, column.batches.end - 1)?;
-        let extras = &gpu_scene.scene.materials[billboard.material].extras;
-        Some(Self {
-            batch: column.batches.start,
-            distance: *column.distances.last()?,
-            views: extras.views.map_or(1, |views| views.count).clamp(1, 64),
-            is_baked: extras.keywords.has(Keyword::BAKED_LIGHT),
-        })
-    }
-
-    /// Keeps the full mesh, which the billboard is a picture of, all the way to the switch.
-    pub fn skip_coarse_lods(&self, gpu_scene: &mut GpuScene) {
-        let lods = &mut gpu_scene.scene.batches[self.batch].extras.lods;
-        lods.iter_mut().for_each(|lod| lod.distance = self.distance);
-    }
-
-    /// What is drawn just beyond the switch, and just before it.
-    pub fn billboard_and_mesh(
+impl Step<'_> {
+    fn check(
         &self,
+        found: &mut Findings,
         renderer: &mut Renderer,
-        gpu_scene: &GpuScene,
-        yaw: f32,
-        sun: Vec3,
-    ) -> Result<[Appearance; 2]> {
-        let mut at = |share: f32| self.appearance(renderer, gpu_scene, yaw, share * self.distance, sun);
-        Ok([at(1.001)?, at(0.999 - bake_bundle::detail::FADE)?])
+        gpu_scene: &mut GpuScene,
+    ) -> Result<Change> {
+        let is_artists = self.picture == Some(Picture::Atlas);
+        // An artist's picture stands for the full mesh. Every LOD is held to that already.
+        let before = if is_artists { 0 } else { self.level - 1 };
+        let pair = |sight| {
+            let mut of = |level| self.levels.picture(renderer, gpu_scene, level, sight);
+            Ok([of(self.level)?, of(before)?])
+        };
+        let sides = self.sights().map(pair).collect::<Result<Vec<Pair>>>()?;
+        let side = sides[0][0].width() as f32;
+        let blur = BLUR * side / self.levels.on_screen();
+        // Such pictures have one sun for every side, so they can match a mesh under the real one only on the whole.
+        let seen = match is_artists || (self.picture.is_some() && self.levels.is_baked()) {
+            true => Change::on_average(&sides),
+            false => Change::of(&sides, blur),
+        };
+
+        let node = Some(&*gpu_scene.scene.batches[self.column.batches.start].name);
+        let (distance, label) = (self.column.distances[self.level - 1], &self.column.label);
+        let cause = match self.picture {
+            Some(_) => {
+                format!("at {distance:.0} m the billboard of `{label}` differs from its mesh by {seen}")
+            }
+            None => {
+                format!(
+                    "at {distance:.0} m LOD {} of `{label}` differs from LOD {before} by {seen}",
+                    self.level
+                )
+            }
+        };
+        let is_misshapen = || Change::of(&sides, blur.max(COARSE_BLUR * side)).outline > OUTLINE;
+        if is_artists {
+            if seen.mismatch.exceeds(ATLAS_TOLERANCE) {
+                let hint = "paint the atlas from these meshes, or let bake do it with `billboard = true`";
+                found.warning(node, cause, hint);
+            }
+        } else if seen.mismatch.exceeds(TOLERANCE) || (seen.outline > OUTLINE && is_misshapen()) {
+            found.fault(node, cause);
+        } else if seen.outline > OUTLINE {
+            let hint = "it begins too near: raise `lod_distances`, `lod_bias` or `billboard_distance`";
+            found.warning(node, cause, hint);
+        }
+        Ok(seen)
     }
 
-    /// Compares the billboard with the mesh from all around.
-    fn mismatch(&self, renderer: &mut Renderer, gpu_scene: &GpuScene, sides: u32) -> Result<Mismatch> {
-        // A baked picture has one sun for every side, so it can match a mesh under the real one only on the whole.
-        let sides = if self.is_baked { SIDES } else { sides };
-        let sun = direction(View::SUN[0], View::SUN[1]);
-        let pairs =
-            yaws(sides).map(|yaw| self.billboard_and_mesh(renderer, gpu_scene, yaw, sun).map(Into::into));
-        let (billboard, mesh): (Vec<_>, Vec<_>) = pairs.collect::<Result<Vec<(_, _)>>>()?.into_iter().unzip();
-        Ok(match self.is_baked {
-            true => Appearance::sum(&billboard).against(Appearance::sum(&mesh)),
-            false => worst(billboard.iter().zip(mesh).map(|(billboard, mesh)| billboard.against(mesh))),
-        })
-    }
-
-    /// Draws only the part of the screen that the tree takes, so that it samples the mips that it would there.
-    fn appearance(
-        &self,
-        renderer: &mut Renderer,
-        gpu_scene: &GpuScene,
-        yaw: f32,
-        distance: f32,
-        sun: Vec3,
-    ) -> Result<Appearance> {
-        let batch = &gpu_scene.scene.batches[self.batch];
-        let (bounds, pivot) = (batch.extras.bounds, batch.instances[0].pivot.as_vec3());
-        let level = direction(yaw, 0.0) * distance + Vec3::Y * bounds.center.y;
-        let mut camera = Camera::new(pivot + level.normalize_or_zero() * distance, bounds.center);
-        let slope = (1.2 * bounds.radius / self.distance).clamp(1e-5, 2.0);
-        let pixels = SCREEN * slope / (0.5 * camera.field_of_view).to_radians().tan();
-        camera.field_of_view = 2.0 * slope.atan().to_degrees();
-        let size = [(pixels as u32).clamp(32, 256); 2];
-        Ok(Appearance::of(
-            &renderer.picture(gpu_scene, &View { sun, ..View::alone(self.batch, camera) }, size)?.0,
-        ))
+    fn sights(&self) -> impl Iterator<Item = Sight> {
+        let [azimuth, elevation] = View::SUN;
+        let level = yaws(SIDES).map(move |yaw| [yaw, 0.0, azimuth - yaw]);
+        // An upright quad stands for the sides only.
+        let is_upright = self.picture.is_some();
+        level
+            .chain(BACKLIT_AND_ABOVE.into_iter().filter(move |_| !is_upright))
+            .map(move |[yaw, pitch, sun]| Sight { yaw, pitch, sun: direction(yaw + sun, elevation) })
     }
 }

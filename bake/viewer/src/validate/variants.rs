@@ -1,9 +1,9 @@
 //! Every variant is as `bundle.json` lists it, each LOD draws something, and none is pink.
 
 use super::report::Findings;
-use super::sheet::{Sheet, TILE};
+use super::sheet::{self, Sheet};
 use crate::Result;
-use crate::camera::{Camera, direction};
+use crate::camera::Camera;
 use crate::lineup::Column;
 use crate::render::{GpuScene, Renderer};
 use crate::view::{Look, View};
@@ -11,9 +11,6 @@ use bake_bundle::index::Index;
 use bake_bundle::reader::{BatchKind, Scene};
 use image::RgbaImage;
 use std::collections::BTreeSet;
-
-/// Yaw and pitch. One is from below and one from above, so that even a single flat face shows in some.
-const SIDES: [[f32; 2]; 4] = [[0.0, 8.0], [-100.0, 8.0], [160.0, -8.0], [50.0, 50.0]];
 
 pub fn check_representatives(found: &mut Findings, gpu_scene: &GpuScene) {
     let mut seen = BTreeSet::new();
@@ -69,20 +66,23 @@ pub fn check(
     columns: &[&Column],
     sheet: &mut Sheet,
 ) -> Result<()> {
+    let tile = sheet.tile(columns.iter().map(|column| column.batches.len()).sum());
     for column in columns {
         let first = &gpu_scene.scene.batches[column.batches.start];
+        let cameras = sheet::cameras(&gpu_scene.scene, column);
         let mut cards = Vec::new();
         for (lod, index) in column.batches.clone().enumerate() {
             found.examined(1);
             let batch = &gpu_scene.scene.batches[index];
             // Every LOD is framed as the first is, so that they can be compared.
             let shift = (batch.instances[0].pivot - first.instances[0].pivot).as_vec3();
-            let side = |[yaw, pitch]: [f32; 2]| {
-                let camera = Camera::framing(&first.extras.bounds, direction(yaw, pitch), 1.0);
-                let view = View::alone(index, Camera::new(camera.eye + shift, camera.target + shift));
-                renderer.picture(gpu_scene, &view, [TILE; 2]).map(|(picture, _)| picture)
+            let side = |camera: Camera| {
+                let camera = Camera { eye: camera.eye + shift, target: camera.target + shift, ..camera };
+                renderer
+                    .picture(gpu_scene, &View::alone(index, camera), [tile; 2])
+                    .map(|(picture, _)| picture)
             };
-            let pictures = SIDES.into_iter().map(side).collect::<Result<Vec<_>>>()?;
+            let pictures = cameras.into_iter().map(side).collect::<Result<Vec<_>>>()?;
             let is_blank = |picture: &RgbaImage| picture.pixels().all(|pixel| pixel[3] == 0);
             if pictures.iter().all(is_blank) {
                 found.fault(Some(&batch.name), format!("LOD {lod} of `{}` draws no pixels", column.label));
