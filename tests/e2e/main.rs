@@ -9,6 +9,7 @@ mod billboards;
 mod build;
 mod check;
 mod corpus;
+mod density;
 mod docs;
 mod faults;
 mod fbx;

@@ -95,6 +95,19 @@ impl Aabb<DVec2> {
     pub fn area(self) -> f64 {
         self.size().max(DVec2::ZERO).element_product()
     }
+
+    /// Like `contains`, but without the greatest edges: of rectangles side by side, one holds each point.
+    #[inline]
+    pub fn holds(self, point: DVec2) -> bool {
+        (point.x >= self.min.x) & (point.x < self.max.x) & (point.y >= self.min.y) & (point.y < self.max.y)
+    }
+
+    /// Cut across the longer side.
+    pub fn halves(self) -> [Self; 2] {
+        let (axis, mut halves) = (self.size().max_position(), [self; 2]);
+        (halves[0].max[axis], halves[1].min[axis]) = (self.center()[axis], self.center()[axis]);
+        halves
+    }
 }
 
 impl Aabb<DVec3> {

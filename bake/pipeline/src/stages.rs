@@ -119,6 +119,7 @@ pub fn run(
         .zip(ground_material)
         .map(|(cells, material)| Terrain::load(executor, cells, &ground, material));
     let (terrain, layers) = (terrain.transpose()?, layers?);
+    notes.extend(layers.values().filter_map(|layer| layer.note.clone()));
 
     clock.begin("assemble");
     let mut lock = Lock { reads: executor.sources.reads(), ..Lock::new(manifest) };

@@ -52,16 +52,28 @@ impl Entry {
     }
 }
 
-/// What `patterns` match, sorted by name so that their order changes nothing. No pattern means all.
+/// What `patterns` match, sorted by name. No pattern means all.
 pub fn select<'a>(patterns: &[String], catalog: &'a [Entry]) -> Result<Vec<&'a Entry>> {
+    let chosen =
+        if patterns.is_empty() { (0..catalog.len()).collect() } else { each(patterns, catalog)?.concat() };
+    let sorted: BTreeMap<_, _> = chosen.into_iter().map(|i| (&catalog[i].id, &catalog[i])).collect();
+    Ok(sorted.into_values().collect())
+}
+
+/// For each pattern, the indices in `selected` of what it matches and no earlier one does.
+pub fn listed(patterns: &[String], catalog: &[Entry], selected: &[&Entry]) -> Result<Vec<Vec<usize>>> {
+    let mut left = by_name(selected);
+    let own = |found: Vec<usize>| found.iter().filter_map(|&i| left.remove(catalog[i].id.as_str())).collect();
+    Ok(each(patterns, catalog)?.into_iter().map(own).collect())
+}
+
+/// For each pattern, the indices of what it matches.
+fn each(patterns: &[String], catalog: &[Entry]) -> Result<Vec<Vec<usize>>> {
     let all: Vec<_> = catalog.iter().collect();
     let by_name = by_name(&all);
-    let matches = Error::gather(patterns.iter().enumerate().map(|(index, pattern)| {
+    Error::gather(patterns.iter().enumerate().map(|(index, pattern)| {
         matching(pattern, &all, &by_name).map_err(|error| error.key(&["variants", &index.to_string()]))
-    }))?;
-    let chosen = if patterns.is_empty() { (0..all.len()).collect() } else { matches.concat() };
-    let sorted: BTreeMap<_, _> = chosen.into_iter().map(|i| (&all[i].id, all[i])).collect();
-    Ok(sorted.into_values().collect())
+    }))
 }
 
 /// The weight of each entry. Where several keys match one, that which matches the fewest counts.

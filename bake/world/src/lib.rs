@@ -11,6 +11,7 @@ mod layer;
 mod limits;
 mod placed;
 mod plan;
+pub mod planting;
 mod quantizer;
 mod random;
 mod scatter;

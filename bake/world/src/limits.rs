@@ -59,6 +59,15 @@ pub fn check_plants(layers: &[LayerSize], encoding: Encoding, tiers: &[String]) 
     Ok(())
 }
 
+/// The most plants that one layer of a bundle without tiles can have.
+pub fn most_plants(encoding: Encoding, is_merged: bool, tiers: usize) -> usize {
+    match encoding {
+        _ if is_merged => (MAX_TIER_BYTES / TREE_BYTES) as usize,
+        Encoding::Plain => PLAIN_NODES / tiers,
+        Encoding::Meshopt => (MAX_TIER_BYTES / INSTANCE_BYTES) as usize,
+    }
+}
+
 pub fn check_batches(batches: usize) -> Result<()> {
     if batches <= BATCHES {
         return Ok(());

@@ -3,6 +3,7 @@
 use crate::catalog::{Entry, EntryKind};
 use crate::layer::{self, BakedLayer, Inputs, LayerPlan, check};
 use crate::limits;
+use crate::planting::Planting;
 use crate::terrain::{Extent, Heights, TerrainPlan};
 use bake_build::{Error, Executor, Result, Stored};
 use bake_bundle::VariantId;
@@ -38,7 +39,9 @@ impl<'a> Plan<'a> {
 
         let sizes: Vec<_> = layers.iter().map(|(name, layer)| layer.size(name)).collect();
         limits::check_plants(&sizes, inputs.encoding, inputs.tiers)?;
-        Ok(Self { inputs, terrain, layers: layers.into_iter().collect() })
+        let mut layers = layers.into_iter().collect();
+        layer::rank_tiers(&mut layers, terrain.as_ref().map_or(&[], |terrain| &terrain.resolutions));
+        Ok(Self { inputs, terrain, layers })
     }
 
     /// The variants to bake.
@@ -66,6 +69,22 @@ impl<'a> Plan<'a> {
     ) -> Result<BTreeMap<String, BakedLayer>> {
         let rows = self.atlas_rows(executor, library)?;
         layer::bake_all(executor, self.inputs, &self.layers.iter().chain(&rows).collect(), ground, library)
+    }
+
+    /// Makes the layers ready to be asked for by regions about `cell` metres wide. The rest is as for
+    /// [`Self::bake_layers`].
+    pub fn planting(
+        &self,
+        executor: &Executor,
+        ground: &[Stored<Heights>],
+        library: &Library,
+        cell: f64,
+    ) -> Result<Planting> {
+        let rows = self.atlas_rows(executor, library)?;
+        let waves = layer::waves(&self.layers.iter().chain(&rows).collect()).into_iter().map(|wave| {
+            wave.into_iter().map(|(name, plan)| (name, plan.action(self.inputs, ground, library))).collect()
+        });
+        Planting::new(executor, waves.collect(), cell)
     }
 
     /// With no layer in the manifest, each atlas's trees stand in a row, behind the packs.

@@ -1,6 +1,7 @@
 //! `[layer.NAME]`: plants that are scattered, or placed by hand.
 
 use crate::values::{ByTier, Color, Incline, Range};
+use bake_build::Error;
 use bake_build::values::{DataPicture, Finite, NonNegative, Positive, Share, SourcePath, bounded};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,10 @@ bounded!(
     Count(u32), 0..=50_000_000u32, "a count from 0 to 50,000,000"
 );
 bounded!(
+    /// Plants for each square metre.
+    Density(f64), 0.0..=1000.0, "a density from 0 to 1,000 plants a square metre"
+);
+bounded!(
     /// A number of groves.
     GroveCount(u32), 1..=1_000_000u32, "a count from 1 to 1,000,000"
 );
@@ -21,7 +26,7 @@ bounded!(
     MapCoordinate(f64), -1e9..=1e9, "a number within 1,000,000,000 of zero"
 );
 
-/// Plants that are scattered (`count`), or placed by hand (`table` or `scene`).
+/// Plants that are scattered (`density` or `count`), or placed by hand (`table` or `scene`).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LayerSettings {
@@ -34,6 +39,9 @@ pub struct LayerSettings {
     pub weights: BTreeMap<String, Positive>,
     /// Exactly how many to scatter: one number, or a table such as `{ high = 760, low = 210 }`.
     pub count: Option<ByTier<Count>>,
+    /// Plants a square metre wherever the limits allow them, in place of `count`: one number, or a table by tier.
+    /// An edit then changes only the plants near it.
+    pub density: Option<ByTier<Density>>,
     /// Another number gives this layer, and no other, a new arrangement.
     pub seed: Option<u64>,
     /// X and Z of the middle of `radius`, `inner_radius` and `size`. The default is the origin.
@@ -56,6 +64,9 @@ pub struct LayerSettings {
     /// Places to leave empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exclude: Vec<Exclusion>,
+    /// Points, as X and Z. The plant nearest to each is left out, and nothing takes its place.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remove: Vec<[Finite; 2]>,
     /// By layer: the least distance in metres to any of its plants.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub keep_clear: BTreeMap<String, Positive>,
@@ -103,6 +114,20 @@ pub struct LayerSettings {
 }
 
 impl LayerSettings {
+    pub(crate) fn spacing(&self) -> f64 {
+        self.spacing.map_or(0.0, |spacing| spacing.0)
+    }
+
+    /// Whether the ground decides where its plants may stand.
+    pub(crate) fn limits_ground(&self) -> bool {
+        self.altitude.is_some() || self.slope.is_some()
+    }
+
+    /// The layers that it keeps clear of or near to, each with the distance.
+    pub(crate) fn neighbours(&self) -> impl Iterator<Item = (&String, f64)> {
+        self.keep_clear.iter().chain(&self.keep_near).map(|(name, distance)| (name, distance.0))
+    }
+
     /// Those of `keys`, which are separated by spaces, that the manifest sets.
     pub(crate) fn those_set(&self, keys: &'static str) -> impl Iterator<Item = &'static str> {
         let (own, unset) = (json!(self), json!(Self::default()));
@@ -147,6 +172,18 @@ impl LayerSettings {
             draw_distance: self.draw_distance.map(|distance| distance.0 as f32),
             keeps_cover: !self.thinning.is_empty() && self.keep_cover != Some(false),
         }
+    }
+}
+
+impl Groves {
+    pub(crate) fn singles(&self) -> f64 {
+        self.singles.map_or(0.2, |singles| singles.0)
+    }
+
+    pub(crate) fn shortage(&self, fit: usize) -> Error {
+        Error::new(format!("only {fit} of {} groves fit", self.count.0))
+            .hint("lower their `count` or `radius`, or give the layer more room")
+            .key(&["groves", "count"])
     }
 }
 

@@ -3,8 +3,8 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-/// The bits of a rank that are random. The round that found the spot stands above them.
-pub const RANDOM_RANK_BITS: u32 = 17;
+/// The level of a plant that `remove` took. No tier has it.
+pub const REMOVED: u16 = u16::MAX;
 
 /// Where a plant stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -13,7 +13,7 @@ pub struct Spot {
     pub at: DVec2,
     /// An index into its layer's prototypes.
     pub prototype: u32,
-    /// Scattered: 24 bits, and the lowest are chosen first. Placed by hand: its row.
+    /// Scattered: the lowest appear first as the count or density rises. Placed by hand: its row.
     pub rank: u32,
     /// The poorest level that it may join: what it stands near may be missing from those below.
     pub floor: u16,
@@ -21,10 +21,10 @@ pub struct Spot {
     pub level: u16,
 }
 
-/// A layer's tiers as levels, poorest first. Tiers with the same count are one level.
+/// A layer's tiers as levels, poorest first. Tiers with the same plants are one level.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TierLevels {
-    /// By level.
+    /// By level. Empty for a layer with a density.
     pub counts: Vec<usize>,
     /// By tier.
     pub levels: Vec<u16>,
@@ -39,13 +39,30 @@ impl TierLevels {
         Self { counts, levels }
     }
 
+    /// For a layer without counts: tiers in the order of their keys.
+    pub fn ordered<K: PartialOrd>(keys: &[K]) -> Self {
+        let is_first = |index: usize| keys[..index].iter().all(|earlier| *earlier != keys[index]);
+        let level = |key: &K| (0..keys.len()).filter(|&index| keys[index] < *key && is_first(index)).count();
+        Self { counts: Vec::new(), levels: keys.iter().map(|key| level(key) as u16).collect() }
+    }
+
+    pub fn richest(&self) -> u16 {
+        self.levels.iter().copied().max().unwrap_or(0)
+    }
+
+    /// For each level, the value of one of its tiers.
+    pub fn by_level<T: Copy>(&self, by_tier: &[T]) -> Vec<T> {
+        let tier = |level| self.levels.iter().position(|&own| own == level);
+        (0..=self.richest()).filter_map(tier).map(|tier| by_tier[tier]).collect()
+    }
+
     /// For each level of `other`: the poorest of ours from which every tier has that level's plants.
     pub fn floors(&self, other: &Self) -> Vec<u16> {
         let floor = |theirs: u16| {
             let lacking = self.levels.iter().zip(&other.levels).filter(|&(_, &level)| level < theirs);
             lacking.map(|(ours, _)| ours + 1).max().unwrap_or(0)
         };
-        (0..other.counts.len() as u16).map(floor).collect()
+        (0..=other.richest()).map(floor).collect()
     }
 }
 
@@ -56,15 +73,15 @@ pub fn choose(lists: &mut [Vec<Spot>], counts: &[usize]) -> Vec<usize> {
     let mut levels = vec![NONE; lists.iter().map(Vec::len).sum()];
     let (mut reached, mut taken) = (Vec::new(), 0);
     for (level, count) in (0..).zip(counts) {
-        let free = lists.iter().flatten().zip(&levels).zip(0u64..);
+        let free = lists.iter().flatten().zip(&levels).zip(0u32..);
         let free = free.filter(|((spot, chosen), _)| **chosen == NONE && spot.floor <= level);
-        let key = |spot: &Spot| u64::from(spot.level.min(255)) << 24 | u64::from(spot.rank);
-        let mut keys: Vec<u64> = free.map(|((spot, _), index)| key(spot) << 32 | index).collect();
+        let key = |spot: &Spot| u64::from(spot.level) << 32 | u64::from(spot.rank);
+        let mut keys: Vec<_> = free.map(|((spot, _), index)| (key(spot), index)).collect();
         if keys.len() > count - taken {
             keys.select_nth_unstable(count - taken);
             keys.truncate(count - taken);
         }
-        keys.iter().for_each(|&key| levels[key as u32 as usize] = level);
+        keys.iter().for_each(|&(_, index)| levels[index as usize] = level);
         taken += keys.len();
         reached.push(taken);
     }
@@ -85,7 +102,7 @@ pub fn spread(lists: &mut [Vec<Spot>], counts: &[usize]) {
     for list in lists.iter_mut() {
         if let Some(first) = list.iter_mut().min_by_key(|spot| (spot.floor, spot.level, spot.rank)) {
             moved |= first.level > 0;
-            (first.level, first.rank) = (0, first.rank % (1 << RANDOM_RANK_BITS));
+            (first.level, first.rank) = (0, first.rank >> 16);
         }
     }
     if moved {
@@ -98,7 +115,7 @@ mod tests {
     use super::*;
 
     fn spots(ranks: std::ops::Range<u32>, floor: u16) -> Vec<Spot> {
-        ranks.map(|rank| Spot { rank: (rank + 1) << RANDOM_RANK_BITS, floor, ..Spot::default() }).collect()
+        ranks.map(|rank| Spot { rank: (rank + 1) << 16, floor, ..Spot::default() }).collect()
     }
 
     fn levels(lists: &[Vec<Spot>]) -> Vec<Vec<u16>> {

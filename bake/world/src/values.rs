@@ -46,6 +46,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for ByTier<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         UntaggedEnumVisitor::new()
             .i64(|value| T::deserialize(value.into_deserializer()).map(Self::All))
+            .f64(|value| T::deserialize(value.into_deserializer()).map(Self::All))
             .map(|table| table.deserialize().map(Self::Each))
             .deserialize(deserializer)
     }

@@ -7,7 +7,7 @@ use bake_plant::settings::BillboardSource;
 use bake_world::values::ByTier;
 
 impl Manifest {
-    /// The tiers, sorted: those that counts and resolutions name, else those with a budget, else `default`.
+    /// The tiers, sorted: those that counts, densities and resolutions name, else those with a budget, else `default`.
     pub fn tiers(&self) -> Vec<String> {
         fn named<T>(value: &Option<ByTier<T>>) -> Option<Vec<String>> {
             match value {
@@ -16,8 +16,13 @@ impl Manifest {
             }
         }
         let resolution = self.terrain.iter().map(|terrain| named(&terrain.resolution));
-        let tables: Vec<_> =
-            self.layer.values().map(|layer| named(&layer.count)).chain(resolution).flatten().collect();
+        let tables: Vec<_> = self
+            .layer
+            .values()
+            .flat_map(|layer| [named(&layer.count), named(&layer.density)])
+            .chain(resolution)
+            .flatten()
+            .collect();
         // Tables should agree. Where they do not, the odd one out is the one to blame.
         let support = |tiers: &&Vec<String>| {
             let budgets = tiers.iter().filter(|&tier| self.tier.contains_key(tier)).count();

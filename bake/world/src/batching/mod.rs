@@ -27,12 +27,22 @@ use merged::FarTree;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use tint::Tints;
+pub use tint::Tints;
 
 /// What turns and sizes a layer's plants.
 pub enum Poser {
     Scattered(Poses, Random),
     Placed(Arc<Placements>),
+}
+
+impl Poser {
+    pub fn instance(&self, spot: &Spot, surface: Surface, tints: Option<&Tints>) -> Instance {
+        let instance = match self {
+            Self::Scattered(poses, random) => poses.instance(spot.at, surface, random.at(spot.at)),
+            Self::Placed(placements) => placements.instance(spot, surface),
+        };
+        Instance { tint: tints.map_or(instance.tint, |tints| tints.at(spot.at)), ..instance }
+    }
 }
 
 pub struct Batcher<'a> {
@@ -173,11 +183,7 @@ fn instances(
 ) -> Vec<Instance> {
     let instance = |spot: &&Spot| {
         let surface = ground.map_or(Surface::default(), |ground| ground.surface(spot.at));
-        let instance = match poser {
-            Poser::Scattered(poses, random) => poses.instance(spot.at, surface, random.at(spot.at)),
-            Poser::Placed(placements) => placements.instance(spot, surface),
-        };
-        Instance { tint: tints.map_or(instance.tint, |tints| tints.at(spot.at)), ..instance }
+        poser.instance(spot, surface, tints)
     };
     spots.par_iter().with_min_len(4096).map(instance).collect()
 }

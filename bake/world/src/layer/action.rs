@@ -1,20 +1,25 @@
 //! The action that makes one layer's batches.
 
-use crate::batching::{Batcher, Poser, groups};
+use crate::batching::groups::{self, Group};
+use crate::batching::{Batcher, Poser};
 use crate::catalog::Prototype;
 use crate::placed::Placements;
-use crate::random::Random;
-use crate::scatter::{Occupancy, Poses, Scatter, ScatterInputs};
+use crate::random::Purpose;
+use crate::scatter::remove::remove;
+use crate::scatter::{Edits, Occupancy, Poses, Scatter, ScatterInputs, Surroundings};
 use crate::terrain::{Heights, grounds};
-use crate::tiers::{Spot, TierLevels};
+use crate::tiers::TierLevels;
 use crate::{LayerSettings, TierBatches, limits};
 use bake_build::{Action, Blob, Context, Result, Stored};
 use bake_bundle::VariantId;
+use bake_bundle::ground::Ground;
 use bake_bundle::stream::Encoding;
 use bake_bundle::wind::Wind;
 use bake_plant::library::VariantGeometry;
+use glam::DVec2;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// 32-bit floats keep the millimetre over this many metres.
 const EXACT_SPAN: f64 = 32_000.0;
@@ -25,6 +30,7 @@ pub struct BakeLayer {
     /// From the manifest's seed, the layer's own and its name.
     pub seed: u64,
     pub tiers: Vec<String>,
+    pub levels: TierLevels,
     pub encoding: Encoding,
     pub wind: Option<Wind>,
     pub variants: Vec<Prototype>,
@@ -41,42 +47,71 @@ pub struct BakeLayer {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PlantSource {
-    Scattered(ScatterInputs),
+    Scattered { inputs: ScatterInputs, mask: Option<Blob> },
     Placed(Stored<Placements>),
 }
 
-/// The uses of a layer's random stream.
-enum Purpose {
-    Scatter,
-    Pose,
-    Tint,
-    View,
+/// Where a layer's plants stand.
+pub struct Sown {
+    pub groups: Vec<Group>,
+    pub poser: Poser,
+    /// The points of `remove` that have no plant.
+    pub missed: Vec<DVec2>,
 }
 
 impl Action for BakeLayer {
     const STAGE: &'static str = "layer";
-    type Output = (Stored<TierBatches>, Option<Stored<Occupancy>>);
+    /// Last come the points of `remove` that have no plant.
+    type Output = (Stored<TierBatches>, Option<Stored<Occupancy>>, Vec<DVec2>);
 
     fn run(&self, context: &Context) -> Result<Self::Output> {
-        let grounds = grounds(context, &self.ground)?;
-        let batcher =
-            Batcher::new(context, &self.settings, &self.variants, &self.geometry, self.encoding, self.wind)?;
-        let mut cell_size = self.settings.cell_size.map(|size| size.0);
-        let (spots, levels, poser): (Vec<Vec<Spot>>, _, _) = match &self.placement {
-            PlantSource::Scattered(inputs) => {
-                let scatter = Scatter::new(&self.settings, inputs)?;
-                let spots = scatter.spots(
-                    context,
-                    self.stream(Purpose::Scatter),
-                    &grounds,
-                    &self.neighbours,
-                    &self.tiers,
-                )?;
-                (
-                    spots,
-                    scatter.levels,
-                    Poser::Scattered(Poses::new(&self.settings), self.stream(Purpose::Pose)),
-                )
+        let (grounds, batcher, levels) =
+            (grounds(context, &self.ground)?, self.batcher(context)?, &self.levels);
+        let others = self.neighbours.iter().map(|(name, &other)| Ok((name.clone(), context.load(other)?)));
+        let Sown { groups, poser, missed } =
+            self.sow(context, &batcher, &grounds, &others.collect::<Result<_>>()?)?;
+        if self.encoding == Encoding::Meshopt || self.is_merged() {
+            let poorest = groups.iter().filter_map(|group| group.spots.iter().map(|spot| spot.level).min());
+            limits::check_batches(
+                poorest.map(|poorest| levels.levels.iter().filter(|&&level| level >= poorest).count()).sum(),
+            )?;
+        }
+        let random = [Purpose::Tint, Purpose::View].map(|purpose| purpose.of(self.seed));
+        let batches = batcher.batches(&groups, levels, &grounds, &poser, random);
+        let spots = groups.iter().flat_map(|group| &group.spots);
+        let occupancy = self.is_neighbour.then(|| Occupancy::new(levels.clone(), spots));
+        drop(groups);
+        Ok((
+            context.put(batches)?,
+            occupancy.map(|occupancy| context.put_from(occupancy, &self.deciding_places())).transpose()?,
+            missed,
+        ))
+    }
+}
+
+impl BakeLayer {
+    pub fn batcher(&self, context: &Context) -> Result<Batcher<'_>> {
+        Batcher::new(context, &self.settings, &self.variants, &self.geometry, self.encoding, self.wind)
+    }
+
+    /// `others` are the layers that it keeps clear of or near to.
+    pub fn sow(
+        &self,
+        context: &Context,
+        batcher: &Batcher,
+        grounds: &[Arc<Ground>],
+        others: &BTreeMap<String, Arc<Occupancy>>,
+    ) -> Result<Sown> {
+        let (settings, levels) = (&self.settings, &self.levels);
+        let mut cell_size = settings.cell_size.map(|size| size.0);
+        let (spots, poser, removals) = match &self.placement {
+            PlantSource::Scattered { inputs, mask } => {
+                let (edits, random) = (&Edits::new(settings, *mask)?, Purpose::Scatter.of(self.seed));
+                let scatter = Scatter { settings, inputs, edits, levels, random };
+                let most = limits::most_plants(self.encoding, self.is_merged(), self.tiers.len());
+                let around = Surroundings { grounds, others, tiers: &self.tiers };
+                let poser = Poser::Scattered(Poses::new(settings), Purpose::Pose.of(self.seed));
+                (scatter.spots(context, around, inputs.area.bounds(), most)?, poser, scatter.removals())
             }
             PlantSource::Placed(placements) => {
                 let placements = context.load(*placements)?;
@@ -84,41 +119,26 @@ impl Action for BakeLayer {
                 if groups::extent(&spots).longest_side() > EXACT_SPAN {
                     cell_size = Some(cell_size.map_or(EXACT_SPAN, |size| size.min(EXACT_SPAN)));
                 }
-                let levels = TierLevels::new(&vec![spots.len(); self.tiers.len()]);
-                (vec![spots], levels, Poser::Placed(placements))
+                (vec![spots], Poser::Placed(placements), Vec::new())
             }
         };
-        let groups = groups::group(spots, &levels, &self.variants, &batcher.names(), cell_size);
-        if self.encoding == Encoding::Meshopt || self.variants.iter().all(|prototype| prototype.merged) {
-            let poorest = groups.iter().filter_map(|group| group.spots.iter().map(|spot| spot.level).min());
-            limits::check_batches(
-                poorest.map(|poorest| levels.levels.iter().filter(|&&level| level >= poorest).count()).sum(),
-            )?;
-        }
-        let random = [Purpose::Tint, Purpose::View].map(|purpose| self.stream(purpose));
-        let batches = batcher.batches(&groups, &levels, &grounds, &poser, random);
-        let occupancy =
-            self.is_neighbour.then(|| Occupancy::new(levels, groups.iter().flat_map(|group| &group.spots)));
-        drop(groups);
-        Ok((
-            context.put(batches)?,
-            occupancy.map(|occupancy| context.put_from(occupancy, &self.deciding_places())).transpose()?,
-        ))
+        // Grouping fills each tier up to its count, so removing comes after it.
+        let mut groups = groups::group(spots, levels, &self.variants, &batcher.names(), cell_size);
+        let missed = remove(groups.iter_mut().flat_map(|group| &mut group.spots), &removals);
+        Ok(Sown { groups, poser, missed })
     }
-}
 
-impl BakeLayer {
+    fn is_merged(&self) -> bool {
+        self.variants.iter().all(|prototype| prototype.merged)
+    }
+
     /// What decides where the plants stand. Their meshes do not, and so are no source of a neighbour's.
     fn deciding_places(&self) -> Vec<Blob> {
         let own = match &self.placement {
-            PlantSource::Scattered(inputs) => inputs.mask,
+            PlantSource::Scattered { mask, .. } => *mask,
             PlantSource::Placed(placements) => Some(placements.blob),
         };
         let ground = self.ground.iter().map(|grid| grid.blob);
         own.into_iter().chain(ground).chain(self.neighbours.values().map(|other| other.blob)).collect()
-    }
-
-    fn stream(&self, purpose: Purpose) -> Random {
-        Random(self.seed).fork(purpose as u64)
     }
 }

@@ -7,7 +7,7 @@ use bake_build::{Error, Result, did_you_mean};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The keys that only scattering reads.
-const SCATTER_KEYS: &str = "weights count center radius inner_radius size spacing altitude slope mask exclude \
+const SCATTER_KEYS: &str = "weights count density remove center radius inner_radius size spacing altitude slope mask exclude \
     keep_clear keep_near groves scale stretch yaw tilt lean";
 
 pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, LayerSettings>) -> Result<()> {

@@ -6,15 +6,18 @@ pub mod check;
 use crate::catalog::{self, Entry, Prototype};
 use crate::limits::LayerSize;
 use crate::placed::{self, Placed};
-use crate::scatter::{Occupancy, ScatterInputs};
+use crate::random::{Purpose, Random};
+use crate::scatter::remove::missed_note;
+use crate::scatter::{Amount, Edits, Occupancy, ScatterInputs, Shares};
 use crate::terrain::{self, Extent, Heights};
+use crate::tiers::TierLevels;
 use crate::{LayerSettings, TierBatches};
-use action::{BakeLayer, PlantSource};
+pub use action::{BakeLayer, PlantSource};
 use bake_build::staging::MadeFrom;
 use bake_build::{Error, Executor, Result, Stored};
 use bake_bundle::stream::Encoding;
 use bake_bundle::wind::Wind;
-use bake_bundle::{Hash, VariantId, index};
+use bake_bundle::{VariantId, index};
 use bake_plant::library::Library;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,8 +43,9 @@ pub struct LayerPlan {
     seed: u64,
     pub prototypes: Vec<Prototype>,
     source: PlantSource,
-    /// By tier.
+    /// By tier. Zero where only scattering will tell.
     counts: Vec<usize>,
+    levels: TierLevels,
     stands_on_ground: bool,
     pub note: Option<String>,
 }
@@ -51,6 +55,8 @@ pub struct BakedLayer {
     /// What `bundle.json` says of it.
     pub summary: index::Layer,
     pub made_from: MadeFrom,
+    /// What the artist should know.
+    pub note: Option<String>,
 }
 
 impl LayerPlan {
@@ -62,8 +68,7 @@ impl LayerPlan {
         name: &str,
         settings: &LayerSettings,
     ) -> Result<Self> {
-        let seed = Hash::of(serde_json::json!((inputs.seed, settings.seed, name)).to_string().as_bytes());
-        let seed = u64::from_le_bytes(*seed.0.first_chunk().expect("a hash is longer"));
+        let seed = Random::named(&serde_json::json!((inputs.seed, settings.seed, name)).to_string()).0;
         let terrain_size = terrain.map(|terrain| terrain.size);
         let entries = catalog::select(&settings.variants, inputs.catalog);
         let checked = check::layer(name, settings, inputs.layers);
@@ -72,18 +77,31 @@ impl LayerPlan {
                 entries.and_then(|entries| placed::from_file(executor, name, settings, &entries, terrain));
             Self::placed(Error::both(placed, checked)?.0, settings.clone(), seed, inputs.tiers)
         } else {
-            let weights = entries.clone().and_then(|entries| catalog::weights(settings, &entries));
-            let scatter = ScatterInputs::new(executor.sources, settings, weights, terrain_size, inputs.tiers);
-            let scatter = Error::both(scatter, checked)?.0;
-            let packed = scatter
-                .mask_picture(settings)
-                .and_then(|mask| bake_import::packed_note(executor, name, &mask, "mask"));
+            let shares = entries.clone().and_then(|entries| {
+                let weights = catalog::weights(settings, &entries)?;
+                Ok(Shares::new(
+                    &catalog::listed(&settings.variants, inputs.catalog, &entries)?,
+                    &entries,
+                    &weights,
+                ))
+            });
+            let scatter = ScatterInputs::new(executor, settings, shares, terrain_size, inputs.tiers);
+            let (mut scatter, mask) = Error::both(scatter, checked)?.0;
+            scatter.fit(executor, name, settings, Purpose::Scatter.of(seed), inputs.tiers)?;
+            let packed = Edits::new(settings, mask)?
+                .picture()
+                .and_then(|mask| bake_import::packed_note(executor, name, mask, "mask"));
+            let counts = match &scatter.amount {
+                Amount::Count(counts) => counts.clone(),
+                Amount::Density(_) => vec![0; inputs.tiers.len()],
+            };
             Self {
                 settings: settings.clone(),
                 seed,
                 prototypes: entries?.iter().map(|entry| entry.prototype(settings.billboards)).collect(),
-                counts: scatter.counts.clone(),
-                source: PlantSource::Scattered(scatter),
+                levels: TierLevels::new(&counts),
+                counts,
+                source: PlantSource::Scattered { inputs: scatter, mask },
                 stands_on_ground: true,
                 note: packed.map(|note| format!("layer `{name}` {note}")),
             }
@@ -111,7 +129,7 @@ impl LayerPlan {
     }
 
     pub fn size<'a>(&'a self, name: &'a str) -> LayerSize<'a> {
-        let key = self.settings.those_set("count table scene").next();
+        let key = self.settings.those_set("count density table scene").next();
         LayerSize {
             name,
             key,
@@ -127,12 +145,32 @@ impl LayerPlan {
     fn placed(placed: Placed, settings: LayerSettings, seed: u64, tiers: &[String]) -> Self {
         let Placed { placements, prototypes, count, stands_on_ground, note } = placed;
         let (source, counts) = (PlantSource::Placed(placements), vec![count; tiers.len()]);
-        Self { settings, seed, prototypes, source, counts, stands_on_ground, note }
+        let levels = TierLevels::new(&counts);
+        Self { settings, seed, prototypes, source, counts, levels, stands_on_ground, note }
     }
 
     /// The layers that this one keeps clear of or near to.
     fn neighbours(&self) -> impl Iterator<Item = &String> {
-        self.settings.keep_clear.keys().chain(self.settings.keep_near.keys())
+        self.settings.neighbours().map(|(name, _)| name)
+    }
+
+    /// Without its neighbours. `ground` is by tier, and empty without a terrain.
+    pub fn action(&self, inputs: Inputs, ground: &[Stored<Heights>], library: &Library) -> BakeLayer {
+        let geometry = |id: &VariantId| (id.clone(), library.variants[id].geometry.clone());
+        BakeLayer {
+            settings: self.settings.clone(),
+            seed: self.seed,
+            tiers: inputs.tiers.to_vec(),
+            levels: self.levels.clone(),
+            encoding: inputs.encoding,
+            wind: inputs.wind,
+            variants: self.prototypes.clone(),
+            geometry: self.variants().into_iter().map(geometry).collect(),
+            placement: self.source.clone(),
+            ground: if self.stands_on_ground { ground.to_vec() } else { Vec::new() },
+            neighbours: BTreeMap::new(),
+            is_neighbour: false,
+        }
     }
 
     fn summary(&self) -> index::Layer {
@@ -143,7 +181,38 @@ impl LayerPlan {
     }
 }
 
-/// Bakes in waves, each of the layers whose neighbours are done. `ground` is by tier, and empty without a terrain.
+/// The layers, each in a later wave than those that it keeps clear of or near to.
+pub fn waves<'a>(plans: &BTreeMap<&'a String, &'a LayerPlan>) -> Vec<Vec<(&'a String, &'a LayerPlan)>> {
+    let (mut left, mut waves) = (plans.clone(), Vec::new());
+    while !left.is_empty() {
+        let ready = left.iter().filter(|(_, plan)| plan.neighbours().all(|other| !left.contains_key(other)));
+        let wave: Vec<_> = ready.map(|(&name, &plan)| (name, plan)).collect();
+        wave.iter().for_each(|(name, _)| _ = left.remove(name));
+        waves.push(wave);
+    }
+    waves
+}
+
+/// Ranks the tiers of each layer with a density: by that, then by what they have to keep near, and then by their
+/// ground. `resolutions` is by tier.
+pub fn rank_tiers(plans: &mut BTreeMap<String, LayerPlan>, resolutions: &[Option<u32>]) {
+    let order = waves(&plans.iter().collect()).concat();
+    for name in order.into_iter().map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+        let LayerPlan { settings, source: PlantSource::Scattered { inputs, .. }, .. } = &plans[&name] else {
+            continue;
+        };
+        let Amount::Density(densities) = &inputs.amount else { continue };
+        let key = |(tier, &density): (usize, &f64)| {
+            let hosts: Vec<_> =
+                settings.keep_near.keys().map(|host| plans[host].levels.levels[tier]).collect();
+            (density, hosts, resolutions.get(tier).filter(|_| settings.limits_ground()))
+        };
+        let levels = TierLevels::ordered(&Vec::from_iter(densities.iter().enumerate().map(key)));
+        plans.entry(name).and_modify(|plan| plan.levels = levels);
+    }
+}
+
+/// `ground` is by tier, and empty without a terrain.
 pub fn bake_all(
     executor: &Executor,
     inputs: Inputs,
@@ -153,39 +222,25 @@ pub fn bake_all(
 ) -> Result<BTreeMap<String, BakedLayer>> {
     let neighbours: BTreeSet<_> = plans.values().flat_map(|plan| plan.neighbours()).collect();
     let bake = |name: &String, plan: &LayerPlan, occupancies: &BTreeMap<String, Stored<Occupancy>>| {
-        let ids = plan.variants();
-        let variants = ids.iter().map(|&id| (id, &library.variants[id]));
         let action = BakeLayer {
-            settings: plan.settings.clone(),
-            seed: plan.seed,
-            tiers: inputs.tiers.to_vec(),
-            encoding: inputs.encoding,
-            wind: inputs.wind,
-            variants: plan.prototypes.clone(),
-            geometry: variants.clone().map(|(id, variant)| (id.clone(), variant.geometry.clone())).collect(),
-            placement: plan.source.clone(),
-            ground: if plan.stands_on_ground { ground.to_vec() } else { Vec::new() },
             neighbours: plan.neighbours().map(|other| (other.clone(), occupancies[other])).collect(),
             is_neighbour: neighbours.contains(name),
+            ..plan.action(inputs, ground, library)
         };
-        let (batches, occupancy) = executor.run(name, action).map_err(|error| error.key(&["layer", name]))?;
-        let made_from = variants
-            .flat_map(|(_, variant)| &variant.made_from)
-            .copied()
-            .chain([batches.blob.hash])
-            .collect();
-        Ok((
-            name.clone(),
-            BakedLayer { batches: executor.load(batches)?, summary: plan.summary(), made_from },
-            occupancy,
-        ))
+        let (batches, occupancy, missed) =
+            executor.run(name, action).map_err(|error| error.key(&["layer", name]))?;
+        let of_variants = plan.variants().into_iter().flat_map(|id| &library.variants[id].made_from);
+        let layer = BakedLayer {
+            batches: executor.load(batches)?,
+            summary: plan.summary(),
+            made_from: of_variants.copied().chain([batches.blob.hash]).collect(),
+            note: missed_note(name, &missed),
+        };
+        Ok((name.clone(), layer, occupancy))
     };
     let (mut baked, mut occupancies) = (BTreeMap::new(), BTreeMap::new());
-    while baked.len() < plans.len() {
-        let ready = plans.par_iter().filter(|&(&name, plan)| {
-            !baked.contains_key(name) && plan.neighbours().all(|other| baked.contains_key(other))
-        });
-        let wave: Vec<_> = ready.map(|(name, plan)| bake(name, plan, &occupancies)).collect();
+    for wave in waves(plans) {
+        let wave: Vec<_> = wave.par_iter().map(|(name, plan)| bake(name, plan, &occupancies)).collect();
         for (name, layer, occupancy) in Error::gather(wave)? {
             occupancies.extend(occupancy.map(|occupancy| (name.clone(), occupancy)));
             baked.insert(name, layer);

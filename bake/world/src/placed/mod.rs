@@ -84,7 +84,7 @@ pub struct Placed {
 }
 
 /// A layer's key covers these and not the file's bytes, so saving it another way redoes nothing more.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Placements {
     #[serde(with = "pod")]
     rows: Vec<Row>,
@@ -247,6 +247,17 @@ impl Placements {
             level: 0,
         };
         (0..).zip(&self.rows).map(spot).collect()
+    }
+
+    /// The rows of `spots`, in their order.
+    pub fn of(&self, spots: &[Spot]) -> Self {
+        Self { rows: spots.iter().map(|spot| self.rows[spot.rank as usize]).collect() }
+    }
+
+    /// Returns the row at which `more` begin.
+    pub fn append(&mut self, more: &Self) -> u32 {
+        self.rows.extend(&more.rows);
+        (self.rows.len() - more.rows.len()) as u32
     }
 
     pub fn instance(&self, spot: &Spot, ground: Surface) -> Instance {

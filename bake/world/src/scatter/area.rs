@@ -1,10 +1,12 @@
 //! The part of the world that a layer is scattered over.
 
 use crate::LayerSettings;
+use crate::quantizer::{MILLIMETRE, Quantizer};
 use bake_build::values::Finite;
 use bake_build::{Error, Result};
 use bake_bundle::Aabb;
 use glam::{DVec2, Vec2, dvec2};
+use serde::{Deserialize, Serialize};
 
 /// A rectangle in X and Z.
 pub type Rect = Aabb<DVec2>;
@@ -14,13 +16,14 @@ pub fn point([x, z]: [Finite; 2]) -> DVec2 {
 }
 
 /// The part of a rectangle that lies in a ring.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Area {
     pub rect: Rect,
     /// What a mask is stretched over.
     pub canvas: Rect,
-    center: DVec2,
-    squared_radii: std::ops::RangeInclusive<f64>,
+    pub center: DVec2,
+    /// The inner and the outer.
+    pub radii: [f64; 2],
 }
 
 impl Area {
@@ -54,15 +57,45 @@ impl Area {
                 .hint("the terrain is centred on the origin")
                 .key(&["center"]));
         }
-        Ok(Self {
-            rect,
-            canvas: terrain.unwrap_or(own),
-            center,
-            squared_radii: inner * inner..=outer * outer,
-        })
+        Ok(Self { rect, canvas: terrain.unwrap_or(own), center, radii: [inner, outer] })
     }
 
     pub fn contains(&self, at: DVec2) -> bool {
-        self.rect.contains(at) && self.squared_radii.contains(&at.distance_squared(self.center))
+        let [inner, outer] = self.radii.map(|radius| radius * radius);
+        self.rect.contains(at) && (inner..=outer).contains(&at.distance_squared(self.center))
+    }
+
+    /// A rectangle that holds all of it, even without its own greatest edges.
+    pub fn bounds(&self) -> Rect {
+        self.rect.grown(1e-6)
+    }
+
+    /// A part of `rect` that holds all that it has of the area.
+    pub fn narrow(&self, rect: Rect) -> Rect {
+        let rect = rect.intersection(self.bounds());
+        let (least, most) = (self.center - rect.min, rect.max - self.center);
+        let (nearest, farthest) = (least.min(most).min(DVec2::ZERO).length(), least.max(most).length());
+        if nearest > self.radii[1] || farthest < self.radii[0] { Rect::EMPTY } else { rect }
+    }
+
+    /// About how many square metres it has.
+    pub fn size(&self) -> f64 {
+        const STRIPS: u32 = 1024;
+        let chord = |z: f64, radius: f64| {
+            let half = (radius * radius - (z - self.center.y) * (z - self.center.y)).max(0.0).sqrt();
+            ((self.center.x + half).min(self.rect.max.x) - (self.center.x - half).max(self.rect.min.x))
+                .max(0.0)
+        };
+        let width = self.rect.size().y / f64::from(STRIPS);
+        let strips = (0..STRIPS).map(|strip| self.rect.min.y + (f64::from(strip) + 0.5) * width);
+        width * strips.map(|z| chord(z, self.radii[1]) - chord(z, self.radii[0])).sum::<f64>()
+    }
+
+    /// The finest grid on which one batch can hold places all over `rect`.
+    pub fn finest_step(rect: Rect) -> Quantizer {
+        let holding = |most: f64| Quantizer::holding(most.clamp(1.0, 1e8)).exponent;
+        // Out to 65 km this lets the node stay at the origin.
+        let from_origin = holding(rect.max.max(-rect.min).max_element()).min(-7);
+        Quantizer::new(MILLIMETRE.max(from_origin).max(holding(rect.longest_side())))
     }
 }

@@ -4,13 +4,14 @@ use super::area::{Rect, point};
 use crate::settings::Exclusion;
 use bake_build::{Error, Result};
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Exclusions {
     /// A line and a radius. A disc is a line of no length, and a path is one for each of its stretches.
-    capsules: Vec<([DVec2; 2], f64)>,
+    pub capsules: Vec<([DVec2; 2], f64)>,
     /// The edges of each.
-    polygons: Vec<Vec<[DVec2; 2]>>,
+    pub polygons: Vec<Vec<[DVec2; 2]>>,
 }
 
 impl Exclusions {
@@ -49,13 +50,15 @@ impl Exclusions {
         Ok(())
     }
 
-    /// Only what matters inside `rect`, so that a long river costs a dart no more than a short one.
+    /// Only what matters inside `rect`.
     pub fn within(&self, rect: Rect) -> Self {
         let touches = |other: Rect| !other.intersection(rect).is_empty();
         let capsules =
             self.capsules.iter().filter(|(ends, radius)| touches(Rect::from_iter(*ends).grown(*radius)));
-        let polygons =
-            self.polygons.iter().filter(|edges| touches(Rect::from_iter(edges.iter().map(|e| e[0]))));
+        let polygons = self
+            .polygons
+            .iter()
+            .filter(|edges| touches(Rect::from_iter(edges.as_flattened().iter().copied())));
         let level_with = |[a, b]: &[DVec2; 2]| a.y.max(b.y) >= rect.min.y && a.y.min(b.y) <= rect.max.y;
         Self {
             capsules: capsules.copied().collect(),
@@ -63,7 +66,11 @@ impl Exclusions {
         }
     }
 
-    pub fn contain(&self, at: DVec2) -> bool {
+    fn lines(&self) -> impl Iterator<Item = ([DVec2; 2], f64)> {
+        self.capsules.iter().copied().chain(self.polygons.iter().flatten().map(|&edge| (edge, 0.0)))
+    }
+
+    fn contain(&self, at: DVec2) -> bool {
         let in_capsule = |&([from, to], radius): &([DVec2; 2], f64)| {
             let along = (at - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
             at.distance_squared(from.lerp(to, along.clamp(0.0, 1.0))) <= radius * radius
@@ -74,5 +81,37 @@ impl Exclusions {
         };
         self.capsules.iter().any(in_capsule)
             || self.polygons.iter().any(|edges| edges.iter().filter(crosses).count() % 2 == 1)
+    }
+}
+
+/// Exclusions by place, so that a long river costs a dart no more than a short one.
+pub enum ExclusionTree {
+    Leaf(Exclusions),
+    /// An axis, and the value on it where the second half begins.
+    Halves(usize, f64, Box<[Self; 2]>),
+}
+
+impl ExclusionTree {
+    /// It answers for `rect`.
+    pub fn new(all: &Exclusions, rect: Rect) -> Self {
+        let own = all.within(rect);
+        let bounds: Rect = own.lines().map(|(ends, radius)| Rect::from_iter(ends).grown(radius)).collect();
+        Self::divide(own, rect.intersection(bounds.grown(1.0)), 12)
+    }
+
+    fn divide(own: Exclusions, rect: Rect, depth: u32) -> Self {
+        if depth == 0 || own.lines().nth(4).is_none() {
+            return Self::Leaf(own);
+        }
+        let (axis, halves) = (rect.size().max_position(), rect.halves());
+        let trees = halves.map(|half| Self::divide(own.within(half), half, depth - 1));
+        Self::Halves(axis, halves[1].min[axis], Box::new(trees))
+    }
+
+    pub fn contain(&self, at: DVec2) -> bool {
+        match self {
+            Self::Leaf(exclusions) => exclusions.contain(at),
+            Self::Halves(axis, middle, halves) => halves[usize::from(at[*axis] >= *middle)].contain(at),
+        }
     }
 }

@@ -1,43 +1,172 @@
 //! A painted density.
 
 use super::area::Rect;
-use bake_build::{Context, Result};
+use bake_build::{Action, Context, Result, Stored, pod};
 use bake_import::model::Pixels;
 use bake_texture::Kind;
 use glam::{DVec2, UVec2, uvec2};
+use serde::{Deserialize, Serialize};
+
+/// What a mask is read from.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum MaskSource {
+    Whole(Pixels),
+    /// The size of the whole, and those of its blocks that are wanted and not black.
+    Blocks(UVec2, Vec<Stored<Texels>>),
+}
+
+/// A rectangle of a mask.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Texels {
+    pub first: UVec2,
+    pub size: UVec2,
+    #[serde(with = "pod")]
+    pub values: Vec<u8>,
+}
+
+/// Where a mask's texels lie. Its top left is on the least corner of the canvas.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Layout {
+    pub canvas: Rect,
+    pub size: UVec2,
+}
 
 pub struct Mask {
-    /// The rectangle around all that is not black.
-    pub painted: Rect,
-    corner: DVec2,
+    pub layout: Layout,
     texels_per_metre: DVec2,
-    size: UVec2,
-    values: Vec<u8>,
-    brightest: f64,
+    pub texels: Texels,
+    brightest: u8,
+}
+
+/// Cuts a mask into blocks of about `side` metres, so that a stroke changes only those that it touches.
+#[derive(Serialize, Deserialize)]
+pub struct CutMask {
+    pub picture: Pixels,
+    pub canvas: Rect,
+    pub side: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct MaskBlocks {
+    layout: Layout,
+    block: UVec2,
+    /// In rows.
+    blocks: Vec<Option<Stored<Texels>>>,
+}
+
+impl Layout {
+    /// The first and the last texel under `rect`, with one to spare.
+    fn under(&self, rect: Rect) -> [UVec2; 2] {
+        let texel = |at: DVec2| (at - self.canvas.min) / self.canvas.size() * self.size.as_dvec2();
+        [texel(rect.min) - 1e-6, texel(rect.max) + 1e-6].map(|at| at.as_uvec2().min(self.size - 1))
+    }
+}
+
+impl Texels {
+    /// Transparent counts as black.
+    fn decode(context: &Context, picture: &Pixels) -> Result<Self> {
+        let image = picture.decode_as(context, Kind::Data)?;
+        let value = |&[r, g, b, a]: &[u8; 4]| (u16::from(r.max(g).max(b)) * u16::from(a) / 255) as u8;
+        let values = image.as_chunks().0.iter().map(value).collect();
+        Ok(Self { first: UVec2::ZERO, size: image.dimensions().into(), values })
+    }
+
+    /// From `first` to `last`, as far as `parts` have it, and else black.
+    fn joined<'a>([first, last]: [UVec2; 2], parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let size = last + 1 - first;
+        let mut all = Self { first, size, values: vec![0; size.as_usizevec2().element_product()] };
+        for part in parts {
+            let (from, to) = (first.max(part.first), (last + 1).min(part.first + part.size));
+            for y in (from.y..to.y).filter(|_| from.x < to.x) {
+                let (start, width) = (all.index(uvec2(from.x, y)), (to.x - from.x) as usize);
+                all.values[start..][..width]
+                    .copy_from_slice(&part.values[part.index(uvec2(from.x, y))..][..width]);
+            }
+        }
+        all
+    }
+
+    fn index(&self, texel: UVec2) -> usize {
+        (texel.y - self.first.y) as usize * self.size.x as usize + (texel.x - self.first.x) as usize
+    }
+}
+
+impl Action for CutMask {
+    const STAGE: &'static str = "mask";
+    type Output = MaskBlocks;
+
+    fn run(&self, context: &Context) -> Result<MaskBlocks> {
+        let whole = Texels::decode(context, &self.picture)?;
+        let block = (whole.size.as_dvec2() * self.side / self.canvas.size()).as_uvec2().max(UVec2::splat(4));
+        let count = (whole.size - 1) / block + 1;
+        let cut = |index: u32| {
+            let first = uvec2(index % count.x, index / count.x) * block;
+            let part = Texels::joined([first, first.saturating_add(block).min(whole.size) - 1], [&whole]);
+            part.values.iter().any(|&value| value > 0).then(|| context.put(part)).transpose()
+        };
+        let blocks = (0..count.element_product()).map(cut).collect::<Result<_>>()?;
+        Ok(MaskBlocks { layout: Layout { canvas: self.canvas, size: whole.size }, block, blocks })
+    }
+}
+
+impl MaskBlocks {
+    pub fn under(&self, rect: Rect) -> MaskSource {
+        let [first, last] = self.layout.under(rect).map(|texel| texel / self.block);
+        let columns = self.layout.size.x.div_ceil(self.block.x);
+        let row = |y| &self.blocks[(y * columns + first.x) as usize..=(y * columns + last.x) as usize];
+        MaskSource::Blocks(self.layout.size, (first.y..=last.y).flat_map(row).flatten().copied().collect())
+    }
 }
 
 impl Mask {
-    /// The picture's top left goes on the least corner of `canvas`. Transparent counts as black.
-    pub fn decode(context: &Context, picture: &Pixels, canvas: Rect) -> Result<Self> {
-        let image = picture.decode_as(context, Kind::Data)?;
-        let size = UVec2::from(image.dimensions());
-        let value = |&[r, g, b, a]: &[u8; 4]| (u16::from(r.max(g).max(b)) * u16::from(a) / 255) as u8;
-        let values: Vec<u8> = image.as_chunks().0.iter().map(value).collect();
+    /// It answers for `rect` at least.
+    pub fn load(context: &Context, source: &MaskSource, canvas: Rect, rect: Rect) -> Result<Self> {
+        let (size, texels) = match source {
+            MaskSource::Whole(picture) => {
+                Texels::decode(context, picture).map(|whole| (whole.size, whole))?
+            }
+            MaskSource::Blocks(size, blocks) => {
+                let blocks = blocks.iter().map(|&block| context.load(block)).collect::<Result<Vec<_>>>()?;
+                let ends = Layout { canvas, size: *size }.under(rect);
+                (*size, Texels::joined(ends, blocks.iter().map(|block| &**block)))
+            }
+        };
+        let brightest = texels.values.iter().copied().max().unwrap_or(0);
         let texels_per_metre = size.as_dvec2() / canvas.size();
-
-        let ends = values.chunks(size.x as usize).zip(0..).filter_map(|(row, y)| {
-            let (first, last) = (row.iter().position(|&v| v > 0)?, row.iter().rposition(|&v| v > 0)?);
-            Some([uvec2(first as u32, y), uvec2(last as u32, y) + 1])
-        });
-        let painted =
-            Rect::from_iter(ends.flatten().map(|texel| canvas.min + texel.as_dvec2() / texels_per_metre));
-        let brightest = values.iter().copied().max().unwrap_or(0).into();
-        Ok(Self { painted, corner: canvas.min, texels_per_metre, size, values, brightest })
+        Ok(Self { layout: Layout { canvas, size }, texels_per_metre, texels, brightest })
     }
 
-    /// Whether a dart stays, given a `chance` from 0 up to 1. Texels are not blended: black is always empty.
-    pub fn keeps(&self, at: DVec2, chance: f64) -> bool {
-        let texel = ((at - self.corner) * self.texels_per_metre).as_uvec2().min(self.size - 1);
-        chance * self.brightest < f64::from(self.values[(texel.y * self.size.x + texel.x) as usize])
+    /// From 0 for black to 1 for white.
+    pub fn share(&self, at: DVec2) -> f64 {
+        f64::from(self.value(at)) / 255.0
+    }
+
+    /// Whether a dart stays, if all do where the mask is brightest.
+    pub fn keeps(&self, at: DVec2, luck: u32) -> bool {
+        u64::from(luck) * u64::from(self.brightest) < u64::from(self.value(at)) << 32
+    }
+
+    /// A rectangle around all of `rect` that is not black.
+    pub fn painted(&self, rect: Rect) -> Rect {
+        let [first, last] = self.layout.under(rect).map(|texel| self.clamp(texel));
+        let ends = (first.y..=last.y).filter_map(|y| {
+            let row =
+                &self.texels.values[self.texels.index(first.with_y(y))..=self.texels.index(last.with_y(y))];
+            let (from, to) = (row.iter().position(|&v| v > 0)?, row.iter().rposition(|&v| v > 0)?);
+            Some([uvec2(first.x + from as u32, y), uvec2(first.x + to as u32, y) + 1])
+        });
+        let corners =
+            ends.flatten().map(|texel| self.layout.canvas.min + texel.as_dvec2() / self.texels_per_metre);
+        Rect::from_iter(corners).grown(1e-6)
+    }
+
+    /// Texels are not blended: black is always empty.
+    fn value(&self, at: DVec2) -> u8 {
+        let texel = ((at - self.layout.canvas.min) * self.texels_per_metre).as_uvec2();
+        self.texels.values[self.texels.index(self.clamp(texel))]
+    }
+
+    fn clamp(&self, texel: UVec2) -> UVec2 {
+        texel.clamp(self.texels.first, self.texels.first + self.texels.size - 1)
     }
 }

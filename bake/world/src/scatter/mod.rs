@@ -1,154 +1,168 @@
-//! Scattered layers: exact counts of plants, within the layer's limits.
+//! Scattered layers: an exact count or a density of plants, within the layer's limits.
+//!
+//! Both take the earliest darts of one endless [`pattern`].
 
-mod area;
+pub mod area;
+mod by_count;
+mod by_density;
 mod darts;
-mod exclusion;
+pub mod exclusion;
+mod grove_field;
 mod groves;
+mod inputs;
 mod limits;
-mod mask;
+pub mod mask;
 mod neighbours;
+mod pattern;
 mod pose;
+pub mod remove;
+mod shares;
 mod spacing;
 
+pub use area::Rect;
+pub use inputs::{Amount, Edits, ScatterInputs};
 pub use neighbours::Occupancy;
 pub use pose::Poses;
+pub use shares::Shares;
 
 use crate::LayerSettings;
-use crate::random::Random;
-use crate::tiers::{Spot, TierLevels};
-use crate::values::ByTier;
+use crate::random::{Pass, Random};
+use crate::tiers::{REMOVED, Spot, TierLevels};
 use area::Area;
 use bake_build::values::Positive;
-use bake_build::{Blob, Context, Error, Result, Sources, Stored};
+use bake_build::{Context, Error, Result};
 use bake_bundle::ground::Ground;
-use bake_import::model::Pixels;
-use exclusion::Exclusions;
-use glam::Vec2;
+use by_density::Sower;
+use exclusion::ExclusionTree;
+use glam::DVec2;
 use groves::{Sampler, Shortage};
 use limits::{GroundLimits, Limits};
 use mask::Mask;
 use neighbours::Neighbours;
-use serde::{Deserialize, Serialize};
+use pattern::Pattern;
+use remove::Removal;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// What scattering a layer takes besides its settings.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct ScatterInputs {
-    /// By tier.
-    pub counts: Vec<usize>,
-    /// One for each of the layer's prototypes.
-    weights: Vec<f64>,
-    pub mask: Option<Blob>,
-    terrain_size: Option<Vec2>,
-}
-
-impl ScatterInputs {
-    /// Finds every mistake in the settings.
-    pub fn new(
-        sources: &Sources,
-        settings: &LayerSettings,
-        weights: Result<Vec<f64>>,
-        terrain_size: Option<Vec2>,
-        tiers: &[String],
-    ) -> Result<Self> {
-        let Some(count) = &settings.count else {
-            return Err(Error::new("the layer does not say what to place")
-                .hint("give it `variants` and a `count` to scatter, or a `table` or `scene`"));
-        };
-        let counts = count.resolve(tiers).map_err(|error| error.key(&["count"]));
-        let mask = settings.mask.as_ref().map(|mask| sources.open(&mask.source.0)).transpose();
-        let mask = mask.map_err(|error| error.key(&["mask"]));
-        let place = Error::both(Area::new(settings, terrain_size), Exclusions::new(&settings.exclude));
-        let ((weights, counts), (mask, _)) =
-            Error::both(Error::both(weights, counts), Error::both(mask, place))?;
-        let counts = counts.iter().map(|count| count.0 as usize).collect();
-        Ok(Self { counts, weights, mask: mask.map(|file| file.blob), terrain_size })
-    }
-
-    /// The mask's picture, or the channel of it that `settings` names.
-    pub fn mask_picture(&self, settings: &LayerSettings) -> Option<Pixels> {
-        Some(Pixels::Encoded(self.mask?).channel(settings.mask.as_ref()?.channel))
-    }
-}
-
 pub struct Scatter<'a> {
-    pub levels: TierLevels,
-    settings: &'a LayerSettings,
-    inputs: &'a ScatterInputs,
-    area: Area,
+    pub settings: &'a LayerSettings,
+    pub inputs: &'a ScatterInputs,
+    pub edits: &'a Edits,
+    pub levels: &'a TierLevels,
+    pub random: Random,
 }
 
-impl<'a> Scatter<'a> {
-    pub fn new(settings: &'a LayerSettings, inputs: &'a ScatterInputs) -> Result<Self> {
-        Ok(Self {
-            levels: TierLevels::new(&inputs.counts),
-            settings,
-            inputs,
-            area: Area::new(settings, inputs.terrain_size)?,
-        })
-    }
+/// What a layer's limits ask about. It must be known wherever plants are asked for.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    /// By tier, and empty on level ground.
+    pub grounds: &'a [Arc<Ground>],
+    /// The layers that it keeps clear of or near to.
+    pub others: &'a BTreeMap<String, Arc<Occupancy>>,
+    pub tiers: &'a [String],
+}
 
-    /// The plants of the richest tier, in no order that means anything. `grounds` is by tier.
+impl Scatter<'_> {
+    /// The plants of the richest tier, in no order that means anything, before `remove`. With a density they are
+    /// those of `rect`, less its greatest edges, and to have more than `most` is an error.
     pub fn spots(
         &self,
         context: &Context,
-        random: Random,
-        grounds: &[Arc<Ground>],
-        others: &BTreeMap<String, Stored<Occupancy>>,
-        tiers: &[String],
+        around: Surroundings,
+        rect: Rect,
+        most: usize,
     ) -> Result<Vec<Vec<Spot>>> {
-        let settings = self.settings;
-        let picture = self.inputs.mask_picture(settings);
-        let mask = picture.map(|picture| Mask::decode(context, &picture, self.area.canvas)).transpose()?;
-        let mut grounds: Vec<&Ground> = grounds.iter().map(Arc::as_ref).collect();
-        grounds.sort_by_key(|ground| ground.squares().to_array());
-        grounds.dedup_by(|a, b| std::ptr::eq(*a, *b));
-        let ground = GroundLimits::new(settings, grounds);
-
-        let richest = self.levels.counts.len() as u16 - 1;
-        let clear_of = self.neighbours(context, &settings.keep_clear, others, |_| Some(0))?;
-        let near_to = self
-            .neighbours(context, &settings.keep_near, others, |floor| (floor <= richest).then_some(floor))?;
+        let (settings, area) = (self.settings, &self.inputs.area);
+        let rect = rect.intersection(area.bounds());
+        if rect.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mask =
+            self.edits.mask.as_ref().map(|mask| Mask::load(context, mask, area.canvas, rect)).transpose()?;
+        let richest = self.levels.richest();
+        // With a density, a poorer tier's ground takes plants from that tier alone.
+        let is_count = matches!(self.inputs.amount, Amount::Count(_));
+        let floors =
+            self.levels.levels.iter().map(|&level| (!is_count && level < richest).then_some(level + 1));
+        let ground =
+            GroundLimits::new(settings, around.grounds.iter().map(Arc::as_ref).zip(floors).collect());
+        // A plant that was removed still keeps others clear, so that nothing takes its place.
+        let clear_of = self.neighbours(&settings.keep_clear, around, rect, |_| Some(0));
+        let near_to =
+            self.neighbours(&settings.keep_near, around, rect, |floor| (floor <= richest).then_some(floor));
         let limits = Limits {
-            area: &self.area,
-            exclusions: &Exclusions::new(&settings.exclude)?,
+            area,
+            exclusions: &ExclusionTree::new(&self.edits.exclusions, rect),
             mask: mask.as_ref(),
             terrain: ground.as_ref(),
             clear_of: clear_of.iter().collect(),
             near_to: &near_to,
+            within: Vec::new(),
         };
-        let sampler = Sampler { settings, limits, weights: &self.inputs.weights, random };
-        sampler.sample(&self.levels.counts).map_err(|shortage| self.explain(shortage, settings, tiers))
+        if let Some(spots) = self.with_sower(|sower| sower.sow(&limits, rect, most)) {
+            return spots.ok_or_else(|| {
+                Error::new(format!("this makes more than {most} plants, which is all that one file can hold"))
+                    .hint("lower it, or stream the world with `tile_size` in `[output]`; grass belongs in a `[cover]`")
+                    .key(&["density"])
+            });
+        }
+        let sampler = Sampler { settings, limits, shares: &self.inputs.shares, random: self.random };
+        sampler.sample(&self.levels.counts).map_err(|shortage| self.explain(shortage, around.tiers))
+    }
+
+    /// A point that names a place of the pattern means that place, even once a limit has emptied it.
+    pub fn removals(&self) -> Vec<Removal> {
+        let named = self.with_sower(|sower| {
+            let time = sower.time().max(1e-9);
+            let slack = (0.02 / sower.pattern.density_at(time).sqrt()).min(0.1);
+            let names = |&at: &DVec2| {
+                let near = sower.pattern.unlimited(Rect::centered(at, DVec2::splat(slack)), time);
+                near.iter().any(|dart| dart.at.distance(at) < slack).then_some(slack)
+            };
+            self.edits.remove.iter().map(names).collect::<Vec<_>>()
+        });
+        let reach = |index: usize| {
+            named.as_ref().and_then(|named| named[index]).unwrap_or(self.inputs.amount.remove_reach())
+        };
+        self.edits.remove.iter().enumerate().map(|(index, &at)| Removal { at, reach: reach(index) }).collect()
+    }
+
+    /// None for a count.
+    fn with_sower<T>(&self, work: impl FnOnce(&Sower) -> T) -> Option<T> {
+        let ScatterInputs { amount: Amount::Density(by_tier), shares, area, groves } = self.inputs else {
+            return None;
+        };
+        let finest =
+            Area::finest_step(if area.rect.size().is_finite() { area.rect } else { Rect::EMPTY.or_origin() });
+        let pattern = &Pattern::new(Pass::Plants.of(self.random), self.settings.spacing(), finest);
+        let densities = &self.levels.by_level(by_tier);
+        Some(work(&Sower { pattern, densities, groves: groves.as_ref(), shares, random: self.random }))
     }
 
     /// The plants of other layers. `counts_as` is given the poorest of our levels that can rely on one.
     fn neighbours(
         &self,
-        context: &Context,
         distances: &BTreeMap<String, Positive>,
-        others: &BTreeMap<String, Stored<Occupancy>>,
+        around: Surroundings,
+        rect: Rect,
         counts_as: impl Fn(u16) -> Option<u16>,
-    ) -> Result<Vec<Neighbours>> {
+    ) -> Vec<Neighbours> {
         let neighbours = |(name, distance): (&String, &Positive)| {
-            let other = context.load(others[name])?;
-            let (floors, reach) = (self.levels.floors(&other.levels), self.area.rect.grown(distance.0));
+            let other = &around.others[name];
+            let (floors, reach) = (self.levels.floors(&other.levels), rect.grown(distance.0));
+            let floor = |level: u16| floors.get(usize::from(level)).copied().unwrap_or(REMOVED);
             let in_reach = other.places.iter().zip(&other.poorest).filter(|&(&at, _)| reach.contains(at));
-            let plants =
-                in_reach.filter_map(|(&at, &level)| Some((at, counts_as(floors[usize::from(level)])?)));
-            Ok(Neighbours::new(plants.collect(), distance.0))
+            let plants = in_reach.filter_map(|(&at, &level)| Some((at, counts_as(floor(level))?.into())));
+            Neighbours::new(plants.collect(), distance.0)
         };
         distances.iter().map(neighbours).collect()
     }
 
-    fn explain(&self, shortage: Shortage, settings: &LayerSettings, tiers: &[String]) -> Error {
+    fn explain(&self, shortage: Shortage, tiers: &[String]) -> Error {
+        let settings = self.settings;
         let fits = match shortage {
             Shortage::Plants(fits) => fits,
-            Shortage::Groves { fit, of } => {
-                return Error::new(format!("only {fit} of {of} groves fit"))
-                    .hint("lower their `count` or `radius`, or give the layer more room")
-                    .key(&["groves", "count"]);
-            }
+            Shortage::Groves(fit) => return settings.groves.expect("groves were asked for").shortage(fit),
         };
         let levels = self.levels.levels.iter().map(|&level| usize::from(level));
         let by_tier = tiers.iter().zip(levels.map(|level| (fits[level], self.levels.counts[level])));
@@ -160,9 +174,6 @@ impl<'a> Scatter<'a> {
         let near = if tiers.len() > 1 && !settings.keep_near.is_empty() { " (in each tier)" } else { "" };
         let error = Error::new(format!("only {fit} of {count} plants fit"))
             .hint(format!("lower the count, or ease what limits it: the area{limits}{near}"));
-        match settings.count {
-            Some(ByTier::Each(_)) => error.item(format!("tier `{tier}`")).key(&["count", tier]),
-            _ => error.key(&["count"]),
-        }
+        inputs::blame(error, "count", settings.count.as_ref(), tier)
     }
 }

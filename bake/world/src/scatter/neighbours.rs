@@ -1,6 +1,7 @@
 //! The plants of other layers, and finding those near a place.
 
 use super::area::Rect;
+use super::pattern::Live;
 use crate::tiers::{Spot, TierLevels};
 use bake_build::pod;
 use glam::DVec2;
@@ -28,62 +29,93 @@ impl Occupancy {
     }
 }
 
-/// Plants that are already there, for asking which are within one distance.
+/// Points that are already there, for asking which are within one distance.
 ///
 /// They are in a k-d tree, so a question costs about the same however wide the distance and however they are spread.
 pub struct Neighbours {
     pub distance: f64,
-    /// Each with the poorest level of the asking layer whose tiers all have it.
-    plants: Vec<(DVec2, u16)>,
+    /// Each with a mark, such as the poorest level of the asking layer whose tiers all have it.
+    plants: Vec<(DVec2, u32)>,
     root: Node,
 }
 
 struct Node {
     bounds: Rect,
-    lowest: u16,
+    lowest: u32,
+    /// That along which it is halved.
+    axis: usize,
     plants: Range<usize>,
     halves: Option<Box<[Node; 2]>>,
 }
 
 impl Neighbours {
-    pub fn new(mut plants: Vec<(DVec2, u16)>, distance: f64) -> Self {
+    pub fn new(mut plants: Vec<(DVec2, u32)>, distance: f64) -> Self {
         Self { distance, root: Node::new(&mut plants, 0), plants }
     }
 
-    /// The lowest level of those nearer than the distance.
-    pub fn lowest_near(&self, at: DVec2) -> Option<u16> {
-        let mut lowest = u16::MAX;
-        self.search(&self.root, at, &mut lowest);
-        (lowest < u16::MAX).then_some(lowest)
+    /// All marked 0.
+    pub fn of(places: impl Iterator<Item = DVec2>, distance: f64) -> Self {
+        Self::new(places.map(|at| (at, 0)).collect(), distance)
     }
 
-    /// The plants in an order that follows from their places alone, however their layer is batched.
-    pub fn in_rows(&self) -> Vec<(DVec2, u16)> {
-        let (mut plants, rect) = (self.plants.clone(), self.root.bounds);
-        let rows_per_metre = 1.0 / (2.0 * self.distance).max(rect.size().y / (plants.len() + 1) as f64);
-        let order = |&(at, level): &(DVec2, u16)| {
-            (((at.y - rect.min.y) * rows_per_metre) as usize, at.x, at.y, level)
-        };
-        plants.sort_unstable_by(|a, b| order(a).partial_cmp(&order(b)).expect("places are finite"));
-        plants
+    pub fn all(&self) -> &[(DVec2, u32)] {
+        &self.plants
     }
 
-    fn search(&self, node: &Node, at: DVec2, lowest: &mut u16) {
-        let is_near = |other: DVec2| other.distance_squared(at) < self.distance * self.distance;
-        if node.lowest >= *lowest || !is_near(node.nearest_to(at)) {
-            return;
-        }
-        match node.halves.as_deref() {
-            Some([a, b]) => {
-                let is_a_nearer =
-                    a.nearest_to(at).distance_squared(at) <= b.nearest_to(at).distance_squared(at);
-                if is_a_nearer { [a, b] } else { [b, a] }
-                    .into_iter()
-                    .for_each(|half| self.search(half, at, lowest));
+    /// Those whose mark is at most `mark`.
+    pub fn up_to(&self, mark: u32) -> Self {
+        Self::new(self.plants.iter().copied().filter(|plant| plant.1 <= mark).collect(), self.distance)
+    }
+
+    /// The lowest mark of those nearer than the distance.
+    pub fn lowest_near(&self, at: DVec2) -> Option<u32> {
+        let (mut lowest, reach) = (u32::MAX, self.distance * self.distance);
+        let is_worth = |lowest: &u32, node: &Node| node.lowest < *lowest && node.gap(at) < reach;
+        self.root.search(at, &mut lowest, &is_worth, &|lowest, range| {
+            for &(place, mark) in &self.plants[range] {
+                *lowest = (*lowest).min(if place.distance_squared(at) < reach { mark } else { u32::MAX });
             }
+        });
+        (lowest < u32::MAX).then_some(lowest)
+    }
+
+    /// The nearest of those nearer than the distance. Of two as near, that of less X, and then of less Z.
+    pub fn nearest(&self, at: DVec2) -> Option<(DVec2, u32)> {
+        let mut best = ((self.distance * self.distance, f64::MIN, f64::MIN), None);
+        self.root.search(at, &mut best, &|best, node| node.gap(at) <= best.0.0, &|best, range| {
+            for &plant in &self.plants[range] {
+                let key = (plant.0.distance_squared(at), plant.0.x, plant.0.y);
+                if key < best.0 {
+                    *best = (key, Some(plant));
+                }
+            }
+        });
+        best.1
+    }
+
+    /// What any of `layers` reaches of `rect`.
+    pub fn live(layers: &[Self], rect: Rect) -> Live {
+        let mut live = Live::whole(Rect::EMPTY);
+        for layer in layers {
+            layer.reach_into(&layer.root, rect.grown(layer.distance), &mut live);
+        }
+        live
+    }
+
+    fn reach_into(&self, node: &Node, rect: Rect, live: &mut Live) {
+        let mut add = |bounds: Rect, count: usize| {
+            let reach = bounds.grown(self.distance);
+            live.rect = live.rect.union(reach);
+            live.area += reach.area().min(4.0 * self.distance * self.distance * count as f64);
+        };
+        match node.halves.as_deref() {
+            _ if node.bounds.min.cmpgt(rect.max).any() || node.bounds.max.cmplt(rect.min).any() => {}
+            _ if node.plants.is_empty() => {}
+            _ if node.bounds.intersection(rect) == node.bounds => add(node.bounds, node.plants.len()),
+            Some(halves) => halves.iter().for_each(|half| self.reach_into(half, rect, live)),
             None => {
-                let near = self.plants[node.plants.clone()].iter().filter(|plant| is_near(plant.0));
-                *lowest = near.fold(*lowest, |lowest, plant| lowest.min(plant.1));
+                let inside = self.plants[node.plants.clone()].iter().filter(|plant| rect.contains(plant.0));
+                inside.for_each(|&(at, _)| add(Rect { min: at, max: at }, 1));
             }
         }
     }
@@ -91,20 +123,38 @@ impl Neighbours {
 
 impl Node {
     /// `first` is the index of `plants` among all.
-    fn new(plants: &mut [(DVec2, u16)], first: usize) -> Self {
+    fn new(plants: &mut [(DVec2, u32)], first: usize) -> Self {
         let bounds: Rect = plants.iter().map(|plant| plant.0).collect();
-        let (lowest, count) = (plants.iter().map(|plant| plant.1).min().unwrap_or(u16::MAX), plants.len());
+        let (lowest, count) = (plants.iter().map(|plant| plant.1).min().unwrap_or(u32::MAX), plants.len());
+        let axis = bounds.size().max_position();
         let halves = (count > LEAF).then(|| {
-            let axis = bounds.size().max_position();
             plants.select_nth_unstable_by(count / 2, |a, b| a.0[axis].total_cmp(&b.0[axis]));
             let (before, after) = plants.split_at_mut(count / 2);
             Box::new(rayon::join(|| Self::new(before, first), || Self::new(after, first + count / 2)).into())
         });
-        Self { bounds, lowest, plants: first..first + count, halves }
+        Self { bounds, lowest, axis, plants: first..first + count, halves }
     }
 
-    fn nearest_to(&self, at: DVec2) -> DVec2 {
-        at.max(self.bounds.min).min(self.bounds.max)
+    /// Visits the leaves that are worth it, the nearest to `at` first.
+    fn search<T>(
+        &self,
+        at: DVec2,
+        best: &mut T,
+        is_worth: &impl Fn(&T, &Self) -> bool,
+        visit: &impl Fn(&mut T, Range<usize>),
+    ) {
+        if !is_worth(best, self) {
+            return;
+        }
+        let Some(halves) = &self.halves else { return visit(best, self.plants.clone()) };
+        let nearer = usize::from(at[self.axis] >= halves[1].bounds.min[self.axis]);
+        halves[nearer].search(at, best, is_worth, visit);
+        halves[1 - nearer].search(at, best, is_worth, visit);
+    }
+
+    /// The square of the distance to its bounds.
+    fn gap(&self, at: DVec2) -> f64 {
+        (self.bounds.min - at).max(at - self.bounds.max).max(DVec2::ZERO).length_squared()
     }
 }
 
@@ -118,11 +168,13 @@ mod tests {
         let mut random = Random(1);
         for (count, distance) in [(0, 1.0), (1, 30.0), (2000, 0.5), (2000, 3.0), (2000, 60.0)] {
             let plants: Vec<_> =
-                (0..count).map(|_| (random.in_disc() * 50.0, random.below(3) as u16)).collect();
+                (0..count).map(|_| (random.in_disc() * 50.0, random.below(3) as u32)).collect();
             let neighbours = Neighbours::new(plants.clone(), distance);
             for at in (0..300).map(|_| random.in_disc() * 120.0) {
                 let near = plants.iter().filter(|plant| plant.0.distance(at) < distance);
-                assert_eq!(neighbours.lowest_near(at), near.map(|plant| plant.1).min());
+                assert_eq!(neighbours.lowest_near(at), near.clone().map(|plant| plant.1).min());
+                let nearest = near.min_by(|a, b| a.0.distance(at).total_cmp(&b.0.distance(at)));
+                assert_eq!(neighbours.nearest(at), nearest.copied());
             }
         }
     }

@@ -28,7 +28,7 @@ pub struct TerrainPlan {
     settings: Settings,
     heightmap: bake_build::SourceFile,
     /// By tier.
-    resolutions: Vec<Option<u32>>,
+    pub(crate) resolutions: Vec<Option<u32>>,
     pub material: Material,
 }
 

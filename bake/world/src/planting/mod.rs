@@ -1,0 +1,176 @@
+//! The plants of any region, from only what is near it.
+//!
+//! A layer with a density is worked out on the spot. Any other is listed once, in cells. [`Planting::near`] gathers
+//! what a region needs into a value whose hash changes only with an edit that can reach it.
+
+mod listed;
+mod nearby;
+
+pub use nearby::{Nearby, Plants};
+
+use crate::layer::{BakeLayer, PlantSource};
+use crate::scatter::mask::{CutMask, MaskBlocks};
+use crate::scatter::remove::missed_note;
+use crate::scatter::{Amount, Edits, Rect};
+use bake_build::{Action, Context, Error, Executor, Result, Stored};
+use glam::DVec2;
+use listed::{Cells, ListLayer};
+use nearby::{NearLayer, NearSource, Rule};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+pub struct Planting {
+    /// Each after those that it keeps clear of or near to.
+    layers: Vec<Layer>,
+    /// What the artist should know.
+    pub notes: Vec<String>,
+}
+
+struct Layer {
+    name: String,
+    rule: Stored<Rule>,
+    /// Holds all of its plants.
+    extent: Rect,
+    source: Source,
+}
+
+enum Source {
+    Density {
+        /// Without the mask.
+        edits: Edits,
+        mask: Option<MaskBlocks>,
+        remove_reach: f64,
+        limits_ground: bool,
+        neighbours: Vec<(String, f64)>,
+    },
+    Listed(Cells),
+}
+
+/// Stores what all regions share, so that each names it by a hash.
+#[derive(Serialize, Deserialize)]
+struct KeepRule(Rule);
+
+impl Action for KeepRule {
+    const STAGE: &'static str = "rule";
+    type Output = Stored<Rule>;
+
+    fn run(&self, context: &Context) -> Result<Stored<Rule>> {
+        context.put(self.0.clone())
+    }
+}
+
+impl Planting {
+    /// `waves` has every layer, each in a later wave than those that it keeps clear of or near to. `cell` is about
+    /// how many metres wide the regions are.
+    pub(crate) fn new(executor: &Executor, waves: Vec<Vec<(&String, BakeLayer)>>, cell: f64) -> Result<Self> {
+        let mut planting = Self { layers: Vec::new(), notes: Vec::new() };
+        for wave in waves {
+            let prepare = |(name, layer): (&String, _)| {
+                planting.prepare(executor, name, layer, cell).map_err(|error| error.key(&["layer", name]))
+            };
+            for (layer, missed) in Error::gather(wave.into_par_iter().map(prepare).collect::<Vec<_>>())? {
+                planting.notes.extend(missed_note(&layer.name, &missed));
+                planting.layers.push(layer);
+            }
+        }
+        Ok(planting)
+    }
+
+    /// Holds every plant.
+    pub fn extent(&self) -> Rect {
+        self.layers.iter().map(|layer| layer.extent).collect()
+    }
+
+    /// What decides the plants of `rect`, less its greatest edges. It may be endless.
+    pub fn near(&self, rect: Rect) -> Nearby {
+        self.gather(rect, self.layers.iter().map(|layer| (layer.name.as_str(), rect)))
+    }
+
+    /// Also gives the points of `remove` that are known to have no plant.
+    fn prepare(
+        &self,
+        executor: &Executor,
+        name: &str,
+        layer: BakeLayer,
+        cell: f64,
+    ) -> Result<(Layer, Vec<DVec2>)> {
+        let rule = executor.run(name, KeepRule(Rule::new(&layer)))?;
+        let neighbours: Vec<_> = layer.settings.neighbours().map(|(name, far)| (name.clone(), far)).collect();
+        let mut extent = Rect::EMPTY;
+        if let PlantSource::Scattered { inputs, mask } = &layer.placement {
+            let hosts = self
+                .layers
+                .iter()
+                .filter_map(|other| Some(other.extent.grown(layer.settings.keep_near.get(&other.name)?.0)));
+            extent = inputs.area.bounds();
+            if !layer.settings.keep_near.is_empty() {
+                extent = extent.intersection(hosts.collect());
+            }
+            if let Amount::Density(_) = inputs.amount {
+                let edits = Edits::new(&layer.settings, *mask)?;
+                let cut = |picture: &_| CutMask {
+                    picture: Clone::clone(picture),
+                    canvas: inputs.area.canvas,
+                    side: cell,
+                };
+                let source = Source::Density {
+                    mask: edits.picture().map(|picture| executor.run(name, cut(picture))).transpose()?,
+                    edits: Edits { mask: None, ..edits },
+                    remove_reach: inputs.amount.remove_reach(),
+                    limits_ground: layer.settings.limits_ground(),
+                    neighbours,
+                };
+                return Ok((Layer { name: name.into(), rule, extent, source }, Vec::new()));
+            }
+        }
+        let around =
+            self.gather(extent, neighbours.iter().map(|(name, far)| (name.as_str(), extent.grown(*far))));
+        let (cells, missed) = executor.run(name, ListLayer { layer, around, cell })?;
+        Ok((Layer { name: name.into(), rule, extent: cells.extent, source: Source::Listed(cells) }, missed))
+    }
+
+    /// `wanted` says where each layer's plants are asked for.
+    fn gather<'a>(&'a self, rect: Rect, wanted: impl Iterator<Item = (&'a str, Rect)>) -> Nearby {
+        // With each, whether another layer asks.
+        let mut needs = BTreeMap::<&str, (Rect, bool)>::new();
+        let mut layers = Vec::new();
+        for (name, rect) in wanted {
+            let need = needs.entry(name).or_insert((rect, false));
+            need.0 = need.0.union(rect);
+        }
+        let mut ground = Rect::EMPTY;
+        for layer in self.layers.iter().rev() {
+            let Some(&(need, is_neighbour)) = needs.get(layer.name.as_str()) else { continue };
+            let mut need = need.intersection(layer.extent);
+            if need.is_empty() && !is_neighbour {
+                continue;
+            }
+            ground = ground
+                .union(Some(need.intersection(rect)).filter(|own| !own.is_empty()).unwrap_or(Rect::EMPTY));
+            let source = match &layer.source {
+                _ if need.is_empty() => NearSource::Listed(Vec::new()),
+                Source::Listed(cells) => NearSource::Listed(cells.under(need)),
+                Source::Density { edits, mask, remove_reach, limits_ground, neighbours } => {
+                    // Whether a point takes a plant here hangs on all that are as near to it.
+                    let remove = edits.removing_from(need, *remove_reach);
+                    let around = Rect::from_iter(remove.iter().copied()).grown(*remove_reach);
+                    need = need.union(around).intersection(layer.extent);
+                    for (name, distance) in neighbours {
+                        let other = needs.entry(name).or_insert((Rect::EMPTY, true));
+                        *other = (other.0.union(need.grown(*distance)), true);
+                    }
+                    if *limits_ground {
+                        ground = ground.union(need);
+                    }
+                    let mask = mask.as_ref().map(|mask| mask.under(need));
+                    NearSource::Density(Edits { exclusions: edits.exclusions.within(need), remove, mask })
+                }
+            };
+            let rect = if need.is_empty() { Rect::EMPTY } else { need };
+            layers.push(NearLayer { name: layer.name.clone(), rule: layer.rule, rect, source });
+        }
+        layers.reverse();
+        Nearby { rect, ground, layers }
+    }
+}

@@ -1,0 +1,211 @@
+//! What decides the plants of one region, and working them out.
+
+use crate::LayerSettings;
+use crate::batching::{Poser, Tints};
+use crate::catalog::Prototype;
+use crate::layer::{BakeLayer, PlantSource};
+use crate::placed::Placements;
+use crate::random::Purpose;
+use crate::scatter::remove::{missed_note, remove};
+use crate::scatter::{Edits, Occupancy, Poses, Rect, Scatter, ScatterInputs, Surroundings};
+use crate::tiers::{REMOVED, Spot, TierLevels};
+use bake_build::{Context, Result, Stored, pod};
+use bake_bundle::ground::{Ground, Surface};
+use bake_bundle::reader::Instance;
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Nearby {
+    pub(super) rect: Rect,
+    pub(super) ground: Rect,
+    /// Each after those that it keeps clear of or near to.
+    pub(super) layers: Vec<NearLayer>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct NearLayer {
+    pub name: String,
+    pub rule: Stored<Rule>,
+    /// Where its plants have to be known.
+    pub rect: Rect,
+    pub source: NearSource,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum NearSource {
+    Density(Edits),
+    Listed(Vec<Stored<Cell>>),
+}
+
+/// What is the same of a layer all over the world.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Rule {
+    settings: LayerSettings,
+    seed: u64,
+    levels: TierLevels,
+    prototypes: Vec<Prototype>,
+    /// None for a layer placed by hand.
+    scatter: Option<ScatterInputs>,
+}
+
+/// The plants of one layer in one square of the world.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Cell {
+    #[serde(with = "pod")]
+    pub places: Vec<DVec2>,
+    /// For each place: its prototype, rank and level. The rank of a plant placed by hand is its row here.
+    #[serde(with = "pod")]
+    pub marks: Vec<[u32; 3]>,
+    pub placements: Placements,
+}
+
+/// One layer's plants in a region.
+pub struct Plants {
+    pub levels: TierLevels,
+    /// Those of the richest tier.
+    pub spots: Vec<Spot>,
+    pub prototypes: Vec<Prototype>,
+    pub poser: Poser,
+    pub tints: Option<Tints>,
+    /// What the artist should know.
+    pub note: Option<String>,
+    seed: u64,
+}
+
+/// A layer's plants wherever they have to be known, with those that were removed.
+struct Grown {
+    rule: Arc<Rule>,
+    spots: Vec<Spot>,
+    placements: Placements,
+    missed: Vec<DVec2>,
+}
+
+impl Rule {
+    pub fn new(layer: &BakeLayer) -> Self {
+        let scatter = match &layer.placement {
+            PlantSource::Scattered { inputs, .. } => Some(inputs.clone()),
+            PlantSource::Placed(_) => None,
+        };
+        let levels = TierLevels { counts: Vec::new(), ..layer.levels.clone() };
+        let settings = LayerSettings { exclude: Vec::new(), remove: Vec::new(), ..layer.settings.clone() };
+        Self { settings, seed: layer.seed, levels, prototypes: layer.variants.clone(), scatter }
+    }
+}
+
+impl Nearby {
+    /// Where the ground decides something: under the plants, and where limits ask for it. It may be empty.
+    pub fn ground(&self) -> Rect {
+        self.ground
+    }
+
+    /// By layer. `grounds` is by tier, and empty on level ground. Each answers for [`Self::ground`].
+    pub fn plants(&self, context: &Context, grounds: &[Arc<Ground>]) -> Result<BTreeMap<String, Plants>> {
+        let plants = |(layer, grown): (&NearLayer, Grown)| {
+            let Grown { rule, mut spots, placements, mut missed } = grown;
+            spots.retain(|spot| spot.level != REMOVED && self.rect.holds(spot.at));
+            missed.retain(|&at| self.rect.holds(at));
+            let poser = match rule.scatter {
+                Some(_) => Poser::Scattered(Poses::new(&rule.settings), Purpose::Pose.of(rule.seed)),
+                None => Poser::Placed(Arc::new(placements)),
+            };
+            let plants = Plants {
+                levels: rule.levels.clone(),
+                spots,
+                prototypes: rule.prototypes.clone(),
+                poser,
+                tints: rule.settings.tint.as_ref().map(|tint| Tints::new(tint, Purpose::Tint.of(rule.seed))),
+                note: missed_note(&layer.name, &missed),
+                seed: rule.seed,
+            };
+            (layer.name.clone(), plants)
+        };
+        Ok(self.layers.iter().zip(self.grow(context, grounds)?.0).map(plants).collect())
+    }
+
+    /// Where every layer's plants stand.
+    pub(super) fn occupancies(
+        &self,
+        context: &Context,
+        grounds: &[Arc<Ground>],
+    ) -> Result<BTreeMap<String, Arc<Occupancy>>> {
+        Ok(self.grow(context, grounds)?.1)
+    }
+
+    fn grow(
+        &self,
+        context: &Context,
+        grounds: &[Arc<Ground>],
+    ) -> Result<(Vec<Grown>, BTreeMap<String, Arc<Occupancy>>)> {
+        let (mut all, mut others) = (Vec::new(), BTreeMap::new());
+        for layer in &self.layers {
+            let grown = layer.grow(context, Surroundings { grounds, others: &others, tiers: &[] });
+            let grown = grown.map_err(|error| error.item(format!("layer `{}`", layer.name)))?;
+            others.insert(
+                layer.name.clone(),
+                Arc::new(Occupancy::new(grown.rule.levels.clone(), grown.spots.iter())),
+            );
+            all.push(grown);
+        }
+        Ok((all, others))
+    }
+}
+
+/// Of one layer in one region. More would not fit in memory.
+const MOST_PLANTS: usize = 50_000_000;
+
+impl NearLayer {
+    fn grow(&self, context: &Context, around: Surroundings) -> Result<Grown> {
+        let rule = context.load(self.rule)?;
+        let (mut spots, mut placements, mut missed) = (Vec::new(), Placements::default(), Vec::new());
+        match &self.source {
+            NearSource::Density(edits) => {
+                let scatter = Scatter {
+                    settings: &rule.settings,
+                    inputs: rule.scatter.as_ref().expect("a layer with a density is scattered"),
+                    edits,
+                    levels: &rule.levels,
+                    random: Purpose::Scatter.of(rule.seed),
+                };
+                spots = scatter.spots(context, around, self.rect, MOST_PLANTS)?.concat();
+                missed = remove(spots.iter_mut(), &scatter.removals());
+            }
+            NearSource::Listed(cells) => {
+                for &cell in cells {
+                    let cell = context.load(cell)?;
+                    let first_row = placements.append(&cell.placements);
+                    let inside = cell.places.iter().zip(&cell.marks).filter(|&(&at, _)| self.rect.holds(at));
+                    spots.extend(inside.map(|(&at, &[prototype, rank, level])| Spot {
+                        at,
+                        prototype,
+                        rank: first_row + rank,
+                        floor: 0,
+                        level: level as u16,
+                    }));
+                }
+            }
+        }
+        Ok(Grown { rule, spots, placements, missed })
+    }
+}
+
+impl Plants {
+    pub fn of_tier(&self, tier: usize) -> impl Iterator<Item = &Spot> {
+        self.spots.iter().filter(move |spot| spot.level <= self.levels.levels[tier])
+    }
+
+    pub fn instance(&self, spot: &Spot, surface: Surface) -> Instance {
+        self.poser.instance(spot, surface, self.tints.as_ref())
+    }
+
+    /// Which of `count` pictures a far tree shows.
+    pub fn view(&self, spot: &Spot, count: usize) -> usize {
+        Purpose::View.of(self.seed).at(spot.at).below(count)
+    }
+
+    pub fn is_placed(&self) -> bool {
+        matches!(self.poser, Poser::Placed(_))
+    }
+}
