@@ -3,6 +3,7 @@
 
 use crate::support::{Project, repository};
 use bake_bundle::Bundle;
+use bake_bundle::index::Layer;
 
 /// Each bundle, with the instances and the merged billboards of its richest tier.
 const BUNDLES: [(&str, u64, u64); 2] = [("valley", 214, 101), ("plain", 7, 4)];
@@ -57,7 +58,9 @@ fn a_stored_project_is_baked_again_in_place() {
         let before = Bundle::open(project.path(&format!("out/{name}"))).unwrap().index;
         let after = project.bake(name).index;
         assert_eq!((after.counts.instances, after.counts.billboards), (instances, billboards));
-        assert!(after.variants.keys().eq(before.variants.keys()) && after.layers == before.layers);
+        assert!(after.variants.keys().eq(before.variants.keys()));
+        let grown = |(name, layer): (String, Layer)| (name, Layer { keeps_cover: !layer.thinning.is_empty(), ..layer });
+        assert_eq!(after.layers, before.layers.into_iter().map(grown).collect());
     }
     project.run(&["check", "--rebuild"]).ok();
 }

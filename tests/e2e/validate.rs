@@ -16,7 +16,6 @@ height = [0, 6]
 [pack.trees]
 source = "ArtSource/tree.glb"
 billboard = true
-billboard_views = 20 # two crossed cards change much from side to side
 
 [pack.rocks]
 source = "ArtSource/rock.glb"

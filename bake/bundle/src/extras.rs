@@ -1,6 +1,7 @@
 //! What glTF has no word for: the objects under `extras.bake`.
 
 use crate::billboard::Views;
+use crate::impostor::Impostor;
 use crate::wind::{Weights, WindClass};
 use crate::{Bounds, Malformed};
 use glam::Vec2;
@@ -71,6 +72,9 @@ pub struct MaterialExtras {
     /// With `MULTI_VIEW`: where the views are in the atlas.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub views: Option<Views>,
+    /// With `IMPOSTOR`: what each of those views shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub impostor: Option<Impostor>,
     /// With `BILLBOARD` and `WIND_WEIGHTS`: the bytes that stand for every vertex's `_WIND_WEIGHTS`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wind_weights: Option<Weights>,
@@ -103,6 +107,8 @@ keywords! {
     BAKED_LIGHT,
     /// A billboard whose view follows the camera's angle and the tree's yaw.
     MULTI_VIEW,
+    /// A billboard with views from above too, and depth: see [`crate::impostor`].
+    IMPOSTOR,
     UNLIT,
     WIND_FOLIAGE,
     WIND_TRUNK,

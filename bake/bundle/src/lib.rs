@@ -4,7 +4,7 @@
 //! stands under `extras.bake` in the glTF. Lengths are metres, angles degrees, and Y is up.
 //!
 //! An engine starts at [`reader`], and takes its vertex shader's maths from [`wind`], [`billboard`],
-//! [`detail`] and [`thinning`].
+//! [`impostor`], [`detail`] and [`thinning`].
 
 mod aabb;
 pub mod accessor;
@@ -18,6 +18,7 @@ pub mod glb;
 pub mod gltf;
 pub mod ground;
 mod hash;
+pub mod impostor;
 pub mod index;
 pub mod light;
 pub mod limits;

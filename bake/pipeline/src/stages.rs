@@ -33,7 +33,7 @@ pub struct StagedBundle {
     pub notes: Vec<String>,
 }
 
-/// An artist's by its name, and a rendered one by that of its pack.
+/// An artist's by its name, and a rendered one by that of its variant.
 type Atlases = BTreeMap<String, Atlas>;
 
 pub fn run(
@@ -83,10 +83,11 @@ pub fn run(
     let mut builder = LibraryBuilder::new(&textures, &wind, encoding);
     for ((PackVariant { id, index, variant }, (lods, mesh)), motion) in used.iter().zip(&meshes).zip(&motions)
     {
-        let distances = switch::distances(&lods.measurements, &manifest.pack[id.pack()].switch_settings());
-        let atlas = manifest.atlas_of(id.pack()).map(|name| &atlases[name]);
-        let billboard =
-            atlas.map(|atlas| (atlas, atlas.views_for(&variant.name, *index, variant.extent.max.y)));
+        let atlas = atlases.get(id.as_str()).or_else(|| atlases.get(manifest.atlas_of(id.pack())?));
+        let tree = atlas.map(|atlas| atlas.tree_for(&variant.name, *index, variant.extent.max.y));
+        let settings = manifest.pack[id.pack()].switch_settings(tree.as_ref().map(|tree| tree.texel));
+        let distances = switch::distances(&lods.measurements, &settings);
+        let billboard = atlas.zip(tree.map(|tree| tree.views));
         let (stored, top_lean) = (lods.mesh, lods.top_lean);
         builder.add_variant(
             id,
@@ -188,27 +189,25 @@ fn bake_atlases(
     used: &[PackVariant],
     wanted: &BTreeSet<VariantId>,
 ) -> Result<Atlases> {
-    let of_trees = wanted.iter().map(VariantId::pack).filter(|&name| manifest.atlas.contains_key(name));
-    let names: BTreeSet<_> =
-        used.iter().filter_map(|used| manifest.atlas_of(used.id.pack())).chain(of_trees).collect();
-    let build = |name: &str| match manifest.atlas.get(name) {
-        Some(settings) => {
+    let of_packs = used.iter().filter_map(|used| manifest.atlas_of(used.id.pack()));
+    let names: BTreeSet<_> = of_packs.chain(wanted.iter().map(VariantId::pack)).collect();
+    let painted = names.into_par_iter().filter_map(|name| manifest.atlas.get_key_value(name)).map(
+        |(name, settings)| {
             let picture = executor
                 .sources
                 .open(&settings.source.0)
                 .map_err(|error| error.key(&["atlas", name, "source"]))?;
-            atlas::build(executor, name, picture.blob, settings, manifest.output.max_texture.0)
-                .map_err(|error| error.key(&["atlas", name]))
-        }
-        None => {
-            let variants: Vec<_> =
-                used.iter().filter(|used| used.id.pack() == name).map(|used| used.variant).collect();
-            impostor::build(executor, name, &variants, manifest.pack[name].impostor_settings(manifest.output))
-                .map_err(|error| error.key(&["pack", name]))
-        }
-    };
-    let atlases: Vec<_> = names.into_par_iter().map(|name| Ok((name.to_owned(), build(name)?))).collect();
-    Ok(Error::gather(atlases)?.into_iter().collect())
+            let atlas = atlas::build(executor, name, picture.blob, settings, manifest.output.max_texture.0);
+            Ok((name.clone(), atlas.map_err(|error| error.key(&["atlas", name]))?))
+        },
+    );
+    let rendered = used.par_iter().filter_map(|PackVariant { id, variant, .. }| {
+        let settings = manifest.pack[id.pack()].impostor_settings(manifest.output)?;
+        let atlas =
+            impostor::build(executor, id, variant, settings).map_err(|error| error.key(&["pack", id.pack()]));
+        Some(atlas.map(|atlas| (id.to_string(), atlas)))
+    });
+    Ok(Error::gather(painted.chain(rendered).collect::<Vec<_>>())?.into_iter().collect())
 }
 
 fn bake_textures(

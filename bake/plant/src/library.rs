@@ -10,6 +10,7 @@ use bake_build::staging::MadeFrom;
 use bake_bundle::billboard::{QUAD_INDICES, Quad};
 use bake_bundle::extras::{Disc, Keyword, MaterialExtras};
 use bake_bundle::gltf::{Component, Mode};
+use bake_bundle::index::Picture;
 use bake_bundle::stream::{Encoding, Geometry, Stream};
 use bake_bundle::wind::{Weights, WindClass, WindKind};
 use bake_bundle::{Hash, VariantId, index};
@@ -53,12 +54,14 @@ pub struct VariantGeometry {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Billboard {
-    /// The atlas, or the pack whose atlas was rendered: trees with the same one can share a batch.
+    /// The atlas, or the pack and variant of a rendered one: trees with the same one can share a batch.
     pub atlas: String,
     /// A far tree shows one of these; the last LOD of a mesh shows the first.
     pub views: Vec<Quad>,
     /// `None` if it is still.
     pub weights: Option<Weights>,
+    /// Its quad then stands for the cylinder that holds it, which tilts with an instance.
+    pub is_impostor: bool,
 }
 
 impl Billboard {
@@ -188,13 +191,15 @@ impl<'a> LibraryBuilder<'a> {
     fn billboard(&mut self, atlas: &Atlas, views: Vec<Quad>, weights: Option<Weights>) -> Billboard {
         let name = &atlas.name;
         let key = match weights {
+            _ if atlas.picture == Picture::Rendered => format!("{name} ({})", atlas.trees[0].name),
             None if self.wind.blows() => format!("{name} (still)"),
             Some(own) if own != billboard_weights(WindKind::Tree, 1.0) => {
                 format!("{name} (wind {}-{})", own.0[0], own.0[3])
             }
             _ => name.clone(),
         };
-        let billboard = Billboard { atlas: key.clone(), views, weights };
+        let billboard =
+            Billboard { atlas: key.clone(), views, weights, is_impostor: atlas.picture == Picture::Rendered };
         let Library { materials, billboard_materials, .. } = &mut self.library;
         billboard_materials.entry(key).or_insert_with(|| {
             let extras = MaterialExtras { wind_weights: weights, ..atlas.extras.clone() };

@@ -16,8 +16,8 @@ pub struct Settings {
     pub distances: Vec<f64>,
     pub bias: Option<f64>,
     pub billboard_distance: Option<f64>,
-    /// The longest side of a billboard's view, in texels.
-    pub billboard_size: u32,
+    /// The side in metres of a texel of the billboard, if there is one.
+    pub billboard_texel: Option<f32>,
 }
 
 /// How far a variant's levels are from its full mesh.
@@ -27,6 +27,7 @@ pub struct Measurements {
     pub size: f32,
     /// For each LOD from 1: the metres by which what is seen has moved.
     pub errors: Vec<f32>,
+    /// If its billboard is an upright quad.
     pub billboard: Option<BillboardError>,
 }
 
@@ -43,13 +44,12 @@ pub fn distances(
     &Measurements { size, ref errors, billboard }: &Measurements,
     settings: &Settings,
 ) -> Vec<f32> {
-    let of_billboard = billboard.map(|BillboardError { parallax, change_from_below }| {
-        unnoticed(parallax)
-            .max(sharp(size / settings.billboard_size as f32))
-            .max(level(size, change_from_below))
+    let upright = billboard.map_or(0.0, |BillboardError { parallax, change_from_below }| {
+        unnoticed(parallax).max(level(size, change_from_below))
     });
+    let of_billboard = settings.billboard_texel.map(|texel| sharp(texel).max(upright));
     let measured: Vec<f32> = errors.iter().copied().map(unnoticed).chain(of_billboard).collect();
-    settle(&measured, billboard.is_some(), size, settings)
+    settle(&measured, of_billboard.is_some(), size, settings)
 }
 
 /// The distance from which `error` metres are not noticed.
@@ -109,7 +109,7 @@ mod tests {
     fn given_distances_are_kept_and_measured_ones_make_way() {
         let settle = |distances: &[f64], billboard_distance, bias| {
             let settings =
-                Settings { distances: distances.to_vec(), billboard_size: 256, billboard_distance, bias };
+                Settings { distances: distances.to_vec(), billboard_texel: None, billboard_distance, bias };
             settle(&[20.0, 80.0, 40.0], true, 10.0, &settings)
         };
         assert_eq!(settle(&[], None, None), [20.0, 80.0, 100.0]);

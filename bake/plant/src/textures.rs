@@ -3,8 +3,8 @@
 use crate::settings::Output;
 use bake_build::staging::{self, Digest, Staging};
 use bake_build::{Action, Caching, Context, Error, Executor, Result, hash_value, parallel};
-use bake_bundle::Hash;
 use bake_bundle::gltf::{self, AlphaMode, TextureInfo};
+use bake_bundle::{Hash, impostor};
 use bake_import::model::{Image, Material, Pixels, picture_error, read_picture};
 use bake_texture::{Alpha, Format, Info, Kind, Settings, Wrap};
 use bytes::Bytes;
@@ -127,7 +127,7 @@ impl Request<'_> {
             gltf::Wrap::Mirror => Wrap::Mirror,
         };
         let settings = Settings {
-            kind: kind(slot),
+            kind: if is_impostor_normals(self.material, slot) { Kind::Data } else { kind(slot) },
             alpha: alpha(self.material, slot, &texture.image),
             wrap: [texture.sampler.wrap_s, texture.sampler.wrap_t].map(wrap),
             format: self.output.textures,
@@ -147,12 +147,16 @@ fn kind(slot: &str) -> Kind {
     }
 }
 
+/// They are means, whose lengths say how much they differ, and their alpha tells leaves from bark.
+fn is_impostor_normals(material: &Material, slot: &str) -> bool {
+    slot == "normalTexture" && material.gltf.extensions.contains_key(impostor::EXTENSION)
+}
+
 fn alpha(material: &Material, slot: &str, image: &Image) -> Alpha {
     if ["specularTexture", "sheenRoughnessTexture", "diffuseTransmissionTexture"].contains(&slot) {
         return Alpha::Channel;
     }
-    // The alpha of an atlas's normals tells leaves from bark.
-    if kind(slot) == Kind::Normal && !image.frames.is_empty() {
+    if is_impostor_normals(material, slot) {
         return Alpha::Channel;
     }
     // An image that is both base colour and emission is stored once.
@@ -165,6 +169,7 @@ fn alpha(material: &Material, slot: &str, image: &Image) -> Alpha {
     let on_texel = |cutoff: f32| (cutoff / material.gltf.base_color()[3].max(1e-6)).min(1.0);
     match material.gltf.alpha_mode {
         AlphaMode::Opaque => Alpha::Ignored,
+        AlphaMode::Mask if material.gltf.extensions.contains_key(impostor::EXTENSION) => Alpha::Blend,
         AlphaMode::Mask => Alpha::Cutout { cutoff: on_texel(material.gltf.cutoff()) },
         AlphaMode::Blend => Alpha::Blend,
     }

@@ -4,7 +4,7 @@ use crate::quantizer::written;
 use bake_bundle::billboard::{Quad, instance_scale};
 use bake_bundle::wind::{Reach, WEIGHTS_ATTRIBUTE, Weights, Wind, WindClass};
 use bake_bundle::{Aabb, Bounds};
-use bake_plant::library::VariantGeometry;
+use bake_plant::library::{Billboard, VariantGeometry};
 use bake_plant::mesh::BakedMesh;
 use glam::{DVec3, Mat3, Quat, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec3};
 use rayon::prelude::*;
@@ -145,12 +145,25 @@ impl Body {
             let vertices = if exact { vertices.into_iter().zip(bends).collect() } else { Vec::new() };
             Some(Hull { class, bend, middle, half, radius, vertices })
         };
+        let cylinder = |far: &Billboard| {
+            let [least, most] = far.views[0].extent();
+            let bend = wind.zip(far.weights).map(|(wind, weights)| wind.bend_reach(weights, most.y));
+            let (middle, half) = (least.midpoint(most), 0.5 * (most - least));
+            Hull {
+                class: far.class(),
+                bend: bend.unwrap_or_default(),
+                middle,
+                half,
+                radius: half.x,
+                vertices: Vec::new(),
+            }
+        };
+        let [impostor, upright] =
+            [true, false].map(|kind| variant.billboard.as_ref().filter(|far| far.is_impostor == kind));
+        let of_meshes = [WindClass::Still, WindClass::Trunk, WindClass::Foliage].into_iter().filter_map(hull);
         Self {
-            hulls: [WindClass::Still, WindClass::Trunk, WindClass::Foliage]
-                .into_iter()
-                .filter_map(hull)
-                .collect(),
-            billboard: variant.billboard.as_ref().and_then(|far| Some((*far.views.first()?, far.weights))),
+            hulls: of_meshes.chain(impostor.map(cylinder)).collect(),
+            billboard: upright.and_then(|far| Some((*far.views.first()?, far.weights))),
         }
     }
 

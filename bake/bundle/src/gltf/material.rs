@@ -69,6 +69,12 @@ impl Material {
         self.pbr.base_color_factor.map_or([1.0; 4], |factor| factor.map(|c| c as f32))
     }
 
+    /// The factor on its emission, with its default.
+    pub fn emissive_strength(&self) -> f32 {
+        let extension = self.extensions.get("KHR_materials_emissive_strength");
+        extension.and_then(|extension| extension.get("emissiveStrength")?.as_f64()).unwrap_or(1.0) as f32
+    }
+
     /// The alpha below which a `MASK` material is discarded, with its default.
     pub fn cutoff(&self) -> f32 {
         self.alpha_cutoff.map_or(0.5, |cutoff| cutoff as f32)

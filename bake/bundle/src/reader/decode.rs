@@ -5,7 +5,7 @@ use super::{
 };
 use crate::accessor::{AttributeLayout, Data, Format};
 use crate::billboard::TREE_ATTRIBUTE;
-use crate::extras::{self, Keyword, NodeExtras};
+use crate::extras::{self, Keyword, MaterialExtras, NodeExtras};
 use crate::gltf::{self, Attributes, Document, Mode};
 use crate::ground::Ground;
 use crate::index::GroundGrid;
@@ -93,7 +93,11 @@ impl<'a> Decoder<'a> {
         for (_, slot) in material.textures() {
             item(&self.document.textures, slot.index, "texture").map_err(in_material)?;
         }
-        let extras = extras::read(&material.extras).map_err(in_material)?;
+        let extras: MaterialExtras = extras::read(&material.extras).map_err(in_material)?;
+        let fits = extras.impostor.as_ref().zip(extras.views).map(|(impostor, views)| impostor.fits(&views));
+        if fits == Some(false) || fits.is_some() != extras.keywords.has(Keyword::IMPOSTOR) {
+            return Err(in_material(Malformed("its impostor's views do not fit its grid of pages".into())));
+        }
         Ok(Material { name, gltf: material.clone(), extras })
     }
 

@@ -1,6 +1,7 @@
 //! A decoded glTF of a bundle.
 
 use crate::accessor::{AttributeLayout, Format};
+use crate::billboard::{self, Eye, TREE_ATTRIBUTE};
 use crate::extras::{Keyword, MaterialExtras, NodeExtras};
 use crate::gltf::{self, Mode};
 use crate::ground::Ground;
@@ -49,6 +50,40 @@ impl Scene {
         primitive
             .uvs(1)
             .filter(|_| self.materials[primitive.material].extras.keywords.has(Keyword::BILLBOARD))
+    }
+
+    /// What gives a vertex's pivot less the instance's, its offset from there in world space, and the height that
+    /// the wind bends it by, before the instance's scale. Billboards turn toward `eye`.
+    pub fn pose<'a>(
+        &'a self,
+        primitive: &'a Primitive,
+        instance: Instance,
+        eye: Eye,
+    ) -> impl Fn(usize) -> (Vec3, Vec3, f32) + use<'a> {
+        let (positions, corners) = (primitive.positions(), self.billboard_offsets(primitive));
+        let (trees, impostor) =
+            (primitive.attribute::<4>(TREE_ATTRIBUTE), &self.materials[primitive.material].extras.impostor);
+        move |vertex| {
+            let offset = instance.offset(positions[vertex]);
+            let Some(corner) = corners.map(|corners| corners[vertex]) else {
+                return (Vec3::ZERO, offset, positions[vertex].y);
+            };
+            let pivot = instance.pivot.as_vec3() + offset;
+            let Some(impostor) = impostor else {
+                return (
+                    offset,
+                    billboard::expand(&eye, pivot, corner * billboard::instance_scale(instance.scale)),
+                    corner.y,
+                );
+            };
+            let (side, own_scale) = impostor.side_and_scale(corner);
+            let yaw =
+                Quat::from_rotation_y(trees.map_or(0.0, |trees| trees[vertex][3]) * std::f32::consts::TAU);
+            let (rotation, scale) = (instance.rotation * yaw, instance.scale * own_scale);
+            let own_eye = rotation.inverse() * (eye.position.truncate() - pivot * eye.position.w) / scale;
+            let corner = impostor.corner(impostor.toward(own_eye.extend(eye.position.w)), side);
+            (offset, rotation * (scale * corner), corner.y * own_scale.y)
+        }
     }
 
     /// What gives a vertex's wind weights and its height before any scale, if `primitive` has weights.

@@ -59,10 +59,10 @@ pub struct Pack {
     pub billboard: Option<BillboardSource>,
     /// Metres at which the billboard begins, in place of the measured distance.
     pub billboard_distance: Option<Positive>,
-    /// How many views around each tree a rendered billboard has. The default is 8, or 12 or 24 where
-    /// a tree changes too much between them.
+    /// How many views around the horizon a rendered billboard has, and at least 4. Those from above are as far
+    /// apart. The default is 20.
     pub billboard_views: Option<ViewCount>,
-    /// The longest side of a rendered view, in texels. The default is 256.
+    /// The longest side of a rendered view, in texels. The default is what fits in 3 MB, about 120.
     pub billboard_size: Option<ViewSize>,
     /// How a rendered billboard is lit. The default is `relightable`.
     #[serde(default)]
@@ -87,30 +87,29 @@ impl Pack {
     }
 
     pub fn lod_settings(&self) -> lod::Settings {
-        let has_billboard = !matches!(self.billboard, None | Some(BillboardSource::Render(false)));
-        let views = self.impostor_settings(Output::default()).fewest_views();
+        let is_upright = matches!(self.billboard, Some(BillboardSource::Atlas(_)));
         lod::Settings {
             shares: self.lods.iter().map(|share| share.0).collect(),
-            billboard_views: has_billboard.then_some(views),
+            billboard_views: is_upright.then_some(8),
         }
     }
 
-    pub fn switch_settings(&self) -> switch::Settings {
+    pub fn switch_settings(&self, billboard_texel: Option<f32>) -> switch::Settings {
         switch::Settings {
             distances: self.lod_distances.iter().map(|distance| distance.0).collect(),
             bias: self.lod_bias.map(|bias| bias.0),
             billboard_distance: self.billboard_distance.map(|distance| distance.0),
-            billboard_size: self.impostor_settings(Output::default()).size,
+            billboard_texel,
         }
     }
 
-    pub fn impostor_settings(&self, output: Output) -> impostor::Settings {
-        impostor::Settings {
+    pub fn impostor_settings(&self, output: Output) -> Option<impostor::Settings> {
+        (self.billboard == Some(BillboardSource::Render(true))).then(|| impostor::Settings {
             views: self.billboard_views.map(|views| views.0),
-            size: self.billboard_size.map_or(256, |size| size.0),
+            size: self.billboard_size.map(|size| size.0),
             light: self.billboard_light,
             max_texture: self.output(output).max_texture.0,
-        }
+        })
     }
 
     /// `output` with this pack's own settings in place.

@@ -2,7 +2,6 @@
 
 use super::outline::Frame;
 use bake_build::Blob;
-use bake_bundle::billboard::Views;
 use bake_bundle::extras::{Keyword, Keywords, MaterialExtras};
 use bake_bundle::gltf::{self, AlphaMode, Pbr, Sampler, TextureInfo, Wrap};
 use bake_import::model::{Image, Material, Pixels, Texture};
@@ -23,8 +22,7 @@ pub fn texture(name: &str, picture: Blob, frames: &[Frame]) -> Texture {
     }
 }
 
-/// A matt cut-out. The first texture is its base colour, or its emission if the light is baked in. A second is
-/// its normal map.
+/// A matt cut-out. The first texture is its base colour, or its emission if the light is baked in.
 pub fn material(name: &str, textures: Vec<Texture>, cutoff: f64, baked_light: bool) -> Material {
     let mut gltf = gltf::Material {
         name: Some(name.into()),
@@ -33,7 +31,6 @@ pub fn material(name: &str, textures: Vec<Texture>, cutoff: f64, baked_light: bo
             metallic_factor: Some(0.0),
             ..Default::default()
         },
-        normal_texture: (textures.len() > 1).then(|| TextureInfo { index: 1, ..Default::default() }),
         alpha_mode: AlphaMode::Mask,
         alpha_cutoff: Some(cutoff),
         ..Default::default()
@@ -48,17 +45,12 @@ pub fn material(name: &str, textures: Vec<Texture>, cutoff: f64, baked_light: bo
     Material { gltf, textures, ..Default::default() }
 }
 
-pub fn extras(baked_light: bool, exposure_ev: Option<f64>, views: Option<Views>) -> MaterialExtras {
-    let keywords = [
-        Some(Keyword::BILLBOARD),
-        baked_light.then_some(Keyword::BAKED_LIGHT),
-        views.map(|_| Keyword::MULTI_VIEW),
-    ];
+pub fn extras(baked_light: bool, exposure_ev: Option<f64>) -> MaterialExtras {
+    let keywords = [Some(Keyword::BILLBOARD), baked_light.then_some(Keyword::BAKED_LIGHT)];
     MaterialExtras {
         keywords: Keywords(keywords.into_iter().flatten().collect()),
         exposure_ev: exposure_ev.map(|ev| ev as f32),
         radiance_scale: exposure_ev.map(|ev| (1.2 * libm::exp2(ev)) as f32),
-        views,
-        wind_weights: None,
+        ..Default::default()
     }
 }

@@ -1,7 +1,7 @@
 //! Pictures of whole trees, and the quads that show them.
 
 pub(crate) mod material;
-pub(crate) mod outline;
+mod outline;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -19,7 +19,7 @@ use outline::{Frame, Mips, Stance};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// An artist's atlas, or one rendered from a pack's meshes.
+/// An artist's atlas, or one rendered from a variant's mesh.
 #[derive(Clone, Debug)]
 pub struct Atlas {
     /// Its own, or that of the pack that it was rendered from.
@@ -27,7 +27,7 @@ pub struct Atlas {
     pub trees: Vec<Tree>,
     pub material: Material,
     /// The keywords and values that its glTF material cannot imply: `BILLBOARD`, `BAKED_LIGHT`,
-    /// `MULTI_VIEW`, the exposure and the views.
+    /// the exposure, and those of an impostor.
     pub extras: MaterialExtras,
     pub picture: Picture,
     /// The file of its colours.
@@ -38,10 +38,12 @@ pub struct Atlas {
 pub struct Tree {
     /// Without the atlas's or pack's name.
     pub name: String,
-    /// A far tree shows one of these. A `MULTI_VIEW` atlas has one, which the shader moves from page to page.
+    /// A far tree shows one of these. An impostor has one, which the shader turns.
     pub views: Vec<Quad>,
     /// Metres from the foot of the trunk to the top of the crown.
     pub height: f32,
+    /// The side in metres of a texel, as the bundle has the picture.
+    pub texel: f32,
 }
 
 /// Finds the trees in a picture, and fits a quad to each frame.
@@ -78,7 +80,7 @@ pub fn build(
         name: name.into(),
         trees,
         material: material::material(name, vec![texture], settings.cutoff.0, settings.baked_light),
-        extras: material::extras(settings.baked_light, settings.exposure_ev.map(|ev| ev.0), None),
+        extras: material::extras(settings.baked_light, settings.exposure_ev.map(|ev| ev.0)),
         picture: Picture::Atlas,
         color: picture,
     })
@@ -103,6 +105,7 @@ fn cut(picture: RgbaImage, settings: &Settings, max_texture: u32) -> Result<(Vec
             name,
             views: views.to_vec(),
             height: stances.iter().map(|stance| stance.height).sum::<f32>() / stances.len() as f32 * metres,
+            texel: metres * (size.max_element() as f32 / max_texture as f32).max(1.0),
         },
     );
     Ok((trees.collect(), frames))
@@ -141,7 +144,7 @@ fn used_frames(mut stances: Vec<Option<Stance>>, settings: &Settings) -> Result<
 }
 
 /// The quad with these `corners` of a frame, in an atlas of `size` whose texels are `metres` wide.
-pub(crate) fn quad(corners: [Vec2; 4], frame: Frame, size: UVec2, foot: Vec2, metres: f32) -> Quad {
+fn quad(corners: [Vec2; 4], frame: Frame, size: UVec2, foot: Vec2, metres: f32) -> Quad {
     Quad {
         offsets: corners.map(|corner| vec2(corner.x - foot.x, foot.y - corner.y) * metres),
         uvs: corners.map(|corner| (uvec2(frame[0], frame[1]).as_vec2() + corner) / size.as_vec2()),
@@ -149,15 +152,21 @@ pub(crate) fn quad(corners: [Vec2; 4], frame: Frame, size: UVec2, foot: Vec2, me
 }
 
 impl Atlas {
-    /// The quads for the last LOD of a 3D variant: the `index`th of its pack, with its top `height` metres up.
+    /// The tree for the last LOD of a 3D variant: the `index`th of its pack, with its top `height` metres up.
     ///
     /// The tree is the one that the variant's name suggests (`Fir_A` takes `A`), or else they take turns.
-    pub fn views_for(&self, variant: &str, index: usize, height: f32) -> Vec<Quad> {
+    pub fn tree_for(&self, variant: &str, index: usize, height: f32) -> Tree {
         let suggested = self.trees.iter().filter(|tree| suggests(variant, &tree.name));
         let suggested = suggested.max_by_key(|tree| (tree.name == variant, tree.name.len()));
         let tree = suggested.unwrap_or(&self.trees[index % self.trees.len()]);
         let scale = if self.picture == Picture::Atlas && height > 0.0 { height / tree.height } else { 1.0 };
-        tree.views.iter().map(|quad| Quad { offsets: quad.offsets.map(|p| p * scale), ..*quad }).collect()
+        let views = tree.views.iter().map(|quad| Quad { offsets: quad.offsets.map(|p| p * scale), ..*quad });
+        Tree {
+            name: tree.name.clone(),
+            views: views.collect(),
+            height: tree.height * scale,
+            texel: tree.texel * scale,
+        }
     }
 }
 

@@ -1,107 +1,141 @@
-//! Where each view of each tree goes in the atlas.
+//! Which views a plant gets, what each must hold, and where they go in the atlas.
 
-use crate::atlas::outline::{Frame, SMALLEST_MIP};
 use crate::raster::{Camera, extent};
 use bake_bundle::billboard::Views;
-use glam::{UVec2, Vec2, Vec3, uvec2, vec2};
+use bake_bundle::impostor::{Impostor, MAX_RINGS, Ring, view_axes};
+use glam::{Mat3, UVec2, Vec2, Vec3, Vec3Swizzles, uvec2, vec2, vec3};
+use std::f32::consts::FRAC_PI_2;
 
-/// What all of a tree's views must hold: metres right of and above its pivot.
+/// A page's sides are multiples of this, so that the coarser maps have whole texels too.
+pub const STEP: u32 = 4;
+/// Texels around the plant, for filtering to spread into.
+const MARGIN: f32 = 1.5;
+/// The most by which a page is longer than wide.
+const MOST_SLENDER: f32 = 6.0;
+
+/// How large the pages may be.
 #[derive(Clone, Copy)]
-pub struct Span([Vec2; 2]);
-
-impl Span {
-    pub fn of(points: &[Vec3], views: u32) -> Self {
-        let seen = (0..views).flat_map(|view| {
-            let rotation = Camera::orbit(view as f32 / views as f32, 0.0);
-            extent(points.iter().map(|&point| rotation * point))
-        });
-        Self(extent(seen).map(Vec3::truncate))
-    }
+pub struct Room {
+    /// The texels of the whole atlas, unless `longest` is given.
+    pub texels: f32,
+    /// The longer side of a page.
+    pub longest: Option<u32>,
+    /// The longer side of the atlas.
+    pub max_side: u32,
 }
 
-/// One tree's place on every page.
-#[derive(Clone, Copy)]
-pub struct Slot {
-    origin: UVec2,
-    pub size: UVec2,
-    /// The pivot, in texels from the slot's top left corner.
-    pub foot: Vec2,
-    /// The side of a texel in metres.
-    pub texel: f32,
-}
-
-impl Slot {
-    fn new(Span([least, most]): Span, longest: u32) -> Self {
-        // Slots begin on whole texels of the smallest mip that matters, and filtering gets room to spread.
-        let (step, margin) = ((longest / SMALLEST_MIP).next_multiple_of(4), 2 * (longest / 64).max(1));
-        let longest = longest / step * step;
-        let texel = (most - least).max_element().max(1e-6) / (longest - margin) as f32;
-        let size =
-            (((most - least) / texel).round().as_uvec2() + margin).map(|side| side.next_multiple_of(step));
-        let middle = (least + most) / 2.0 / texel;
-        Self { origin: UVec2::ZERO, size, foot: size.as_vec2() / 2.0 + vec2(-middle.x, middle.y), texel }
-    }
-
-    pub fn camera(&self, yaw: f32) -> Camera {
-        let corner = vec2(-self.foot.x, self.foot.y) * self.texel;
-        Camera { rotation: Camera::orbit(yaw, 0.0), corner, pixel: self.texel, size: self.size }
-    }
-}
-
-/// A grid of equal pages, one for each view, with every tree on each.
-pub struct AtlasLayout {
+pub struct Layout {
+    pub impostor: Impostor,
     pub views: Views,
-    pub slots: Vec<Slot>,
-    page: UVec2,
+    pub page: UVec2,
 }
 
-impl AtlasLayout {
-    /// The tightest layout with views `longest` texels long, or as long as fit in an atlas of side `limit`.
-    pub fn new(spans: &[Span], count: u32, longest: u32, limit: u32) -> Option<Self> {
-        let shorter = |&longest: &u32| (longest > SMALLEST_MIP).then(|| (longest * 7 / 8).max(SMALLEST_MIP));
-        std::iter::successors(Some(longest), shorter).find_map(|longest| {
-            let slots: Vec<_> = spans.iter().map(|&span| Slot::new(span, longest)).collect();
-            let widths = (longest / 2..=limit).step_by(longest as usize / 8);
-            let pages = widths.map(|width| shelve(slots.clone(), width));
-            let grids = (1..=count).map(|columns| Views { count, grid: [columns, count.div_ceil(columns)] });
-            // The longer side counts a little too: a long strip would be shrunk by a limit that a square is under.
-            let cost = |size: UVec2| {
-                u64::from(size.x) * u64::from(size.y) + u64::from(size.max_element()).pow(2) / 16
-            };
-            let layouts = pages.filter_map(|(slots, page)| {
-                let size = |views: &Views| page * UVec2::from(views.grid);
-                let fitting = grids.clone().filter(|views| size(views).max_element() <= limit);
-                Some(Self { views: fitting.min_by_key(|views| cost(size(views)))?, slots, page })
-            });
-            layouts.min_by_key(|layout| cost(layout.size()))
-        })
+impl Layout {
+    /// `around` is the number of views at the horizon.
+    pub fn new(points: &[Vec3], around: u32, room: Room) -> Self {
+        let tight = around_points(points, around);
+        let pages: u32 = tight.rings.iter().map(|ring| ring.count).sum();
+        let heights = tight.rings.iter().map(|ring| (ring.top - ring.bottom) * ring.count as f32);
+        let shape = (heights.sum::<f32>() / pages as f32 / (2.0 * tight.radius))
+            .clamp(1.0 / MOST_SLENDER, MOST_SLENDER);
+        let fitted = |columns: u32| {
+            let grid = uvec2(columns, pages.div_ceil(columns));
+            (grid, page_size(shape, grid, room))
+        };
+        // The largest pages, and then the fewest empty ones, in the squarest atlas.
+        let rank = |&(grid, page): &(UVec2, UVec2)| {
+            (std::cmp::Reverse(page.element_product()), grid.element_product(), (grid * page).max_element())
+        };
+        let grids = (1..=pages).map(fitted).filter(|(grid, _)| grid.max_element() <= 4 * grid.min_element());
+        let (grid, page) = grids.min_by_key(rank).expect("one grid is nearly square");
+
+        let spread = page.as_vec2() / (page.as_vec2() - 2.0 * MARGIN).max(page.as_vec2() / 2.0);
+        let widened = |ring: &Ring| {
+            let margin = (ring.top - ring.bottom) * (spread.y - 1.0) / 2.0;
+            Ring { bottom: ring.bottom - margin, top: ring.top + margin, ..*ring }
+        };
+        let rings = tight.rings.iter().map(widened).collect();
+        let impostor = Impostor { radius: tight.radius * spread.x, rings, ..tight };
+        let impostor = Impostor { offsets: impostor.reach(), ..impostor };
+        Self { impostor, views: Views { count: around, grid: grid.into() }, page }
     }
 
     pub fn size(&self) -> UVec2 {
         self.page * UVec2::from(self.views.grid)
     }
 
-    /// The frame of each view of a tree.
-    pub fn frames(&self, tree: usize) -> Vec<Frame> {
-        let (Slot { origin, size, .. }, columns) = (self.slots[tree], self.views.grid[0]);
-        let corners =
-            (0..self.views.count).map(|view| uvec2(view % columns, view / columns) * self.page + origin);
-        corners.map(|corner| [corner.x, corner.y, size.x, size.y]).collect()
+    /// The ring and the step of each page.
+    pub fn pages(&self) -> Vec<(usize, u32)> {
+        let rings = self.impostor.rings.iter().enumerate();
+        rings.flat_map(|(index, ring)| (0..ring.count).map(move |step| (index, step))).collect()
+    }
+
+    /// The side in metres of a texel of the level views, had they been square.
+    pub fn texel(&self) -> f32 {
+        let Impostor { radius, ref rings, .. } = self.impostor;
+        (2.0 * radius * (rings[0].top - rings[0].bottom) / self.page.element_product() as f32).sqrt()
+    }
+
+    pub fn axes(&self, ring: usize, step: u32) -> Mat3 {
+        view_axes(ring, self.impostor.rings.len(), step, self.impostor.rings[ring].count)
+    }
+
+    pub fn camera(&self, ring: usize, step: u32) -> Camera {
+        let Impostor { center, radius, ref rings, .. } = self.impostor;
+        let Ring { bottom, top, .. } = rings[ring];
+        // A camera's pixels are square, so it sees the plant stretched.
+        let pixel = 2.0 * radius / self.page.x as f32;
+        let stretch = pixel * self.page.y as f32 / (top - bottom);
+        let rotation = Mat3::from_diagonal(vec3(1.0, stretch, 1.0)) * self.axes(ring, step).transpose();
+        Camera {
+            rotation,
+            corner: (rotation * center).xy() + vec2(-radius, top * stretch),
+            pixel,
+            size: self.page,
+        }
     }
 }
 
-/// Puts slots in rows of up to `width`, the tallest first, and gives the size of the page.
-fn shelve(mut slots: Vec<Slot>, width: u32) -> (Vec<Slot>, UVec2) {
-    let mut order: Vec<&mut Slot> = slots.iter_mut().collect();
-    order.sort_by_key(|slot| std::cmp::Reverse(slot.size.y));
-    let (mut next, mut page) = (UVec2::ZERO, UVec2::ZERO);
-    for slot in order {
-        if next.x + slot.size.x > width {
-            next = uvec2(0, page.y);
-        }
-        slot.origin = next;
-        page = page.max(next + slot.size);
-        next.x += slot.size.x;
-    }
-    (slots, page)
+/// Of a page that is `shape` times as tall as wide.
+fn page_size(shape: f32, grid: UVec2, room: Room) -> UVec2 {
+    let width = match room.longest {
+        Some(longest) => longest as f32 / shape.max(1.0),
+        None => (room.texels / grid.element_product() as f32 / shape).sqrt(),
+    };
+    let wanted = vec2(width, width * shape);
+    let fitting = wanted * (room.max_side as f32 / (wanted * grid.as_vec2()).max_element()).min(1.0);
+    ((fitting + 0.01).as_uvec2() / STEP * STEP).max(UVec2::splat(STEP))
+}
+
+/// Views that just hold `points` as they turn about the axis that keeps them narrowest.
+fn around_points(points: &[Vec3], around: u32) -> Impostor {
+    let [least, most] = extent(points.iter().copied());
+    let axis = axis(points, least.midpoint(most).xz());
+    let center = vec3(axis.x, least.y.midpoint(most.y), axis.y);
+    let profile: Vec<_> =
+        points.iter().map(|point| vec2(point.xz().distance(axis), point.y - center.y)).collect();
+    let furthest = |along: Vec2| profile.iter().map(|point| point.dot(along)).fold(0.0, f32::max);
+    let depth = profile.iter().map(|point| point.length()).fold(1e-6, f32::max);
+    // What is flat or thin still needs a view with an area.
+    let furthest = |along| furthest(along).max(0.01 * depth);
+
+    let rings = (around as usize / 4 + 1).clamp(2, MAX_RINGS);
+    let ring = |index: usize| {
+        let (rise, run) = libm::sincosf(FRAC_PI_2 * index as f32 / (rings - 1) as f32);
+        let count = ((around as f32 * run + 0.5) as u32).max(1);
+        Ring { count, bottom: -furthest(vec2(rise, -run)), top: furthest(vec2(rise, run)) }
+    };
+    let rings = (0..rings).map(ring).collect();
+    Impostor { center, radius: furthest(Vec2::X), depth, shadow_bias: 0.0, offsets: [0.0; 3], rings }
+}
+
+/// Near the middle of the smallest circle around the points, by Badoiu and Clarkson's ever shorter steps toward
+/// the furthest one.
+fn axis(points: &[Vec3], start: Vec2) -> Vec2 {
+    let some = || points.iter().step_by(points.len() / 4096 + 1).map(|point| point.xz());
+    (8..64).fold(start, |middle, step| {
+        let furthest =
+            some().max_by(|a, b| a.distance_squared(middle).total_cmp(&b.distance_squared(middle)));
+        middle.lerp(furthest.unwrap_or(middle), 1.0 / step as f32)
+    })
 }

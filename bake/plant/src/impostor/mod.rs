@@ -1,82 +1,82 @@
 //! Billboards rendered from meshes, on the CPU, so that they are the same on every machine.
 
-mod count;
+mod finish;
 mod layout;
 mod light;
-mod normals;
-mod reflectance;
+mod maps;
+mod page;
+mod still;
 #[cfg(test)]
 mod tests;
-mod view;
 
-use crate::atlas::outline::{Frame, Mips, SMALLEST_MIP};
-use crate::atlas::{self, Atlas, Tree, material};
-use crate::raster::{Camera, RasterMesh};
+pub use still::baked_view;
+
+use crate::atlas::{Atlas, Tree, material};
+use crate::raster::RasterMesh;
 use crate::settings::BillboardLight;
-use bake_build::{Action, Blob, Caching, Context, Error, Executor, Result, Stored};
-use bake_bundle::billboard::{Quad, Views};
+use bake_build::{Action, Blob, Caching, Context, Executor, Result, Stored};
+use bake_bundle::VariantId;
+use bake_bundle::billboard::Views;
+use bake_bundle::extras::{Keyword, MaterialExtras};
+use bake_bundle::impostor::Impostor;
 use bake_bundle::index::Picture;
 use bake_import::model::{Material, Mesh, Model, Variant};
 use bake_texture::RgbaImage;
-use glam::{UVec2, vec2};
+use finish::Finishes;
+use glam::uvec2;
 use image::GenericImage;
-use layout::{AtlasLayout, Slot, Span};
-use light::{Sky, Sun};
+use layout::{Layout, Room};
+use maps::{Lighting, Map};
 use rayon::prelude::*;
-use reflectance::Reflectance;
 use serde::{Deserialize, Serialize};
 
-const CUTOFF: f32 = 0.5;
-/// The longest side of an atlas, whatever `max_texture` allows. Twice this would take 5 GB to make.
+/// Views around the horizon, by default and at the least.
+const VIEWS: u32 = 20;
+const FEWEST_VIEWS: u32 = 4;
+/// What a variant's maps may take on a GPU by default, at a byte a texel with their mips.
+const BUDGET: f32 = 2.97e6;
+/// The longest side of an atlas, whatever `max_texture` allows.
 const MAX_SIDE: u32 = 8192;
 
 /// The keys of a pack that decide its rendered billboards.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
-    /// Without it, as many as the trees need.
+    /// Around the horizon.
     pub views: Option<u32>,
-    /// The longest side of a view, in texels.
-    pub size: u32,
+    /// The longest side of a view, in texels. Without it, what the budget allows.
+    pub size: Option<u32>,
     pub light: BillboardLight,
     /// The longest side of the atlas.
     pub max_texture: u32,
 }
 
-impl Settings {
-    /// How many views there are at the least.
-    pub fn fewest_views(&self) -> u32 {
-        self.views.unwrap_or(count::FEWEST)
-    }
-}
-
 /// What is cached of an atlas.
 #[derive(Serialize, Deserialize)]
 struct Rendered {
-    /// One for each variant, on the first page.
-    quads: Vec<Quad>,
+    impostor: Impostor,
     views: Views,
-    frames: Vec<Frame>,
-    reflectance: Reflectance,
-    /// PNG files: the colour, then the normals if it is to be lit.
+    /// In metres.
+    texel: f32,
+    lighting: Lighting,
+    /// The light that an emission of 1 stands for.
+    brightest: f32,
+    /// A PNG file for each of the lighting's maps.
     pictures: Vec<Blob>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct RenderAtlas {
-    /// For each variant.
-    geometry: Vec<Stored<Mesh>>,
-    materials: Vec<Vec<Material>>,
+struct RenderImpostor {
+    geometry: Stored<Mesh>,
+    materials: Vec<Material>,
     settings: Settings,
 }
 
-impl Action for RenderAtlas {
+impl Action for RenderImpostor {
     const STAGE: &'static str = "impostor";
     type Output = Rendered;
 
     fn run(&self, context: &Context) -> Result<Rendered> {
-        let load = |(&mesh, materials): (_, &Vec<_>)| Model::load(context, &[mesh], materials);
-        let models: Vec<_> = self.geometry.iter().zip(&self.materials).map(load).collect::<Result<_>>()?;
-        render(context, &Vec::from_iter(&models), &self.settings)
+        render(context, &Model::load(context, &[self.geometry], &self.materials)?, &self.settings)
     }
 
     fn caching(&self) -> Caching {
@@ -84,113 +84,59 @@ impl Action for RenderAtlas {
     }
 }
 
-/// Renders one atlas for all of a pack's variants.
-pub fn build(executor: &Executor, name: &str, variants: &[&Variant], settings: Settings) -> Result<Atlas> {
-    let (geometry, materials) =
-        variants.iter().map(|variant| (variant.lods[0], variant.appearance())).unzip();
-    let Rendered { quads, views, frames, reflectance, pictures } =
-        executor.run(name, RenderAtlas { geometry, materials, settings })?;
-
-    let names = ["billboard", "billboard normals"];
-    let textures =
-        pictures.iter().zip(names).map(|(&picture, name)| material::texture(name, picture, &frames));
-    let is_baked = settings.light == BillboardLight::Baked;
-    let mut material = material::material("billboard", textures.collect(), CUTOFF.into(), is_baked);
-    if !is_baked {
-        reflectance.apply(&mut material.gltf);
-    }
-    let tree = |(quad, variant): (Quad, &&Variant)| Tree {
+/// Renders a variant's own atlas.
+pub fn build(executor: &Executor, id: &VariantId, variant: &Variant, settings: Settings) -> Result<Atlas> {
+    let action = RenderImpostor { geometry: variant.lods[0], materials: variant.appearance(), settings };
+    let Rendered { impostor, views, texel, lighting, brightest, pictures } =
+        executor.run(id.as_str(), action)?;
+    let tree = Tree {
         name: variant.name.clone(),
-        views: vec![quad],
+        views: vec![impostor.quad(&views)],
         height: variant.extent.max.y,
+        texel,
     };
+    let mut extras = material::extras(lighting == Lighting::Baked, None);
+    extras.keywords.0.extend([Keyword::MULTI_VIEW, Keyword::IMPOSTOR]);
     Ok(Atlas {
-        name: name.into(),
-        trees: quads.into_iter().zip(variants).map(tree).collect(),
-        material,
-        extras: material::extras(is_baked, None, (views.count > 1).then_some(views)),
+        name: id.pack().into(),
+        trees: vec![tree],
+        material: lighting.material(&variant.name, &pictures, brightest),
+        extras: MaterialExtras { views: Some(views), impostor: Some(impostor), ..extras },
         picture: Picture::Rendered,
         color: pictures[0],
     })
 }
 
-/// One baked-light picture of a variant from `yaw` degrees, `size` texels large and `height` metres tall, with
-/// the pivot at the middle of its bottom edge. What passes `cutoff` has the area of the mesh.
-pub fn baked_view(
-    context: &Context,
-    model: &Model,
-    yaw: f32,
-    size: [u32; 2],
-    height: f32,
-    cutoff: f32,
-) -> Result<RgbaImage> {
+fn render(context: &Context, model: &Model, settings: &Settings) -> Result<Rendered> {
     let scene = RasterMesh::new(context, &model.lods[0], &model.materials)?;
-    let (yaw, size, pixel) = (yaw / 360.0, UVec2::from(size), height / size[1] as f32);
-    let corner = vec2(-0.5 * size.x as f32 * pixel, height);
-    let camera = Camera { rotation: Camera::orbit(yaw, 0.0), corner, pixel, size };
-    Ok(view::baked(&scene, &camera, &Sky::new(&scene), &Sun::new(&scene, yaw), cutoff))
-}
-
-fn render(context: &Context, variants: &[&Model], settings: &Settings) -> Result<Rendered> {
-    let scenes =
-        variants.par_iter().map(|variant| RasterMesh::new(context, &variant.lods[0], &variant.materials));
-    let scenes = scenes.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
-    let views = settings.views.or_else(|| scenes.par_iter().map(count::views_needed).max()).unwrap_or(1);
-    let layout = lay_out(&scenes, views, settings)?;
-    let reflectance = Reflectance::of(context, variants)?;
-    // Sun and sky would change the colours of what is drawn without them.
-    let light = if reflectance.is_unlit { BillboardLight::Relightable } else { settings.light };
-    let trees =
-        scenes.par_iter().zip(&layout.slots).map(|(scene, slot)| render_views(scene, slot, views, light));
-    let trees: Vec<_> = trees.collect();
-
-    let (size, frames) =
-        (layout.size(), (0..variants.len()).flat_map(|tree| layout.frames(tree)).collect::<Vec<_>>());
-    let has_normals = light == BillboardLight::Relightable && !reflectance.is_unlit;
-    let mut pictures = vec![RgbaImage::new(size.x, size.y); 1 + usize::from(has_normals)];
-    for (view, &[x, y, ..]) in trees.into_iter().flatten().zip(&frames) {
-        for (picture, part) in pictures.iter_mut().zip(view) {
-            picture.copy_from(&part, x, y).expect("frames lie inside the atlas");
-        }
-    }
-    let (mips, pictures) = rayon::join(
-        || Mips::new(pictures[0].clone(), &frames, CUTOFF, settings.max_texture),
-        || pictures.par_iter().map(bake_texture::encode_png).collect::<Vec<_>>(),
-    );
-    let pictures = pictures.into_iter().map(|png| context.put_bytes(png.into())).collect::<Result<_>>()?;
-    let fit = |(tree, slot): (usize, &Slot)| {
-        let frames = layout.frames(tree);
-        atlas::quad(mips.fit(&frames), frames[0], size, slot.foot, slot.texel)
+    let is_baked = settings.light == BillboardLight::Baked;
+    let texel = scene.size() / settings.size.unwrap_or(128) as f32;
+    let finishes = Finishes::new(context, &model.lods[0], &model.materials, texel)?;
+    let (lighting, brightest) = (Lighting::of(&finishes, is_baked), finishes.brightest());
+    let maps = lighting.maps();
+    let planes: f32 = maps.iter().map(|map| 1.0 / (1 << (2 * map.halvings())) as f32).sum();
+    let room = Room {
+        // Without normals it gets no more texels, since nobody would wait for them.
+        texels: 0.75 * BUDGET / planes.max(2.25),
+        longest: settings.size,
+        max_side: settings.max_texture.min(MAX_SIDE),
     };
-    let quads = layout.slots.par_iter().enumerate().map(fit).collect();
-    Ok(Rendered { quads, views: layout.views, frames, reflectance, pictures })
-}
+    let layout = Layout::new(&scene.positions, settings.views.unwrap_or(VIEWS).max(FEWEST_VIEWS), room);
 
-fn lay_out(
-    scenes: &[RasterMesh],
-    views: u32,
-    &Settings { size, max_texture, .. }: &Settings,
-) -> Result<AtlasLayout> {
-    let spans: Vec<_> = scenes.par_iter().map(|scene| Span::of(&scene.positions, views)).collect();
-    // An atlas that is over the limit even with the smallest views is shrunk like any other texture.
-    let smallest = || AtlasLayout::new(&spans, views, SMALLEST_MIP, MAX_SIDE);
-    AtlasLayout::new(&spans, views, size, max_texture.min(MAX_SIDE)).or_else(smallest).ok_or_else(|| {
-        Error::new(format!("{views} views of {} variants do not fit in one atlas", scenes.len()))
-            .key(&["billboard"])
-            .hint("lower `billboard_views`, or split the pack")
-    })
-}
-
-/// The pictures of each view of one tree.
-fn render_views(scene: &RasterMesh, slot: &Slot, views: u32, light: BillboardLight) -> Vec<Vec<RgbaImage>> {
-    let sky = Sky::new(scene);
-    let view = |index: u32| {
-        let yaw = index as f32 / views as f32;
-        let camera = slot.camera(yaw);
-        match light {
-            BillboardLight::Baked => vec![view::baked(scene, &camera, &sky, &Sun::new(scene, yaw), CUTOFF)],
-            BillboardLight::Relightable => view::relightable(scene, &camera, &sky, CUTOFF).into(),
+    let page = |view| maps::pages(&maps, page::render(&scene, &finishes, &layout, view, is_baked), brightest);
+    let pages: Vec<_> = layout.pages().into_par_iter().map(page).collect();
+    let atlas = |(index, map): (usize, &Map)| {
+        let (size, columns) = (layout.size() >> map.halvings() as u32, layout.views.grid[0]);
+        let mut atlas = RgbaImage::from_pixel(size.x, size.y, [0, 0, 0, u8::from(index > 0) * 255].into());
+        for (number, page) in (0..).zip(&pages) {
+            let corner = uvec2(number % columns, number / columns) * (layout.page >> map.halvings() as u32);
+            atlas.copy_from(&page[index], corner.x, corner.y).expect("pages lie inside the atlas");
         }
+        bake_texture::encode_png(&atlas)
     };
-    (0..views).into_par_iter().map(view).collect()
+    let files: Vec<_> = maps.par_iter().enumerate().map(atlas).collect();
+    let pictures = files.into_iter().map(|png| context.put_bytes(png.into())).collect::<Result<_>>()?;
+    let texel = layout.texel();
+    let impostor = Impostor { shadow_bias: texel, ..layout.impostor };
+    Ok(Rendered { impostor, views: layout.views, texel, lighting, brightest, pictures })
 }

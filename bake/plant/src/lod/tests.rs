@@ -13,7 +13,10 @@ fn chain(variant: &Model, shares: &[f64]) -> LodChain {
 }
 
 fn distances(chain: &LodChain) -> Vec<f32> {
-    switch::distances(&chain.measurements, &switch::Settings { billboard_size: 256, ..Default::default() })
+    switch::distances(
+        &chain.measurements,
+        &switch::Settings { billboard_texel: Some(7.0 / 256.0), ..Default::default() },
+    )
 }
 
 /// What is seen of a mesh from three sides that no LOD was made from.

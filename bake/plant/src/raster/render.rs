@@ -2,7 +2,7 @@
 
 use super::scan::Plane;
 use super::{Camera, Grid, RasterMesh, extent};
-use glam::{UVec2, Vec3, Vec3Swizzles};
+use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
 /// Depths rise toward the eye from this to twice this, which leaves room for rounding on both sides.
 const DEPTHS: f32 = (1 << 30) as f32;
@@ -29,6 +29,11 @@ pub struct Sample {
     /// The normal of its triangle, on either side.
     pub face: Vec3,
     pub is_cutout: bool,
+    /// Whether `normal` was negated.
+    pub is_flipped: bool,
+    pub triangle: usize,
+    /// Of the triangle's second and third corner.
+    pub weights: Vec2,
 }
 
 impl RasterMesh {
@@ -93,7 +98,8 @@ impl Render<'_> {
 
     #[inline]
     pub fn sample(&self, pixel: UVec2) -> Option<Sample> {
-        let indices = self.scene.triangles[self.triangle(pixel)?];
+        let triangle = self.triangle(pixel)?;
+        let indices = self.scene.triangles[triangle];
         let projected = indices.map(|index| self.projected[index as usize]);
         let (plane, from) = (Plane::new(projected), pixel.as_vec2() + 0.5 - projected[0].xy());
         let (second, third) =
@@ -113,6 +119,9 @@ impl Render<'_> {
             normal: if flips { -normal } else { normal },
             face,
             is_cutout: surface.cutoff.is_some(),
+            is_flipped: flips,
+            triangle,
+            weights: Vec2::new(second, third),
         })
     }
 }

@@ -53,6 +53,7 @@ impl Frame {
             dissolve: if scenic { DISSOLVE.min(0.2 * camera.distance()) } else { 0.0 },
             floor: floor.unwrap_or_default(),
             flags: flags.into_iter().filter_map(|(bit, set)| set.then_some(bit)).sum(),
+            focal_length: 0.5 * size.y / (0.5 * camera.field_of_view).to_radians().tan(),
             ..Self::default()
         }
     }
@@ -60,6 +61,7 @@ impl Frame {
     /// This frame as the sun sees it. Billboards turn toward the sun, so their shadows never thin to a line.
     pub fn for_shadow(mut self, cascades: &Cascades, map: &Cascade) -> Self {
         self.clip_from_relative = cascades.clip_from_relative(map);
+        self.focal_length = 1.0 / map.texel;
         self.eye = Eye { position: self.sun.extend(0.0), right: Vec3::X }.into();
         if map.is_kept {
             (self.wind.force, self.flags) = (Vec2::ZERO, self.flags & !THINNED);

@@ -4,7 +4,9 @@ use super::Renderer;
 use super::textures::ImageKey;
 use super::uniforms::{self, SLOTS, Slot};
 use bake_bundle::Bundle;
+use bake_bundle::billboard::Views;
 use bake_bundle::gltf::{self, TextureInfo, Wrap};
+use bake_bundle::impostor::Impostor;
 use bake_bundle::reader::{Error, Material, Scene};
 use glam::{DVec3, UVec2, vec3};
 use std::collections::BTreeMap;
@@ -14,34 +16,44 @@ use wgpu::{AddressMode, BindingResource, FilterMode};
 const NEAREST: u32 = 9728;
 
 /// Each slot in the shader's order, and whether it holds sRGB colour.
-fn slots(material: &gltf::Material) -> [(Option<&TextureInfo>, bool); SLOTS] {
+fn slots(material: &gltf::Material) -> [(Option<TextureInfo>, bool); SLOTS] {
+    let textures = material.textures();
+    let slot = |name: &str| Some(textures.iter().find(|(own, _)| own == name)?.1.clone());
     [
-        (material.pbr.base_color_texture.as_ref(), true),
-        (material.emissive_texture.as_ref(), true),
-        (material.normal_texture.as_ref(), false),
-        (material.pbr.metallic_roughness_texture.as_ref(), false),
-        (material.occlusion_texture.as_ref(), false),
+        (slot("baseColorTexture"), true),
+        (slot("emissiveTexture"), true),
+        (slot("normalTexture"), false),
+        (slot("metallicRoughnessTexture"), false),
+        (slot("occlusionTexture"), false),
+        (slot("depthTexture"), false),
     ]
+}
+
+impl uniforms::Impostor {
+    fn new(impostor: &Impostor, views: Views) -> Self {
+        let Impostor { center, radius, depth, shadow_bias, offsets, ref rings } = *impostor;
+        let (grid, last_ring) = (UVec2::from(views.grid).as_vec2(), rings.len() as f32 - 1.0);
+        Self { center, radius, offsets: offsets.into(), depth, grid, last_ring, shadow_bias }
+    }
 }
 
 impl uniforms::Material {
     fn new(Material { gltf, extras, .. }: &Material) -> Self {
         let or_one = |factor: Option<f64>| factor.unwrap_or(1.0) as f32;
-        let strength = gltf.extensions.get("KHR_materials_emissive_strength");
-        let strength = or_one(strength.and_then(|extension| extension.get("emissiveStrength")?.as_f64()));
-        let slot = |(info, _): (Option<&TextureInfo>, _)| {
-            let Some((set, transform)) = info.map(TextureInfo::mapping) else {
+        let slot = |(info, _): (Option<TextureInfo>, _)| {
+            let Some((set, transform)) = info.as_ref().map(TextureInfo::mapping) else {
                 return Slot { uv_set: -1.0, ..Slot::default() };
             };
             let [a, b, c, d, x, y] = transform.to_cols_array();
             Slot { u: vec3(a, c, x), v: vec3(b, d, y), uv_set: set as f32, ..Slot::default() }
         };
-        let [base_color_slot, emission_slot, normal_slot, metal_rough_slot, occlusion_slot] =
+        let [base_color_slot, emission_slot, normal_slot, metal_rough_slot, occlusion_slot, depth_slot] =
             slots(gltf).map(slot);
+        let impostor = extras.impostor.as_ref().zip(extras.views);
         Self {
             base_color: gltf.base_color().into(),
             wind_weights: extras.wind_weights.unwrap_or_default().normalized().into(),
-            emission: DVec3::from(gltf.emissive_factor).as_vec3() * strength,
+            emission: DVec3::from(gltf.emissive_factor).as_vec3() * gltf.emissive_strength(),
             cutoff: gltf.cutoff(),
             metallic: or_one(gltf.pbr.metallic_factor),
             roughness: or_one(gltf.pbr.roughness_factor),
@@ -52,6 +64,11 @@ impl uniforms::Material {
             normal_slot,
             metal_rough_slot,
             occlusion_slot,
+            depth_slot,
+            impostor: impostor
+                .map(|(impostor, views)| uniforms::Impostor::new(impostor, views))
+                .unwrap_or_default(),
+            rings: impostor.map(|(impostor, _)| impostor.ring_uniforms()).unwrap_or_default(),
             view_grid: extras.views.map_or(UVec2::ONE, |views| views.grid.into()),
             view_count: extras.views.map_or(1, |views| views.count),
             ..Self::default()
@@ -66,7 +83,7 @@ impl Renderer {
         bundle: &Bundle,
         scene: &Scene,
     ) -> (Vec<wgpu::BindGroup>, Vec<Error>) {
-        let image = |(info, srgb): (Option<&TextureInfo>, bool)| {
+        let image = |(info, srgb): (Option<TextureInfo>, bool)| {
             info.map(|info| ImageKey::new(bundle, &scene.textures[info.index].uri, srgb))
         };
         let wanted = scene.materials.iter().flat_map(|material| slots(&material.gltf)).filter_map(image);
@@ -78,8 +95,11 @@ impl Renderer {
             let uniform = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &[uniforms::Material::new(material)]);
             let is_cut_out = material.gltf.alpha_mode == gltf::AlphaMode::Mask;
             let slots = slots(&material.gltf).map(|slot| {
-                let settings =
-                    slot.0.map(|info| scene.textures[info.index].sampler.clone()).unwrap_or_default();
+                let settings = slot
+                    .0
+                    .as_ref()
+                    .map(|info| scene.textures[info.index].sampler.clone())
+                    .unwrap_or_default();
                 let kind =
                     ([settings.wrap_s, settings.wrap_t], settings.mag_filter == Some(NEAREST), is_cut_out);
                 let sampler = samplers.entry(kind).or_insert_with(|| self.sampler(kind.0, kind.1, kind.2));

@@ -88,6 +88,7 @@ fn permutations(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<I
     let placing = [
         ("BILLBOARD", billboard),
         ("MULTI_VIEW", billboard && has(Keyword::MULTI_VIEW)),
+        ("IMPOSTOR", billboard && has(Keyword::IMPOSTOR)),
         ("MERGED", billboard && attribute(TREE_ATTRIBUTE)),
         ("WIND_WEIGHTS", setup.wind && has(Keyword::WIND_WEIGHTS)),
         ("VERTEX_COLOR", attribute("COLOR_0")),
@@ -115,8 +116,9 @@ fn permutations(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<I
     let double_sided = has(Keyword::DOUBLE_SIDED);
     passes.into_iter().filter(|&(_, drawn)| drawn).map(move |(pass, _)| {
         let switches = placing.iter().chain(shading.iter().filter(|_| pass == Pass::Color));
-        let switches = switches
-            .filter(|&&(name, _)| pass != Pass::Probe || ["BILLBOARD", "WIND_WEIGHTS"].contains(&name));
+        let switches = switches.filter(|&&(name, _)| {
+            pass != Pass::Probe || ["BILLBOARD", "IMPOSTOR", "MERGED", "WIND_WEIGHTS"].contains(&name)
+        });
         let double_sided = double_sided || matches!(pass, Pass::Shadow | Pass::Probe);
         let constants = switches.map(|&(name, on)| (name, on.into())).chain([("WIND_CLASS", wind_class)]);
         let constants = constants.filter(|&(_, value)| value > 0).collect();
@@ -155,7 +157,22 @@ impl Permutation {
             )
         };
         self.specialise(&mut descriptor);
+        if self.constants.contains_key("IMPOSTOR") {
+            self.trace_rays(&mut descriptor);
+        }
         descriptor.build(gpu)
+    }
+
+    /// An impostor has entry points of its own.
+    fn trace_rays(&self, descriptor: &mut PipelineDescriptor) {
+        let (vertex, fragment) = match self.pass {
+            Pass::Shadow => ("impostor_vertex", "impostor_shadow_fragment"),
+            Pass::Depth => ("impostor_vertex", "impostor_depth_fragment"),
+            Pass::Color => ("impostor_vertex", "impostor_color_fragment"),
+            Pass::Motion => ("impostor_motion_vertex", "impostor_motion_fragment"),
+            Pass::Probe => return,
+        };
+        (descriptor.vertex, descriptor.fragment) = (vertex, Some(fragment));
     }
 
     fn specialise(&self, descriptor: &mut PipelineDescriptor) {

@@ -2,7 +2,7 @@
 
 use super::uniforms::{FLAGS_WGSL, SLOTS};
 use crate::gpu::Gpu;
-use bake_bundle::{billboard, detail, light, thinning, wind};
+use bake_bundle::{billboard, detail, impostor, light, thinning, wind};
 use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
 
 /// Bind groups by index in the shaders.
@@ -67,6 +67,7 @@ fn scene_source() -> String {
         include_str!("shaders/surface.wgsl"),
         &light::wgsl(),
         include_str!("shaders/light.wgsl"),
+        include_str!("shaders/impostor.wgsl"),
         include_str!("shaders/backdrop.wgsl"),
         include_str!("shaders/probe.wgsl"),
     ])
@@ -77,6 +78,7 @@ fn source(own: &[&str]) -> String {
     let shared = [
         wind::WGSL,
         billboard::WGSL,
+        impostor::WGSL,
         detail::WGSL,
         thinning::WGSL,
         FLAGS_WGSL,

@@ -1,5 +1,6 @@
 //! The shaders' uniforms, member for member. A test holds each against the layout that the compiler gives it.
 
+use bake_bundle::impostor::{MAX_RINGS, RingUniform};
 use bake_bundle::thinning::Thinning;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
@@ -7,7 +8,7 @@ use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 /// Shadow maps that a frame can have.
 pub const CASCADES: usize = 4;
 /// Textures that a material can have.
-pub const SLOTS: usize = 5;
+pub const SLOTS: usize = 6;
 
 /// Declares structs that mirror those of the same names in WGSL, with the words that pad each at its end.
 macro_rules! uniforms {
@@ -46,7 +47,8 @@ uniforms! {
         dissolve: f32,
         floor: f32,
         flags: u32,
-    } + 3
+        focal_length: f32,
+    } + 2
 
     struct Cascade { center: Vec2, width: f32, texel: f32 }
 
@@ -68,9 +70,22 @@ uniforms! {
         normal_slot: Slot,
         metal_rough_slot: Slot,
         occlusion_slot: Slot,
+        depth_slot: Slot,
+        impostor: Impostor,
+        rings: [RingUniform; MAX_RINGS],
         view_grid: UVec2,
         view_count: u32,
     } + 1
+
+    struct Impostor {
+        center: Vec3,
+        radius: f32,
+        offsets: Vec3,
+        depth: f32,
+        grid: Vec2,
+        last_ring: f32,
+        shadow_bias: f32,
+    }
 
     struct Slot { u: Vec3, uv_set: f32, v: Vec3 } + 1
 

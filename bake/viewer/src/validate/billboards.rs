@@ -16,12 +16,10 @@ use std::collections::BTreeSet;
 
 /// Between sides that show the same picture.
 const SAME_PICTURE: f32 = 0.03;
-/// Between a view and the mesh seen from its side. The views of the Alps are within 7%.
+/// Between a view and the mesh seen from its side.
 const VIEW_OF_MESH: f32 = 0.2;
-/// The same in brightness, with baked light. That has shade from the sky, which the viewer's meshes lack.
-const BAKED_VIEW_OF_MESH: f32 = 0.4;
-/// How far a view may fall short of the opposite one. Single-sided palm fronds lose 63% of their area from behind.
-const OPPOSITE_VIEWS: f32 = 0.8;
+/// How far a view may fall short of the opposite one.
+const OPPOSITE_VIEWS: f32 = 0.5;
 /// A view that covers less than this share of the widest sees a flat plant edge on, and says nothing.
 const EDGE_ON: f32 = 0.25;
 /// Bounds the time that a false count can take.
@@ -104,9 +102,8 @@ fn mesh_fault(
         Ok([of(column.distances.len())?, of(0)?])
     };
     let pairs = yaws(views).map(pair).collect::<Result<Vec<_>>>()?;
-    let brightness = if levels.is_baked() { BAKED_VIEW_OF_MESH } else { VIEW_OF_MESH };
     Ok(mismatches(&pairs)
-        .find(|(_, mismatch)| mismatch.area.abs() > VIEW_OF_MESH || mismatch.brightness.abs() > brightness)
+        .find(|(_, mismatch)| mismatch.exceeds(VIEW_OF_MESH))
         .map(|(view, mismatch)| format!("differs in view {view} from its mesh by {mismatch}")))
 }
 

@@ -123,7 +123,8 @@ impl Step<'_> {
         let [azimuth, elevation] = View::SUN;
         let level = yaws(SIDES).map(move |yaw| [yaw, 0.0, azimuth - yaw]);
         // An upright quad stands for the sides only.
-        let is_upright = self.picture.is_some();
+        let is_upright = self.levels.billboard.as_ref().is_some_and(|extras| extras.impostor.is_none())
+            && self.picture.is_some();
         level
             .chain(BACKLIT_AND_ABOVE.into_iter().filter(move |_| !is_upright))
             .map(move |[yaw, pitch, sun]| Sight { yaw, pitch, sun: direction(yaw + sun, elevation) })

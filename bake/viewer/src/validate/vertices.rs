@@ -6,7 +6,7 @@ use crate::Result;
 use crate::camera::{Camera, corners};
 use crate::render::{GpuScene, Pose, Renderer};
 use crate::view::{Look, View};
-use bake_bundle::billboard::{self, Eye};
+use bake_bundle::billboard::Eye;
 use bake_bundle::reader::{Batch, BatchKind, Instance};
 use bake_bundle::wind::{Moment, Weather, Wind, WindClass};
 use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
@@ -68,7 +68,8 @@ fn poses(gpu_scene: &GpuScene, index: usize) -> Vec<Pose> {
     for (outermost, heading) in outermost(gpu_scene, batch) {
         let instance = batch.instances[outermost];
         let time = peak_time(gpu_scene, batch, &instance, heading);
-        let eye = vec3(-heading.y, 0.0, heading.x);
+        // An impostor leans back from an eye that is above it.
+        let eye = vec3(-heading.y, 0.6 * (poses.len() % 3) as f32, heading.x);
         for (lod, mesh) in batch.meshes().enumerate() {
             for (number, primitive) in scene.meshes[mesh].primitives.iter().enumerate() {
                 let sways =
@@ -144,21 +145,19 @@ fn peak_time(gpu_scene: &GpuScene, batch: &Batch, instance: &Instance, heading: 
 /// Says what is wrong with a vertex of `pose` that the shader put at some offset from the instance's pivot.
 fn vertex_fault<'a>(gpu_scene: &'a GpuScene, pose: &'a Pose) -> impl Fn(usize, Vec3) -> Option<String> + 'a {
     let (primitive, Pose { instance, lod, .. }) = (pose.primitive(gpu_scene), pose);
-    let (positions, quads) = (primitive.positions(), gpu_scene.scene.billboard_offsets(primitive));
     let class = gpu_scene.scene.materials[primitive.material].extras.keywords.wind_class();
     let (wind, moment) = (wind_toward(gpu_scene, pose.heading), strongest(gpu_scene, pose.time));
-    let sway = gpu_scene.scene.sway(primitive, instance, wind, moment);
+    let weights = gpu_scene.scene.wind_weights(primitive);
     let eye = Eye { position: pose.eye.extend(0.0), right: Vec3::X };
+    let posed = gpu_scene.scene.pose(primitive, *instance, eye);
     let (origin, bounds) = (instance.pivot.as_vec3(), gpu_scene.scene.batches[pose.batch].extras.bounds);
     move |vertex, drawn| {
-        let (mut foot, mut offset) = (Vec3::ZERO, instance.offset(positions[vertex]));
-        if let Some(quads) = quads {
-            let corner = quads[vertex] * billboard::instance_scale(instance.scale);
-            (foot, offset) = (offset, billboard::expand(&eye, origin + offset, corner));
-        }
+        let (foot, mut offset, height) = posed(vertex);
         let plain_sway = (class != WindClass::Still).then(|| wind.sway(class, moment, origin + foot, offset));
         let without_weights = origin + foot + offset + plain_sway.unwrap_or_default();
-        offset += sway(vertex, origin + foot, offset);
+        let bend =
+            |(weights, _)| wind.bend(weights, moment, origin + foot, offset, height * instance.scale.y);
+        offset += weights.as_ref().map(|weights| bend(weights(vertex))).or(plain_sway).unwrap_or_default();
         // A millimetre, and a few roundings of a float of this size.
         let tolerance = 1e-3 + 4.0 * f32::EPSILON * (origin.length() + drawn.length());
         let (error, at) = (drawn.distance(foot + offset), origin + drawn);

@@ -30,6 +30,8 @@ struct Frame {
     floor: f32,
     // The bits are declared in `uniforms.rs`.
     flags: u32,
+    // Pixels across a metre at a `w` of 1.
+    focal_length: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -11,6 +11,7 @@ const HAZE = vec3f(0.8, 1.0, 1.35) * 7e-5;
 
 struct Point {
     color: vec3f,
+    // An impostor's is the mean of many, and shorter the more they differ.
     normal: vec3f,
     to_eye: vec3f,
     metallic: f32,
@@ -27,19 +28,26 @@ fn unit(v: vec3f) -> vec3f {
 }
 
 fn shade(point: Point) -> vec3f {
-    let facing_sun = dot(point.normal, frame.sun);
+    var facing = max(vec2f(1.0, -1.0) * dot(point.normal, frame.sun), vec2f(0.0));
+    var normal = point.normal;
+    var width = max(point.roughness * point.roughness, 0.02);
+    if IMPOSTOR {
+        facing = impostor_facing(normal, frame.sun, point.to_eye);
+        // Many highlights make one wide one.
+        width = min(sqrt(width * width + 0.4 * saturate(1.0 - dot(normal, normal))), 1.0);
+        normal = unit(normal);
+    }
     let sun = SUN_LIGHT * point.sun;
-    let direct = sun * (max(facing_sun, 0.0) + point.translucency * max(-facing_sun, 0.0));
+    let direct = sun * (facing.x + point.translucency * facing.y);
     let diffuse = point.color * (direct + ambient(point.normal) * point.sky);
 
     // A GGX lobe with Kelemen's visibility term, and no Fresnel: at grazing angles it turns cards white.
     let halfway = unit(frame.sun + point.to_eye);
-    let width = max(point.roughness * point.roughness, 0.02);
-    let aligned = dot(point.normal, halfway);
+    let aligned = dot(normal, halfway);
     let lobe = width / (aligned * aligned * (width * width - 1.0) + 1.0);
     let glancing = max(dot(halfway, frame.sun), 0.5);
-    let highlight = min(0.25 * lobe * lobe / (glancing * glancing), 50.0) * max(facing_sun, 0.0);
-    let mirrored = ambient(reflect(-point.to_eye, point.normal)) * point.sky;
+    let highlight = min(0.25 * lobe * lobe / (glancing * glancing), 50.0) * facing.x;
+    let mirrored = ambient(reflect(-point.to_eye, normal)) * point.sky;
     let gloss = 0.04 * (1.0 - point.roughness);
     return mix(diffuse + gloss * (sun * highlight + mirrored), point.color * (sun * highlight + mirrored), point.metallic);
 }

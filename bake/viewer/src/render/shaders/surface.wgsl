@@ -36,6 +36,9 @@ struct Material {
     normal_slot: Slot,
     metal_rough_slot: Slot,
     occlusion_slot: Slot,
+    depth_slot: Slot,
+    impostor: Impostor,
+    rings: array<Ring, 8>,
     // Columns and rows of an atlas's pages.
     view_grid: vec2u,
     view_count: u32,
@@ -52,6 +55,8 @@ struct Material {
 @group(1) @binding(8) var metal_rough_sampler: sampler;
 @group(1) @binding(9) var occlusion_map: texture_2d<f32>;
 @group(1) @binding(10) var occlusion_sampler: sampler;
+@group(1) @binding(11) var depth_map: texture_2d<f32>;
+@group(1) @binding(12) var depth_sampler: sampler;
 
 fn slot_uv(slot: Slot, uvs: vec4f) -> vec2f {
     let uv = vec3f(select(uvs.xy, uvs.zw, slot.uv_set > 0.0), 1.0);
@@ -75,7 +80,9 @@ fn drawn_samples(clip: vec4f, share: vec2f) -> u32 {
     let depth = 1.0 / clip.w;
     let near = frame.dissolve * layer.dissolves;
     let kept = saturate(2.0 * depth / max(near, 1e-9) - 1.0);
-    return detail_samples(share * kept, dither(clip.xy), SAMPLES);
+    // The first sample is covered most often, so no level may always have it.
+    let noise = dither(clip.xy) + f32((u32(clip.x) + 2u * u32(clip.y)) % 4u);
+    return detail_samples(share * kept, noise / f32(SAMPLES), SAMPLES);
 }
 
 // For a pass with one sample a pixel.
@@ -146,9 +153,7 @@ fn surface_color(surface: Surface, front: bool) -> vec4f {
     } else {
         color += lit(surface, base.rgb, select(-1.0, 1.0, front || BENT_NORMALS));
     }
-    if flag(SHOW_LODS) && layer.dissolves > 0.0 {
-        color = lod_color(select(surface.lod, 5u, BILLBOARD)) * (0.15 + sqrt(color.g));
-    }
+    color = shown(color, select(surface.lod, 5u, BILLBOARD));
     let alpha = select(1.0, base.a, BLEND);
     return vec4f(through_air(color, surface.relative) * alpha, alpha);
 }
@@ -196,11 +201,14 @@ fn mapped_normal(surface: Surface, normal: vec3f, bump: vec3f) -> vec3f {
     return unit((unit(right) * bump.x + unit(up) * bump.y) * material.normal_scale + normal * bump.z);
 }
 
-// Green, yellow, orange, red and violet for meshes; blue for billboards.
-fn lod_color(lod: u32) -> vec3f {
+// `color`, unless LODs are shown: green, yellow, orange, red and violet for meshes, and blue for billboards.
+fn shown(color: vec3f, lod: u32) -> vec3f {
+    if !flag(SHOW_LODS) || layer.dissolves == 0.0 {
+        return color;
+    }
     var colors = array(
         vec3f(0.1, 0.9, 0.1), vec3f(1.0, 0.9, 0.05), vec3f(1.0, 0.35, 0.02),
         vec3f(1.0, 0.03, 0.03), vec3f(0.5, 0.1, 1.0), vec3f(0.05, 0.35, 1.0),
     );
-    return colors[min(lod, 5u)];
+    return colors[min(lod, 5u)] * (0.15 + sqrt(color.g));
 }

@@ -2,6 +2,7 @@
 
 override BILLBOARD = false;
 override MULTI_VIEW = false;
+override IMPOSTOR = false;
 // Many trees in one mesh, each with its tint and yaw in `color`.
 override MERGED = false;
 override WIND_CLASS = WIND_STILL;
@@ -41,30 +42,56 @@ struct Placed {
     pivot: vec3f,
     // From the pivot.
     offset: vec3f,
-    // A billboard's front.
-    facing: vec3f,
+    rotation: vec4f,
+    scale: vec3f,
     share: vec2f,
+    // An upright billboard's front.
+    facing: vec3f,
+    // An impostor's, in the variant's space.
+    sight: Sight,
+    corner: vec3f,
 }
 
 fn place(vertex: Vertex, instance: Instance, eye: Eye, wind: Wind, time: f32) -> Placed {
-    var placed = Placed(instance.pivot, rotate(instance.rotation, instance.scale * vertex.position), vec3f(), instance.share);
-    var scale = instance.scale;
+    var placed: Placed;
+    placed.pivot = instance.pivot;
+    placed.offset = rotate(instance.rotation, instance.scale * vertex.position);
+    placed.rotation = instance.rotation;
+    placed.scale = instance.scale;
+    placed.share = instance.share;
+    var height = vertex.position.y;
     if BILLBOARD {
         placed.pivot += placed.offset;
-        // The CPU thins instances, but never visits the trees of a merged batch.
-        if MERGED && flag(THINNED) {
-            let slot = thinning_slot(vertex.index / 4u);
-            let away = distance(placed.pivot, frame.camera);
-            placed.share *= thinning_presence(layer.thinning.max_distances[slot.x][slot.y], away);
-            scale *= thinning_growth(layer.thinning.growing, away);
+    }
+    // The CPU thins instances, but never visits the trees of a merged batch.
+    if MERGED && flag(THINNED) {
+        let slot = thinning_slot(vertex.index / 4u);
+        let away = distance(placed.pivot, frame.camera);
+        placed.share *= thinning_presence(layer.thinning.max_distances[slot.x][slot.y], away);
+        placed.scale *= thinning_growth(layer.thinning.growing, away);
+    }
+    if IMPOSTOR {
+        if MERGED {
+            let half_turn = 3.1415927 * vertex.color.a;
+            let q = placed.rotation;
+            placed.rotation = q * cos(half_turn) + vec4f(-q.z, q.w, q.x, -q.y) * sin(half_turn);
+            placed.scale *= impostor_scale(material.impostor, vertex.uv1);
         }
+        let back = placed.rotation * vec4f(-1.0, -1.0, -1.0, 1.0);
+        let own_eye = rotate(back, eye.position.xyz - placed.pivot * eye.position.w) / placed.scale;
+        placed.sight = impostor_sight(material.impostor, vec4f(own_eye, eye.position.w));
+        let ring = placed.sight.ring;
+        placed.corner = impostor_corner(material.impostor, placed.sight, material.rings[ring], material.rings[ring + 1u], vertex.uv1);
+        placed.offset = rotate(placed.rotation, placed.scale * placed.corner);
+        height = placed.corner.y;
+    } else if BILLBOARD {
         placed.facing = billboard_facing(eye, placed.pivot);
-        placed.offset = billboard_expand(placed.facing, vertex.uv1 * billboard_instance_scale(scale));
+        placed.offset = billboard_expand(placed.facing, vertex.uv1 * billboard_instance_scale(placed.scale));
+        height = vertex.uv1.y;
     }
     if WIND_WEIGHTS {
         let weights = select(vertex.wind_weights, material.wind_weights, BILLBOARD);
-        let height = select(vertex.position.y, vertex.uv1.y, BILLBOARD) * scale.y;
-        placed.offset += wind_bend(wind, weights, time, placed.pivot, placed.offset, height);
+        placed.offset += wind_bend(wind, weights, time, placed.pivot, placed.offset, height * placed.scale.y);
     } else {
         placed.offset += wind_sway(wind, WIND_CLASS, time, placed.pivot, placed.offset);
     }
@@ -123,7 +150,8 @@ struct Surface {
     @location(0) uvs: vec4f,
     @location(1) @interpolate(perspective, centroid) tint: vec4f,
     @location(2) relative: vec3f,
-    @location(3) normal: vec3f,
+    // Beyond the edge of a twig that is thinner than a pixel, it would point anywhere.
+    @location(3) @interpolate(perspective, centroid) normal: vec3f,
     @location(4) tangent: vec4f,
     // Metres on the level toward the sun, either sign, within which nothing casts a shadow here.
     @location(5) clearance: f32,
