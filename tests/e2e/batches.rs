@@ -2,7 +2,7 @@
 
 use crate::support::land::{self, HILLS, batches, places, tiers};
 use crate::support::{art, assert_valid_gltf};
-use bake_bundle::billboard::{self, Eye};
+use bake_bundle::billboard::Eye;
 use bake_bundle::collider::Collider;
 use bake_bundle::reader::{Batch, Scene};
 use bake_bundle::wind::{Moment, Weather, Wind};
@@ -64,7 +64,6 @@ fn drawn(scene: &Scene, batch: &Batch, wind: Wind) -> Vec<Vec3> {
     let (mut points, steps) = (Vec::new(), if batch.instances.len() > 100 { 48 } else { 960 });
     for primitive in batch.meshes().flat_map(|mesh| &scene.meshes[mesh].primitives) {
         let keywords = &scene.materials[primitive.material].extras.keywords;
-        let corners = primitive.uvs(1).filter(|_| keywords.has(bake_bundle::extras::Keyword::BILLBOARD));
         for (instance, step) in batch.instances.iter().flat_map(|one| (0..steps).map(move |step| (one, step)))
         {
             let wind = Wind { direction: step as f32 * 45.0, ..wind };
@@ -73,24 +72,14 @@ fn drawn(scene: &Scene, batch: &Batch, wind: Wind) -> Vec<Vec3> {
             let toward = Vec2::from_angle(step as f32 * 2.4);
             let eye = Eye { position: vec3(toward.x, 0.0, toward.y).extend(0.0), right: Vec3::X };
             let sway = scene.sway(primitive, instance, wind, moment);
-            points.extend(primitive.positions().iter().enumerate().flat_map(|(vertex, &position)| {
-                let (pivot, offset) = match corners {
-                    Some(corners) => {
-                        let pivot = instance.place(position).as_vec3();
-                        (
-                            pivot,
-                            billboard::expand(
-                                &eye,
-                                pivot,
-                                corners[vertex] * billboard::instance_scale(instance.scale),
-                            ),
-                        )
-                    }
-                    None => (instance.pivot.as_vec3(), instance.offset(position)),
-                };
-                [sway(vertex, pivot, offset), wind.sway(keywords.wind_class(), moment, pivot, offset)]
-                    .map(|moved| pivot + offset + moved)
-            }));
+            let posed = scene.pose(primitive, *instance, eye);
+            points.extend((0..primitive.positions().len()).map(posed).enumerate().flat_map(
+                |(vertex, (foot, offset))| {
+                    let pivot = instance.pivot.as_vec3() + foot;
+                    [sway(vertex, pivot, offset), wind.sway(keywords.wind_class(), moment, pivot, offset)]
+                        .map(|moved| pivot + offset + moved)
+                },
+            ));
         }
     }
     points

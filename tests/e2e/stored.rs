@@ -59,7 +59,9 @@ fn a_stored_project_is_baked_again_in_place() {
         let after = project.bake(name).index;
         assert_eq!((after.counts.instances, after.counts.billboards), (instances, billboards));
         assert!(after.variants.keys().eq(before.variants.keys()));
-        let grown = |(name, layer): (String, Layer)| (name, Layer { keeps_cover: !layer.thinning.is_empty(), ..layer });
+        let grown = |(name, layer): (String, Layer)| {
+            (name, Layer { keeps_cover: !layer.thinning.is_empty(), ..layer })
+        };
         assert_eq!(after.layers, before.layers.into_iter().map(grown).collect());
     }
     project.run(&["check", "--rebuild"]).ok();

@@ -123,7 +123,9 @@ fn a_sound_bundle_passes_every_check_and_gets_a_contact_sheet() {
 #[test]
 fn a_true_billboard_with_too_few_views_is_a_fault() {
     let project = baked();
-    project.edit("manifests/scene.toml", "billboard_views = 20", "billboard_views = 4").bake("scene");
+    project
+        .edit("manifests/scene.toml", "billboard = true", "billboard = true\nbillboard_views = 4")
+        .bake("scene");
     assert_fault(&validate(&project), "switch", "wood", "differs from its mesh");
 }
 

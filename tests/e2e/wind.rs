@@ -2,8 +2,10 @@
 
 use crate::support::art::{self, Gltf};
 use crate::support::{Project, assert_valid_gltf, shared_art};
+use bake_bundle::billboard::Eye;
 use bake_bundle::reader::{Primitive, Scene};
 use bake_bundle::wind::{Moment, Weather, Weights, Wind, WindKind};
+use glam::Vec4;
 use glam::{Vec3, vec3};
 use serde_json::json;
 
@@ -68,10 +70,9 @@ fn furthest(scene: &Scene, lod: usize) -> f32 {
         for step in 0..200 {
             let moment = Moment { time: step as f32 * 0.3, strength: 1.0, weather: Weather::NAMED[2].1 };
             let sway = scene.sway(primitive, &batch.instances[0], Wind::default(), moment);
-            let corners = scene.billboard_offsets(primitive);
-            for (vertex, &at) in primitive.positions().iter().enumerate() {
-                let at = corners.map_or(at, |corners| corners[vertex].extend(0.0));
-                most = most.max(sway(vertex, Vec3::ZERO, at).length());
+            let posed = scene.pose(primitive, batch.instances[0], Eye { position: Vec4::Z, right: Vec3::X });
+            for vertex in 0..primitive.positions().len() {
+                most = most.max(sway(vertex, Vec3::ZERO, posed(vertex).1).length());
             }
         }
     }
@@ -171,7 +172,7 @@ fn trees_of_every_height_share_their_materials_and_one_far_batch() {
         project.write(&format!("ArtSource/{height}.glb"), tree.glb());
     }
     let layer = |name, more| format!("[layer.{name}]\nvariants = ['p/*']\ncount = 80\nradius = 99\n{more}\n");
-    let pack = "[wind]\n[pack.p]\nsource = 'ArtSource/*.glb'\nbillboard = true\nbillboard_size = 16\n";
+    let pack = "[wind]\n[pack.p]\nsource = 'ArtSource/*.glb'\nbillboard = 'far'\n[atlas.far]\nsource = 'ArtSource/leaves.png'\n";
     project.write("ArtSource/leaves.png", art::leaves(8, 0));
     let scene = project
         .manifest("p", &(pack.to_owned() + &layer("near", "") + &layer("far", "billboards = true")))

@@ -72,6 +72,22 @@ export interface GroundGrid {
   size: [number, number];
 }
 
+/** `extras.bake.impostor` of a material. */
+export interface Impostor {
+  /** What every view looks at. */
+  center: [number, number, number];
+  /** How far in front of and behind `center` the depths 1 and 0 are. */
+  depth: number;
+  /** `TEXCOORD_1` at a scale of 1: to the right, at the bottom, and at the top. */
+  offsets: [number, number, number];
+  /** Half the width of every view. */
+  radius: number;
+  /** Evenly from the horizon to straight above. Their views fill the atlas's pages in order. */
+  rings: Ring[];
+  /** How much further from a light than its depth says it casts its shadow. */
+  shadow_bias: number;
+}
+
 /** The content of `bundle.json`. */
 export interface Index {
   /** Discs by variant, in the variant's space. A node lists those that apply to its instances. */
@@ -115,6 +131,8 @@ export interface Lod {
 export interface MaterialExtras {
   /** With `BAKED_LIGHT`: the exposure that the picture was made at. */
   exposure_ev?: number;
+  /** With `IMPOSTOR`: what each of those views shows. */
+  impostor?: Impostor;
   keywords: string[];
   /** 1.2 x 2^`exposure_ev`: what a physically exposed engine multiplies the emission by. */
   radiance_scale?: number;
@@ -152,6 +170,14 @@ export type Picture = "atlas" | "rendered";
 export interface PrimitiveSummary {
   material: string;
   wind: WindClass;
+}
+
+/** The views at one elevation. View `k` is from `k / count` of a turn from +Z toward +X. */
+export interface Ring {
+  /** The lower and upper edge of each view, up its picture from `center`. */
+  bottom: number;
+  count: number;
+  top: number;
 }
 
 /** One level of richness, in a glTF of its own. */

@@ -52,28 +52,27 @@ impl Scene {
             .filter(|_| self.materials[primitive.material].extras.keywords.has(Keyword::BILLBOARD))
     }
 
-    /// What gives a vertex's pivot less the instance's, its offset from there in world space, and the height that
-    /// the wind bends it by, before the instance's scale. Billboards turn toward `eye`.
+    /// What gives a vertex's pivot less the instance's, and its offset from there in world space, without wind.
+    /// Billboards turn toward `eye`.
     pub fn pose<'a>(
         &'a self,
         primitive: &'a Primitive,
         instance: Instance,
         eye: Eye,
-    ) -> impl Fn(usize) -> (Vec3, Vec3, f32) + use<'a> {
+    ) -> impl Fn(usize) -> (Vec3, Vec3) + use<'a> {
         let (positions, corners) = (primitive.positions(), self.billboard_offsets(primitive));
         let (trees, impostor) =
             (primitive.attribute::<4>(TREE_ATTRIBUTE), &self.materials[primitive.material].extras.impostor);
         move |vertex| {
             let offset = instance.offset(positions[vertex]);
             let Some(corner) = corners.map(|corners| corners[vertex]) else {
-                return (Vec3::ZERO, offset, positions[vertex].y);
+                return (Vec3::ZERO, offset);
             };
             let pivot = instance.pivot.as_vec3() + offset;
             let Some(impostor) = impostor else {
                 return (
                     offset,
                     billboard::expand(&eye, pivot, corner * billboard::instance_scale(instance.scale)),
-                    corner.y,
                 );
             };
             let (side, own_scale) = impostor.side_and_scale(corner);
@@ -82,7 +81,7 @@ impl Scene {
             let (rotation, scale) = (instance.rotation * yaw, instance.scale * own_scale);
             let own_eye = rotation.inverse() * (eye.position.truncate() - pivot * eye.position.w) / scale;
             let corner = impostor.corner(impostor.toward(own_eye.extend(eye.position.w)), side);
-            (offset, rotation * (scale * corner), corner.y * own_scale.y)
+            (offset, rotation * (scale * corner))
         }
     }
 
@@ -112,7 +111,9 @@ impl Scene {
     ) -> impl Fn(usize, Vec3, Vec3) -> Vec3 + use<'a> {
         let class = self.materials[primitive.material].extras.keywords.wind_class();
         let (weights, scale) = (self.wind_weights(primitive), instance.scale.y);
+        let is_impostor = self.materials[primitive.material].extras.impostor.is_some();
         move |vertex, pivot, offset| match weights.as_ref().map(|weights| weights(vertex)) {
+            Some((weights, _)) if is_impostor => wind.bend(weights, moment, pivot, offset, offset.y),
             Some((weights, height)) => wind.bend(weights, moment, pivot, offset, height * scale),
             None if class == WindClass::Still => Vec3::ZERO,
             None => wind.sway(class, moment, pivot, offset),

@@ -147,17 +147,15 @@ fn vertex_fault<'a>(gpu_scene: &'a GpuScene, pose: &'a Pose) -> impl Fn(usize, V
     let (primitive, Pose { instance, lod, .. }) = (pose.primitive(gpu_scene), pose);
     let class = gpu_scene.scene.materials[primitive.material].extras.keywords.wind_class();
     let (wind, moment) = (wind_toward(gpu_scene, pose.heading), strongest(gpu_scene, pose.time));
-    let weights = gpu_scene.scene.wind_weights(primitive);
+    let sway = gpu_scene.scene.sway(primitive, instance, wind, moment);
     let eye = Eye { position: pose.eye.extend(0.0), right: Vec3::X };
     let posed = gpu_scene.scene.pose(primitive, *instance, eye);
     let (origin, bounds) = (instance.pivot.as_vec3(), gpu_scene.scene.batches[pose.batch].extras.bounds);
     move |vertex, drawn| {
-        let (foot, mut offset, height) = posed(vertex);
+        let (foot, mut offset) = posed(vertex);
         let plain_sway = (class != WindClass::Still).then(|| wind.sway(class, moment, origin + foot, offset));
         let without_weights = origin + foot + offset + plain_sway.unwrap_or_default();
-        let bend =
-            |(weights, _)| wind.bend(weights, moment, origin + foot, offset, height * instance.scale.y);
-        offset += weights.as_ref().map(|weights| bend(weights(vertex))).or(plain_sway).unwrap_or_default();
+        offset += sway(vertex, origin + foot, offset);
         // A millimetre, and a few roundings of a float of this size.
         let tolerance = 1e-3 + 4.0 * f32::EPSILON * (origin.length() + drawn.length());
         let (error, at) = (drawn.distance(foot + offset), origin + drawn);

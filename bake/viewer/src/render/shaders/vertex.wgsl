@@ -59,7 +59,7 @@ fn place(vertex: Vertex, instance: Instance, eye: Eye, wind: Wind, time: f32) ->
     placed.rotation = instance.rotation;
     placed.scale = instance.scale;
     placed.share = instance.share;
-    var height = vertex.position.y;
+    var height = vertex.position.y * instance.scale.y;
     if BILLBOARD {
         placed.pivot += placed.offset;
     }
@@ -83,15 +83,15 @@ fn place(vertex: Vertex, instance: Instance, eye: Eye, wind: Wind, time: f32) ->
         let ring = placed.sight.ring;
         placed.corner = impostor_corner(material.impostor, placed.sight, material.rings[ring], material.rings[ring + 1u], vertex.uv1);
         placed.offset = rotate(placed.rotation, placed.scale * placed.corner);
-        height = placed.corner.y;
+        height = placed.offset.y;
     } else if BILLBOARD {
         placed.facing = billboard_facing(eye, placed.pivot);
         placed.offset = billboard_expand(placed.facing, vertex.uv1 * billboard_instance_scale(placed.scale));
-        height = vertex.uv1.y;
+        height = placed.offset.y;
     }
     if WIND_WEIGHTS {
         let weights = select(vertex.wind_weights, material.wind_weights, BILLBOARD);
-        placed.offset += wind_bend(wind, weights, time, placed.pivot, placed.offset, height * placed.scale.y);
+        placed.offset += wind_bend(wind, weights, time, placed.pivot, placed.offset, height);
     } else {
         placed.offset += wind_sway(wind, WIND_CLASS, time, placed.pivot, placed.offset);
     }
