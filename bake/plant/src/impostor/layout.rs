@@ -119,7 +119,7 @@ fn around_points(points: &[Vec3], around: u32) -> Impostor {
     // What is flat or thin still needs a view with an area.
     let furthest = |along| furthest(along).max(0.01 * depth);
 
-    let rings = (around as usize / 4 + 1).clamp(2, MAX_RINGS);
+    let rings = (around as usize * 3 / 10).clamp(3, MAX_RINGS);
     let ring = |index: usize| {
         let (rise, run) = libm::sincosf(FRAC_PI_2 * index as f32 / (rings - 1) as f32);
         let count = ((around as f32 * run + 0.5) as u32).max(1);

@@ -74,7 +74,10 @@ impl Levels {
         let mut camera = Camera::new(middle + direction(yaw, pitch) * self.distance, middle);
         camera.field_of_view = 2.0 * self.slope.atan().to_degrees();
         let side = self.on_screen().clamp(SIDES[0], SIDES[1]) as u32;
-        let view = View { sun, ..View::alone(self.batch, camera) };
+        let mut view = View { sun, ..View::alone(self.batch, camera) };
+        // Format 1's ring of views has no depth, and was made to match a mesh without its own shadows.
+        let is_ring = |extras: &MaterialExtras| extras.views.is_some() && extras.impostor.is_none();
+        view.shadows &= self.is_baked() || !self.billboard.as_ref().is_some_and(is_ring);
         Ok(renderer.picture(gpu_scene, &view, [side; 2])?.0)
     }
 }

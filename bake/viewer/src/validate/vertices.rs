@@ -68,15 +68,18 @@ fn poses(gpu_scene: &GpuScene, index: usize) -> Vec<Pose> {
     for (outermost, heading) in outermost(gpu_scene, batch) {
         let instance = batch.instances[outermost];
         let time = peak_time(gpu_scene, batch, &instance, heading);
-        // An impostor leans back from an eye that is above it.
-        let eye = vec3(-heading.y, 0.6 * (poses.len() % 3) as f32, heading.x);
+        let (out, side) = (vec3(heading.x, 0.0, heading.y), vec3(-heading.y, 0.0, heading.x));
+        // An impostor stands in front of its plant, and leans back from an eye that is above it.
+        let eyes = [side, side + out, side - out + Vec3::Y, 0.3 * side + Vec3::Y];
         for (lod, mesh) in batch.meshes().enumerate() {
             for (number, primitive) in scene.meshes[mesh].primitives.iter().enumerate() {
                 let sways =
                     scene.materials[primitive.material].extras.keywords.wind_class() != WindClass::Still;
                 let varies = sways || scene.billboard_offsets(primitive).is_some();
                 if posed.insert((outermost, lod, number)) || varies {
-                    poses.push(Pose { batch: index, lod, primitive: number, instance, eye, time, heading });
+                    let is_impostor = scene.materials[primitive.material].extras.impostor.is_some();
+                    let pose = |&eye| Pose { batch: index, lod, primitive: number, instance, eye, time, heading };
+                    poses.extend(eyes.iter().take(if is_impostor { eyes.len() } else { 1 }).map(pose));
                 }
             }
         }
