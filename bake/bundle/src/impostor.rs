@@ -33,7 +33,7 @@ pub struct Impostor {
     pub shadow_bias: f32,
     /// `TEXCOORD_1` at a scale of 1: to the right, at the bottom, and at the top.
     pub offsets: [f32; 3],
-    /// Evenly from the horizon to straight above. Their views fill the atlas's pages in order.
+    /// From the horizon upward, [`ring_step`] apart. Their views fill the atlas's pages in order.
     pub rings: Vec<Ring>,
 }
 
@@ -71,9 +71,15 @@ fn axes(toward: Vec3) -> Mat3 {
     Mat3::from_cols(right, toward.cross(right), toward)
 }
 
+/// The radians from one ring to the next. The last is half of that short of the top, from where an upright card
+/// would show nothing.
+pub fn ring_step(rings: usize) -> f32 {
+    FRAC_PI_2 / (rings as f32 - 0.5)
+}
+
 /// The axes of the view from `step` of `count` turns, at `ring` of `rings` elevations.
 pub fn view_axes(ring: usize, rings: usize, step: u32, count: u32) -> Mat3 {
-    let (rise, run) = libm::sincosf(FRAC_PI_2 * ring as f32 / (rings - 1) as f32);
+    let (rise, run) = libm::sincosf(ring as f32 * ring_step(rings));
     let (x, z) = libm::sincosf(TAU * step as f32 / count as f32);
     Mat3::from_cols(vec3(z, 0.0, -x), vec3(-rise * x, run, -rise * z), vec3(run * x, rise, run * z))
 }
@@ -115,9 +121,9 @@ impl Impostor {
     /// The ring below an eye, and how far it is toward the next.
     fn between(&self, toward: Vec3) -> (usize, f32) {
         let last = self.rings.len() - 1;
-        let place = libm::atan2f(toward.y.max(0.0), toward.xz().length()) / FRAC_PI_2 * last as f32;
+        let place = libm::atan2f(toward.y.max(0.0), toward.xz().length()) / ring_step(last + 1);
         let ring = (place as usize).min(last - 1);
-        (ring, place - ring as f32)
+        (ring, (place - ring as f32).min(1.0))
     }
 
     /// A corner of the quad. `side` is 0 or 1 from left to right, and from top to bottom.
@@ -139,7 +145,7 @@ impl Impostor {
         let pair = |ring: usize, share: f32| {
             let count = self.rings[ring].count;
             let place = (turns - turns.floor()) * count as f32;
-            let next = if count > 1 { place.fract() } else { 0.0 };
+            let next = place.fract();
             [(0, 1.0 - next), (1, next)].map(|(on, weight)| Blended {
                 ring,
                 step: (place as u32 + on) % count,
@@ -212,7 +218,7 @@ mod tests {
             let half = 5.0 * up.y - 2.0 * up.z;
             Ring { count, bottom: -half, top: half }
         };
-        let rings = [16, 15, 11, 6, 1].into_iter().enumerate().map(ring).collect();
+        let rings = [16, 15, 12, 8, 4].into_iter().enumerate().map(ring).collect();
         let center = vec3(1.0, 5.0, -0.5);
         let column = Impostor { center, radius: 2.0, depth: 5.4, shadow_bias: 0.0, offsets: [0.0; 3], rings };
         Impostor { offsets: column.reach(), ..column }
@@ -250,13 +256,13 @@ mod tests {
         let on_view = column.blend(view_axes(2, 5, 3, 11).z_axis, 0.0)[0];
         assert_eq!((column.page(on_view.ring, on_view.step), on_view.weight > 0.999), (34, true));
         let weights = |step: i32| {
-            let mut weights = [0.0; 49];
+            let mut weights = [0.0; 55];
             for view in column.blend(direction(step as f32 * 0.037, step as f32 * 0.004), 0.2) {
                 weights[column.page(view.ring, view.step) as usize] += view.weight;
             }
             weights
         };
-        for step in 0..22_499 {
+        for step in 0..22_000 {
             let change: f32 = weights(step).iter().zip(weights(step + 1)).map(|(a, b)| (a - b).abs()).sum();
             assert!(change < 0.2, "{step}: {change}");
         }

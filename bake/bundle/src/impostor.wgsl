@@ -42,9 +42,9 @@ fn impostor_sight(impostor: Impostor, eye: vec4f) -> Sight {
         let level = impostor_level(toward) * 0.9367497;
         toward = vec3f(level.x, -0.35, level.y);
     }
-    let place = atan2(max(toward.y, 0.0), length(toward.xz) + 1e-20) / 1.5707964 * impostor.last_ring;
+    let place = atan2(max(toward.y, 0.0), length(toward.xz) + 1e-20) / 1.5707964 * (impostor.last_ring + 0.5);
     let ring = min(floor(place), impostor.last_ring - 1.0);
-    return Sight(toward, vec4f(impostor.center * eye.w + toward * distance, eye.w), u32(ring), place - ring);
+    return Sight(toward, vec4f(impostor.center * eye.w + toward * distance, eye.w), u32(ring), min(place - ring, 1.0));
 }
 
 // From a vertex's `TEXCOORD_1`: the scale that a merged batch has given it.
@@ -70,7 +70,7 @@ fn impostor_blend(sight: Sight, below: Ring, above: Ring, sharpness: f32) -> mat
     let place = fract(billboard_turns(sight.toward)) * counts;
     let nearest = floor(place + 0.5);
     let other = nearest + select(vec2f(-1.0), vec2f(1.0), place >= nearest);
-    let off = select(vec2f(0.0), abs(place - nearest), counts > vec2f(1.0));
+    let off = abs(place - nearest);
     let rings = vec2f(0.0, 1.0) + f32(sight.ring);
     let shares = vec2f(1.0 - sight.part, sight.part);
     let near = transpose(mat3x2f(rings, impostor_wrapped(nearest, counts), shares * (1.0 - off)));
@@ -116,7 +116,7 @@ fn impostor_trace(
     impostor: Impostor, ring: Ring, view: vec3f, point: vec3f, ray: vec3f,
     colors: texture_2d<f32>, depths: texture_2d<f32>, filtering: sampler, mip: f32,
 ) -> Hit {
-    let angles = vec2f(1.5707964 * view.x / impostor.last_ring, 6.2831853 * view.y / ring.count);
+    let angles = vec2f(1.5707964 * view.x / (impostor.last_ring + 0.5), 6.2831853 * view.y / ring.count);
     let sines = sin(angles);
     let cosines = cos(angles);
     // Across the page, down it, and toward the eye.
@@ -129,34 +129,54 @@ fn impostor_trace(
     let slope = ray * axes;
     let page = ring.first_page + view.y;
     let row = floor((page + 0.5) / impostor.grid.x);
-    let origin = vec2f(page - row * impostor.grid.x, row);
+    let drift = slope.xy / slope.z;
+    let path = Path(vec2f(page - row * impostor.grid.x, row), impostor.grid, start.xy - drift * start.z, drift);
 
-    // Depths go on beyond the outline, so a ray that passes near a twig is led to it. It may pass two, and so is
-    // tried from the front and from the back, unless that comes to the same texel.
-    let shift = length(slope.xy * vec2f(textureDimensions(colors)) / impostor.grid) / slope.z * exp2(-mip);
-    let is_slanted = shift > 6.0;
-    var hit = Hit(vec2f(), 0.0, vec4f(-1.0));
-    for (var attempt = 0u; attempt <= u32(is_slanted); attempt++) {
-        var along = (select(0.5, 0.72 - 0.44 * f32(attempt), is_slanted) - start.z) / slope.z;
-        for (var step = 0u; step <= u32(is_slanted); step++) {
-            let at = clamp(start.xy + slope.xy * along, vec2f(0.02), vec2f(0.98));
-            let depth = textureSampleLevel(depths, filtering, (origin + at) / impostor.grid, max(mip - 1.0, 0.0)).g;
-            along = (depth - start.z) / slope.z;
-        }
-        let at = start.xy + slope.xy * along;
-        let uv = (origin + saturate(at)) / impostor.grid;
-        var color = textureSampleLevel(colors, filtering, uv, mip);
-        color.a *= f32(all(at == saturate(at)));
-        if is_slanted {
+    // Depths go on beyond the outline, so a ray that passes near a twig is led to it.
+    let texels = length(drift * vec2f(textureDimensions(colors)) / impostor.grid) * exp2(-mip);
+    var depth = 0.5;
+    var color = vec4f(-1.0);
+    if texels <= 6.0 {
+        depth = impostor_depth(path, depth, depths, filtering, mip);
+        color = impostor_color(path, depth, colors, filtering, mip);
+    } else {
+        // It may pass two, and so is tried from the front and from the back.
+        for (var attempt = 0; attempt < 2; attempt++) {
+            let first = 0.72 - 0.44 * f32(attempt);
+            let second = impostor_depth(path, first, depths, filtering, mip);
+            let steps = vec2f(second - first, impostor_depth(path, second, depths, filtering, mip) - second);
+            // Where those steps would end on a flat surface.
+            let met = second + steps.y / (1.0 - min(steps.x * steps.y / (steps.x * steps.x + 1e-5), 0.6));
+            var found = impostor_color(path, met, colors, filtering, mip);
             // A ray that is still on its way has met nothing.
-            let depth = textureSampleLevel(depths, filtering, uv, max(mip - 1.0, 0.0)).g;
-            color.a *= saturate(2.0 - abs(depth - start.z - slope.z * along) * shift / 2.0);
-        }
-        if color.a > hit.color.a + 0.2 {
-            hit = Hit(uv, along, color);
+            found.a *= saturate(2.0 - 0.5 * texels * abs(impostor_depth(path, met, depths, filtering, mip) - met));
+            if found.a > color.a + 0.2 {
+                depth = met;
+                color = found;
+            }
         }
     }
-    return hit;
+    return Hit((path.page + saturate(path.start + drift * depth)) / impostor.grid, (depth - start.z) / slope.z, color);
+}
+
+// A ray's way over a page, from depth 0 to depth 1.
+struct Path {
+    page: vec2f,
+    grid: vec2f,
+    start: vec2f,
+    drift: vec2f,
+}
+
+// The depth map has half the sides of the colour map.
+fn impostor_depth(path: Path, depth: f32, depths: texture_2d<f32>, filtering: sampler, mip: f32) -> f32 {
+    let at = clamp(path.start + path.drift * depth, vec2f(0.02), vec2f(0.98));
+    return textureSampleLevel(depths, filtering, (path.page + at) / path.grid, max(mip - 1.0, 0.0)).g;
+}
+
+fn impostor_color(path: Path, depth: f32, colors: texture_2d<f32>, filtering: sampler, mip: f32) -> vec4f {
+    let at = path.start + path.drift * depth;
+    let color = textureSampleLevel(colors, filtering, (path.page + saturate(at)) / path.grid, mip);
+    return vec4f(color.rgb, color.a * f32(all(at == saturate(at))));
 }
 
 // The share of a pixel that is covered, from the blended alpha and the greatest of the views'. They vote on what is

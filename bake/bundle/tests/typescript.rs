@@ -3,7 +3,7 @@
 use bake_bundle::extras::{MaterialExtras, NodeExtras};
 use bake_bundle::index::{self, Index};
 use bake_bundle::wind::Weather;
-use bake_bundle::{collider, light};
+use bake_bundle::{collider, detail, light};
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 use std::{env, fs, path::Path};
@@ -32,6 +32,7 @@ fn constants() -> String {
         ("MATERIALS_FILE", json!(index::MATERIALS_FILE).to_string()),
         ("TERRAIN", json!(index::TERRAIN).to_string()),
         ("KNEE_HEIGHT", collider::KNEE_HEIGHT.to_string()),
+        ("FADE", detail::FADE.to_string()),
         ("LEAF_TRANSLUCENCY", light::LEAF_TRANSLUCENCY.to_string()),
         ("WEATHER", format!("{{\n{}}} as const", Weather::NAMED.map(weather).concat())),
     ];

@@ -1,10 +1,11 @@
 import { Group, Vector3 } from 'three/webgpu';
 import { Detail } from './detail.js';
 import { createDraw, disposeDraw, type Draw } from './draw.js';
+import { distancesOf } from './fade.js';
 import type { Layer, NodeExtras } from './format.js';
+import { MAX_DISTANCE } from './instances.js';
 import type { Materials } from './materials.js';
 import type { BatchData } from './nodes.js';
-import { MAX_DISTANCE } from './placement.js';
 import { maxDistanceIn, maxDistancesOfTrees } from './thinning.js';
 
 const localEye = new Vector3();
@@ -35,7 +36,9 @@ export class Batch extends Group {
     const distances = lods.map(({ distance }) => distance);
     this.#detail = new Detail(data.instances, distances, isMerged ? () => Infinity : maxDistance);
     this.lods = data.lods.map((primitives, lod) =>
-      primitives.map((primitive) => createDraw(primitive, this.#detail.lists[lod], materials)),
+      primitives.map((primitive) =>
+        createDraw(primitive, this.#detail.lists[lod], materials, distancesOf(layer, distances, lod)),
+      ),
     );
     if (isMerged)
       this.lods[0][0].geometry.setAttribute(MAX_DISTANCE, maxDistancesOfTrees(billboards, maxDistance));

@@ -15,15 +15,18 @@ import {
 import type { Node } from 'three/webgpu';
 import type { Views } from './format.js';
 
+const fromCamera = (vector: Node<'vec4'>) => modelWorldMatrixInverse.mul(cameraWorldMatrix.mul(vector));
+// Asked of the matrix, because one shader may serve both kinds of camera.
+const orthographic = cameraProjectionMatrix.mul(vec4(0, 0, 0, 1)).w;
+
 /**
- * The horizontal unit vector from `pivot` toward the camera of the pass, in the object's space. In a shadow pass
- * that is the light, so a shadow never thins to a line.
+ * The camera of the pass, in the object's space: its position with `w` 1, or the direction toward it with `w` 0. In a
+ * shadow pass that is the light, so a shadow never thins to a line.
  */
+export const eye = fromCamera(vec4(0, 0, orthographic, orthographic.oneMinus()));
+
+/** The horizontal unit vector from `pivot` toward the eye. */
 export function facing(pivot: Node<'vec3'>): Node<'vec3'> {
-  const fromCamera = (vector: Node<'vec4'>) => modelWorldMatrixInverse.mul(cameraWorldMatrix.mul(vector));
-  // Asked of the matrix, because one shader may serve both kinds of camera.
-  const orthographic = cameraProjectionMatrix.mul(vec4(0, 0, 0, 1)).w;
-  const eye = fromCamera(vec4(0, 0, orthographic, orthographic.oneMinus()));
   const right = fromCamera(vec4(1, 0, 0, 0));
   const overhead = unlessZero(vec2(right.z.negate(), right.x), vec2(0, 1));
   const toward = unlessZero(eye.xz.sub(pivot.xz.mul(eye.w)), overhead).normalize();

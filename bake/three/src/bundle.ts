@@ -49,7 +49,9 @@ export class Bundle extends Group {
 
   /** Chooses LODs and thins for `camera`, and moves the wind to `time`, in seconds. */
   update(camera: Camera, time: number): void {
-    const eye = this.worldToLocal(camera.getWorldPosition(this.#materials.eye.value));
+    const { placement } = this.#materials;
+    const eye = this.worldToLocal(camera.getWorldPosition(placement.eye.value));
+    placement.hasEye.value = 1;
     for (const batch of this.batches) batch.update(eye);
     this.wind?.update(time);
   }

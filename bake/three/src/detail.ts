@@ -1,12 +1,11 @@
 /** Which LOD draws each instance, and which instances are thinned away. */
 
 import type { Vector3 } from 'three/webgpu';
-import { InstanceList, PIVOT, STRIDE } from './instances.js';
-
-const HIDDEN = -1;
+import { FADE } from './format.js';
+import { InstanceList, PIVOT, SCALE, STRIDE } from './instances.js';
 
 /**
- * Keeps each instance in the list of its LOD.
+ * Keeps each instance in the list of its LOD, and in two while one fades into the other.
  *
  * An instance that is 20 m from its nearest threshold cannot cross it before the eye has travelled 20 m, so it
  * is not measured again until then. The result is exact, and a frame visits only those near a threshold.
@@ -14,7 +13,8 @@ const HIDDEN = -1;
 export class Detail {
   /** From LOD 0, which holds every instance until the first update. */
   readonly lists: InstanceList[];
-  readonly #lodOf: Int8Array;
+  /** For each instance, a bit for each list that it is in. */
+  readonly #lodsOf: Uint32Array;
   /** How far the eye will have travelled when each instance is next measured. */
   readonly #due: Float64Array;
   #firstDue = 0;
@@ -28,8 +28,8 @@ export class Detail {
     readonly maxDistance: (index: number) => number,
   ) {
     const count = instances.length / STRIDE;
-    this.lists = Array.from({ length: distances.length + 1 }, () => new InstanceList(instances));
-    this.#lodOf = new Int8Array(count);
+    this.lists = Array.from({ length: distances.length + 1 }, () => new InstanceList(instances, maxDistance));
+    this.#lodsOf = new Uint32Array(count).fill(1);
     this.#due = new Float64Array(count);
     for (let index = 0; index < count; index++) this.lists[0].add(index);
   }
@@ -60,21 +60,25 @@ export class Detail {
     );
     const maxDistance = this.maxDistance(index);
     let margin = Math.abs(distance - maxDistance);
-    let lod = HIDDEN;
+    let lods = 0;
     if (distance <= maxDistance) {
-      lod = 0;
-      for (const start of this.distances) {
-        if (start <= distance) lod++;
-        margin = Math.min(margin, Math.abs(distance - start));
+      const own = index * STRIDE + SCALE;
+      const scale = Math.max(all[own], all[own + 1], all[own + 2]);
+      lods = 1;
+      for (let lod = 0; lod < this.distances.length; lod++) {
+        const whole = this.distances[lod] * scale;
+        const begins = whole * (1 - FADE);
+        if (distance > begins) lods |= 2 << lod;
+        if (distance >= whole) lods = (lods & ~(1 << lod)) | (2 << lod);
+        margin = Math.min(margin, Math.abs(distance - whole), Math.abs(distance - begins));
       }
     }
 
-    const previous = this.#lodOf[index];
-    if (lod !== previous) {
-      if (previous !== HIDDEN) this.lists[previous].remove(index);
-      if (lod !== HIDDEN) this.lists[lod].add(index);
-      this.#lodOf[index] = lod;
+    const changed = lods ^ this.#lodsOf[index];
+    for (let lod = 0; changed >> lod; lod++) {
+      if (changed & (1 << lod)) this.lists[lod][lods & (1 << lod) ? 'add' : 'remove'](index);
     }
+    this.#lodsOf[index] = lods;
     return margin;
   }
 }

@@ -57,8 +57,17 @@ export async function readGltf(url: URL, loader: GLTFLoader): Promise<GltfFile> 
     parser.getDependencies('mesh') as Promise<Object3D[]>,
   ]);
   const primitives = (mesh: Object3D) => (mesh.children.length > 0 ? mesh.children : [mesh]) as Primitive[];
+  for (const { material } of meshes.flatMap(primitives)) {
+    const extensions = material.userData.gltfExtensions as
+      { BAKE_impostor?: { depthTexture: { index: number } } } | undefined;
+    if (extensions?.BAKE_impostor)
+      depthMaps.set(material, textures[extensions.BAKE_impostor.depthTexture.index]);
+  }
   return { nodes, meshes: meshes.map(primitives), accessors, textures };
 }
+
+/** The stock loader has no slot for these. */
+export const depthMaps = new WeakMap<Material, Texture>();
 
 /** The stock loader goes on without a texture that fails, and leaves would be drawn as whole cards. */
 async function readTextures(parser: GLTFParser, url: URL): Promise<Texture[]> {

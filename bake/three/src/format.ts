@@ -6,6 +6,7 @@ export const INDEX_FILE = "bundle.json";
 export const MATERIALS_FILE = "materials.gltf";
 export const TERRAIN = "terrain";
 export const KNEE_HEIGHT = 0.5;
+export const FADE = 0.125;
 export const LEAF_TRANSLUCENCY = 0.35;
 export const WEATHER = {
   clear: { mean: 0.25, gust: 0.15 },

@@ -1,6 +1,7 @@
 /** Instances as the GPU reads them: one interleaved array of floats. */
 
 import { type BufferGeometry, InstancedInterleavedBuffer, InterleavedBufferAttribute } from 'three/webgpu';
+import { NEVER } from './fade.js';
 
 /** Where each value begins among an instance's floats. The pivot is relative to its batch's origin. */
 export const PIVOT = 0;
@@ -8,6 +9,9 @@ export const ROTATION = 3;
 export const SCALE = 7;
 export const TINT = 10;
 export const STRIDE = 13;
+/** On the GPU, the distance up to which it is drawn follows. A merged batch has that for each vertex instead. */
+export const GPU_STRIDE = STRIDE + 1;
+export const MAX_DISTANCE = 'maxDistance';
 
 /** With more changes than this waiting, one upload of everything is cheaper. */
 const MAX_UPLOADS = 256;
@@ -22,8 +26,14 @@ export class InstanceList {
   #covered = 0;
 
   /** Empty, with room for each of `all`. */
-  constructor(readonly all: Float32Array) {
-    this.#buffer = new InstancedInterleavedBuffer(new Float32Array(all.length), STRIDE);
+  constructor(
+    readonly all: Float32Array,
+    readonly maxDistance: (index: number) => number = () => NEVER,
+  ) {
+    this.#buffer = new InstancedInterleavedBuffer(
+      new Float32Array((all.length / STRIDE) * GPU_STRIDE),
+      GPU_STRIDE,
+    );
     this.#instanceAt = new Uint32Array(all.length / STRIDE);
     this.#slotOf = new Uint32Array(all.length / STRIDE);
   }
@@ -34,6 +44,7 @@ export class InstanceList {
     geometry.setAttribute('instanceRotation', view(4, ROTATION));
     geometry.setAttribute('instanceScale', view(3, SCALE));
     geometry.setAttribute('instanceTint', view(3, TINT));
+    geometry.setAttribute(MAX_DISTANCE, view(1, STRIDE));
   }
 
   add(instance: number): void {
@@ -47,7 +58,8 @@ export class InstanceList {
   #put(instance: number, slot: number): void {
     const { all } = this;
     const { array } = this.#buffer;
-    for (let i = 0; i < STRIDE; i++) array[slot * STRIDE + i] = all[instance * STRIDE + i];
+    for (let i = 0; i < STRIDE; i++) array[slot * GPU_STRIDE + i] = all[instance * STRIDE + i];
+    array[slot * GPU_STRIDE + STRIDE] = Math.min(this.maxDistance(instance), NEVER);
     this.#instanceAt[slot] = instance;
     this.#slotOf[instance] = slot;
     this.#upload(slot);
@@ -60,12 +72,12 @@ export class InstanceList {
     buffer.needsUpdate = true;
     if (ranges.length === 0) this.#covered = 0;
     if (this.#covered === 0 && ranges.length < MAX_UPLOADS) {
-      buffer.addUpdateRange(slot * STRIDE, STRIDE);
+      buffer.addUpdateRange(slot * GPU_STRIDE, GPU_STRIDE);
     } else if (slot >= this.#covered) {
       this.#covered = Math.max(this.count, slot + 1);
       ranges.length = 1;
       ranges[0].start = 0;
-      ranges[0].count = this.#covered * STRIDE;
+      ranges[0].count = this.#covered * GPU_STRIDE;
     }
   }
 }

@@ -2,12 +2,10 @@
 
 import {
   attribute,
-  diffuseColor,
   faceDirection,
   float,
   materialColor,
   materialNormal,
-  normalView,
   renderGroup,
   texture,
   transformNormalToView,
@@ -24,20 +22,14 @@ import {
   type Node,
   type NodeMaterial,
   type Renderer,
-  Vector3,
   Vector4,
 } from 'three/webgpu';
 import { expand } from './billboard.js';
-import { LEAF_TRANSLUCENCY, type MaterialExtras } from './format.js';
-import {
-  billboardFront,
-  billboardPosition,
-  billboardUv,
-  meshPosition,
-  type Sway,
-  tint,
-  WIND_WEIGHTS,
-} from './placement.js';
+import { isWithin } from './fade.js';
+import type { MaterialExtras } from './format.js';
+import { impostorMaterial } from './impostor-material.js';
+import { letLightThrough } from './leaves.js';
+import { billboardFront, billboardUv, Placement, type Sway, tint, WIND_WEIGHTS } from './placement.js';
 import type { Wind, SwayingClass } from './wind.js';
 
 // `materialColor` is typed as three components, but has four where there is a map.
@@ -54,9 +46,9 @@ export function keywordsOf(material: Material): string[] {
 
 /** The materials of one bundle, and the uniforms that they share. */
 export class Materials {
-  /** The camera of the last update, in the bundle's space. */
-  readonly eye = uniform(new Vector3()).setGroup(renderGroup);
+  readonly placement = new Placement();
   readonly bakedLight = uniform(new Color(1, 1, 1)).setGroup(renderGroup);
+  readonly #isDrawn = isWithin(this.placement.share);
   readonly #converted = new Map<Material, NodeMaterial>();
   /** three.js builds a shader once only for materials that hold the very same nodes. */
   readonly #meshPositions = new Map<Motion, Node<'vec3'>>();
@@ -99,24 +91,33 @@ export class Materials {
   }
 
   #mesh(source: Material, motion: Motion): NodeMaterial {
-    const positionNode = this.#meshPositions.get(motion) ?? meshPosition(this.#sway(motion, source));
+    const positionNode = this.#meshPositions.get(motion) ?? this.placement.mesh(this.#sway(motion, source));
     this.#meshPositions.set(motion, positionNode);
     const material = this.renderer.library.fromMaterial(source);
     if (material.alphaTest > 0 && material instanceof MeshStandardNodeMaterial)
       letLightThrough(material, float(1));
     if (keywordsOf(source).includes('BENT_NORMALS') && !(source as MeshStandardMaterial).flatShading)
       material.normalNode = frontNormal;
-    return Object.assign(material, { positionNode, colorNode: tintedColor });
+    return Object.assign(material, { positionNode, colorNode: tintedColor, maskNode: this.#isDrawn });
   }
 
   /** The picture goes in a node and not in `map`, which the shadow pass would read without the view's shift. */
   #billboard(source: MeshStandardMaterial, motion: Motion): NodeMaterial {
+    if (keywordsOf(source).includes('IMPOSTOR'))
+      return impostorMaterial(source, this.placement, this.#sway(motion, source), this.bakedLight);
     const { name, userData, alphaTest, map, normalMap, roughness, metalness } = source;
     const uv = billboardUv((userData.bake as MaterialExtras).views);
     const picture = texture(map!, uv).mul(tint);
-    const positionNode = billboardPosition(this.#sway(motion, source), this.eye);
+    const positionNode = this.placement.billboard(this.#sway(motion, source));
     // A shadow pass draws back faces by default, and a quad that faces the light shows it none.
-    const common = { name, userData, alphaTest, positionNode, shadowSide: DoubleSide };
+    const common = {
+      name,
+      userData,
+      alphaTest,
+      positionNode,
+      maskNode: this.#isDrawn,
+      shadowSide: DoubleSide,
+    };
     const unlit = (colorNode: Node<'vec4'>) => new MeshBasicNodeMaterial({ ...common, colorNode });
     if (keywordsOf(source).includes('BAKED_LIGHT')) return unlit(picture.mul(vec4(this.bakedLight, 1)));
     if (keywordsOf(source).includes('UNLIT')) return unlit(picture);
@@ -136,28 +137,4 @@ export class Materials {
     letLightThrough(material, surface.a);
     return material;
   }
-}
-
-/** Without this a crown seen against the sun is black, and darker than its own billboard. */
-function letLightThrough(material: MeshStandardNodeMaterial, leaf: Node<'float'>): void {
-  const setupOpaque = material.setupLightingModel.bind(material);
-  material.setupLightingModel = () => {
-    const model = setupOpaque();
-    const direct = model.direct.bind(model);
-    model.direct = (light, builder) => {
-      direct(light, builder);
-      const behind = normalView
-        .dot(light.lightDirection as Node<'vec3'>)
-        .negate()
-        .max(0);
-      const through = diffuseColor.rgb.mul(
-        light.lightColor as Node<'vec3'>,
-        behind,
-        leaf,
-        LEAF_TRANSLUCENCY / Math.PI,
-      );
-      (light.reflectedLight.directDiffuse as Node<'vec3'>).addAssign(through);
-    };
-    return model;
-  };
 }

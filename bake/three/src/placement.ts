@@ -2,28 +2,36 @@
 
 import {
   attribute,
+  cameraProjectionMatrix,
   cross,
   Fn,
+  mix,
+  modelViewMatrix,
   normalLocal,
   positionGeometry,
   positionPrevious,
   reference,
-  select,
+  renderGroup,
+  step,
   tangentLocal,
+  uniform,
   uv,
+  varying,
+  vec2,
   vec3,
   vec4,
 } from 'three/tsl';
-import type { Node, NodeBuilder } from 'three/webgpu';
-import { expand, facing, instanceScale, turns, uvShift } from './billboard.js';
+import { type Node, type NodeBuilder, Vector2, Vector3 } from 'three/webgpu';
+import { expand, eye, facing, instanceScale, turns, uvShift } from './billboard.js';
+import { growth, share } from './fade.js';
 import type { Views } from './format.js';
+import type { ImpostorViews } from './impostor.js';
+import { MAX_DISTANCE } from './instances.js';
 
 /** Tint and yaw in a merged batch: `_TREE`, as the stock loader spells it. */
 export const TREE = '_tree';
 /** `_WIND_WEIGHTS`, likewise. */
 export const WIND_WEIGHTS = '_wind_weights';
-/** In a merged batch, the distance up to which a vertex's tree is drawn. */
-export const MAX_DISTANCE = 'treeMaxDistance';
 
 /** Gives how far the wind moves a vertex. */
 export type Sway = (pivot: Node<'vec3'>, offset: Node<'vec3'>, height: Node<'float'>) => Node<'vec3'>;
@@ -40,19 +48,18 @@ const origin = reference('parent.position', 'vec3', null);
 
 const isMerged = (builder: NodeBuilder) => builder.geometry?.hasAttribute(TREE);
 
-function rotate(vector: Node<'vec3'>): Node<'vec3'> {
-  const q = instance.rotation;
+export function rotate(vector: Node<'vec3'>, q: Node<'vec4'> = instance.rotation): Node<'vec3'> {
   return vector.add(cross(q.xyz, cross(q.xyz, vector).add(vector.mul(q.w))).mul(2));
 }
 
-/** `y` is the vertex's height before the instance's scale. */
+/** `height` is what the wind bends the vertex by. */
 function swayed(
   pivot: Node<'vec3'>,
   offset: Node<'vec3'>,
-  y: Node<'float'>,
+  height: Node<'float'>,
   sway: Sway | undefined,
 ): Node<'vec3'> {
-  return pivot.add(sway ? offset.add(sway(pivot.add(origin), offset, y.mul(instance.scale.y))) : offset);
+  return pivot.add(sway ? offset.add(sway(pivot.add(origin), offset, height)) : offset);
 }
 
 /** Without this, motion vectors would run from the unplaced vertex. */
@@ -64,34 +71,114 @@ function withoutMotion(position: Node<'vec3'>, builder: NodeBuilder): Node<'vec3
 /** A factor on the colour. */
 export const tint = Fn((builder) => vec4((isMerged(builder) ? tree.rgb : instance.tint).toVarying(), 1))();
 
-export function meshPosition(sway: Sway | undefined): Node<'vec3'> {
-  return Fn((builder) => {
-    if (builder.geometry?.hasAttribute('normal'))
-      normalLocal.assign(rotate(normalLocal.div(instance.scale)).normalize());
-    if (builder.geometry?.hasAttribute('tangent'))
-      tangentLocal.assign(rotate(tangentLocal.mul(instance.scale)));
-    const offset = rotate(positionGeometry.mul(instance.scale));
-    return withoutMotion(swayed(instance.pivot, offset, positionGeometry.y, sway), builder);
-  })();
-}
-
 // Either term is zero: an instanced quad has no positions, and a merged batch is one instance at the origin.
 const billboardPivot = instance.pivot.add(positionGeometry);
 
 export const billboardFront = facing(billboardPivot);
 
-/** `eye` is what thinning measures from, in the bundle's space: the same point in every pass. */
-export function billboardPosition(sway: Sway | undefined, eye: Node<'vec3'>): Node<'vec3'> {
-  return Fn((builder) => {
-    const offset = expand(billboardFront, uv(1).mul(instanceScale(instance.scale)));
-    const position = swayed(billboardPivot, offset, uv(1).y, sway);
-    if (!isMerged(builder)) return withoutMotion(position, builder);
-    const isThinned = billboardPivot
-      .add(origin)
-      .distance(eye)
-      .greaterThan(attribute<'float'>(MAX_DISTANCE, 'float'));
-    return withoutMotion(select(isThinned, billboardPivot, position).uniformFlow(), builder);
-  })();
+const size = new Vector2();
+/** Of what is being drawn to. */
+const rows = uniform(1)
+  .setGroup(renderGroup)
+  .onRenderUpdate(
+    ({ renderer }) => renderer!.getRenderTarget()?.height ?? renderer!.getDrawingBufferSize(size).y,
+  );
+
+/** An impostor's quad, and what its fragments are told. */
+export interface ImpostorQuad {
+  position: Node<'vec3'>;
+  /** On the quad, and from there toward the eye, in the variant's space. */
+  point: Node<'vec3'>;
+  ray: Node<'vec3'>;
+  /** The same in the batch's space, and the turn from one to the other. */
+  there: Node<'vec3'>;
+  toward: Node<'vec3'>;
+  rotation: Node<'vec4'>;
+  views: Node<'vec3'>[];
+  /** A number of the tree's own: trees that drew the same pixels would not add up. */
+  own: Node<'float'>;
+}
+
+/** Places the vertices of one bundle. */
+export class Placement {
+  /** What distances are measured from, in the bundle's space: the same point in every pass. */
+  readonly eye = uniform(new Vector3()).setGroup(renderGroup);
+  /** 0 until there is an eye, which keeps everything whole. */
+  readonly hasEye = uniform(0).setGroup(renderGroup);
+
+  readonly #distance = Fn((builder) => (isMerged(builder) ? billboardPivot : instance.pivot))()
+    .add(origin)
+    .distance(this.eye)
+    .mul(this.hasEye);
+  readonly #scale = instance.scale.mul(growth(this.#distance, reference('distances.growing', 'vec4', null)));
+  readonly #share = share(
+    this.#distance,
+    instance.scale,
+    reference('distances.level', 'vec2', null),
+    attribute<'float'>(MAX_DISTANCE, 'float'),
+  );
+  /** The pixels that this level draws: see `fade.ts`. */
+  readonly share = flat(this.#share);
+
+  mesh(sway: Sway | undefined): Node<'vec3'> {
+    return Fn((builder) => {
+      if (builder.geometry?.hasAttribute('normal'))
+        normalLocal.assign(rotate(normalLocal.div(this.#scale)).normalize());
+      if (builder.geometry?.hasAttribute('tangent'))
+        tangentLocal.assign(rotate(tangentLocal.mul(this.#scale)));
+      const scaled = positionGeometry.mul(this.#scale);
+      return withoutMotion(swayed(instance.pivot, rotate(scaled), scaled.y, sway), builder);
+    })();
+  }
+
+  billboard(sway: Sway | undefined): Node<'vec3'> {
+    return this.#quad(expand(billboardFront, uv(1).mul(instanceScale(this.#scale))), sway);
+  }
+
+  impostor(views: ImpostorViews, sway: Sway | undefined): ImpostorQuad {
+    const rotation = Fn((builder) => {
+      const half = tree.a.mul(Math.PI);
+      return isMerged(builder) ? vec4(0, half.sin(), 0, half.cos()) : instance.rotation;
+    })();
+    const scale = this.#scale.mul(views.scale(uv(1)));
+    const away = eye.xyz.sub(billboardPivot.mul(eye.w));
+    const sight = views.sight(vec4(rotate(away, rotation.mul(vec4(-1, -1, -1, 1))).div(scale), eye.w));
+    const point = views.corner(sight, uv(1));
+    const from = (at: Node<'vec3'>) => sight.eye.xyz.sub(at.mul(sight.eye.w));
+    const ray = from(point).div(from(views.center).length());
+    const position = this.#quad(rotate(point.mul(scale), rotation), sway);
+
+    // Under about 16 pixels nobody sees one view give way to the next, and one costs a third.
+    const clip = cameraProjectionMatrix.mul(
+      vec4(0, views.depth.mul(scale.y), modelViewMatrix.mul(vec4(billboardPivot, 1)).z, 1),
+    );
+    const pixels = clip.y.div(clip.w).abs().mul(rows, 0.5);
+    const sharpness = mix(0.95, 0.15, pixels.div(16).sub(0.5).saturate());
+    return {
+      position,
+      point: point.toVarying(),
+      ray: ray.toVarying(),
+      there: position.toVarying(),
+      toward: rotate(ray.mul(scale), rotation).toVarying(),
+      rotation: flat(rotation),
+      views: views.blend(sight, sharpness).map(flat),
+      own: flat(billboardPivot.add(origin).xz.div(64).fract().dot(vec2(1933.7, 2671.3)).fract()),
+    };
+  }
+
+  /** A tree that is thinned away shrinks to its pivot, since a merged batch is drawn whole. */
+  #quad(offset: Node<'vec3'>, sway: Sway | undefined): Node<'vec3'> {
+    const position = mix(
+      swayed(billboardPivot, offset, offset.y, sway),
+      billboardPivot,
+      step(this.#share.y, 0),
+    );
+    return Fn((builder) => withoutMotion(position, builder))();
+  }
+}
+
+function flat<T extends 'float' | 'vec2' | 'vec3' | 'vec4'>(value: Node<T>): Node<T> {
+  return varying(value).setInterpolation('flat');
 }
 
 export function billboardUv(views: Views | undefined): Node<'vec2'> {

@@ -5,9 +5,9 @@ import type { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { Box3, DataTexture, Group, Loader, LoadingManager, Sphere, type Texture } from 'three/webgpu';
 import { createDraw, disposeDraw, type Draw } from './draw.js';
 import { disposeTextures, type GltfFile, readGltf } from './file.js';
-import { InstanceList, STRIDE } from './instances.js';
+import { InstanceList, MAX_DISTANCE, STRIDE } from './instances.js';
 import type { Materials } from './materials.js';
-import { MAX_DISTANCE, TREE } from './placement.js';
+import { TREE } from './placement.js';
 import { maxDistancesOfTrees } from './thinning.js';
 
 /** A pipeline does not depend on texels, so it can be built while the real ones download. */

@@ -1,6 +1,7 @@
 /** Thinning: a port of `bake/bundle/src/thinning.rs`, which the tests compare it with. */
 
 import { BufferAttribute } from 'three/webgpu';
+import { NEVER } from './fade.js';
 import type { Layer } from './format.js';
 
 /** Gives how far from the camera the pivot of each instance of a batch may be for it to be drawn. */
@@ -17,8 +18,7 @@ export function maxDistanceIn(layer: Layer | undefined): (index: number) => numb
 export function maxDistancesOfTrees(trees: number, maxDistance: (index: number) => number): BufferAttribute {
   const values = new Float32Array(4 * trees);
   for (let vertex = 0; vertex < values.length; vertex++) {
-    // Shaders need not support infinity.
-    values[vertex] = Math.min(maxDistance(vertex >> 2), 1e30);
+    values[vertex] = Math.min(maxDistance(vertex >> 2), NEVER);
   }
   return new BufferAttribute(values, 1);
 }

@@ -2,9 +2,8 @@
 
 use crate::raster::{Camera, extent};
 use bake_bundle::billboard::Views;
-use bake_bundle::impostor::{Impostor, MAX_RINGS, Ring, view_axes};
+use bake_bundle::impostor::{Impostor, MAX_RINGS, Ring, ring_step, view_axes};
 use glam::{Mat3, UVec2, Vec2, Vec3, Vec3Swizzles, uvec2, vec2, vec3};
-use std::f32::consts::FRAC_PI_2;
 
 /// A page's sides are multiples of this, so that the coarser maps have whole texels too.
 pub const STEP: u32 = 4;
@@ -119,11 +118,13 @@ fn around_points(points: &[Vec3], around: u32) -> Impostor {
     // What is flat or thin still needs a view with an area.
     let furthest = |along| furthest(along).max(0.01 * depth);
 
-    let rings = (around as usize * 3 / 10).clamp(3, MAX_RINGS);
+    let rings = (around as usize / 4).clamp(3, MAX_RINGS);
     let ring = |index: usize| {
-        let (rise, run) = libm::sincosf(FRAC_PI_2 * index as f32 / (rings - 1) as f32);
-        let count = ((around as f32 * run + 0.5) as u32).max(1);
-        Ring { count, bottom: -furthest(vec2(rise, -run)), top: furthest(vec2(rise, run)) }
+        let (rise, run) = libm::sincosf(index as f32 * ring_step(rings));
+        let count = ((around as f32 * run + 0.5) as u32).max(4);
+        // The last ring's edges serve the quad up to straight above.
+        let least = if index + 1 == rings { furthest(Vec2::X) } else { 0.0 };
+        Ring { count, bottom: -furthest(vec2(rise, -run)).max(least), top: furthest(vec2(rise, run)).max(least) }
     };
     let rings = (0..rings).map(ring).collect();
     Impostor { center, radius: furthest(Vec2::X), depth, shadow_bias: 0.0, offsets: [0.0; 3], rings }

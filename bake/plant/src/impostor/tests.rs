@@ -57,7 +57,7 @@ fn every_view_has_the_area_of_the_mesh_even_where_twigs_are_thinner_than_a_texel
     });
     for model in [tree(), variant([(twigs, plain([1.0; 3]))])] {
         let (baked, scene) = (Baked::new(&model, SMALL), scene(&model, &model.lods[0]));
-        for (ring, step, yaw, pitch) in [(0, 0, 0.0, 0.0), (0, 7, 0.875, 0.0), (1, 1, 1.0 / 6.0, 0.125)] {
+        for (ring, step, yaw, pitch) in [(0, 0, 0.0, 0.0), (0, 7, 0.875, 0.0), (1, 1, 1.0 / 6.0, 0.1)] {
             let camera = Camera::framing(&scene.positions, Camera::orbit(yaw, pitch), 0.01, 0);
             let ratio = baked.area(ring, step) / (scene.render(&camera, true).area() as f32 * 1e-4);
             assert!((ratio - 1.0).abs() < 0.04, "ring {ring}, step {step}: {ratio}");

@@ -45,7 +45,7 @@ async function show(tier) {
       tier,
       warmUp: { scene, camera },
       onProgress: (bytes, total) => (progress.value = bytes / total),
-      onMaterial: (material) => (material.alphaToCoverage = material.alphaTest > 0),
+      onMaterial: (material) => (material.alphaToCoverage ||= material.alphaTest > 0),
     });
     if (bundle) bundle.dispose();
     else aimAt(loaded);

@@ -79,7 +79,7 @@ fn coverage(rays: Rays) -> f32 {
 // clear of what compression does to alpha.
 fn covered_samples(rays: Rays, coverage: f32, count: u32) -> u32 {
     let noise = fract(dither(rays.clip.yx) + rays.share.z) + floor(fract(rays.share.z * 64.0) * 4.0);
-    return detail_samples(vec2f(0.02, coverage * 1.04), noise / f32(count), count);
+    return detail_samples(vec2f(0.0, coverage * 1.04 - 0.02), noise / f32(count), count);
 }
 
 @fragment
