@@ -6,7 +6,7 @@ use crate::terminal::{self, row};
 use bake_build::{Error, Result};
 use bake_bundle::Bundle;
 use bake_bundle::wind::Weather;
-use bake_viewer::{Camera, Gpu, KEYS, Look, Notice, Options, Show, Size, Viewer};
+use bake_viewer::{Camera, Gpu, KEYS, Look, Notice, Options, Show, Size, Stand, Viewer};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use std::path::PathBuf;
@@ -14,6 +14,7 @@ use std::path::PathBuf;
 const EXAMPLES: &str = "\
 Examples:
   bake view alps
+  bake view world --stand 400,-250,90
   bake view alps --screenshot storm.png --weather storm --time 12 --size 1920x1080
   bake view tree --screenshot tree.png --camera 0,5,30,0,8,0 --look neutral";
 
@@ -35,6 +36,9 @@ pub struct Args {
     /// The eye and the point it looks at; the field of view is 45 degrees from top to bottom
     #[arg(long, value_name = "X,Y,Z,X,Y,Z", allow_hyphen_values = true)]
     camera: Option<Camera>,
+    /// A camera on the ground, or that far above it. The heading is degrees from +Z toward +X
+    #[arg(long, value_name = "X,Z,HEADING[,HEIGHT]", allow_hyphen_values = true, conflicts_with = "camera")]
+    stand: Option<Stand>,
     /// The tier to show [default: the richest]
     #[arg(long)]
     tier: Option<String>,
@@ -69,10 +73,22 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     let bundle = context.bundle(&args.name)?;
-    let Args { camera, time, weather, size, look, show, lineup, bounds, no_shadows, fast, .. } = *args;
+    let Args { camera, stand, time, weather, size, look, show, lineup, bounds, no_shadows, fast, .. } = *args;
     let tier = args.tier.clone();
-    let options =
-        Options { tier, lineup, camera, time, weather, look, show, shadows: !no_shadows, bounds, fast, size };
+    let options = Options {
+        tier,
+        lineup,
+        camera,
+        stand,
+        time,
+        weather,
+        look,
+        show,
+        shadows: !no_shadows,
+        bounds,
+        fast,
+        size,
+    };
     if let Some(file) = &args.screenshot {
         return screenshot(context, &bundle, &options, &Destination::named(context, file)?);
     }
@@ -121,7 +137,9 @@ fn measure(context: &Context, bundle: &Bundle, options: &Options) -> Result<()> 
         ("first frame, in all", found.first_frame_ms),
     ];
     let times = passes.chain(others.map(|(what, ms)| (what.into(), ms)));
-    let rows: Vec<_> = times.map(|(what, ms)| row![what, format!("{ms:.3} ms")]).collect();
+    let sizes = [("read", found.bytes_read), ("on the GPU", found.gpu_bytes)];
+    let sizes = sizes.map(|(what, bytes)| row![what, indicatif::DecimalBytes(bytes)]);
+    let rows: Vec<_> = times.map(|(what, ms)| row![what, format!("{ms:.3} ms")]).chain(sizes).collect();
     let ([width, height], stats) = (found.size, found.stats);
     terminal::print(&format!(
         "{}, {width}x{height}, {} draws, {} triangles, median of {} frames",

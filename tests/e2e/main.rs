@@ -34,6 +34,7 @@ mod team;
 mod terrain;
 mod textures;
 mod three;
+mod tiles;
 mod validate;
 mod variants;
 mod view;

@@ -142,6 +142,15 @@ fn after_an_edit_to_any_key_a_cached_bake_equals_a_clean_one() {
     let (keys, mut idle) = (keys(&schema, &schema.0, ""), Vec::new());
     assert!(keys.len() > 100, "only {} keys", keys.len());
     for (key, forms) in &keys {
+        // Tiles would leave the keys that cut a tier into cells with nothing to do.
+        let mut base = base.clone();
+        if key == "output/tile_size" {
+            base["output"]["tile_size"] = json!(64);
+        }
+        let before = match key == "output/tile_size" {
+            true => bake_both_ways(project.manifest("all", &toml::to_string(&base).unwrap()), key),
+            false => before.clone(),
+        };
         let places = places(&base, &Vec::from_iter(key.split('/')));
         assert!(!places.is_empty(), "every-key.toml does not set `{key}`");
         let choices: Vec<_> = forms.iter().filter_map(|form| form.get("const")).collect();

@@ -229,7 +229,7 @@ fn is_named_by_content(path: &str) -> bool {
     parts.is_some_and(|(stem, extension)| {
         stem.len() == 24
             && stem.bytes().all(|byte| byte.is_ascii_hexdigit())
-            && ["bin", "ktx2", "png"].contains(&extension)
+            && ["bin", "json", "ktx2", "png", "tile"].contains(&extension)
     })
 }
 

@@ -92,6 +92,12 @@ impl Aabb<DVec2> {
         Self { min: center - half, max: center + half }
     }
 
+    /// 0 for a point inside it.
+    #[inline]
+    pub fn distance(self, point: DVec2) -> f64 {
+        (self.min - point).max(point - self.max).max(DVec2::ZERO).length()
+    }
+
     pub fn area(self) -> f64 {
         self.size().max(DVec2::ZERO).element_product()
     }

@@ -12,6 +12,9 @@ pub const WGSL: &str = include_str!("detail.wgsl");
 /// A fade takes this share of its distance, and is over at that distance.
 pub const FADE: f32 = 0.125;
 
+/// A level's distance is for a screen with this many pixels to a radian.
+pub const FOCAL_LENGTH: f32 = 935.0;
+
 /// How far a fade that is over at `threshold` has come at `distance`, from 0 to 1.
 pub fn passed(distance: f32, threshold: f32) -> f32 {
     if distance >= threshold { 1.0 } else { ((distance / threshold - 1.0) / FADE + 1.0).max(0.0) }
@@ -24,8 +27,7 @@ pub fn unscaled(distance: f32, scale: Vec3) -> f32 {
 
 /// The finest level that a shadow map with texels of `texel` metres can tell from the next.
 pub fn finest_in_shadow(lods: &[Lod], texel: f32, scale: Vec3) -> usize {
-    // A level's distance is for a screen with this many pixels to a radian.
-    let distance = unscaled(935.0 * texel, scale);
+    let distance = unscaled(FOCAL_LENGTH * texel, scale);
     lods.partition_point(|lod| lod.distance <= distance)
 }
 

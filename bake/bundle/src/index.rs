@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// The version of the bundle format that this crate reads and writes.
-pub const FORMAT: u32 = 1;
+/// The version of the bundle format that this crate writes. It reads the earlier ones too.
+pub const FORMAT: u32 = 2;
 pub const INDEX_FILE: &str = "bundle.json";
 pub const MATERIALS_FILE: &str = "materials.gltf";
 /// The name of the only tier, when the manifest names none.
@@ -49,7 +49,11 @@ pub struct Tier {
     pub budget: Budget,
     /// Each layer's share of `counts`. What layers share is counted in each of them.
     pub layers: BTreeMap<String, Counts>,
+    /// Absent with tiles, which hold the ground.
     pub ground: Option<GroundGrid>,
+    /// For a streamed world, the file that lists its tiles.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tiles: Option<String>,
 }
 
 /// What the default scene costs, with every instance at LOD 0.

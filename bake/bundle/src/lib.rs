@@ -3,8 +3,8 @@
 //! A bundle is a folder of standard glTF 2.0. [`index`] describes its `bundle.json`, and [`extras`] what
 //! stands under `extras.bake` in the glTF. Lengths are metres, angles degrees, and Y is up.
 //!
-//! An engine starts at [`reader`], and takes its vertex shader's maths from [`wind`], [`billboard`],
-//! [`impostor`], [`detail`] and [`thinning`].
+//! An engine opens a [`World`], keeps its tiles loaded with [`streaming`] and asks [`select`] what to draw. It takes
+//! its vertex shader's maths from [`wind`], [`billboard`], [`impostor`], [`detail`], [`thinning`] and [`tiles`].
 
 mod aabb;
 pub mod accessor;
@@ -24,10 +24,15 @@ pub mod light;
 pub mod limits;
 mod pipeline_key;
 pub mod reader;
+pub mod select;
+pub mod source;
 pub mod stream;
+pub mod streaming;
 pub mod thinning;
+pub mod tiles;
 mod variant;
 pub mod wind;
+pub mod world;
 pub mod writer;
 
 pub use aabb::Aabb;
@@ -36,6 +41,7 @@ pub use hash::Hash;
 pub use pipeline_key::PipelineKey;
 pub use reader::Bundle;
 pub use variant::VariantId;
+pub use world::World;
 
 /// What is wrong with a glTF's data. The caller knows the file, and adds its name.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -2,6 +2,7 @@
 
 use bake_bundle::extras::{MaterialExtras, NodeExtras};
 use bake_bundle::index::{self, Index};
+use bake_bundle::tiles::Directory;
 use bake_bundle::wind::Weather;
 use bake_bundle::{collider, light};
 use schemars::generate::SchemaSettings;
@@ -41,7 +42,7 @@ fn constants() -> String {
 
 fn types() -> String {
     let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
-    generator.subschema_for::<(Index, NodeExtras, MaterialExtras)>();
+    generator.subschema_for::<(Index, NodeExtras, MaterialExtras, Directory)>();
     let declare = |(name, schema): (&String, &Value)| match schema.get("properties") {
         Some(_) => format!("{}export interface {name} {}\n", comment(schema, ""), type_of(schema, "")),
         None => format!("{}export type {name} = {};\n", comment(schema, ""), type_of(schema, "")),

@@ -51,6 +51,7 @@ pub fn run(
     let plan = plan(executor, manifest, &tiers, &entries).map_err(with_missing)?;
     let (wanted, wind) =
         (plan.used(), WindRule::new(catalog.wind(manifest, &entries).as_ref(), || catalog.names(manifest))?);
+    let (as_written, manifest) = (manifest, &*manifest.with_billboards(plan.far_packs()));
 
     clock.begin("settle materials");
     let mut notes: Vec<String> = catalog.packs.values().flat_map(|pack| pack.notes.clone()).collect();
@@ -110,24 +111,18 @@ pub fn run(
     let library = builder.library;
 
     clock.begin("terrain and layers");
-    let heights = plan.terrain.as_ref().map(|terrain| terrain.bake_heights(executor, encoding));
-    let (ground, note) = heights.transpose()?.unwrap_or_default();
-    notes.extend(plan.notes().chain(note));
-    let cells =
-        || plan.terrain.as_ref().map(|terrain| terrain.bake_cells(executor, &ground, encoding)).transpose();
-    let (cells, layers) = rayon::join(cells, || plan.bake_layers(executor, &ground, &library));
-    let terrain = cells?
-        .zip(ground_material)
-        .map(|(cells, material)| Terrain::load(executor, cells, &ground, material));
-    let (terrain, layers) = (terrain.transpose()?, layers?);
-    notes.extend(layers.values().filter_map(|layer| layer.note.clone()));
+    let mut landscape = plan.bake(executor, staging, &library)?;
+    notes.extend(plan.notes().chain(landscape.notes.drain(..)));
+    let load = |(cells, material)| Terrain::load(executor, cells, &landscape.heights, material);
+    let terrain = landscape.cells.zip(ground_material).map(load).transpose()?;
 
     clock.begin("assemble");
-    let mut lock = Lock { reads: executor.sources.reads(), ..Lock::new(manifest) };
+    let mut lock = Lock { reads: executor.sources.reads(), ..Lock::new(as_written) };
     let credited =
         catalog.packs.values().flat_map(|pack| &pack.credits).map(|credit| lock.reads.inputs[&credit.file]);
     staging.add(CREDITS_FILE, credits::markdown(manifest, &catalog.packs).as_bytes(), &credited.collect())?;
-    let index = Assembly::new(executor, manifest, &library, terrain.as_ref(), &layers, staging)?.write()?;
+    let index =
+        Assembly::new(executor, manifest, &library, terrain.as_ref(), &landscape, staging)?.write()?;
     let statement =
         provenance::statement(executor, &lock, &provenance::digest(executor, &digests?)?, &staging.files());
     staging.add(provenance::FILE, &statement, &MadeFrom::new())?;
@@ -154,6 +149,7 @@ fn plan<'a>(
     let inputs = Inputs {
         seed: manifest.seed,
         encoding: manifest.output.geometry,
+        tile_size: manifest.output.tile_size.map(|size| size.0),
         wind: manifest.wind.as_ref().map(|settings| settings.wind()),
         tiers,
         terrain: manifest.terrain.as_ref(),

@@ -20,6 +20,10 @@ bounded!(
     /// The longest side of one view, in texels.
     ViewSize(u32), 16..=2048, "a size from 16 to 2048"
 );
+bounded!(
+    /// The side of a tile.
+    TileSize(f64), 8.0..=8192.0, "metres from 8 to 8192"
+);
 
 /// Where a pack's billboards come from.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -87,11 +91,15 @@ pub struct Output {
     pub quality: Quality,
     /// The longest side of a texture. Larger ones shrink.
     pub max_texture: TextureSize,
+    /// Makes a streamed world, of tiles about this many metres wide. 256 suits most. Without it, a tier is one glTF
+    /// that holds everything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tile_size: Option<TileSize>,
 }
 
 impl Default for Output {
     fn default() -> Self {
         let (geometry, textures, quality) = Default::default();
-        Self { geometry, textures, quality, max_texture: TextureSize(4096) }
+        Self { geometry, textures, quality, max_texture: TextureSize(4096), tile_size: None }
     }
 }

@@ -35,10 +35,11 @@ export async function loadBundle(url: string | URL, options: LoadOptions): Promi
   const indexUrl = new URL(url, globalThis.document?.baseURI ?? location.href);
   indexUrl.pathname = indexUrl.pathname.replace(/(\/|\/bundle\.json)?$/, `/${INDEX_FILE}`);
   const [index] = await Promise.all([fetchJson<Index>(indexUrl), renderer.init()]);
-  if (index.format !== FORMAT) {
-    throw new Error(`${indexUrl} has format ${index.format}, and this loader reads format ${FORMAT}`);
+  if (!(index.format >= 1 && index.format <= FORMAT)) {
+    throw new Error(`${indexUrl} has format ${index.format}, and this loader reads up to format ${FORMAT}`);
   }
   const tier = findTier(index, options.tier);
+  if (tier.tiles) throw new Error(`${indexUrl} has tiles, which this loader does not stream: bake it without tile_size`);
 
   const materials = new Materials(renderer, index.wind && new Wind(index.wind), options.onMaterial);
   const loading = [download(indexUrl, index, tier, options), warmUp(indexUrl, materials, options)] as const;

@@ -266,8 +266,8 @@ test('a load that fails names the cause', async () => {
   await assert.rejects(load('wood/', { tier: 'best' }), /no tier "best": choose from default/);
   await page.route('**/*.ktx2', (route) => route.fulfill({ body: 'damaged' }));
   await assert.rejects(load('wood/bundle.json'), /cannot load or decode the texture .*data\/.*ktx2/);
-  await page.route('**/bundle.json', (route) => route.fulfill({ json: { format: 2 } }));
-  await assert.rejects(load('wood'), /has format 2, and this loader reads format 1/);
+  await page.route('**/bundle.json', (route) => route.fulfill({ json: { format: 3 } }));
+  await assert.rejects(load('wood'), /has format 3, and this loader reads up to format 2/);
   await page.close();
 });
 

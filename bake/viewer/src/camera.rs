@@ -3,7 +3,7 @@
 use bake_bundle::Bounds;
 use bake_bundle::billboard::Eye;
 use glam::camera::rh::proj::directx::perspective_infinite_reverse;
-use glam::{Mat3, Mat4, Vec3, Vec4};
+use glam::{Mat3, Mat4, Vec3};
 use std::fmt;
 use std::str::FromStr;
 
@@ -60,9 +60,7 @@ impl FromStr for Camera {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let number = |word: &str| word.trim().parse().ok().filter(|number: &f32| number.is_finite());
-        let numbers: Option<Vec<_>> = text.split(',').map(number).collect();
-        let numbers = numbers.filter(|numbers| numbers.len() == 6);
+        let numbers = numbers(text).filter(|numbers| numbers.len() == 6);
         let numbers = numbers.ok_or("write the eye and then the target, as in `0,2,30,0,8,0`")?;
         let camera = Self::new(Vec3::from_slice(&numbers), Vec3::from_slice(&numbers[3..]));
         if camera.eye == camera.target {
@@ -80,6 +78,11 @@ impl fmt::Display for Camera {
     }
 }
 
+/// Finite numbers between commas.
+pub(crate) fn numbers(text: &str) -> Option<Vec<f32>> {
+    text.split(',').map(|word| word.trim().parse().ok().filter(|number: &f32| number.is_finite())).collect()
+}
+
 /// The unit vector `yaw` degrees from +Z toward +X, and `pitch` degrees above the horizon.
 pub fn direction(yaw: f32, pitch: f32) -> Vec3 {
     let ((x, z), (y, level)) = (yaw.to_radians().sin_cos(), pitch.to_radians().sin_cos());
@@ -90,35 +93,10 @@ pub(crate) fn corners(bounds: &Bounds) -> impl Iterator<Item = Vec3> {
     (0..8).map(|i| Vec3::select([i & 1 > 0, i & 2 > 0, i & 4 > 0].into(), bounds.max, bounds.min))
 }
 
-/// The four sides of a projection. It has no ends: a camera sees for ever, and shadows fall from any distance.
-pub(crate) struct Frustum {
-    origin: Vec3,
-    /// Unit normals that point inward, and offsets.
-    planes: [Vec4; 4],
-}
-
-impl Frustum {
-    pub fn new(clip_from_relative: Mat4, origin: Vec3) -> Self {
-        let [x, y, w] = [0, 1, 3].map(|row| clip_from_relative.row(row));
-        Self { origin, planes: [w + x, w - x, w + y, w - y].map(|plane| plane / plane.truncate().length()) }
-    }
-
-    pub fn meets_sphere(&self, center: Vec3, radius: f32) -> bool {
-        let center = (center - self.origin).extend(1.0);
-        self.planes.iter().all(|plane| plane.dot(center) >= -radius)
-    }
-
-    pub fn meets(&self, bounds: &Bounds) -> bool {
-        let innermost =
-            |plane: &Vec4| Vec3::select(plane.truncate().cmpgt(Vec3::ZERO), bounds.max, bounds.min);
-        self.meets_sphere(bounds.center, bounds.radius)
-            && self.planes.iter().all(|plane| plane.dot((innermost(plane) - self.origin).extend(1.0)) >= 0.0)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use bake_bundle::select::Frustum;
     use glam::vec3;
 
     #[test]

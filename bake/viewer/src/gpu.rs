@@ -57,6 +57,12 @@ impl Gpu {
         self.adapter.get_info().name
     }
 
+    /// What all of its buffers and textures take.
+    pub fn bytes(&self) -> u64 {
+        let held = self.device.get_internal_counters().hal;
+        (held.buffer_memory.read() + held.texture_memory.read()) as u64
+    }
+
     pub(crate) fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }

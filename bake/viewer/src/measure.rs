@@ -22,6 +22,12 @@ pub struct Measurement {
     pub frames: usize,
     #[serde(flatten)]
     pub stats: Stats,
+    /// Of the bundle's files until the first frame, `bundle.json` included.
+    pub bytes_read: u64,
+    /// All buffers and textures that are held for the view, those that it is drawn into included.
+    pub gpu_bytes: u64,
+    /// The part of those that is streamed.
+    pub streamed_gpu_bytes: u64,
     /// Opening the adapter.
     pub adapter_ms: f64,
     /// From before that until the GPU has drawn the first frame.
@@ -30,7 +36,7 @@ pub struct Measurement {
     pub gpu_ms: BTreeMap<&'static str, f64>,
     /// What the frame takes beyond one whose shaders have no wind.
     pub wind_ms: f64,
-    /// Culling, choosing LODs, recording and submitting.
+    /// Streaming, culling, choosing LODs, recording and submitting.
     pub cpu_ms: f64,
 }
 
@@ -40,16 +46,18 @@ pub fn measure(bundle: &Bundle, options: &Options) -> Result<Measurement> {
     let adapter_ms = milliseconds(start);
     let mut windy = Viewer::new(&gpu, options.setup(), bundle, options)?;
     let output = gpu.canvas(options.setup().format, options.size).create_view(&Default::default());
-    let stats = windy.renderer.draw(&windy.gpu_scene, &windy.view, &output, options.size);
+    windy.settle()?;
+    let stats = windy.draw(&output, options.size);
     gpu.finish()?;
     let first_frame_ms = milliseconds(start);
+    let (bytes_read, gpu_bytes) = (bundle.bytes_read(), gpu.bytes());
 
     let mut calm = Viewer::new(&gpu, Setup { wind: false, ..options.setup() }, bundle, options)?;
     (windy.renderer.timer, calm.renderer.timer) = (Some(Timer::new(&gpu)?), Some(Timer::new(&gpu)?));
     let frame = |viewer: &mut Viewer| {
         viewer.view.moment.time += 1.0 / 60.0;
         let start = Instant::now();
-        viewer.renderer.draw(&viewer.gpu_scene, &viewer.view, &output, options.size);
+        viewer.draw(&output, options.size);
         let cpu = milliseconds(start);
         viewer.renderer.timer.as_ref().expect("it was just set").take(&gpu).map(|passes| (cpu, passes))
     };
@@ -66,6 +74,9 @@ pub fn measure(bundle: &Bundle, options: &Options) -> Result<Measurement> {
         size: options.size,
         frames: frames.len(),
         stats,
+        bytes_read,
+        gpu_bytes,
+        streamed_gpu_bytes: windy.gpu_scene.streamed.gpu_bytes(),
         adapter_ms,
         first_frame_ms,
         gpu_ms: frames[0].2.keys().map(of_pass).collect(),

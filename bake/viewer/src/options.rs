@@ -3,6 +3,7 @@
 use crate::camera::Camera;
 use crate::gpu::Size;
 use crate::render::Setup;
+use crate::stand::Stand;
 use crate::view::{Look, Show};
 use bake_bundle::wind::Weather;
 
@@ -15,6 +16,8 @@ pub struct Options {
     pub lineup: bool,
     /// A good view, if none is given.
     pub camera: Option<Camera>,
+    /// In place of `camera`.
+    pub stand: Option<Stand>,
     /// Seconds.
     pub time: f32,
     pub weather: Weather,
@@ -29,9 +32,9 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let (tier, lineup, camera, time, look, show, bounds, fast) = Default::default();
+        let (tier, lineup, camera, stand, time, look, show, bounds, fast) = Default::default();
         let (weather, size) = (Weather::CLEAR, [1280, 720]);
-        Self { tier, lineup, camera, time, weather, look, show, shadows: true, bounds, fast, size }
+        Self { tier, lineup, camera, stand, time, weather, look, show, shadows: true, bounds, fast, size }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::options::Options;
 use crate::render::{GpuScene, Renderer, Setup, Stats};
 use crate::view::View;
 use crate::{Result, viewpoint};
-use bake_bundle::Bundle;
+use bake_bundle::{Bundle, World, reader};
 use image::RgbaImage;
 
 /// Draws one bundle, with or without a window.
@@ -14,38 +14,65 @@ pub struct Viewer {
     pub renderer: Renderer,
     pub gpu_scene: GpuScene,
     pub view: View,
+    /// Of the tiles that could not be loaded, until they are taken from here.
+    pub tile_errors: Vec<reader::Error>,
 }
 
 impl Viewer {
     pub fn new(gpu: &Gpu, setup: Setup, bundle: &Bundle, options: &Options) -> Result<Self> {
         let mut renderer = Renderer::new(gpu, setup);
-        let gpu_scene = load(&mut renderer, bundle, options)?;
-        let camera = options.camera.unwrap_or_else(|| viewpoint::first_camera(&gpu_scene, options));
+        let mut gpu_scene = load(&mut renderer, bundle, options)?;
+        let place = |gpu_scene: &GpuScene| match (options.stand, options.camera) {
+            (Some(stand), _) => stand.camera(gpu_scene.ground_height(stand.at)),
+            (None, camera) => camera.unwrap_or_else(|| viewpoint::first_camera(gpu_scene, options)),
+        };
+        // Which tiles are needed does not depend on the camera's height, but that may depend on them.
+        let (mut camera, mut tile_errors) = (place(&gpu_scene), Vec::new());
+        if gpu_scene.streamed.streamer.directory().is_some() {
+            tile_errors = renderer.stream(&mut gpu_scene, camera.eye, true);
+            camera = place(&gpu_scene);
+        }
         let mut view = View::new(camera, options.look);
         (view.moment.time, view.moment.weather) = (options.time, options.weather);
         (view.show, view.bounds, view.previous) =
             (options.show, options.bounds, (camera, options.time - 1.0 / 60.0));
         view.shadows &= options.shadows;
-        Ok(Self { renderer, gpu_scene, view })
+        Ok(Self { renderer, gpu_scene, view, tile_errors })
     }
 
     /// Shows another tier, or the bundle baked anew. If that fails, what was shown stays.
     pub fn reload(&mut self, bundle: &Bundle, options: &Options) -> Result<()> {
-        self.gpu_scene = load(&mut self.renderer, bundle, options)?;
+        let earlier = std::mem::replace(&mut self.gpu_scene, load(&mut self.renderer, bundle, options)?);
+        self.gpu_scene.streamed.inherit(earlier.streamed);
         Ok(())
     }
 
+    /// Waits for the tiles that the view needs, and fails if any cannot be had.
+    pub fn settle(&mut self) -> Result<()> {
+        self.tile_errors.extend(self.renderer.stream(&mut self.gpu_scene, self.view.camera.eye, true));
+        self.tile_errors.drain(..).next().map_or(Ok(()), |error| Err(error.into()))
+    }
+
     pub fn picture(&mut self, size: Size) -> Result<(RgbaImage, Stats)> {
+        self.settle()?;
         self.renderer.picture(&self.gpu_scene, &self.view, size)
+    }
+
+    /// Draws a frame with the tiles that have arrived.
+    pub(crate) fn draw(&mut self, output: &wgpu::TextureView, size: Size) -> Stats {
+        self.tile_errors.extend(self.renderer.stream(&mut self.gpu_scene, self.view.camera.eye, false));
+        self.renderer.draw(&self.gpu_scene, &self.view, output, size)
     }
 }
 
 fn load(renderer: &mut Renderer, bundle: &Bundle, options: &Options) -> Result<GpuScene> {
     let tier = bundle.tier(options.tier.as_deref())?;
     let prepare = || bundle.representatives().map(|representatives| renderer.prepare(&representatives));
-    let (prepared, scene) = rayon::join(prepare, || bundle.scene(tier));
-    let scene = prepared.and(scene)?;
-    let mut gpu_scene =
-        renderer.load(bundle, if options.lineup { Lineup::of(&scene).scene } else { scene })?;
+    let (prepared, world) = rayon::join(prepare, || World::open(bundle, tier));
+    let world = prepared.and(world)?;
+    let mut gpu_scene = match options.lineup {
+        true => renderer.load(bundle, Lineup::of(&world.scene).scene)?,
+        false => renderer.load_world(world)?,
+    };
     gpu_scene.faults.pop().map_or(Ok(gpu_scene), |fault| Err(fault.into()))
 }

@@ -3,8 +3,10 @@
 use crate::camera::{Camera, direction};
 use crate::options::Options;
 use crate::render::GpuScene;
+use crate::stand::Stand;
 use bake_bundle::ground::Ground;
 use bake_bundle::reader::BatchKind;
+use bake_bundle::tiles::Directory;
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, vec3};
 use std::collections::BTreeMap;
 
@@ -25,7 +27,25 @@ pub fn first_camera(gpu_scene: &GpuScene, options: &Options) -> Camera {
     let side = if options.lineup { direction(0.0, 22.0) } else { direction(-20.0, 14.0) };
     let outside =
         || Camera::framing(&gpu_scene.bounds, side, options.size[0] as f32 / options.size[1] as f32);
-    (!options.lineup).then(|| inside(gpu_scene)).flatten().unwrap_or_else(outside)
+    match gpu_scene.streamed.streamer.directory() {
+        Some(directory) => over_world(gpu_scene, directory),
+        None => (!options.lineup).then(|| inside(gpu_scene)).flatten().unwrap_or_else(outside),
+    }
+}
+
+/// Above the trees in the middle of the plants, looking at the highest ground.
+fn over_world(gpu_scene: &GpuScene, directory: &Directory) -> Camera {
+    let finest = directory.tiles.iter().filter(|entry| entry.level == 0);
+    let weighted =
+        finest.map(|entry| directory.grid.rect(entry.id()).center().extend(1.0) * f64::from(entry.plants));
+    let sum = weighted.sum::<glam::DVec3>();
+    let at = (sum.truncate() / sum.z.max(1.0)).as_vec2();
+    let ground = gpu_scene.scene.batches.iter().filter(|batch| batch.kind == BatchKind::Ground);
+    let corners =
+        ground.flat_map(|batch| &gpu_scene.scene.meshes[batch.mesh].primitives).flat_map(|p| p.positions());
+    let ahead = corners.max_by(|a, b| a.y.total_cmp(&b.y)).map_or(Vec2::NEG_Y, |summit| summit.xz() - at);
+    Stand { at, heading: ahead.x.atan2(ahead.y).to_degrees(), height: 40.0 }
+        .camera(gpu_scene.ground_height(at))
 }
 
 /// At the edge of the layer with the most 3D plants, looking across it at the highest ground.

@@ -18,10 +18,12 @@ mod scatter;
 mod settings;
 pub mod terrain;
 mod tiers;
+mod tiling;
 pub mod values;
 
 pub use batch::{Batch, BatchContent, TierBatches};
 pub use catalog::{Entry, EntryKind, also_called};
 pub use layer::{BakedLayer, Inputs};
-pub use plan::Plan;
+pub use plan::{Landscape, Plan};
 pub use settings::LayerSettings;
+pub use tiling::{TiledTier, Totals};

@@ -10,6 +10,8 @@ const PLAIN_NODES: usize = 1_000_000;
 const ALL_PLAIN_NODES: usize = 2_000_000;
 /// The instanced batches of a layer over all tiers, which take about 10 kB each.
 const BATCHES: usize = 200_000;
+/// The finest tiles of one tier.
+const TILES: f64 = 250_000.0;
 /// The least that a loader decodes for each instance, and for each tree of a merged batch.
 const INSTANCE_BYTES: u64 = 160;
 const TREE_BYTES: u64 = 320;
@@ -66,6 +68,14 @@ pub fn most_plants(encoding: Encoding, is_merged: bool, tiers: usize) -> usize {
         Encoding::Plain => PLAIN_NODES / tiers,
         Encoding::Meshopt => (MAX_TIER_BYTES / INSTANCE_BYTES) as usize,
     }
+}
+
+pub fn check_tiles(tiles: f64) -> Result<()> {
+    if tiles <= TILES {
+        return Ok(());
+    }
+    let error = Error::new(format!("this makes {tiles:.0} tiles or more, and the limit is {TILES}"));
+    Err(error.hint("each is a file: make them larger").key(&["output", "tile_size"]))
 }
 
 pub fn check_batches(batches: usize) -> Result<()> {

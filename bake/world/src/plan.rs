@@ -1,15 +1,32 @@
 //! Turns the manifest's terrain and layers into a plan, or into all of their mistakes.
 
+use crate::TierBatches;
 use crate::catalog::{Entry, EntryKind};
 use crate::layer::{self, BakedLayer, Inputs, LayerPlan, check};
 use crate::limits;
 use crate::planting::Planting;
-use crate::terrain::{Extent, Heights, TerrainPlan};
+use crate::terrain::{CutTiers, Extent, Heights, TerrainPlan};
+use crate::tiling::{TiledTier, Tiler};
+use bake_build::staging::Staging;
 use bake_build::{Error, Executor, Result, Stored};
 use bake_bundle::VariantId;
 use bake_plant::library::Library;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
+
+/// The baked ground and layers. With tiles, their batches are models.
+#[derive(Default)]
+pub struct Landscape {
+    /// Absent without a terrain.
+    pub cells: Option<Stored<TierBatches>>,
+    /// By tier. Empty without a terrain, and with tiles.
+    pub heights: Vec<Stored<Heights>>,
+    pub layers: BTreeMap<String, BakedLayer>,
+    /// By tier. Empty without tiles.
+    pub tiles: Vec<TiledTier>,
+    /// What the artist should know.
+    pub notes: Vec<String>,
+}
 
 pub struct Plan<'a> {
     inputs: Inputs<'a>,
@@ -22,7 +39,9 @@ impl<'a> Plan<'a> {
     pub fn new(executor: &Executor, inputs: Inputs<'a>) -> Result<Self> {
         let extent = inputs.terrain.map(|settings| Extent::of(executor, settings));
         let extent = extent.transpose().map_err(|error| error.key(&["terrain"]))?;
-        let plan = |(settings, extent)| TerrainPlan::new(executor.sources, settings, extent, inputs.tiers);
+        let plan = |(settings, extent)| {
+            TerrainPlan::new(executor.sources, settings, extent, inputs.tiers, inputs.tile_size)
+        };
         let terrain = inputs.terrain.zip(extent).map(plan);
         let terrain = terrain.transpose().map_err(|error| error.key(&["terrain"]));
         let of_manifest = inputs.layers.par_iter().map(|(name, settings)| {
@@ -38,7 +57,9 @@ impl<'a> Plan<'a> {
             Error::both(Error::both(terrain, layers), check::no_cycles(inputs.layers))?;
 
         let sizes: Vec<_> = layers.iter().map(|(name, layer)| layer.size(name)).collect();
-        limits::check_plants(&sizes, inputs.encoding, inputs.tiers)?;
+        if inputs.tile_size.is_none() {
+            limits::check_plants(&sizes, inputs.encoding, inputs.tiers)?;
+        }
         let mut layers = layers.into_iter().collect();
         layer::rank_tiers(&mut layers, terrain.as_ref().map_or(&[], |terrain| &terrain.resolutions));
         Ok(Self { inputs, terrain, layers })
@@ -60,31 +81,51 @@ impl<'a> Plan<'a> {
         self.layers.values().filter_map(|layer| layer.note.clone())
     }
 
-    /// `ground` is by tier, and empty without a terrain. `library` has every variant of [`Self::used`].
-    pub fn bake_layers(
-        &self,
-        executor: &Executor,
-        ground: &[Stored<Heights>],
-        library: &Library,
-    ) -> Result<BTreeMap<String, BakedLayer>> {
-        let rows = self.atlas_rows(executor, library)?;
-        layer::bake_all(executor, self.inputs, &self.layers.iter().chain(&rows).collect(), ground, library)
+    /// The packs that a world draws to the horizon in numbers.
+    pub fn far_packs(&self) -> BTreeSet<&str> {
+        let far =
+            self.layers.values().filter(|layer| self.inputs.tile_size.is_some() && layer.reaches_horizon());
+        far.flat_map(LayerPlan::variants).map(VariantId::pack).collect()
     }
 
-    /// Makes the layers ready to be asked for by regions about `cell` metres wide. The rest is as for
-    /// [`Self::bake_layers`].
-    pub fn planting(
-        &self,
-        executor: &Executor,
-        ground: &[Stored<Heights>],
-        library: &Library,
-        cell: f64,
-    ) -> Result<Planting> {
-        let rows = self.atlas_rows(executor, library)?;
-        let waves = layer::waves(&self.layers.iter().chain(&rows).collect()).into_iter().map(|wave| {
-            wave.into_iter().map(|(name, plan)| (name, plan.action(self.inputs, ground, library))).collect()
+    /// `library` has every variant of [`Self::used`]. Tiles go straight to `staging`.
+    pub fn bake(&self, executor: &Executor, staging: &Staging, library: &Library) -> Result<Landscape> {
+        let (rows, inputs) = (self.atlas_rows(executor, library)?, self.inputs);
+        let plans: BTreeMap<_, _> = self.layers.iter().chain(&rows).collect();
+        let terrain = self.terrain.as_ref();
+        let whole =
+            terrain.filter(|_| inputs.tile_size.is_none() || plans.values().any(|plan| plan.is_counted()));
+        let heights = whole.map(|terrain| terrain.bake_heights(executor, inputs.encoding));
+        let (heights, mut notes) = heights.transpose()?.unwrap_or_default();
+        let Some(tile_size) = inputs.tile_size else {
+            let cells =
+                || terrain.map(|terrain| terrain.bake_cells(executor, &heights, inputs.encoding)).transpose();
+            let (cells, layers) =
+                rayon::join(cells, || layer::bake_all(executor, inputs, &plans, &heights, library));
+            let (cells, layers) = (cells?, layers?);
+            notes.extend(layers.values().filter_map(|layer| layer.note.clone()));
+            return Ok(Landscape { cells, heights, layers, tiles: Vec::new(), notes });
+        };
+
+        let ground = terrain.map(|terrain| terrain.cut(executor, tile_size, inputs.encoding)).transpose()?;
+        let waves = layer::waves(&plans).into_iter().map(|wave| {
+            wave.into_iter().map(|(name, plan)| (name, plan.action(inputs, &heights, library))).collect()
         });
-        Planting::new(executor, waves.collect(), cell)
+        let planting = Planting::new(executor, waves.collect(), tile_size)?;
+        let cuts = ground.iter().flat_map(CutTiers::by_tier).collect();
+        let tiler = Tiler { executor, staging, inputs, library, plans, planting: &planting, cuts, tile_size };
+        let (layers, tiles) = tiler.bake()?;
+        let of_tiles = tiles.iter().flat_map(|tier| &tier.notes);
+        notes.extend(
+            ground.iter().flat_map(|ground| &ground.notes).chain(&planting.notes).chain(of_tiles).cloned(),
+        );
+        Ok(Landscape {
+            cells: ground.map(|ground| ground.sketches),
+            heights: Vec::new(),
+            layers,
+            tiles,
+            notes,
+        })
     }
 
     /// With no layer in the manifest, each atlas's trees stand in a row, behind the packs.

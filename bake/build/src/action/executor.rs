@@ -95,6 +95,11 @@ impl<'a> Executor<'a> {
         self.store().release(blob);
     }
 
+    /// Frees the memory of something made that will be needed again, if the cache has it.
+    pub fn shelve(&self, blob: Blob) {
+        self.store().shelve(blob);
+    }
+
     /// Lets code be called as an action would call it, for tests and tools.
     pub fn context(&self) -> Context<'_> {
         Context::new(self, Caching::Output)

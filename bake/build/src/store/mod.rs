@@ -113,6 +113,13 @@ impl Store {
         });
     }
 
+    /// The same, but only if it can be read from a file again.
+    pub fn shelve(&self, blob: Blob) {
+        if self.change(blob, |slot| slot.in_file.is_some()) {
+            self.release(blob);
+        }
+    }
+
     /// `None` if it is nowhere, or damaged wherever it was.
     pub fn bytes(&self, blob: Blob) -> Option<Bytes> {
         let slot = self.slot(blob);

@@ -32,7 +32,8 @@ pub fn scene(bundle: &Bundle, file: &str, ground: Option<GroundGrid>) -> Result<
     limits::check(&document).map_err(in_file)?;
     // The limits went by each buffer's stated length, so its file is held to that.
     let load = |buffer: &gltf::Buffer| {
-        let bytes = buffer.uri.as_ref().map(|uri| bundle.read_at_most(uri, buffer.byte_length));
+        let bytes =
+            buffer.uri.as_ref().map(|uri| bundle.read_at_most(uri, buffer.byte_length, &Default::default()));
         Ok(Bytes::from(bytes.transpose()?.unwrap_or_default()))
     };
     let data = Data::new(&document, document.buffers.iter().map(load).collect::<Result<_, _>>()?);

@@ -26,9 +26,11 @@ use crate::Hash;
 use crate::gltf::Document;
 use crate::index::{FORMAT, INDEX_FILE, Index, MATERIALS_FILE, Tier};
 use crate::limits::MAX_FILE_BYTES;
+use crate::source::{Cancel, Folder, Source, over_limit};
 use serde::Deserialize;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// What is wrong with a bundle, and where.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -39,17 +41,31 @@ pub struct Error {
     pub cause: String,
 }
 
-/// A bundle's folder and its `bundle.json`.
-#[derive(Clone, Debug)]
+/// A bundle's files and its `bundle.json`.
+#[derive(Clone)]
 pub struct Bundle {
     folder: PathBuf,
+    source: Arc<dyn Source>,
+    bytes_read: Arc<AtomicU64>,
     pub index: Index,
+}
+
+impl std::fmt::Debug for Bundle {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Bundle").field("folder", &self.folder).field("index", &self.index).finish()
+    }
 }
 
 impl Bundle {
     /// Reads `bundle.json`, and nothing else yet.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        let mut bundle = Self { folder: folder.as_ref().into(), index: Index::default() };
+        Self::from_source(&folder, Arc::new(Folder(folder.as_ref().into())))
+    }
+
+    /// The same for files from anywhere. Errors name them as if they were in `folder`.
+    pub fn from_source(folder: impl AsRef<Path>, source: Arc<dyn Source>) -> Result<Self, Error> {
+        let (bytes_read, index) = Default::default();
+        let mut bundle = Self { folder: folder.as_ref().into(), source, bytes_read, index };
         let json = bundle.read(INDEX_FILE)?;
         bundle.index = parse_index(&json).map_err(|cause| bundle.error(INDEX_FILE, cause))?;
         Ok(bundle)
@@ -69,9 +85,13 @@ impl Bundle {
         })
     }
 
-    /// Decodes a tier. Every index in the result is in range, and every number is finite.
+    /// Decodes a tier's glTF. Every index in the result is in range, and every number is finite. For a tier
+    /// that may have tiles, use [`crate::World`].
     pub fn scene(&self, tier: &Tier) -> Result<Scene, Error> {
         let scene = whole(self.salvage(Some(tier))?)?;
+        if tier.tiles.is_some() {
+            return Ok(scene);
+        }
         let batches = gather::plain_nodes(scene.batches, &self.index.layers);
         Ok(Scene { batches: batches.map_err(|cause| self.error(&tier.file, cause))?, ..scene })
     }
@@ -89,7 +109,7 @@ impl Bundle {
 
     /// The bytes of a file in the bundle, such as a [`Texture::uri`]. Neither `..` nor a link leads outside.
     pub fn read(&self, path: &str) -> Result<Vec<u8>, Error> {
-        self.read_at_most(path, MAX_FILE_BYTES)
+        self.read_at_most(path, MAX_FILE_BYTES, &Cancel::default())
     }
 
     /// The JSON of one of the bundle's glTFs, such as a [`Tier::file`]. Nothing in it is checked yet.
@@ -98,25 +118,19 @@ impl Bundle {
             .map_err(|cause| self.error(path, format!("it is not glTF: {cause}")))
     }
 
-    fn read_at_most(&self, path: &str, limit: usize) -> Result<Vec<u8>, Error> {
-        let refuse = |cause: &str| Err(self.error(path, cause));
+    /// How many bytes this bundle and its clones have read.
+    pub fn bytes_read(&self) -> u64 {
+        self.bytes_read.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn read_at_most(&self, path: &str, limit: usize, cancel: &Cancel) -> Result<Vec<u8>, Error> {
         if path.contains(['\\', ':']) || path.split('/').any(|part| matches!(part, "" | "." | "..")) {
             return Err(self.error(INDEX_FILE, format!("`{path}` is not a path inside the bundle")));
         }
-        let unreadable = |cause| self.error(path, format!("it cannot be read: {cause}"));
-        let real = self.folder.join(path).canonicalize().map_err(unreadable)?;
-        if !real.starts_with(self.folder.canonicalize().map_err(unreadable)?) {
-            return refuse("it is a link to a file outside the bundle");
-        }
-        // Opening a pipe would wait for ever.
-        let metadata = real.metadata().map_err(unreadable)?;
-        if !metadata.is_file() {
-            return refuse("it is not a regular file");
-        }
-        if metadata.len() > limit as u64 {
-            return refuse(&format!("it is over the limit of {limit} bytes"));
-        }
-        fs::read(real).map_err(unreadable)
+        let limit = limit.min(MAX_FILE_BYTES);
+        let bytes = self.source.read(path, limit, cancel).map_err(|cause| self.error(path, cause))?;
+        self.bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        if bytes.len() > limit { Err(self.error(path, over_limit(limit))) } else { Ok(bytes) }
     }
 
     /// The files that are missing, or differ from what `bundle.json` records.
@@ -147,9 +161,11 @@ fn parse_index(json: &[u8]) -> Result<Index, String> {
     }
     let malformed = |cause| format!("it is not a bundle's index: {cause}");
     let Version { format } = serde_json::from_slice(json).map_err(malformed)?;
-    if format != FORMAT {
+    if !(1..=FORMAT).contains(&format) {
         let fix = if format > FORMAT { "update bake" } else { "bake it again" };
-        return Err(format!("the bundle has format {format}, and this version reads format {FORMAT}; {fix}"));
+        return Err(format!(
+            "the bundle has format {format}, and this version reads up to format {FORMAT}; {fix}"
+        ));
     }
     let mut index: Index = serde_json::from_slice(json).map_err(malformed)?;
     if index.tiers.is_empty() {

@@ -7,6 +7,7 @@ use crate::writer::{Buffers, Writer};
 use glam::{dvec3, vec3};
 use proptest::prelude::*;
 use serde_json::{Value, json};
+use std::fs;
 use tempfile::TempDir;
 
 const GLTF: &str = "default.gltf";
@@ -135,7 +136,7 @@ fn the_ground_is_known_by_its_variant_and_not_by_its_layer() {
 
 #[test]
 fn a_newer_format_is_refused_whatever_else_it_holds() {
-    assert!(error_with(INDEX_FILE, "", json!({ "format": 2, "tiers": 7 })).contains("format 2"));
+    assert!(error_with(INDEX_FILE, "", json!({ "format": 3, "tiers": 7 })).contains("has format 3"));
 }
 
 #[test]

@@ -18,7 +18,7 @@ use bake_bundle::limits;
 use bake_bundle::stream::Stream;
 use bake_bundle::writer::Buffers;
 use bake_plant::library::Library;
-use bake_world::BakedLayer;
+use bake_world::{BakedLayer, Landscape, TiledTier};
 use rayon::prelude::*;
 use representatives::Representatives;
 use reshape::Reshaped;
@@ -31,6 +31,8 @@ pub struct Assembly<'a> {
     library: &'a Library,
     terrain: Option<&'a Terrain>,
     layers: &'a BTreeMap<String, BakedLayer>,
+    /// By tier, and empty without tiles.
+    tiles: &'a [TiledTier],
     reshaped: Reshaped<'a>,
     staging: &'a Staging,
 }
@@ -41,11 +43,11 @@ impl<'a> Assembly<'a> {
         manifest: &'a Manifest,
         library: &'a Library,
         terrain: Option<&'a Terrain>,
-        layers: &'a BTreeMap<String, BakedLayer>,
+        Landscape { layers, tiles, .. }: &'a Landscape,
         staging: &'a Staging,
     ) -> Result<Self> {
         let reshaped = Reshaped::bake(executor, library, layers, manifest.output.geometry)?;
-        Ok(Self { manifest, library, terrain, layers, reshaped, staging })
+        Ok(Self { manifest, library, terrain, layers, tiles, reshaped, staging })
     }
 
     /// Fails if a tier is over its budget.

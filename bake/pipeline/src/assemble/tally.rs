@@ -5,12 +5,12 @@ use bake_bundle::index::Counts;
 use bake_bundle::stream::Streams;
 use bake_plant::library::Library;
 use bake_plant::mesh::Draw;
-use bake_world::{Batch, BatchContent};
+use bake_world::{Batch, BatchContent, Totals};
 use std::collections::HashMap;
 
 #[derive(Default)]
 pub struct Tally {
-    /// All but the bytes.
+    /// Of the bytes, only those in tiles.
     counts: Counts,
     streams: HashMap<Hash, Size>,
     textures: HashMap<Hash, Size>,
@@ -39,6 +39,18 @@ impl Tally {
         self.counts.colliders += u64::from(batch.colliders);
     }
 
+    /// The same for all that a world's tiles have of one model.
+    pub fn add_model(&mut self, model: &Batch, draws: &[Draw], totals: &Totals) {
+        let each: u64 = draws.iter().map(|draw| draw.geometry.triangles()).sum();
+        self.counts.draws += draws.len() as u64;
+        self.counts.triangles += totals.triangles.unwrap_or(totals.plants * each);
+        self.counts.instances += totals.plants;
+        self.counts.billboards +=
+            if matches!(model.content, BatchContent::Billboards { .. }) { totals.plants } else { 0 };
+        self.counts.colliders += totals.colliders;
+        self.counts.download_bytes += totals.bytes;
+    }
+
     pub fn add_data(&mut self, library: &Library, lods: &[Vec<Draw>], instances: &Streams) {
         let draws = lods.iter().flatten();
         for stream in draws.clone().flat_map(|draw| draw.geometry.streams()).chain(instances.values()) {
@@ -61,6 +73,7 @@ impl Tally {
         self.counts.instances += other.counts.instances;
         self.counts.billboards += other.counts.billboards;
         self.counts.colliders += other.counts.colliders;
+        self.counts.download_bytes += other.counts.download_bytes;
         self.streams.extend(&other.streams);
         self.textures.extend(&other.textures);
         self
@@ -68,8 +81,10 @@ impl Tally {
 
     pub fn counts(&self) -> Counts {
         let sizes = self.streams.values().chain(self.textures.values());
-        let (gpu_bytes, download_bytes) =
-            sizes.fold((0, 0), |(gpu, download), size| (gpu + size.gpu, download + size.download));
+        let (gpu_bytes, download_bytes) = sizes
+            .fold((0, self.counts.download_bytes), |(gpu, download), size| {
+                (gpu + size.gpu, download + size.download)
+            });
         Counts { gpu_bytes, download_bytes, ..self.counts }
     }
 

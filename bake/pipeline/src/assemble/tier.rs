@@ -31,7 +31,7 @@ pub struct TierFile {
 /// The baked ground.
 pub struct Terrain {
     cells: Arc<TierBatches>,
-    /// By tier.
+    /// By tier, and empty with tiles.
     heights: Vec<Arc<Heights>>,
     /// An index into the library's materials.
     material: usize,
@@ -63,7 +63,7 @@ struct BatchMeshes<'a> {
 
 /// Writes the manifest's tier number `tier`. `buffers` holds the packs' meshes.
 pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers) -> Result<TierFile> {
-    let heights = assembly.terrain.map(|terrain| &*terrain.heights[tier]);
+    let heights = assembly.terrain.and_then(|terrain| terrain.heights.get(tier)).map(Arc::as_ref);
     let terrain =
         assembly.terrain.map(|terrain| (TERRAIN, &terrain.cells[tier], &terrain.made_from, heights));
     let plants = assembly
@@ -94,6 +94,8 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
     };
     let (mut representatives, mut total) = (Representatives::default(), Tally::default());
     let (mut layer_counts, mut variant_counts) = (BTreeMap::new(), BTreeMap::new());
+    let tiles = assembly.tiles.get(tier);
+    let mut totals = tiles.iter().flat_map(|tiles| &tiles.totals);
     for (layer, batches) in &layers {
         let mut variants = BTreeMap::<&str, Tally>::new();
         for drawn in batches {
@@ -104,7 +106,10 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
                 tally.add_data(assembly.library, &drawn.lods, drawn.instances);
                 representatives.add(assembly.library, &drawn.lods, drawn.instances);
             }
-            tally.add_batch(drawn.batch, &drawn.lods[0]);
+            match totals.next() {
+                Some(totals) => tally.add_model(drawn.batch, &drawn.lods[0], totals),
+                None => tally.add_batch(drawn.batch, &drawn.lods[0]),
+            }
         }
         let tally = variants.values().fold(Tally::default(), Tally::merged);
         layer_counts.insert(layer.to_string(), tally.counts());
@@ -123,12 +128,21 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
     let (path, document) = (format!("{name}.gltf"), file.writer.finish(GENERATOR));
     let views: u64 = document.buffer_views.iter().map(|view| view.byte_length as u64).sum();
     let counts = Counts {
-        gpu_bytes: views + total.texture_gpu_bytes(),
-        download_bytes: assembly.write_gltf(&path, &document, made_from)?,
+        gpu_bytes: views + total.texture_gpu_bytes() + tiles.map_or(0, |tiles| tiles.gpu_bytes),
+        download_bytes: assembly.write_gltf(&path, &document, made_from)?
+            + tiles.map_or(0, |tiles| tiles.download_bytes),
         ..total.counts()
     };
     let budget = assembly.manifest.tier.get(name).copied().unwrap_or_default();
-    let summary = index::Tier { name: name.into(), file: path, counts, budget, layers: layer_counts, ground };
+    let summary = index::Tier {
+        name: name.into(),
+        file: path,
+        counts,
+        budget,
+        layers: layer_counts,
+        ground,
+        tiles: tiles.map(|tiles| tiles.file.clone()),
+    };
     Ok(TierFile { summary, variants: variant_counts, representatives })
 }
 

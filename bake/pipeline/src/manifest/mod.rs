@@ -16,6 +16,7 @@ use bake_plant::wind::WindSettings;
 use bake_world::{LayerSettings, terrain};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// A bake manifest. Paths are relative to the project root. Metres, degrees, Y up.
@@ -49,6 +50,18 @@ impl Manifest {
             BillboardSource::Atlas(name) => Some(name),
             BillboardSource::Render(render) => render.then_some(pack),
         }
+    }
+
+    /// With rendered billboards for those of `packs` that say nothing of any.
+    pub fn with_billboards<'a>(&self, packs: impl IntoIterator<Item = &'a str>) -> Cow<'_, Self> {
+        let mut manifest = Cow::Borrowed(self);
+        for name in
+            packs.into_iter().filter(|&name| self.pack.get(name).is_some_and(|pack| pack.billboard.is_none()))
+        {
+            let pack = manifest.to_mut().pack.entry(name.into());
+            pack.and_modify(|pack| pack.billboard = Some(BillboardSource::Render(true)));
+        }
+        manifest
     }
 
     /// The files of atlases, terrain and layers, each with the path of its key.

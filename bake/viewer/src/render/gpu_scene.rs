@@ -2,16 +2,17 @@
 
 use super::Renderer;
 use super::pipelines::Passes;
+use super::streamed::{Feed, Streamed};
 use super::uniforms;
 use super::vertices::GpuGeometry;
 use crate::Result;
 use bake_bundle::extras::Keyword;
-use bake_bundle::index::Layer;
 use bake_bundle::reader::{self, Batch, BatchKind, Mesh, Scene};
+use bake_bundle::select::Selector;
 use bake_bundle::thinning::Thinning;
-use bake_bundle::wind::{Wind, WindClass};
-use bake_bundle::{Bounds, Bundle};
-use glam::Vec3;
+use bake_bundle::wind::Wind;
+use bake_bundle::{Bounds, Bundle, World};
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
@@ -19,25 +20,24 @@ pub struct GpuScene {
     pub scene: Scene,
     /// Images that could not be loaded, and are drawn white.
     pub faults: Vec<reader::Error>,
-    /// Around every batch.
+    /// Around everything.
     pub bounds: Bounds,
     pub(crate) wind: Option<Wind>,
-    pub(super) layers: BTreeMap<String, Layer>,
+    pub streamed: Streamed,
+    pub(super) selector: Selector,
     pub(super) materials: Vec<wgpu::BindGroup>,
     pub(crate) meshes: Vec<GpuMesh>,
     /// For each batch, the index in [`Self::meshes`] of each LOD.
     pub(crate) lods: Vec<Vec<usize>>,
-    /// Each batch's box, for the overlay.
+    /// By batch, the one that draws from static buffers.
+    pub(super) static_meshes: BTreeMap<usize, usize>,
+    /// Each batch's box, or each finest tile's, for the overlay.
     pub(super) boxes: wgpu::Buffer,
 }
 
 /// A mesh as one layer draws it. The batches that share one are drawn together.
 pub(crate) struct GpuMesh {
     pub primitives: Vec<GpuPrimitive>,
-    /// How far from its pivot an instance of scale 1 reaches, without wind.
-    pub(super) radius: f32,
-    /// The furthest that wind weights let it move, at that scale.
-    pub(super) bend: f32,
     /// Meshes likely to hide others come first.
     pub(super) order: usize,
     /// Where it is, for sorting what is translucent.
@@ -55,10 +55,10 @@ pub(crate) struct GpuPrimitive {
 }
 
 impl GpuScene {
-    /// The furthest that any wind takes a vertex without weights.
-    pub(super) fn sway(&self) -> f32 {
-        let reach = self.wind.map(|wind| wind.reach(WindClass::Foliage, f32::INFINITY)).unwrap_or_default();
-        reach.sideways + reach.down
+    /// The height of the ground at X and Z, as far as that is loaded.
+    pub fn ground_height(&self, at: Vec2) -> f32 {
+        let whole = self.scene.ground.as_ref().map(|ground| ground.surface(at.as_dvec2()).height as f32);
+        whole.or_else(|| self.streamed.streamer.height(at.as_dvec2())).or(self.floor()).unwrap_or(0.0)
     }
 
     /// The height of a floor for things to stand on, where there is no terrain.
@@ -71,64 +71,57 @@ impl GpuScene {
     }
 }
 
-fn bend(scene: &Scene, mesh: &Mesh, wind: Wind) -> f32 {
-    let weighted = mesh
-        .primitives
-        .iter()
-        .filter_map(|own| Some((0..own.positions().len()).map(scene.wind_weights(own)?)));
-    let reaches = weighted.flatten().map(|(weights, height)| wind.bend_reach(weights, height));
-    reaches.map(|reach| reach.sideways + reach.down).fold(0.0, f32::max)
-}
-
 impl Renderer {
-    /// Uploads a scene of `bundle`. Call [`Self::prepare`] first, or all of it is pink.
+    /// Uploads a scene of `bundle`, to be drawn as it is. Call [`Self::prepare`] first, or all of it is pink.
     pub fn load(&mut self, bundle: &Bundle, scene: Scene) -> Result<GpuScene> {
+        self.load_world(World { bundle: bundle.clone(), scene, directory: None })
+    }
+
+    /// The same for a tier that may have tiles, which [`Self::stream`] then loads.
+    pub fn load_world(&mut self, world: World) -> Result<GpuScene> {
         self.shadows.forget();
-        let (materials, faults) = self.load_materials(bundle, &scene);
-        let (meshes, lods) = self.load_meshes(bundle, &scene);
-        let boxes: Vec<_> =
-            scene.batches.iter().map(|batch| [batch.extras.bounds.min, batch.extras.bounds.max]).collect();
+        let (materials, faults) = self.load_materials(&world.bundle, &world.scene);
+        let upload =
+            |mesh: &Mesh| mesh.primitives.iter().map(|own| GpuGeometry::upload(&self.gpu, own)).collect();
+        let (selector, geometries): (_, Vec<Vec<_>>) =
+            rayon::join(|| Selector::new(&world), || world.scene.meshes.par_iter().map(upload).collect());
+        let (mut meshes, lods) = self.load_meshes(&world, &selector, &geometries);
+        let static_meshes = self.load_static_meshes(&world, &selector, &geometries, &mut meshes);
+        let (bounds, boxes) = boxes(&world);
         let gpu_scene = GpuScene {
-            bounds: Bounds::around(boxes.iter().flatten().copied()),
+            bounds,
             boxes: self.gpu.buffer(wgpu::BufferUsages::VERTEX, &boxes),
-            wind: bundle.index.wind,
-            layers: bundle.index.layers.clone(),
-            scene,
+            wind: world.bundle.index.wind,
+            streamed: Streamed::new(&self.gpu, &world),
+            scene: world.scene,
+            selector,
             faults,
             materials,
             meshes,
             lods,
+            static_meshes,
         };
         self.gpu.check().map(|()| gpu_scene)
     }
 
-    fn load_meshes(&mut self, bundle: &Bundle, scene: &Scene) -> (Vec<GpuMesh>, Vec<Vec<usize>>) {
-        let upload = |mesh: &Mesh| {
-            let geometries =
-                mesh.primitives.iter().map(|primitive| GpuGeometry::upload(&self.gpu, primitive));
-            (
-                geometries.collect::<Vec<_>>(),
-                scene.extent(mesh),
-                bundle.index.wind.map_or(0.0, |wind| bend(scene, mesh, wind)),
-            )
-        };
-        let uploaded: Vec<_> = scene.meshes.par_iter().map(upload).collect();
+    /// `geometries` is by the scene's meshes.
+    fn load_meshes(
+        &mut self,
+        World { scene, .. }: &World,
+        selector: &Selector,
+        geometries: &[Vec<GpuGeometry>],
+    ) -> (Vec<GpuMesh>, Vec<Vec<usize>>) {
         let (mut meshes, mut known, mut layers) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         let mut lods = vec![Vec::new(); scene.batches.len()];
-        for (batch, lods) in scene.batches.iter().zip(&mut lods) {
+        for ((batch, rule), lods) in scene.batches.iter().zip(&selector.rules).zip(&mut lods) {
             let name = &batch.extras.layer;
-            let layer = &*layers
-                .entry(name)
-                .or_insert_with(|| self.bind_layer(bundle.index.layers.get(name), batch.kind));
+            let bind = || self.bind_layer(batch, Thinning::of(&rule.layer), Default::default());
+            let layer = &*layers.entry(name).or_insert_with(bind);
             for (lod, mesh) in batch.meshes().enumerate() {
                 lods.push(*known.entry((mesh, name, &batch.instance_layout)).or_insert_with(|| {
-                    let is_backdrop = batch.kind != BatchKind::Meshes;
-                    let reach = uploaded[mesh].1.max.max(-uploaded[mesh].1.min);
                     meshes.push(GpuMesh {
-                        primitives: self.primitives(scene, batch, mesh, &uploaded[mesh].0),
-                        radius: reach.length(),
-                        bend: uploaded[mesh].2,
-                        order: if is_backdrop { usize::MAX } else { lod },
+                        primitives: self.primitives(scene, batch, mesh, &geometries[mesh], Feed::Chosen),
+                        order: if batch.kind == BatchKind::Meshes { lod } else { usize::MAX },
                         center: batch.extras.bounds.center,
                         layer: layer.clone(),
                     });
@@ -139,12 +132,60 @@ impl Renderer {
         (meshes, lods)
     }
 
+    /// Adds the last LOD of each model to `meshes`, and says where.
+    fn load_static_meshes(
+        &mut self,
+        world: &World,
+        selector: &Selector,
+        geometries: &[Vec<GpuGeometry>],
+        meshes: &mut Vec<GpuMesh>,
+    ) -> BTreeMap<usize, usize> {
+        let scene = &world.scene;
+        let models = || {
+            let models = scene.batches.iter().enumerate().filter(|&(index, _)| world.is_model(index));
+            models.map(|(index, batch)| {
+                let feed = if batch.kind == BatchKind::Ground { Feed::Ground } else { Feed::Plants };
+                (index, batch, batch.meshes().last().unwrap_or(batch.mesh), feed)
+            })
+        };
+        let keys = models().flat_map(|(_, batch, mesh, feed)| {
+            scene.meshes[mesh]
+                .primitives
+                .iter()
+                .map(move |primitive| (scene.pipeline_key(batch, primitive), feed))
+        });
+        self.pipelines.prepare_static(&self.gpu, &self.shaders, &self.setup, &Vec::from_iter(keys));
+        let load = |(index, batch, mesh, feed): (usize, &Batch, usize, Feed)| {
+            let rule = &selector.rules[index];
+            let mut thinning = Thinning::of(&rule.layer);
+            thinning
+                .max_distances
+                .iter_mut()
+                .zip(rule.max_distances)
+                .for_each(|(to, limit)| *to = limit.min(1e30));
+            meshes.push(GpuMesh {
+                primitives: self.primitives(scene, batch, mesh, &geometries[mesh], feed),
+                // Hills hide whole forests.
+                order: if feed == Feed::Ground { 0 } else { usize::MAX },
+                center: batch.extras.bounds.center,
+                layer: self.bind_layer(
+                    batch,
+                    thinning,
+                    uniforms::Streamed::new(world, selector.morph, batch, rule),
+                ),
+            });
+            (index, meshes.len() - 1)
+        };
+        models().map(load).collect()
+    }
+
     fn primitives(
         &mut self,
         scene: &Scene,
         batch: &Batch,
         mesh: usize,
         geometries: &[GpuGeometry],
+        feed: Feed,
     ) -> Vec<GpuPrimitive> {
         let primitive = |(primitive, geometry): (_, &GpuGeometry)| {
             let key = scene.pipeline_key(batch, primitive);
@@ -153,17 +194,34 @@ impl Renderer {
                 pink: !self.pipelines.represents(&key),
                 blended: key.keywords.has(Keyword::BLEND),
                 geometry: geometry.clone(),
-                passes: self.pipelines.passes(&self.gpu, &self.shaders, &self.setup, &key),
+                passes: self.pipelines.passes(&self.gpu, &self.shaders, &self.setup, &key, feed),
             }
         };
         scene.meshes[mesh].primitives.iter().zip(geometries).map(primitive).collect()
     }
 
-    fn bind_layer(&self, layer: Option<&Layer>, kind: BatchKind) -> wgpu::BindGroup {
-        let thinning = Thinning::of(layer.unwrap_or(&Layer::default()));
-        let dissolves = f32::from(kind != BatchKind::Ground);
-        let uniform = uniforms::Layer { thinning, dissolves, ..Default::default() };
+    fn bind_layer(&self, batch: &Batch, thinning: Thinning, streamed: uniforms::Streamed) -> wgpu::BindGroup {
+        let dissolves = f32::from(batch.kind != BatchKind::Ground);
+        let uniform = uniforms::Layer { thinning, streamed, dissolves, ..Default::default() };
         let buffer = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &[uniform]);
         self.gpu.bind(&self.shaders.layer, &[buffer.as_entire_binding()])
     }
+}
+
+/// The bounds of everything, and the boxes of the overlay.
+fn boxes(world: &World) -> (Bounds, Vec<[Vec3; 2]>) {
+    let Some(directory) = &world.directory else {
+        let drawn = world.scene.batches.iter().enumerate().filter(|&(index, _)| !world.is_model(index));
+        let boxes: Vec<_> =
+            drawn.map(|(_, batch)| [batch.extras.bounds.min, batch.extras.bounds.max]).collect();
+        return (Bounds::around(boxes.iter().flatten().copied()), boxes);
+    };
+    let [min, max] = directory.bounds.map(Vec3::from);
+    let finest =
+        directory.tiles.iter().filter(|entry| entry.level == 0).map(|entry| directory.grid.rect(entry.id()));
+    let corner = |at: glam::DVec2, height: f32| Vec3::new(at.x as f32, height, at.y as f32);
+    (
+        Bounds::of_box(min, max),
+        finest.map(|rect| [corner(rect.min, min.y), corner(rect.max, max.y)]).collect(),
+    )
 }

@@ -12,6 +12,7 @@ mod screen;
 mod select;
 mod shaders;
 mod shadows;
+mod streamed;
 mod textures;
 mod timer;
 mod uniforms;

@@ -3,14 +3,14 @@
 use super::gpu_scene::GpuScene;
 use super::pipelines::Pass;
 use super::screen::{Targets, cleared};
-use super::select::{Draw, Selection, Selector};
+use super::select::{Draw, Part, Selection};
 use super::shaders::{FRAME, LAYER, MATERIAL, SHADOWS};
-use super::shadows::Cascades;
+use super::shadows::{Cascade, Cascades};
 use super::uniforms::{CASCADES, Frame};
 use super::{Renderer, Stats};
-use crate::camera::Frustum;
 use crate::gpu::Size;
 use crate::view::{Look, Show, View};
+use bake_bundle::select::{Frustum, ShadowMap, Sight};
 use rayon::prelude::*;
 use wgpu::{BindingResource, CommandEncoder, LoadOp, RenderPass, StoreOp, TextureView};
 
@@ -42,7 +42,7 @@ impl Renderer {
         for (map, casters) in shadows {
             let depth = Some((&self.shadows.layers[*map], LoadOp::Clear(0.0)));
             let mut pass = self.begin(&mut encoder, "shadows", *map, None, depth);
-            record(&mut pass, gpu_scene, Pass::Shadow, &casters.draws);
+            self.record(&mut pass, *map, gpu_scene, Pass::Shadow, &casters.draws);
         }
         self.draw_scene(&mut encoder, gpu_scene, view, &seen.draws);
 
@@ -54,11 +54,10 @@ impl Renderer {
         drop(pass);
         self.gpu.queue.submit([encoder.finish()]);
 
-        let triangles = |draw: &Draw| {
-            gpu_scene.meshes[draw.mesh].primitives[draw.primitive].geometry.triangles
-                * draw.instances.len() as u64
-        };
-        Stats { draws: seen.draws.len(), triangles: seen.draws.iter().map(triangles).sum() }
+        Stats {
+            draws: seen.draws.len(),
+            triangles: seen.draws.iter().map(|draw| draw.triangles(gpu_scene)).sum(),
+        }
     }
 
     /// Chooses and uploads what each shadow map draws, and last what the camera does.
@@ -73,12 +72,20 @@ impl Renderer {
         let maps =
             cascades.maps.iter().enumerate().filter(|&(index, &map)| self.shadows.renew(index, map, view));
         let maps = maps.map(|(index, map)| (index, frame.for_shadow(&cascades, map), Some(*map)));
-        let views: Vec<_> = maps.chain([(CAMERA, frame, None)]).collect();
-        let select = |&(index, frame, map): &(usize, Frame, _)| {
-            let frustum = Frustum::new(frame.clip_from_relative, view.camera.eye);
-            (index, Selector { frustum, map }.select(gpu_scene, view))
+        let look = |(index, frame, map): (usize, Frame, Option<Cascade>)| {
+            let sight = Sight {
+                eye: view.camera.eye,
+                frustum: view.culling.then(|| Frustum::new(frame.clip_from_relative, view.camera.eye)),
+                shadow: map.map(|Cascade { width, texel, is_kept, .. }| ShadowMap { width, texel, is_kept }),
+                only_batch: view.only_batch,
+            };
+            (index, Frame { least_distance: sight.least_distance(), ..frame }, sight)
         };
-        let selections: Vec<_> = views.par_iter().map(select).collect();
+        let views: Vec<_> = maps.chain([(CAMERA, frame, None)]).map(look).collect();
+        let selections: Vec<_> = views
+            .par_iter()
+            .map(|(index, _, sight)| (*index, Selection::new(gpu_scene, view, sight)))
+            .collect();
         for ((index, frame, _), (_, selection)) in views.iter().zip(&selections) {
             self.supply(*index, frame, bytemuck::cast_slice(&selection.instances));
         }
@@ -98,30 +105,27 @@ impl Renderer {
         let (color, depth) = (Some(self.targets.color()), |load| Some((&self.targets.depth, load)));
         if view.show == Show::Motion {
             let mut pass = self.begin(encoder, "motion", CAMERA, color, depth(LoadOp::Clear(0.0)));
-            return record(&mut pass, gpu_scene, Pass::Motion, draws);
+            return self.record(&mut pass, CAMERA, gpu_scene, Pass::Motion, draws);
         }
-        record(
-            &mut self.begin(encoder, "depth", CAMERA, None, depth(LoadOp::Clear(0.0))),
-            gpu_scene,
-            Pass::Depth,
-            draws,
-        );
+        let mut pass = self.begin(encoder, "depth", CAMERA, None, depth(LoadOp::Clear(0.0)));
+        self.record(&mut pass, CAMERA, gpu_scene, Pass::Depth, draws);
+        drop(pass);
 
         let mut pass = self.begin(encoder, "color", CAMERA, color, depth(LoadOp::Load));
         pass.set_bind_group(SHADOWS, &self.shadows.group, &[]);
         let (solid, blended) = draws.split_at(
             draws.partition_point(|draw| !gpu_scene.meshes[draw.mesh].primitives[draw.primitive].blended),
         );
-        record(&mut pass, gpu_scene, Pass::Color, solid);
+        self.record(&mut pass, CAMERA, gpu_scene, Pass::Color, solid);
         if view.look == Look::Scenic {
             pass.set_pipeline(&self.builtin.sky);
             pass.draw(0..3, 0..1);
         }
-        record(&mut pass, gpu_scene, Pass::Color, blended);
-        if view.bounds && !gpu_scene.lods.is_empty() {
+        self.record(&mut pass, CAMERA, gpu_scene, Pass::Color, blended);
+        if view.bounds && gpu_scene.boxes.size() > 0 {
             pass.set_pipeline(&self.builtin.bounds);
             pass.set_vertex_buffer(0, gpu_scene.boxes.slice(..));
-            pass.draw(0..24, 0..gpu_scene.lods.len() as u32);
+            pass.draw(0..24, 0..(gpu_scene.boxes.size() / size_of::<[glam::Vec3; 2]>() as u64) as u32);
         }
     }
 
@@ -149,14 +153,36 @@ impl Renderer {
         pass.set_vertex_buffer(1, self.view_buffers[slot].instances.slice(..));
         pass
     }
-}
 
-fn record(pass: &mut RenderPass, gpu_scene: &GpuScene, kind: Pass, draws: &[Draw]) {
-    for draw in draws {
-        if bind(pass, gpu_scene, kind, draw.mesh, draw.primitive) {
-            let geometry = &gpu_scene.meshes[draw.mesh].primitives[draw.primitive].geometry;
-            pass.set_index_buffer(geometry.indices.slice(..), geometry.index_format);
-            pass.draw_indexed(0..geometry.index_count, 0, draw.instances.clone());
+    fn record(&self, pass: &mut RenderPass, slot: usize, gpu_scene: &GpuScene, kind: Pass, draws: &[Draw]) {
+        let (streamed, chosen) = (&gpu_scene.streamed, &self.view_buffers[slot].instances);
+        for draws in draws.chunk_by(|a, b| (a.mesh, a.primitive) == (b.mesh, b.primitive)) {
+            let Draw { mesh, primitive, of } = &draws[0];
+            if !bind(pass, gpu_scene, kind, *mesh, *primitive) {
+                continue;
+            }
+            let geometry = &gpu_scene.meshes[*mesh].primitives[*primitive].geometry;
+            match streamed.ground_indices.as_ref().filter(|_| matches!(of, Part::Ground(..))) {
+                Some(indices) => pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16),
+                None => pass.set_index_buffer(geometry.indices.slice(..), geometry.index_format),
+            }
+            if !matches!(of, Part::Plants(..)) {
+                pass.set_vertex_buffer(1, chosen.slice(..));
+            }
+            let mut bound = None;
+            for draw in draws {
+                let (indices, instances, buffer) = match draw.of.clone() {
+                    Part::Chosen(instances) => (0..geometry.index_count, instances, None),
+                    Part::Plants(id, plants) => {
+                        (0..geometry.index_count, plants, Some((id, 1, &streamed.plants)))
+                    }
+                    Part::Ground(id, indices) => (indices, 0..1, Some((id, 0, &streamed.grounds))),
+                };
+                if let Some((id, slot, buffers)) = buffer.filter(|&(id, ..)| bound.replace(id) != Some(id)) {
+                    pass.set_vertex_buffer(slot, buffers[&id].slice(..));
+                }
+                pass.draw_indexed(indices, 0, instances);
+            }
         }
     }
 }

@@ -3,7 +3,8 @@
 use super::Setup;
 use super::descriptor::{LIGHT_FORMAT, PROBE_FORMAT, PipelineDescriptor, depth_state};
 use super::shaders::Shaders;
-use super::vertices::{GpuInstance, Probe, VertexLayout};
+use super::streamed::Feed;
+use super::vertices::{Probe, VertexLayout};
 use crate::gpu::Gpu;
 use bake_bundle::PipelineKey;
 use bake_bundle::accessor::AttributeLayout;
@@ -31,6 +32,7 @@ pub type Passes = BTreeMap<Pass, wgpu::RenderPipeline>;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Permutation {
     pass: Pass,
+    feed: Feed,
     /// The shader's `override`s that are not zero.
     constants: BTreeMap<&'static str, u32>,
     mode: Mode,
@@ -53,17 +55,32 @@ impl Pipelines {
             self.represented
                 .extend(primitives.iter().map(|primitive| representatives.pipeline_key(batch, primitive)));
         }
-        let wanted: BTreeSet<_> =
-            self.represented.iter().flat_map(|key| permutations(key, setup, false)).collect();
-        let pipeline = |permutation: Permutation| {
-            let pipeline = self
-                .built
-                .get(&permutation)
-                .cloned()
-                .unwrap_or_else(|| permutation.build(gpu, shaders, setup));
-            (permutation, pipeline)
-        };
-        self.built = wanted.into_par_iter().map(pipeline).collect();
+        let all = |feed| self.represented.iter().flat_map(move |key| permutations(key, feed, setup, false));
+        let (wanted, possible): (Vec<_>, BTreeSet<_>) = (
+            all(Feed::Chosen).collect(),
+            [Feed::Chosen, Feed::Plants, Feed::Ground].into_iter().flat_map(all).collect(),
+        );
+        self.built.retain(|permutation, _| possible.contains(permutation));
+        self.build(gpu, shaders, setup, wanted);
+    }
+
+    /// Builds the twins of represented pipelines that read static buffers, on every core.
+    pub fn prepare_static(
+        &mut self,
+        gpu: &Gpu,
+        shaders: &Shaders,
+        setup: &Setup,
+        keys: &[(PipelineKey, Feed)],
+    ) {
+        let keys = keys.iter().filter(|(key, _)| self.represents(key));
+        let wanted = keys.flat_map(|(key, feed)| permutations(key, *feed, setup, false)).collect();
+        self.build(gpu, shaders, setup, wanted);
+    }
+
+    fn build(&mut self, gpu: &Gpu, shaders: &Shaders, setup: &Setup, wanted: Vec<Permutation>) {
+        let missing: BTreeSet<_> = wanted.into_iter().filter(|one| !self.built.contains_key(one)).collect();
+        let pipelines: Vec<_> = missing.par_iter().map(|one| one.build(gpu, shaders, setup)).collect();
+        self.built.extend(missing.into_iter().zip(pipelines));
     }
 
     pub fn represents(&self, key: &PipelineKey) -> bool {
@@ -71,8 +88,15 @@ impl Pipelines {
     }
 
     /// The pipelines for a draw. Without a representative it gets pink ones, the only kind built late.
-    pub fn passes(&mut self, gpu: &Gpu, shaders: &Shaders, setup: &Setup, key: &PipelineKey) -> Passes {
-        let permutations = permutations(key, setup, !self.represents(key));
+    pub fn passes(
+        &mut self,
+        gpu: &Gpu,
+        shaders: &Shaders,
+        setup: &Setup,
+        key: &PipelineKey,
+        feed: Feed,
+    ) -> Passes {
+        let permutations = permutations(key, feed, setup, !self.represents(key));
         let build = |permutation: &Permutation| permutation.build(gpu, shaders, setup);
         permutations
             .map(|permutation| {
@@ -82,7 +106,12 @@ impl Pipelines {
     }
 }
 
-fn permutations(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<Item = Permutation> {
+fn permutations(
+    key: &PipelineKey,
+    feed: Feed,
+    setup: &Setup,
+    pink: bool,
+) -> impl Iterator<Item = Permutation> {
     let (has, attribute) = (|keyword| key.keywords.has(keyword), |name| key.vertices.contains_key(name));
     let (solid, billboard) = (key.mode == Mode::Triangles, has(Keyword::BILLBOARD));
     let placing = [
@@ -108,7 +137,7 @@ fn permutations(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<I
         (Pass::Depth, has(Keyword::ALPHA_TEST)),
         (Pass::Color, true),
         (Pass::Motion, setup.motion),
-        (Pass::Probe, setup.probe),
+        (Pass::Probe, setup.probe && feed == Feed::Chosen),
     ];
     // With weights the class decides nothing, so trunks and leaves can share a pipeline.
     let wind_class =
@@ -120,9 +149,13 @@ fn permutations(key: &PipelineKey, setup: &Setup, pink: bool) -> impl Iterator<I
             pass != Pass::Probe || ["BILLBOARD", "IMPOSTOR", "MERGED", "WIND_WEIGHTS"].contains(&name)
         });
         let double_sided = double_sided || matches!(pass, Pass::Shadow | Pass::Probe);
-        let constants = switches.map(|&(name, on)| (name, on.into())).chain([("WIND_CLASS", wind_class)]);
+        let constants = switches
+            .copied()
+            .chain(feed.switches())
+            .map(|(name, on)| (name, on.into()))
+            .chain([("WIND_CLASS", wind_class)]);
         let constants = constants.filter(|&(_, value)| value > 0).collect();
-        Permutation { pass, constants, mode: key.mode, double_sided, vertices: key.vertices.clone() }
+        Permutation { pass, feed, constants, mode: key.mode, double_sided, vertices: key.vertices.clone() }
     })
 }
 
@@ -136,7 +169,8 @@ impl Permutation {
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes,
         };
-        let buffers = [vertices, GpuInstance::LAYOUT, Probe::LAYOUT].map(Some);
+        let [vertices, instances] = self.feed.layouts(vertices);
+        let buffers = [vertices, instances, Probe::LAYOUT].map(Some);
         let groups = [&shaders.frame, &shaders.material, &shaders.layer, &shaders.shadows].map(Some);
         let topology = match self.mode {
             Mode::Points => PrimitiveTopology::PointList,

@@ -2,7 +2,7 @@
 
 use super::uniforms::{FLAGS_WGSL, SLOTS};
 use crate::gpu::Gpu;
-use bake_bundle::{billboard, detail, impostor, light, thinning, wind};
+use bake_bundle::{billboard, detail, impostor, light, thinning, tiles, wind};
 use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
 
 /// Bind groups by index in the shaders.
@@ -64,6 +64,8 @@ impl Shaders {
 fn scene_source() -> String {
     source(&[
         include_str!("shaders/vertex.wgsl"),
+        tiles::WGSL,
+        include_str!("shaders/streamed.wgsl"),
         include_str!("shaders/surface.wgsl"),
         &light::wgsl(),
         include_str!("shaders/light.wgsl"),

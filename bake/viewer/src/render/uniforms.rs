@@ -48,7 +48,8 @@ uniforms! {
         floor: f32,
         flags: u32,
         focal_length: f32,
-    } + 2
+        least_distance: f32,
+    } + 1
 
     struct Cascade { center: Vec2, width: f32, texel: f32 }
 
@@ -89,7 +90,16 @@ uniforms! {
 
     struct Slot { u: Vec3, uv_set: f32, v: Vec3 } + 1
 
-    struct Layer { thinning: Thinning, dissolves: f32 } + 3
+    struct Layer { thinning: Thinning, streamed: Streamed, dissolves: f32 } + 3
+
+    struct Streamed {
+        morph: Vec2,
+        uv_origin: Vec2,
+        uv_size: Vec2,
+        horizon: f32,
+        last_distance: f32,
+        last_lod: u32,
+    } + 3
 }
 
 /// Declares the bits of `Frame::flags`, for Rust and as WGSL.

@@ -57,7 +57,7 @@ fn grazing(bounds: &Bounds) -> [Camera; 5] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::camera::Frustum;
+    use bake_bundle::select::Frustum;
     use glam::vec3;
 
     #[test]

@@ -74,7 +74,7 @@ impl Display {
             .texture
             .create_view(&wgpu::TextureViewDescriptor { format: Some(self.format()), ..Default::default() });
         let viewer = &mut session.viewer;
-        let stats = viewer.renderer.draw(&viewer.gpu_scene, &viewer.view, &output, size);
+        let stats = viewer.draw(&output, size);
         viewer.view.previous = (viewer.view.camera, viewer.view.moment.time);
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);

@@ -66,7 +66,7 @@ impl ApplicationHandler for App<'_> {
         let (Some(window), Ok(())) = (&mut self.open, &self.result) else { return events.exit() };
         if window.polled.elapsed() >= POLL {
             window.polled = Instant::now();
-            if let Some(notice) = window.session.follow() {
+            if let Some(notice) = window.session.follow().or_else(|| window.session.tile_trouble()) {
                 (self.notify)(notice);
                 window.display.window.request_redraw();
             }
@@ -111,7 +111,9 @@ impl OpenWindow {
         self.session.advance(seconds);
         let flying = self.controls.fly(&mut self.session.viewer.view.camera, seconds);
         // A hidden window has no display to pace it, and waits for the next poll instead.
-        if self.display.draw(&mut self.session)? && (flying || !self.session.paused) {
+        let is_shown = self.display.draw(&mut self.session)?;
+        let is_loading = !self.session.viewer.gpu_scene.streamed.streamer.is_settled();
+        if is_shown && (flying || is_loading || !self.session.paused) {
             self.display.window.request_redraw();
         }
         Ok(())

@@ -127,10 +127,18 @@ impl Session {
         self.load(bundle, Options { tier, ..self.options.clone() }).or(Some(Notice::Reloaded))
     }
 
+    /// Tells of a tile that could not be loaded. Its parent is drawn in its place.
+    pub fn tile_trouble(&mut self) -> Option<Notice> {
+        let error = self.viewer.tile_errors.drain(..).next()?;
+        self.fail(error.into())
+    }
+
     fn load(&mut self, bundle: Bundle, options: Options) -> Option<Notice> {
         if let Err(error) = self.viewer.reload(&bundle, &options) {
             return self.fail(error);
         }
+        // Tiles of the last bake may have gone missing while it was replaced.
+        self.viewer.tile_errors.clear();
         (self.bundle, self.options, self.trouble) = (bundle, options, None);
         None
     }

@@ -3,6 +3,7 @@
 mod copies;
 pub mod groups;
 mod merged;
+mod models;
 mod tint;
 
 use crate::bounds::Body;

@@ -2,6 +2,7 @@
 
 mod action;
 pub mod check;
+mod reach;
 
 use crate::catalog::{self, Entry, Prototype};
 use crate::limits::LayerSize;
@@ -14,7 +15,7 @@ use crate::tiers::TierLevels;
 use crate::{LayerSettings, TierBatches};
 pub use action::{BakeLayer, PlantSource};
 use bake_build::staging::MadeFrom;
-use bake_build::{Error, Executor, Result, Stored};
+use bake_build::{Blob, Error, Executor, Result, Stored};
 use bake_bundle::stream::Encoding;
 use bake_bundle::wind::Wind;
 use bake_bundle::{VariantId, index};
@@ -28,6 +29,8 @@ use std::sync::Arc;
 pub struct Inputs<'a> {
     pub seed: u64,
     pub encoding: Encoding,
+    /// For a streamed world.
+    pub tile_size: Option<f64>,
     pub wind: Option<Wind>,
     /// At least one.
     pub tiers: &'a [String],
@@ -47,6 +50,8 @@ pub struct LayerPlan {
     counts: Vec<usize>,
     levels: TierLevels,
     stands_on_ground: bool,
+    /// The greatest of each prototype, if they are placed by hand.
+    placed_scales: Vec<f32>,
     pub note: Option<String>,
 }
 
@@ -103,6 +108,7 @@ impl LayerPlan {
                 counts,
                 source: PlantSource::Scattered { inputs: scatter, mask },
                 stands_on_ground: true,
+                placed_scales: Vec::new(),
                 note: packed.map(|note| format!("layer `{name}` {note}")),
             }
         };
@@ -143,10 +149,11 @@ impl LayerPlan {
     }
 
     fn placed(placed: Placed, settings: LayerSettings, seed: u64, tiers: &[String]) -> Self {
-        let Placed { placements, prototypes, count, stands_on_ground, note } = placed;
+        let Placed { placements, prototypes, count, stands_on_ground, max_scales: placed_scales, note } =
+            placed;
         let (source, counts) = (PlantSource::Placed(placements), vec![count; tiers.len()]);
         let levels = TierLevels::new(&counts);
-        Self { settings, seed, prototypes, source, counts, levels, stands_on_ground, note }
+        Self { settings, seed, prototypes, source, counts, levels, stands_on_ground, placed_scales, note }
     }
 
     /// The layers that this one keeps clear of or near to.
@@ -173,7 +180,14 @@ impl LayerPlan {
         }
     }
 
-    fn summary(&self) -> index::Layer {
+    /// `stored` is where `batches` came from.
+    pub fn baked(&self, library: &Library, batches: Arc<TierBatches>, stored: Blob) -> BakedLayer {
+        let of_variants = self.variants().into_iter().flat_map(|id| &library.variants[id].made_from);
+        let made_from = of_variants.copied().chain([stored.hash]).collect();
+        BakedLayer { batches, summary: self.summary(), made_from, note: None }
+    }
+
+    pub fn summary(&self) -> index::Layer {
         index::Layer {
             variants: self.variants().into_iter().map(VariantId::to_string).collect(),
             ..self.settings.thinned()
@@ -229,13 +243,8 @@ pub fn bake_all(
         };
         let (batches, occupancy, missed) =
             executor.run(name, action).map_err(|error| error.key(&["layer", name]))?;
-        let of_variants = plan.variants().into_iter().flat_map(|id| &library.variants[id].made_from);
-        let layer = BakedLayer {
-            batches: executor.load(batches)?,
-            summary: plan.summary(),
-            made_from: of_variants.copied().chain([batches.blob.hash]).collect(),
-            note: missed_note(name, &missed),
-        };
+        let layer = plan.baked(library, executor.load(batches)?, batches.blob);
+        let layer = BakedLayer { note: missed_note(name, &missed), ..layer };
         Ok((name.clone(), layer, occupancy))
     };
     let (mut baked, mut occupancies) = (BTreeMap::new(), BTreeMap::new());

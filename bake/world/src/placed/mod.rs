@@ -79,6 +79,8 @@ pub struct Placed {
     pub prototypes: Vec<Prototype>,
     pub count: usize,
     pub stands_on_ground: bool,
+    /// By prototype.
+    pub max_scales: Vec<f32>,
     /// What the artist should know.
     pub note: Option<String>,
 }
@@ -227,7 +229,13 @@ impl Place {
         };
         let rows: Vec<Row> = placements.into_iter().map(row).collect();
         let (count, stands_on_ground) = (rows.len(), rows.iter().any(|row| row.on_ground != 0));
+        let mut max_scales = vec![0f32; prototypes.len()];
+        for row in &rows {
+            let most = &mut max_scales[row.prototype as usize];
+            *most = most.max(row.scale.max_element());
+        }
         Ok(Placed {
+            max_scales,
             placements: context.put(Placements { rows })?,
             prototypes,
             count,

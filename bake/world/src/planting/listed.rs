@@ -65,6 +65,13 @@ impl Action for ListLayer {
 }
 
 impl Cells {
+    pub fn rects(&self) -> impl Iterator<Item = Rect> {
+        let corner = |[row, column]: [i64; 2]| DVec2::new(column as f64, row as f64) * self.side;
+        self.cells
+            .iter()
+            .map(move |&(square, _)| Rect { min: corner(square), max: corner(square) + self.side })
+    }
+
     pub fn under(&self, rect: Rect) -> Vec<Stored<Cell>> {
         let [first, last] = rect.corners().map(|at| square(at, self.side));
         let rows = &self.cells[self.cells.partition_point(|cell| cell.0 < first)..];

@@ -82,6 +82,23 @@ impl Planting {
         self.layers.iter().map(|layer| layer.extent).collect()
     }
 
+    /// Rectangles that together hold every plant, and little else.
+    pub fn regions(&self) -> Vec<Rect> {
+        let of_layer = |layer: &Layer| match &layer.source {
+            Source::Density { .. } => vec![layer.extent],
+            Source::Listed(cells) => cells.rects().collect(),
+        };
+        self.layers.iter().flat_map(of_layer).collect()
+    }
+
+    /// The square metres of the cells that have plants of a layer. 0 if it has a density.
+    pub fn listed_area(&self, name: &str) -> f64 {
+        match self.layers.iter().find(|layer| layer.name == name).map(|layer| &layer.source) {
+            Some(Source::Listed(cells)) => cells.rects().map(Rect::area).sum(),
+            _ => 0.0,
+        }
+    }
+
     /// What decides the plants of `rect`, less its greatest edges. It may be endless.
     pub fn near(&self, rect: Rect) -> Nearby {
         self.gather(rect, self.layers.iter().map(|layer| (layer.name.as_str(), rect)))

@@ -57,7 +57,7 @@ pub fn check(settings: &Settings) -> Result<()> {
     }
 }
 
-fn batches(ground: &Ground, count: UVec2, settings: &Settings, encoding: Encoding) -> Vec<Batch> {
+pub fn batches(ground: &Ground, count: UVec2, settings: &Settings, encoding: Encoding) -> Vec<Batch> {
     let batch = |index: u32| {
         let cell = uvec2(index % count.x, index / count.x);
         let [first, last] = [cell, cell + 1].map(|corner| corner * ground.squares() / count);
@@ -114,7 +114,9 @@ fn attributes(
     let mut streams =
         Streams::from([("NORMAL".into(), Stream::directions(encoding, cast_slice(&normals), 3))]);
     if look::is_painted(settings) {
-        let paint = |(at, normal): (&Vec3, &Vec3)| look::paint(settings, at.y.into(), normal.as_dvec3());
+        let palette = look::palette(settings);
+        let paint =
+            |(at, normal): (&Vec3, &Vec3)| look::paint(settings, &palette, at.y.into(), normal.as_dvec3());
         let colors: Vec<Vec3> = positions.iter().zip(&normals).map(paint).collect();
         streams.insert("COLOR_0".into(), Stream::unorm(encoding, cast_slice(&colors), 3, Component::U8));
     }

@@ -6,11 +6,15 @@ use bake_build::{Action, Context, Memo, Result, Stored, parallel};
 use bake_bundle::ground::Ground;
 use bake_bundle::stream::{Encoding, Stream};
 use glam::{DVec2, UVec2, Vec2, uvec2};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Without a `resolution`: half a million triangles at most.
-const DEFAULT_SQUARES: u32 = 512;
+pub const DEFAULT_SQUARES: u32 = 512;
+/// The most that a terrain may have.
+pub const UNTILED_SQUARES: u32 = 4096;
+pub const TILED_SQUARES: u32 = 16384;
 
 /// The grid that a tier's terrain is drawn from; see [`bake_bundle::index::GroundGrid`].
 #[derive(Clone, Serialize, Deserialize)]
@@ -26,6 +30,8 @@ pub struct ResampleHeights {
     pub size: Vec2,
     /// By tier.
     pub resolution: Vec<Option<u32>>,
+    /// The most for a tier without one.
+    pub default_squares: u32,
     pub encoding: Encoding,
 }
 
@@ -36,10 +42,13 @@ impl Action for ResampleHeights {
     fn run(&self, context: &Context) -> Result<Self::Output> {
         let mut notes = Vec::new();
         let map = self.heightmap.decode(context, &mut notes)?;
-        let resample =
-            |&resolution: &Option<u32>| context.put(map.resample(self.size, resolution, self.encoding));
+        let resample = |&resolution: &Option<u32>| {
+            let squares = map.squares(self.size, resolution, self.default_squares);
+            let heights = Stream::on_grid(self.encoding, &map.heights(squares), &[MILLIMETRE]);
+            context.put(Heights { size: self.size, samples: (squares + 1).into(), heights })
+        };
         let grids = parallel::map_distinct(&self.resolution, resample).into_iter().collect::<Result<_>>()?;
-        notes.extend(map.note().filter(|_| self.resolution.contains(&None)));
+        notes.extend(map.note(self.default_squares).filter(|_| self.resolution.contains(&None)));
         Ok((grids, notes))
     }
 }
@@ -69,30 +78,45 @@ pub fn grounds(context: &Context, grids: &[Stored<Heights>]) -> Result<Vec<Arc<G
 
 impl Heightmap {
     /// What the artist should know if no `resolution` is set.
-    fn note(&self) -> Option<String> {
+    fn note(&self, most: u32) -> Option<String> {
         let own = self.samples.max_element() - 1;
-        (own > DEFAULT_SQUARES).then(|| {
-            format!("the terrain has {DEFAULT_SQUARES} squares a side and its heightmap {own}: `resolution` sets this")
+        (own > most).then(|| {
+            format!("the terrain has {most} squares a side and its heightmap {own}: `resolution` sets this")
         })
     }
 
-    /// The corners of the heightmap are those of the terrain.
-    fn resample(&self, size: Vec2, resolution: Option<u32>, encoding: Encoding) -> Heights {
+    /// Those of the terrain. Without a `resolution` they are the heightmap's own, up to `most`.
+    pub fn squares(&self, size: Vec2, resolution: Option<u32>, most: u32) -> UVec2 {
         let own = (self.samples - 1).max(UVec2::ONE);
         let (shape, longest) = match resolution {
             Some(resolution) if resolution != own.max_element() => (size.as_dvec2(), resolution),
-            _ => (own.as_dvec2(), resolution.unwrap_or(own.max_element().min(DEFAULT_SQUARES))),
+            _ => (own.as_dvec2(), resolution.unwrap_or(own.max_element().min(most))),
         };
-        let squares = (shape / shape.max_element() * f64::from(longest) + 0.5).as_uvec2().max(UVec2::ONE);
+        (shape / shape.max_element() * f64::from(longest) + 0.5).as_uvec2().max(UVec2::ONE)
+    }
+
+    /// In metres, to the millimetre. The corners of the heightmap are those of the terrain.
+    pub fn heights(&self, squares: UVec2) -> Vec<f32> {
         let (step, grid) = ((self.samples - 1).as_dvec2() / squares.as_dvec2(), Quantizer::new(MILLIMETRE));
-        let corners = (0..=squares.y).flat_map(|row| (0..=squares.x).map(move |column| uvec2(column, row)));
-        let heights: Vec<f32> =
-            corners.map(|at| grid.snap(self.metres(at.as_dvec2() * step)) as f32).collect();
-        Heights {
-            size,
-            samples: (squares + 1).into(),
-            heights: Stream::on_grid(encoding, &heights, &[MILLIMETRE]),
+        let mut heights = vec![0.0; (squares + 1).as_usizevec2().element_product()];
+        heights.par_chunks_mut(squares.x as usize + 1).enumerate().for_each(|(row, heights)| {
+            for (height, column) in heights.iter_mut().zip(0..) {
+                *height = grid.snap(self.metres(uvec2(column, row as u32).as_dvec2() * step)) as f32;
+            }
+        });
+        heights
+    }
+
+    /// The same, in its own memory if it has as many samples.
+    pub fn into_heights(mut self, squares: UVec2) -> Vec<f32> {
+        if squares + 1 != self.samples {
+            return self.heights(squares);
         }
+        let ([low, high], grid) = (self.range, Quantizer::new(MILLIMETRE));
+        self.values
+            .par_iter_mut()
+            .for_each(|value| *value = grid.snap(mix(low, high, (*value).into())) as f32);
+        self.values
     }
 
     fn metres(&self, at: DVec2) -> f64 {
@@ -102,8 +126,11 @@ impl Heightmap {
             let sample = (first + uvec2(x, y)).min(last).as_usizevec2();
             f64::from(self.values[sample.y * self.samples.x as usize + sample.x])
         };
-        let mix = |from: f64, to: f64, share: f64| from + (to - from) * share;
         let [near, far] = [0, 1].map(|y| mix(value(0, y), value(1, y), within.x));
         mix(self.range[0], self.range[1], mix(near, far, within.y))
     }
+}
+
+fn mix(from: f64, to: f64, share: f64) -> f64 {
+    from + (to - from) * share
 }

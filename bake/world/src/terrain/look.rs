@@ -67,12 +67,27 @@ pub fn is_painted(settings: &Settings) -> bool {
 }
 
 /// The linear colour of a vertex.
-pub fn paint(settings: &Settings, height: f64, normal: DVec3) -> Vec3 {
-    let slope = libm::atan2f(normal.xz().length() as f32, normal.y as f32).to_degrees().into();
-    if settings.colors.is_empty() {
-        return GRASS.lerp(ROCK, ramp(slope - 35.0, 10.0));
+pub fn paint(settings: &Settings, palette: &[Vec3], height: f64, normal: DVec3) -> Vec3 {
+    let layers = palette[1..].iter().zip(weights(settings, height, normal));
+    layers.fold(palette[0], |under, (&color, weight)| under.lerp(color, weight))
+}
+
+/// Linear colours, of which each after the first is painted over those before it.
+pub fn palette(settings: &Settings) -> Vec<Vec3> {
+    let bands = settings.colors.iter().map(|band| band.color.linear());
+    // The first band also shows wherever none reaches, unless a texture does.
+    match bands.clone().next() {
+        _ if settings.texture.is_some() => [Vec3::ONE].into_iter().chain(bands).collect(),
+        Some(_) => bands.collect(),
+        None => vec![GRASS, ROCK],
     }
-    let cover = |band: &TerrainColor| {
+}
+
+/// How much a vertex has of each colour of the palette but the first. `normal` may have any length.
+pub fn weights(settings: &Settings, height: f64, normal: DVec3) -> impl Iterator<Item = f32> {
+    let slope: f64 = libm::atan2f(normal.xz().length() as f32, normal.y as f32).to_degrees().into();
+    let rock = (settings.colors.is_empty() && settings.texture.is_none()).then(|| ramp(slope - 35.0, 10.0));
+    let cover = move |band: &TerrainColor| {
         let by_altitude = band.altitude.map_or(1.0, |Range(least, most)| {
             let fade = band.altitude_fade.map_or(20.0, |fade| fade.0);
             // A limit at the end of the terrain's own range is no edge to fade at.
@@ -85,9 +100,7 @@ pub fn paint(settings: &Settings, height: f64, normal: DVec3) -> Vec3 {
         });
         by_altitude * by_slope
     };
-    // The first band also shows wherever none reaches, unless a texture does.
-    let bare = if settings.texture.is_some() { Vec3::ONE } else { settings.colors[0].color.linear() };
-    settings.colors.iter().fold(bare, |under, band| under.lerp(band.color.linear(), cover(band)))
+    settings.colors.iter().skip(usize::from(settings.texture.is_none())).map(cover).chain(rock)
 }
 
 /// 1 within `limits` and 0 outside them, fading across each that lies inside `possible`.

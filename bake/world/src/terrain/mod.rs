@@ -1,6 +1,7 @@
 //! The ground: a heightmap becomes a grid of heights for each tier, and cells to draw.
 
 mod cells;
+mod cut;
 mod decode;
 mod extent;
 mod gaps;
@@ -9,6 +10,7 @@ mod look;
 mod raw;
 mod settings;
 
+pub use cut::{Blocks, Cut, CutTiers};
 pub use extent::Extent;
 pub use heightmap::{Heights, grounds};
 pub use settings::Settings;
@@ -19,8 +21,9 @@ use bake_build::{Error, Executor, Result, Sources, Stored};
 use bake_bundle::stream::Encoding;
 use bake_import::model::Material;
 use cells::BakeCells;
+use cut::CutGround;
 use decode::HeightFile;
-use heightmap::ResampleHeights;
+use heightmap::{DEFAULT_SQUARES, ResampleHeights, TILED_SQUARES, UNTILED_SQUARES};
 
 /// The terrain's checked settings.
 pub struct TerrainPlan {
@@ -29,6 +32,8 @@ pub struct TerrainPlan {
     heightmap: bake_build::SourceFile,
     /// By tier.
     pub(crate) resolutions: Vec<Option<u32>>,
+    /// The most that the heightmap keeps of its own.
+    default_squares: u32,
     pub material: Material,
 }
 
@@ -38,6 +43,7 @@ impl TerrainPlan {
         settings: &Settings,
         extent: Extent,
         tiers: &[String],
+        tile_size: Option<f64>,
     ) -> Result<Self> {
         let settings = Settings {
             size: Some(extent.size.to_array().map(|side| Positive(side.into()))),
@@ -48,8 +54,17 @@ impl TerrainPlan {
         let by_tier = by_tier.map_err(|error| error.key(&["resolution"]));
         let look = Error::both(look::material(sources, &settings), cells::check(&settings));
         let ((heightmap, by_tier), (material, ())) = Error::both(Error::both(heightmap, by_tier), look)?;
-        let resolutions = (0..tiers.len()).map(|tier| by_tier.as_ref().map(|each| each[tier].0)).collect();
-        Ok(Self { settings, heightmap, resolutions, material })
+        let resolutions: Vec<_> =
+            (0..tiers.len()).map(|tier| by_tier.as_ref().map(|each| each[tier].0)).collect();
+        if tile_size.is_none() && resolutions.iter().any(|&squares| squares > Some(UNTILED_SQUARES)) {
+            return Err(Error::new(format!(
+                "a terrain that loads whole has at most {UNTILED_SQUARES} squares a side"
+            ))
+            .hint("lower it, or stream the world with `[output] tile_size`")
+            .key(&["resolution"]));
+        }
+        let default_squares = if tile_size.is_some() { TILED_SQUARES } else { DEFAULT_SQUARES };
+        Ok(Self { settings, heightmap, resolutions, default_squares, material })
     }
 
     /// Whether its vertices have colours.
@@ -67,9 +82,27 @@ impl TerrainPlan {
             heightmap: HeightFile::new(&self.heightmap, &self.settings),
             size: self.settings.size(),
             resolution: self.resolutions.clone(),
+            default_squares: self.default_squares,
             encoding,
         };
         executor.run("terrain", action).map_err(|error| error.key(&["terrain"]))
+    }
+
+    /// Leaves none of it in memory that the cache has.
+    pub(crate) fn cut(&self, executor: &Executor, tile_size: f64, encoding: Encoding) -> Result<CutTiers> {
+        let action = CutGround {
+            heightmap: HeightFile::new(&self.heightmap, &self.settings),
+            settings: Settings { author: None, licence: None, ..self.settings.clone() },
+            resolution: self.resolutions.clone(),
+            tile_size,
+            encoding,
+        };
+        let ground = executor.run("terrain", action)?;
+        for cut in &ground.cuts {
+            let sections = cut.sections.iter().map(|(_, section)| section);
+            sections.chain(&cut.exact.blocks).for_each(|&blob| executor.shelve(blob));
+        }
+        Ok(ground)
     }
 
     pub fn bake_cells(

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 bounded!(
     /// Squares along the terrain's longer side.
-    Resolution(u32), 1..=4096u32, "a number of squares from 1 to 4096"
+    Resolution(u32), 1..=16384u32, "a number of squares from 1 to 16384"
 );
 bounded!(
     /// Samples along a side of a raw heightmap.
@@ -31,7 +31,7 @@ pub struct Settings {
     /// How heights are stored, where the file does not say.
     pub encoding: Option<HeightEncoding>,
     /// Squares along the longer side: one number, or a table by tier. The default is the heightmap's own,
-    /// up to 512.
+    /// up to 512. Only a world with tiles may have more than 4096, and it keeps all of its own by default.
     pub resolution: Option<ByTier<Resolution>>,
     /// About how many metres wide a cell is, for culling. The default is a quarter of the longer side.
     pub cell_size: Option<Positive>,

@@ -32,6 +32,8 @@ struct Frame {
     flags: u32,
     // Pixels across a metre at a `w` of 1.
     focal_length: f32,
+    // In a shadow map, no plant has a finer level than it would at this distance.
+    least_distance: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

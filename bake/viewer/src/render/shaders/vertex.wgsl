@@ -32,6 +32,7 @@ struct Instance {
 
 struct Layer {
     thinning: Thinning,
+    streamed: Streamed,
     // 0 for terrain, which never dissolves.
     dissolves: f32,
 }
@@ -107,7 +108,7 @@ fn relative(placed: Placed) -> vec3f {
 }
 
 fn project(placed: Placed) -> vec4f {
-    if MERGED && placed.share.y <= 0.0 {
+    if (MERGED || STATIC_PLANTS) && placed.share.y <= 0.0 {
         return vec4f(2.0, 2.0, 2.0, 1.0);
     }
     return frame.clip_from_relative * vec4f(relative(placed), 1.0);
@@ -140,7 +141,9 @@ struct Outline {
 
 // For the depth and shadow passes. In the latter, `frame.eye` is the sun.
 @vertex
-fn outline_vertex(vertex: Vertex, instance: Instance) -> Outline {
+fn outline_vertex(raw_vertex: Vertex, raw_instance: Instance) -> Outline {
+    let vertex = fetch_vertex(raw_vertex);
+    let instance = fetch_instance(raw_instance);
     let placed = place(vertex, instance, frame.eye, frame.wind, frame.time);
     return Outline(project(placed), uvs(vertex, instance, placed), tint(vertex, instance).a, placed.share);
 }
@@ -160,7 +163,9 @@ struct Surface {
 }
 
 @vertex
-fn color_vertex(vertex: Vertex, instance: Instance) -> Surface {
+fn color_vertex(raw_vertex: Vertex, raw_instance: Instance) -> Surface {
+    let vertex = fetch_vertex(raw_vertex);
+    let instance = fetch_instance(raw_instance);
     let placed = place(vertex, instance, frame.eye, frame.wind, frame.time);
     var normal = normalize(rotate(instance.rotation, vertex.normal / instance.scale));
     var tangent = vec4f(rotate(instance.rotation, vertex.tangent.xyz * instance.scale), vertex.tangent.w);
@@ -188,7 +193,9 @@ struct Moving {
 }
 
 @vertex
-fn motion_vertex(vertex: Vertex, instance: Instance) -> Moving {
+fn motion_vertex(raw_vertex: Vertex, raw_instance: Instance) -> Moving {
+    let vertex = fetch_vertex(raw_vertex);
+    let instance = fetch_instance(raw_instance);
     let placed = place(vertex, instance, frame.eye, frame.wind, frame.time);
     // A billboard stood turned toward the previous camera, not this one.
     let previous = place(vertex, instance, frame.previous_eye, frame.wind, frame.previous_time);

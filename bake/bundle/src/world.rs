@@ -1,0 +1,148 @@
+//! One tier, tiled or not: its meshes, and its plants, colliders and ground by region.
+//!
+//! ```no_run
+//! use bake_bundle::tiles::Rect;
+//! use bake_bundle::{Bundle, World};
+//! use glam::dvec2;
+//!
+//! let bundle = Bundle::open("out/world")?;
+//! let world = World::open(&bundle, bundle.tier(None)?)?;
+//! let around = Rect::centered(dvec2(0.0, 1000.0), dvec2(50.0, 50.0));
+//! let height = world.ground(around)?.map_or(0.0, |ground| ground.surface(around.center()).height);
+//! println!("{height} m high, among {} colliders", world.colliders(around)?.len());
+//! # Ok::<(), bake_bundle::reader::Error>(())
+//! ```
+
+use crate::Bundle;
+use crate::collider::Collider;
+use crate::ground::Ground;
+use crate::index::Tier;
+use crate::reader::{BatchKind, Error, Instance, Scene};
+use crate::source::Cancel;
+use crate::tiles::{Directory, Entry, Rect, StoredTile, TileGround, plants};
+use glam::Vec3Swizzles;
+use std::borrow::Cow;
+use std::sync::Arc;
+
+pub struct World {
+    pub bundle: Bundle,
+    /// With tiles, each batch is a model: what the tiles' plants are copies of. Its one instance is not drawn.
+    pub scene: Scene,
+    /// Absent if the scene holds everything.
+    pub directory: Option<Arc<Directory>>,
+}
+
+/// A plant, and what it is a copy of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placed {
+    /// In [`Scene::batches`].
+    pub batch: usize,
+    pub instance: Instance,
+}
+
+impl World {
+    /// Reads a tier's glTF and the list of its tiles, but no tile.
+    pub fn open(bundle: &Bundle, tier: &Tier) -> Result<Self, Error> {
+        Self::with_scene(bundle, tier, bundle.scene(tier)?)
+    }
+
+    /// The same, when the glTF has been read.
+    pub fn with_scene(bundle: &Bundle, tier: &Tier, scene: Scene) -> Result<Self, Error> {
+        let read = |file: &String| {
+            Directory::parse(&bundle.read(file)?, &scene).map_err(|cause| bundle.error(file, cause))
+        };
+        Ok(Self {
+            bundle: bundle.clone(),
+            directory: tier.tiles.as_ref().map(read).transpose()?.map(Arc::new),
+            scene,
+        })
+    }
+
+    /// Whether a batch is not drawn itself, but is what static buffers have copies of.
+    pub fn is_model(&self, _batch: usize) -> bool {
+        self.directory.is_some()
+    }
+
+    /// The ground, which is right within `rect`. `None` stands for y = 0.
+    pub fn ground(&self, rect: Rect) -> Result<Option<Cow<'_, Ground>>, Error> {
+        let Some(directory) = &self.directory else {
+            return Ok(self.scene.ground.as_ref().map(Cow::Borrowed));
+        };
+        let Some(terrain) = &directory.grid.terrain else { return Ok(None) };
+        let mut window = Ground::around(terrain.size, terrain.squares, rect);
+        let [min, max] = rect.corners().map(|at| at.clamp(terrain.rect().min, terrain.rect().max));
+        for entry in directory.touching(Rect { min, max }.grown(1e-6)).into_iter().filter(|e| e.level == 0) {
+            let ground = self.read_tile(entry)?.ground;
+            ground
+                .iter()
+                .flat_map(TileGround::samples)
+                .for_each(|(corner, height)| window.set(corner, height));
+        }
+        Ok(Some(Cow::Owned(window)))
+    }
+
+    /// The plants whose pivots lie in `rect`, or on its least edges. The trees of an untiled bundle's merged batches
+    /// are vertices, and are left out.
+    pub fn plants(&self, rect: Rect) -> Result<Vec<Placed>, Error> {
+        let mut found = Vec::new();
+        let Some(directory) = &self.directory else {
+            for (batch, own) in
+                self.scene.batches.iter().enumerate().filter(|(_, b)| b.kind == BatchKind::Meshes)
+            {
+                let inside = own.instances.iter().filter(|instance| rect.holds(instance.pivot.xz()));
+                found.extend(inside.map(|&instance| Placed { batch, instance }));
+            }
+            return Ok(found);
+        };
+        let ground = self.ground(rect)?;
+        let on_terrain = |at| directory.grid.terrain.as_ref().is_some_and(|terrain| terrain.rect().holds(at));
+        let height = |at| ground.as_ref().filter(|_| on_terrain(at)).map_or(0.0, |g| g.surface(at).height);
+        // A pivot is rounded after its tile is chosen.
+        for entry in directory.touching(rect.grown(1e-3)) {
+            for (batch, records) in self.read_tile(entry)?.plants {
+                let inside = records.iter().filter(|record| rect.holds(record.at()));
+                found.extend(
+                    inside.map(|record| Placed { batch, instance: record.instance(height(record.at())) }),
+                );
+            }
+        }
+        Ok(found)
+    }
+
+    /// One tile's own plants. The height of each pivot is that above the ground.
+    pub fn stored_plants(&self, entry: &Entry) -> Result<Vec<Placed>, Error> {
+        let lists = self.read_tile(entry)?.plants.into_iter();
+        let placed = |(batch, records): (usize, Vec<plants::Record>)| {
+            records.into_iter().map(move |record| Placed { batch, instance: record.instance(0.0) })
+        };
+        Ok(lists.flat_map(placed).collect())
+    }
+
+    /// The colliders that reach into `rect`.
+    pub fn colliders(&self, rect: Rect) -> Result<Vec<Collider>, Error> {
+        let batches = &self.scene.batches;
+        let reach = |(index, batch): (usize, &crate::reader::Batch)| {
+            let scale = match &self.directory {
+                Some(directory) => directory.models[index].max_scale,
+                None => batch.instances.iter().map(|one| one.scale.max_element()).fold(0.0, f32::max),
+            };
+            let discs = batch.extras.colliders.iter();
+            scale * discs.map(|disc| disc.center.length() + disc.radius).fold(0.0, f32::max)
+        };
+        let reach = batches.iter().enumerate().map(reach).fold(0.0, f32::max);
+        let of_plant = |Placed { batch, instance: Instance { pivot, rotation, scale, .. } }| {
+            let discs = batches[batch].extras.colliders.iter();
+            discs.filter_map(move |disc| Collider::of(disc, pivot.as_vec3(), rotation, scale))
+        };
+        let reaches_in = |collider: &Collider| {
+            rect.distance(collider.center.xz().as_dvec2()) <= f64::from(collider.radius)
+        };
+        Ok(self.plants(rect.grown(reach.into()))?.into_iter().flat_map(of_plant).filter(reaches_in).collect())
+    }
+
+    fn read_tile(&self, entry: &Entry) -> Result<StoredTile, Error> {
+        let directory =
+            self.directory.as_ref().ok_or_else(|| entry.error(&self.bundle, "the tier has no tiles"))?;
+        directory.read(&self.bundle, entry, &Cancel::default())
+    }
+}

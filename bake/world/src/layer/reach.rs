@@ -1,0 +1,41 @@
+//! What a world needs to know of a layer before any plant is placed.
+
+use super::{LayerPlan, PlantSource};
+use crate::scatter::Amount;
+use crate::values::Range;
+use bake_build::values::Positive;
+
+impl LayerPlan {
+    /// Plants a square metre where there are any. `listed_area` is what those of a layer without a density stand on.
+    pub fn density(&self, tier: usize, listed_area: f64) -> f64 {
+        match self.amount() {
+            Some(Amount::Density(densities)) => densities[tier],
+            _ => self.counts[tier] as f64 / listed_area.max(1.0),
+        }
+    }
+
+    /// By prototype.
+    pub fn max_scales(&self) -> impl Iterator<Item = f32> {
+        let most = |range: Option<Range<Positive>>| range.map_or(1.0, |Range(_, most)| most.0 as f32);
+        let scattered = most(self.settings.scale) * most(self.settings.stretch).max(1.0);
+        (0..self.prototypes.len())
+            .map(move |index| self.placed_scales.get(index).copied().unwrap_or(scattered))
+    }
+
+    /// Whether placing it takes the whole ground at once.
+    pub fn is_counted(&self) -> bool {
+        matches!(self.amount(), Some(Amount::Count(_)))
+    }
+
+    /// Whether it is scattered, and drawn at any distance.
+    pub fn reaches_horizon(&self) -> bool {
+        self.amount().is_some() && self.settings.draw_distance.is_none()
+    }
+
+    fn amount(&self) -> Option<&Amount> {
+        match &self.source {
+            PlantSource::Scattered { inputs, .. } => Some(&inputs.amount),
+            PlantSource::Placed(_) => None,
+        }
+    }
+}
