@@ -7,6 +7,9 @@ use bake_build::{Error, Result};
 use bake_pipeline::driver;
 use serde_json::json;
 
+/// How many steps with the same reason are named; `--json` has them all.
+const MAX_ALIKE: usize = 10;
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  bake why alps")]
 pub struct Args {
@@ -32,9 +35,18 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
             }
             None => format!("{name} has not been baked into this folder."),
         }];
-        lines.extend(
-            redone.iter().map(|step| format!("  {} {}: {}", step.stage, step.item, step.reasons.join("; "))),
-        );
+        // A world has thousands of tiles, and one reason mostly holds for them all.
+        for alike in redone.chunk_by(|a, b| (&a.stage, &a.reasons) == (&b.stage, &b.reasons)) {
+            let (named, others) = alike.split_at(alike.len().min(MAX_ALIKE));
+            lines.extend(
+                named
+                    .iter()
+                    .map(|step| format!("  {} {}: {}", step.stage, step.item, step.reasons.join("; "))),
+            );
+            lines.extend(
+                (!others.is_empty()).then(|| format!("  and {} more for the same reason", others.len())),
+            );
+        }
         lines.push(
             if pending.is_empty() {
                 "Nothing differs from the lock now."

@@ -11,12 +11,13 @@ mod scale;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/e2e/support/mod.rs"]
 mod support;
+mod world;
 
 use support::Project;
 
 type Case = (&'static str, fn(&Project));
 
-const CASES: [Case; 14] = [
+const CASES: [Case; 15] = [
     ("geometry: one mesh", peers::one_mesh),
     ("geometry: many meshes", peers::many_meshes),
     ("geometry: many nodes", peers::many_nodes),
@@ -27,6 +28,7 @@ const CASES: [Case; 14] = [
     ("formats", commands::formats),
     ("small files", scale::small_files),
     ("scatter", scale::scatter),
+    ("world", world::world),
     ("lods", scale::lods),
     ("embedded pictures", scale::embedded_pictures),
     ("jobs", scale::jobs),

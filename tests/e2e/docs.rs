@@ -92,7 +92,7 @@ fn the_guide_can_be_followed() {
                 "watch" => {}
                 "view" => {
                     _ = project
-                        .run(&[&args[..2], &["--screenshot", "view.png", "--size", "64x36"]].concat())
+                        .run(&[&args[..], &["--screenshot", "view.png", "--size", "64x36"]].concat())
                         .ok()
                 }
                 _ => _ = project.run(&args).ok(),
@@ -100,13 +100,9 @@ fn the_guide_can_be_followed() {
             _ => {}
         }
     }
+    let tiers = project.bake("forest").index.tiers;
     assert!(
-        project
-            .bake("forest")
-            .index
-            .tiers
-            .iter()
-            .all(|tier| tier.ground.is_some() && tier.counts.billboards > 0)
+        tiers.len() == 2 && tiers.iter().all(|tier| tier.tiles.is_some() && tier.counts.instances > 10_000)
     );
 }
 

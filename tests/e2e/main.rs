@@ -30,6 +30,7 @@ mod settling;
 mod sizes;
 mod stale;
 mod stored;
+mod streaming;
 mod team;
 mod terrain;
 mod textures;

@@ -125,7 +125,9 @@ fn a_region_is_read_from_the_few_tiles_that_it_touches_and_a_plant_takes_under_t
 #[test]
 fn an_edit_bakes_and_changes_only_the_tiles_that_it_reaches() {
     let project = land::project();
-    let tables = format!("{HILLS}[layer.wood]\nvariants = ['trees/*']\ndensity = 0.03\nspacing = 3\n");
+    let tables = format!(
+        "{HILLS}resolution = 512\n[layer.wood]\nvariants = ['trees/*']\ndensity = 0.03\nspacing = 3\n"
+    );
     let tiles = |bundle: &Bundle| open(bundle).directory.unwrap();
     let redone = || {
         let why = project.run(&["why", "land", "--json"]).ok().json();

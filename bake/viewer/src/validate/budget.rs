@@ -1,17 +1,20 @@
 //! A tier's counts are true, and within its budget.
 
-use super::counts::recount;
+use super::counts::Recount;
 use super::report::Findings;
 use crate::Result;
 use bake_bundle::Bundle;
 use bake_bundle::index::{Counts, Tier};
-use bake_bundle::reader::Scene;
 use std::collections::BTreeSet;
 
-/// Without a whole `scene` to count, which is a fault of its own, the figures of `bundle.json` are believed.
-pub fn check(found: &mut Findings, bundle: &Bundle, tier: &Tier, scene: Option<&Scene>) -> Result<()> {
+/// Where the tier could not be counted, which is a fault of its own, the figures of `bundle.json` are believed.
+pub fn check(
+    found: &mut Findings,
+    bundle: &Bundle,
+    tier: &Tier,
+    recounted: Result<Option<Recount>>,
+) -> Result<()> {
     found.examined(1);
-    let recounted = scene.map(|scene| recount(bundle, tier, scene)).transpose();
     let mut counted = tier.counts;
     if let Ok(Some((whole, layers))) = &recounted {
         counted = *whole;

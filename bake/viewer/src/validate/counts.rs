@@ -2,17 +2,57 @@
 
 use crate::Result;
 use crate::render::image_size;
-use bake_bundle::Bundle;
 use bake_bundle::collider::Collider;
 use bake_bundle::extras::{self, NodeExtras};
 use bake_bundle::gltf::{self, Document, extension};
 use bake_bundle::index::{Counts, Tier};
 use bake_bundle::reader::{Batch, BatchKind, Scene};
+use bake_bundle::streaming::most_gpu_bytes;
+use bake_bundle::{Bundle, World};
 use glam::{Quat, Vec3};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The counts of a tier, and of each of its layers. `scene` has a batch for every node.
-pub fn recount(bundle: &Bundle, tier: &Tier, scene: &Scene) -> Result<(Counts, BTreeMap<String, Counts>)> {
+/// The counts of a tier, and of each of its layers.
+pub type Recount = (Counts, BTreeMap<String, Counts>);
+
+/// `models` has what the tiles hold of each node.
+pub fn recount_world(world: &World, tier: &Tier, models: &BTreeMap<usize, Counts>) -> Result<Recount> {
+    let (World { bundle, scene, .. }, Some(directory), Some(file)) = (world, &world.directory, &tier.tiles)
+    else {
+        return recount(&world.bundle, tier, &world.scene);
+    };
+    let (mut whole, mut layers) = recount(bundle, tier, scene)?;
+    for counts in layers.values_mut().chain([&mut whole]) {
+        *counts = Counts { triangles: 0, instances: 0, billboards: 0, colliders: 0, ..*counts };
+    }
+    for (&index, tiled) in models {
+        let batch = &scene.batches[index];
+        let triangles = match directory.grid.terrain.as_ref().filter(|_| batch.kind == BatchKind::Ground) {
+            Some(terrain) => 2 * terrain.squares.as_u64vec2().element_product(),
+            None => {
+                tiled.instances
+                    * scene.meshes[batch.mesh].primitives.iter().map(|one| one.triangles()).sum::<u64>()
+            }
+        };
+        let layer = layers.entry(batch.extras.layer.clone()).or_default();
+        layer.download_bytes += tiled.download_bytes;
+        for counts in [layer, &mut whole] {
+            counts.triangles += triangles;
+            counts.instances += tiled.instances;
+            counts.billboards += if batch.extras.billboards.is_some() { tiled.instances } else { 0 };
+            counts.colliders += tiled.colliders;
+        }
+    }
+    let files: BTreeMap<_, _> = directory.tiles.iter().map(|entry| (&entry.file, entry.bytes)).collect();
+    add_bytes(
+        &mut whole,
+        [most_gpu_bytes(directory), bundle.read(file)?.len() as u64 + files.values().sum::<u64>()],
+    );
+    Ok((whole, layers))
+}
+
+/// `scene` has a batch for every node.
+pub fn recount(bundle: &Bundle, tier: &Tier, scene: &Scene) -> Result<Recount> {
     let document = bundle.document(&tier.file)?;
     let (mut whole, mut layers) = (Counts::default(), BTreeMap::<String, Counts>::new());
     for batch in &scene.batches {

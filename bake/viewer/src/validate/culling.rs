@@ -7,18 +7,14 @@ use crate::options::Options;
 use crate::render::{GpuScene, Renderer};
 use crate::view::{Look, View};
 use crate::viewpoint::first_camera;
-use bake_bundle::Bounds;
+use bake_bundle::{Bounds, World};
 use glam::Vec3;
 use std::collections::BTreeSet;
 
 const SIZE: u32 = 96;
 
 pub fn check(found: &mut Findings, renderer: &mut Renderer, gpu_scene: &GpuScene) -> Result<()> {
-    let mut differs = |found: &mut Findings, view: View| -> Result<bool> {
-        found.examined(1);
-        let mut picture = |culling| renderer.picture(gpu_scene, &View { culling, ..view }, [SIZE; 2]);
-        Ok(picture(true)?.0 != picture(false)?.0)
-    };
+    let mut differs = |found: &mut Findings, view: View| differs(found, renderer, gpu_scene, view);
     let faults = found.report.faults.len();
     // One batch of each kind: the check of vertices tries the bounds of them all.
     let mut kinds = BTreeSet::new();
@@ -38,6 +34,25 @@ pub fn check(found: &mut Findings, renderer: &mut Renderer, gpu_scene: &GpuScene
         found.fault(None, format!("something is culled while in view of `--camera {camera}`"));
     }
     Ok(())
+}
+
+/// The same for the tiles of a world, from its first camera.
+pub fn check_world(found: &mut Findings, renderer: &mut Renderer, world: World) -> Result<()> {
+    let mut gpu_scene = renderer.load_world(world)?;
+    let place = |gpu_scene: &GpuScene| first_camera(gpu_scene, &Options::default());
+    let eye = place(&gpu_scene).eye;
+    renderer.stream(&mut gpu_scene, eye, true).into_iter().for_each(|error| found.error(error));
+    let view = View::new(place(&gpu_scene), Look::Neutral);
+    if differs(found, renderer, &gpu_scene, view)? {
+        found.fault(None, format!("a part of a tile is culled while in view of `--camera {}`", view.camera));
+    }
+    Ok(())
+}
+
+fn differs(found: &mut Findings, renderer: &mut Renderer, gpu_scene: &GpuScene, view: View) -> Result<bool> {
+    found.examined(1);
+    let mut picture = |culling| renderer.picture(gpu_scene, &View { culling, ..view }, [SIZE; 2]);
+    Ok(picture(true)?.0 != picture(false)?.0)
 }
 
 /// Cameras that look along the top and each side of a box, so that it is only just out of the picture.

@@ -3,6 +3,7 @@
 use super::report::Findings;
 use bake_bundle::Bundle;
 use bake_bundle::index::{INDEX_FILE, MATERIALS_FILE};
+use bake_bundle::tiles::Directory;
 use std::collections::BTreeSet;
 
 pub fn check(found: &mut Findings, bundle: &Bundle) {
@@ -16,6 +17,13 @@ pub fn check(found: &mut Findings, bundle: &Bundle) {
         let Ok(document) = bundle.document(file) else { continue };
         needed.extend(document.buffers.into_iter().filter_map(|buffer| buffer.uri));
         needed.extend(document.images.into_iter().filter_map(|image| image.uri));
+    }
+    for file in bundle.index.tiers.iter().filter_map(|tier| tier.tiles.as_ref()) {
+        // And the check of tiles, a directory.
+        let directory =
+            bundle.read(file).ok().and_then(|json| serde_json::from_slice::<Directory>(&json).ok());
+        needed.extend(directory.into_iter().flat_map(|directory| directory.tiles).map(|entry| entry.file));
+        needed.insert(file.clone());
     }
     for file in needed.iter().filter(|&file| !bundle.index.files.contains_key(file)) {
         found.error(bundle.error(file, format!("it has no hash in {INDEX_FILE}")));

@@ -13,6 +13,7 @@ mod memory;
 mod report;
 mod sheet;
 mod switch;
+mod tiles;
 mod variants;
 mod vertices;
 
@@ -23,9 +24,9 @@ use crate::gpu::Gpu;
 use crate::lineup::{Column, Lineup};
 use crate::render::{Renderer, Setup};
 
-use bake_bundle::Bundle;
 use bake_bundle::index::Tier;
 use bake_bundle::reader::Scene;
+use bake_bundle::{Bundle, World};
 use sheet::Sheet;
 
 /// Runs every check on every tier, whatever fails. Nodes that cannot be decoded are left out of later checks.
@@ -58,6 +59,13 @@ pub fn validate(bundle: &Bundle) -> Report {
         // Tiers mostly share their variants, and one look at each is enough.
         let lineup = Lineup::of(&scene);
         check_scene(&mut report, renderer, bundle, &tier.name, scene);
+        if tier.tiles.is_some()
+            && report.faults.iter().all(|fault| ![Check::Data, Check::Tiles].contains(&fault.check))
+        {
+            report.run(Check::Culling, Some(&tier.name), |found| {
+                culling::check_world(found, renderer, World::open(bundle, tier)?)
+            });
+        }
         let columns = lineup.new_columns(&seen);
         check_variants(&mut report, renderer, bundle, &tier.name, &lineup, &columns, &mut sheet);
         seen.push(lineup);
@@ -78,10 +86,19 @@ fn decode(report: &mut Report, bundle: &Bundle, tier: Option<&Tier>) -> Option<S
         faults.into_iter().for_each(|error| found.error(error));
         Ok((scene, is_whole))
     })?;
-    if let Some(tier) = tier {
-        report
-            .run(Check::Budget, name, |found| budget::check(found, bundle, tier, is_whole.then_some(&scene)));
+    let Some(tier) = tier else { return Some(scene) };
+    if tier.tiles.is_none() {
+        let recount = || is_whole.then(|| counts::recount(bundle, tier, &scene)).transpose();
+        report.run(Check::Budget, name, |found| budget::check(found, bundle, tier, recount()));
+        return Some(scene);
     }
+    let sound = report.run(Check::Tiles, name, |found| {
+        // Without all of its nodes, no tile can be told what its plants are.
+        let world = is_whole.then(|| World::with_scene(bundle, tier, scene.clone())).transpose()?;
+        Ok(world.and_then(|world| Some((tiles::check(found, &world, world.directory.as_ref()?)?, world))))
+    });
+    let recounted = sound.flatten().map(|(models, world)| counts::recount_world(&world, tier, &models));
+    report.run(Check::Budget, name, |found| budget::check(found, bundle, tier, recounted.transpose()));
     Some(scene)
 }
 

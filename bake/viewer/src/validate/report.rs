@@ -11,6 +11,7 @@ use std::fmt;
 pub enum Check {
     Files,
     Data,
+    Tiles,
     Budget,
     Adapter,
     Vertices,
@@ -29,6 +30,9 @@ impl Check {
         match self {
             Self::Files => "files are listed, and match their hashes",
             Self::Data => "nodes decode, with indices in range, finite numbers and complete instances",
+            Self::Tiles => {
+                "tiles decode, meet their neighbours and parents, and hold the plants that they should"
+            }
             Self::Budget => "tiers are within budget, and counted truly",
             Self::Adapter => "adapter opens",
             Self::Vertices => "vertices in the strongest wind agree with the reference and stay in bounds",

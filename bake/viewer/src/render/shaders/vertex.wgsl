@@ -60,6 +60,9 @@ fn place(vertex: Vertex, instance: Instance, eye: Eye, wind: Wind, time: f32) ->
     placed.rotation = instance.rotation;
     placed.scale = instance.scale;
     placed.share = instance.share;
+    if STATIC_PLANTS && placed.share.y <= 0.0 {
+        return placed;
+    }
     var height = vertex.position.y * instance.scale.y;
     if BILLBOARD {
         placed.pivot += placed.offset;
