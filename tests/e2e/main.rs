@@ -17,6 +17,7 @@ mod globs;
 mod gltf;
 mod heights;
 mod incremental;
+mod islands;
 mod keeping;
 mod limits;
 mod lods;

@@ -23,7 +23,7 @@ fn texture(project: &Project) -> PathBuf {
 }
 
 /// Every level, from the reference transcoder.
-fn levels(project: &Project) -> Vec<RgbaImage> {
+pub fn levels(project: &Project) -> Vec<RgbaImage> {
     let file = texture(project);
     node("transcode.mjs", [&file, &project.path("out")]).ok();
     let (width, height) = bake_texture::dimensions(&fs::read(file).unwrap()).unwrap();

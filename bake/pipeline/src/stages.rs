@@ -18,7 +18,7 @@ use bake_plant::atlas::{self, Atlas};
 use bake_plant::library::{LibraryBuilder, StageResults};
 use bake_plant::lod::{self, BakedLods};
 use bake_plant::mesh::BakedMesh;
-use bake_plant::textures::{Request, Textures};
+use bake_plant::textures::{Request, Textures, User};
 use bake_plant::wind::{Motion, WindRule};
 use bake_plant::{impostor, switch};
 use bake_world::{Entry, Inputs, Plan};
@@ -214,16 +214,15 @@ fn bake_textures(
     atlases: &Atlases,
     ground: Option<&Material>,
 ) -> Result<Textures> {
-    let of_variants = used
-        .iter()
-        .flat_map(|used| used.variant.materials.iter().map(|material| (used.id.pack(), &**material)));
-    let of_atlases = atlases.values().map(|atlas| (atlas.name.as_str(), &atlas.material));
-    let materials = of_variants.chain(of_atlases).chain(ground.map(|material| (TERRAIN, material)));
-    let request = |(owner, material)| {
+    let of_variants = used.iter().map(|used| (used.id.pack(), User::Variant(used.id.as_str(), used.variant)));
+    let of_atlases = atlases.values().map(|atlas| (atlas.name.as_str(), User::Material(&atlas.material)));
+    let users =
+        of_variants.chain(of_atlases).chain(ground.map(|material| (TERRAIN, User::Material(material))));
+    let request = |(owner, user)| {
         let output = manifest.pack.get(owner).map_or(manifest.output, |pack| pack.output(manifest.output));
-        Request { owner, material, output }
+        Request { owner, user, output }
     };
-    Textures::bake(executor, staging, &Vec::from_iter(materials.map(request)))
+    Textures::bake(executor, staging, &Vec::from_iter(users.map(request)))
 }
 
 /// Adds the pictures and tables that later stages would miss, so that the user hears of all of them at once.

@@ -5,6 +5,7 @@
 
 pub mod atlas;
 pub mod collider;
+mod footprint;
 pub mod geometry;
 pub mod impostor;
 pub mod library;

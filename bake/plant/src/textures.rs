@@ -1,13 +1,15 @@
 //! The texture stage: decides from its slot how each image is filtered, and bakes each once.
 
+use crate::footprint::{self, Mapping, Shown};
 use crate::settings::Output;
 use bake_build::staging::{self, Digest, Staging};
-use bake_build::{Action, Caching, Context, Error, Executor, Result, hash_value, parallel};
+use bake_build::{Action, Caching, Context, Error, Executor, Result, Stored, hash_value, parallel};
 use bake_bundle::gltf::{self, AlphaMode, TextureInfo};
 use bake_bundle::{Hash, impostor};
-use bake_import::model::{Image, Material, Pixels, picture_error, read_picture};
-use bake_texture::{Alpha, Format, Info, Kind, Settings, Wrap};
+use bake_import::model::{ColorUse, Image, Material, Pixels, Variant, picture_error, read_picture};
+use bake_texture::{Alpha, Footprint, Format, Info, Kind, Settings, Wrap};
 use bytes::Bytes;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,6 +19,8 @@ use std::sync::Arc;
 struct BakeTexture {
     image: Pixels,
     settings: Settings,
+    /// What meshes show of it, unless that is all.
+    islands: Option<Stored<Footprint>>,
 }
 
 impl Action for BakeTexture {
@@ -24,7 +28,7 @@ impl Action for BakeTexture {
     type Output = (Digest, Info);
 
     fn run(&self, context: &Context) -> Result<Self::Output> {
-        let Self { image, settings } = self;
+        let (image, settings) = (&self.image, &self.settings_with_islands(context)?);
         let decoded = (settings.kind == Kind::Color)
             .then(|| context.take_memo(image))
             .flatten()
@@ -51,6 +55,19 @@ impl Action for BakeTexture {
     }
 }
 
+impl BakeTexture {
+    fn settings_with_islands(&self, context: &Context) -> Result<Settings> {
+        let footprint = self.islands.map(|islands| context.load(islands)).transpose()?;
+        let settings = self.settings.clone();
+        Ok(match (settings.alpha, footprint.as_ref().and_then(|footprint| footprint.even_opacity())) {
+            (Alpha::Cutout { cutoff }, Some(opacity)) => {
+                Settings { alpha: cutout(cutoff, opacity), ..settings }
+            }
+            _ => Settings { footprint, ..settings },
+        })
+    }
+}
+
 /// A texture in the bundle.
 #[derive(Clone)]
 pub struct TextureFile {
@@ -59,19 +76,27 @@ pub struct TextureFile {
     pub info: Info,
 }
 
-/// A material whose textures are wanted.
+/// What has materials whose textures are wanted.
+#[derive(Clone, Copy)]
+pub enum User<'a> {
+    /// With its name.
+    Variant(&'a str, &'a Variant),
+    /// It shows the whole of its pictures.
+    Material(&'a Material),
+}
+
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     /// Its pack or atlas.
     pub owner: &'a str,
-    pub material: &'a Material,
+    pub user: User<'a>,
     /// The same for all of an owner's materials.
     pub output: Output,
 }
 
 pub struct Textures {
     outputs: BTreeMap<String, Output>,
-    /// By the hash of their action.
+    /// By the hash of their action without its islands, so that all who use a picture in one way share it.
     files: BTreeMap<Hash, TextureFile>,
     /// What the artist should know.
     pub notes: BTreeSet<String>,
@@ -81,18 +106,20 @@ impl Textures {
     /// Bakes every texture of `requests` into the bundle.
     pub fn bake(executor: &Executor, staging: &Staging, requests: &[Request]) -> Result<Self> {
         let (mut actions, mut users) = (BTreeMap::new(), BTreeSet::new());
-        for request in requests {
-            for (slot, info) in request.material.gltf.textures() {
-                let (image, action) =
-                    (&request.material.textures[info.index].image, request.action(&slot, &info));
+        let slots =
+            Error::gather(requests.par_iter().map(|request| request.slots(executor)).collect::<Vec<_>>())?;
+        for (request, slots) in requests.iter().zip(slots) {
+            for (image, action, shown) in slots {
                 let (item, key) = (format!("{}/{}", request.owner, image.name), hash_value(&action));
                 users.insert((item.clone(), key));
-                actions.entry(key).or_insert((item, image, action));
+                actions.entry(key).or_insert((item, image, action, Vec::new())).3.push(shown);
             }
         }
         let mut actions = Vec::from_iter(actions);
-        actions.sort_by_key(|(_, (_, image, _))| Reverse(image.pixels.stored_size()));
-        let files = parallel::map_by_job(actions, |(key, (item, image, action))| {
+        actions.sort_by_key(|(_, (_, image, ..))| Reverse(image.pixels.stored_size()));
+        let files = parallel::map_by_job(actions, |(key, (item, image, mut action, shown))| {
+            let is_cutout = matches!(action.settings.alpha, Alpha::Cutout { .. });
+            action.islands = footprint::join(executor, &item, &shown, is_cutout)?;
             let extension = if action.settings.format == Format::Png { "png" } else { "ktx2" };
             let (digest, info) = executor.run(&item, action).map_err(|error| image.blame(error))?;
             Ok((key, TextureFile { path: staging.add_stored(executor, extension, &digest)?, digest, info }))
@@ -114,29 +141,71 @@ impl Textures {
 
     /// What [`Self::bake`] made for one slot of a material.
     pub fn get(&self, owner: &str, material: &Material, slot: &str, info: &TextureInfo) -> &TextureFile {
-        &self.files[&hash_value(&Request { owner, material, output: self.outputs[owner] }.action(slot, info))]
+        &self.files[&hash_value(&action(material, slot, info, self.outputs[owner]))]
     }
 }
 
-impl Request<'_> {
-    fn action(&self, slot: &str, info: &TextureInfo) -> BakeTexture {
-        let texture = &self.material.textures[info.index];
-        let wrap = |wrap| match wrap {
-            gltf::Wrap::Repeat => Wrap::Repeat,
-            gltf::Wrap::Clamp => Wrap::Clamp,
-            gltf::Wrap::Mirror => Wrap::Mirror,
+impl<'a> Request<'a> {
+    /// For each slot of each material: its picture, its action, and what is shown of it.
+    fn slots(&self, executor: &Executor) -> Result<Vec<(&'a Image, BakeTexture, Shown)>> {
+        let materials = match self.user {
+            User::Variant(_, variant) => variant.materials.iter().map(|material| &**material).collect(),
+            User::Material(material) => vec![material],
         };
-        let settings = Settings {
-            kind: if is_impostor_normals(self.material, slot) { Kind::Data } else { kind(slot) },
-            alpha: alpha(self.material, slot, &texture.image),
-            wrap: [texture.sampler.wrap_s, texture.sampler.wrap_t].map(wrap),
-            format: self.output.textures,
-            quality: self.output.quality,
-            max_size: self.output.max_texture.0,
-            frames: texture.image.frames.clone(),
+        let (mut slots, mut mappings) = (Vec::new(), Vec::new());
+        for (index, material) in materials.into_iter().enumerate() {
+            let first = mappings.len();
+            for (slot, info) in material.gltf.textures() {
+                let (action, (set, transform)) =
+                    (action(material, &slot, &info, self.output), info.mapping());
+                let Settings { wrap, alpha, .. } = action.settings;
+                let is_cutout = matches!(alpha, Alpha::Cutout { .. });
+                let has_vertex_alpha = is_cutout && material.vertex_colors == ColorUse::Tint;
+                let mapping = Mapping { material: index, set, transform, wrap, is_cutout, has_vertex_alpha };
+                let known = (first..mappings.len()).find(|&known| mappings[known] == mapping);
+                slots.push((&material.textures[info.index].image, action, known.unwrap_or(mappings.len())));
+                mappings.extend(known.is_none().then_some(mapping));
+            }
+        }
+        let shown = match self.user {
+            // A PNG has no mips.
+            User::Variant(name, variant) if self.output.textures != Format::Png => {
+                footprint::find(executor, name, &variant.lods, &mappings)?
+            }
+            _ => vec![Shown::Whole; mappings.len()],
         };
-        BakeTexture { image: texture.image.pixels.clone(), settings }
+        Ok(slots.into_iter().map(|(image, action, mapping)| (image, action, shown[mapping])).collect())
     }
+}
+
+/// It has no islands yet.
+fn action(material: &Material, slot: &str, info: &TextureInfo, output: Output) -> BakeTexture {
+    let texture = &material.textures[info.index];
+    let settings = Settings {
+        kind: if is_impostor_normals(material, slot) { Kind::Data } else { kind(slot) },
+        alpha: alpha(material, slot, &texture.image),
+        wrap: wrap(&texture.sampler),
+        format: output.textures,
+        quality: output.quality,
+        max_size: output.max_texture.0,
+        frames: texture.image.frames.clone(),
+        footprint: None,
+    };
+    BakeTexture { image: texture.image.pixels.clone(), settings, islands: None }
+}
+
+/// Across and down.
+pub(crate) fn wrap(sampler: &gltf::Sampler) -> [Wrap; 2] {
+    [sampler.wrap_s, sampler.wrap_t].map(|wrap| match wrap {
+        gltf::Wrap::Repeat => Wrap::Repeat,
+        gltf::Wrap::Clamp => Wrap::Clamp,
+        gltf::Wrap::Mirror => Wrap::Mirror,
+    })
+}
+
+/// The test on a texel's own alpha, which is multiplied by `opacity` before it meets `cutoff`.
+fn cutout(cutoff: f32, opacity: f32) -> Alpha {
+    Alpha::Cutout { cutoff: (cutoff / opacity.max(1e-6)).min(1.0) }
 }
 
 fn kind(slot: &str) -> Kind {
@@ -165,12 +234,10 @@ fn alpha(material: &Material, slot: &str, image: &Image) -> Alpha {
     if !is_base {
         return Alpha::Ignored;
     }
-    // The test is on the texel's alpha times the factor's.
-    let on_texel = |cutoff: f32| (cutoff / material.gltf.base_color()[3].max(1e-6)).min(1.0);
     match material.gltf.alpha_mode {
         AlphaMode::Opaque => Alpha::Ignored,
         AlphaMode::Mask if material.gltf.extensions.contains_key(impostor::EXTENSION) => Alpha::Blend,
-        AlphaMode::Mask => Alpha::Cutout { cutoff: on_texel(material.gltf.cutoff()) },
+        AlphaMode::Mask => cutout(material.gltf.cutoff(), material.gltf.base_color()[3]),
         AlphaMode::Blend => Alpha::Blend,
     }
 }

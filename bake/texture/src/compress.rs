@@ -7,7 +7,7 @@ use crate::blocks::band_size;
 use crate::container::{self, Codec, Payload};
 use crate::decode::bands;
 use crate::mips::{self, Chain, Look};
-use crate::steering::{ALPHA_GAIN, keep_looks};
+use crate::steering::{ALPHA_GAIN, keep_looks, steered};
 use crate::uastc::{self, Importance};
 use crate::{Alpha, Error, Format, Quality, Settings};
 
@@ -85,7 +85,8 @@ fn encode(mut level: RgbaImage, looks: &[Look], quality: Quality, mut importance
         importance.alpha *= ALPHA_GAIN;
         uastc::Encoder::new(quality, importance).encode(level)
     };
-    let (blocks, _) = keep_looks(&mut level, looks, first, again, |level, blocks, looks| {
+    let targets = steered(looks, &level);
+    let (blocks, _) = keep_looks(&mut level, &targets, first, again, |level, blocks, looks| {
         while_decoded(level, blocks, |decoded| looks.iter().map(|look| look.of(decoded)).collect())
     });
     blocks

@@ -5,7 +5,7 @@ use ktx2::{ColorModel, SupercompressionScheme as Scheme, TransferFunction};
 
 use crate::decode::ktx::Source;
 
-use crate::mips::{self, Frame, Look, mismatch};
+use crate::mips::{self, Area, Frame, Islands, Look, mismatch};
 use crate::{Format, Kind, Settings};
 
 /// Where the colour primaries lie in a data format descriptor.
@@ -15,12 +15,22 @@ const PRIMARIES: usize = 13;
 pub fn fit(bytes: &[u8], image: &RgbaImage, settings: &Settings) -> Option<Vec<u8>> {
     let source = Source::open(bytes).ok().filter(|source| suits(source, settings))?;
     let header = source.reader.header();
-    let look = mips::cutoff(settings.alpha)
-        .map(|cutoff| Look::new(image, Frame::whole(source.size()), cutoff, false));
+    let looks = match (&settings.footprint, mips::cutoff(settings.alpha)) {
+        (Some(footprint), _) => Islands::new(image, footprint, settings).into_looks(),
+        (None, Some(cutoff)) => {
+            vec![Look::new(image, Area::Frame(Frame::whole(source.size())), cutoff, false)]
+        }
+        (None, None) => Vec::new(),
+    };
     for level in 1..header.level_count {
         let level = source.transcode(level).ok()?;
-        let fades = |look: Look| mismatch(look.of(&level).coverage, look.coverage) > 1.05;
-        if level.width().min(level.height()) >= 16 && look.is_some_and(fades) {
+        let fades = |look: &Look| {
+            let found = look.of(&level);
+            let is_tinted = found.brightness.zip(look.brightness).is_some_and(|(a, b)| mismatch(a, b) > 1.1);
+            look.area.is_measurable(level.dimensions())
+                && (is_tinted || mismatch(found.coverage, look.coverage) > 1.05)
+        };
+        if level.width().min(level.height()) >= 16 && looks.iter().any(fades) {
             return None;
         }
     }

@@ -1,7 +1,11 @@
 //! What a texture is for, and how it should be stored.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::Footprint;
 
 /// Everything besides the pixels that decides a baked texture's bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +21,9 @@ pub struct Settings {
     /// An atlas's frames as x, y, width and height in source texels. They do not bleed into each other, and
     /// each keeps its own coverage. Empty for any other texture.
     pub frames: Vec<[u32; 4]>,
+    /// What meshes show of a picture without frames. With none, they show all of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub footprint: Option<Arc<Footprint>>,
 }
 
 impl Default for Settings {
@@ -29,6 +36,7 @@ impl Default for Settings {
             quality: Quality::default(),
             max_size: 4096,
             frames: Vec::new(),
+            footprint: None,
         }
     }
 }
@@ -66,6 +74,20 @@ pub enum Wrap {
     Repeat,
     Clamp,
     Mirror,
+}
+
+impl Wrap {
+    /// The texel that a sampler reads at `index` along a side of `length`.
+    #[inline(always)]
+    pub fn texel(self, index: isize, length: usize) -> usize {
+        let length = length as isize;
+        (match self {
+            _ if (0..length).contains(&index) => index,
+            Self::Repeat => index.rem_euclid(length),
+            Self::Clamp => index.clamp(0, length - 1),
+            Self::Mirror => index.rem_euclid(2 * length).min((-1 - index).rem_euclid(2 * length)),
+        }) as usize
+    }
 }
 
 /// How textures are stored.

@@ -2,9 +2,8 @@
 
 use super::Grid;
 use bake_build::{Context, Memo, Result};
-use bake_bundle::gltf::Wrap;
 use bake_import::model::{Pixels, Texture};
-use bake_texture::RgbaImage;
+use bake_texture::{RgbaImage, Wrap};
 use glam::Vec2;
 use serde::Serialize;
 use std::sync::Arc;
@@ -29,7 +28,8 @@ impl Memo for Thinned {
     type Value = Texels;
 
     fn compute(&self, context: &Context) -> Result<Texels> {
-        Ok(Texels::new(thinned(self.pixels.decode(context)?, self.side)))
+        let keep = if self.side == Detail::Outline as u32 { filtered } else { thinned };
+        Ok(Texels::new(keep(self.pixels.decode(context)?, self.side)))
     }
 
     fn bytes(texels: &Texels) -> usize {
@@ -46,6 +46,37 @@ fn thinned(image: RgbaImage, side: u32) -> RgbaImage {
     RgbaImage::from_fn(across, down, |x, y| {
         image[((2 * x + 1) * width / (2 * across), (2 * y + 1) * height / (2 * down))]
     })
+}
+
+/// Samples of the picture as a GPU tests it, which is after bilinear filtering: thin leaves are wider than their
+/// texels under a low cutoff, and narrower under a high one. Each island's mips keep that coverage.
+fn filtered(image: RgbaImage, side: u32) -> RgbaImage {
+    let (width, height) = image.dimensions();
+    // The nearest texel, and the one beside it toward which the sample leans by a quarter.
+    let taps = |length: u32| -> Vec<[usize; 2]> {
+        let count = side.min(2 * length);
+        let tap = |at: u32| {
+            let near = (2 * at + 1) * length / (2 * count);
+            [near, (near + at % 2 * 2).saturating_sub(1).min(length - 1)].map(|at| at as usize)
+        };
+        (0..count).map(tap).collect()
+    };
+    let (across, down) = (taps(width), taps(height));
+    let row = |y: usize| &image.as_chunks::<4>().0[y * width as usize..][..width as usize];
+    let mut samples = Vec::with_capacity(across.len() * down.len());
+    for [near, far] in down.iter().map(|rows| rows.map(row)) {
+        samples.extend(across.iter().map(|&[own, beside]| {
+            let texels = [near[own], near[beside], far[own], far[beside]];
+            let [a, b, c, d] = texels.map(|texel| u16::from(texel[3]));
+            let alpha = (9 * a + 3 * (b + c) + d + 8) / 16;
+            // In the bundle, what is hidden has the colour of what shows beside it.
+            let densest = || texels.into_iter().max_by_key(|texel| texel[3]).unwrap_or_default();
+            let [red, green, blue, _] = if alpha > a { densest() } else { texels[0] };
+            [red, green, blue, alpha as u8]
+        }));
+    }
+    RgbaImage::from_raw(across.len() as u32, down.len() as u32, samples.into_flattened())
+        .expect("it is whole")
 }
 
 struct Texels {
@@ -75,7 +106,7 @@ pub struct Map {
 impl Map {
     pub fn new(context: &Context, Texture { image, sampler }: &Texture, detail: Detail) -> Result<Self> {
         let texels = context.memo(&Thinned { pixels: image.pixels.clone(), side: detail as u32 })?;
-        Ok(Self { texels, wrap: [sampler.wrap_s, sampler.wrap_t] })
+        Ok(Self { texels, wrap: crate::textures::wrap(sampler) })
     }
 
     #[inline]
@@ -95,15 +126,6 @@ impl Map {
 /// The texel at `coordinate` along a side of `count`.
 #[inline]
 fn wrapped(coordinate: f32, count: u32, wrap: Wrap) -> u32 {
-    let (at, count) = (coordinate * count as f32, count as i32);
-    let texel = (at as i32).saturating_sub(i32::from(at < 0.0));
-    (match wrap {
-        _ if (0..count).contains(&texel) => texel,
-        Wrap::Repeat => texel.rem_euclid(count),
-        Wrap::Clamp => texel.clamp(0, count - 1),
-        Wrap::Mirror => {
-            let texel = texel.rem_euclid(2 * count);
-            texel.min(2 * count - 1 - texel)
-        }
-    }) as u32
+    let at = coordinate * count as f32;
+    wrap.texel((at as i32).saturating_sub(i32::from(at < 0.0)) as isize, count as usize) as u32
 }

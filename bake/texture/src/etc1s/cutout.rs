@@ -6,7 +6,7 @@ use super::codes::Slice;
 use super::decode::decode;
 use super::plane::Plane;
 use crate::mips::{Look, mismatch};
-use crate::steering::{ALPHA_GAIN, TOLERANCE, keep_looks, steered};
+use crate::steering::{ALPHA_GAIN, keep_looks, steered, tolerance};
 
 /// How far past its aim a frame's coverage is pushed, in turn, to get blocks to mix in.
 const PUSHES: [f32; 3] = [1.25, 1.6, 2.5];
@@ -28,27 +28,28 @@ pub fn steer(
         let decoded = decode(size, [&planes[0].books, &planes[1].books], slices);
         looks.iter().map(|look| look.of(&decoded)).collect()
     };
+    let targets = steered(looks, &level);
     let (mut slices, is_right) =
-        keep_looks(&mut level, looks, first, &mut again, |_, slices, looks| measure(slices, looks));
+        keep_looks(&mut level, &targets, first, &mut again, |_, slices, looks| measure(slices, looks));
     if is_right {
         return slices;
     }
     // Few entries suit a block, so coverage moves in jumps and aiming can miss. A mix of two encodings moves
     // by one block at a time.
-    let targets = steered(looks, &level);
     for push in PUSHES {
         let found = measure(&slices, &targets);
         let mut mixes: Vec<_> =
-            targets.iter().zip(found).filter_map(|(&target, found)| Mix::new(target, found)).collect();
+            targets.iter().zip(found).filter_map(|(target, found)| Mix::new(target.clone(), found)).collect();
         if mixes.is_empty() {
             break;
         }
         let mut pushed = level.clone();
         for Mix { target, is_under, .. } in &mixes {
             let coverage = (target.of(&level).coverage * if *is_under { push } else { 1.0 / push }).min(1.0);
-            Look { coverage, brightness: None, ..*target }.impose(&mut pushed);
+            Look { coverage, brightness: None, ..target.clone() }.impose(&mut pushed);
         }
-        let (other, missed) = (again(&pushed), mixes.iter().map(|mix| mix.target).collect::<Vec<_>>());
+        let (other, missed) =
+            (again(&pushed), mixes.iter().map(|mix| mix.target.clone()).collect::<Vec<_>>());
         for _ in 0..9 {
             let found = measure(&mixed(&slices, &other, size, &mixes, Mix::middle), &missed);
             mixes.iter_mut().zip(found).for_each(|(mix, found)| mix.narrow(found));
@@ -71,7 +72,12 @@ impl Mix {
     /// None if the coverage is right already.
     fn new(target: Look, found: Look) -> Option<Self> {
         let (miss, is_under) = (mismatch(found.coverage, target.coverage), found.coverage < target.coverage);
-        (miss > 1.0 + TOLERANCE).then_some(Self { target, is_under, shares: [0.0, 1.0], best: (miss, 0.0) })
+        (miss > 1.0 + tolerance(&target)).then_some(Self {
+            target,
+            is_under,
+            shares: [0.0, 1.0],
+            best: (miss, 0.0),
+        })
     }
 
     fn middle(&self) -> f32 {
@@ -98,7 +104,7 @@ fn mixed(
 ) -> Vec<Slice> {
     let mut slices = own.to_vec();
     for mix in mixes {
-        let rect = mix.target.frame.at(size);
+        let rect = mix.target.area.bounds(size);
         let blocks = |start: usize, length: usize| start.div_ceil(4)..(start + length).div_ceil(4);
         for y in blocks(rect.y, rect.height) {
             for place in blocks(rect.x, rect.width).map(|x| y * own[0].columns + x) {

@@ -7,6 +7,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::Rect;
+use super::owners::Texels;
 use crate::vectors::widest;
 
 /// Rows for each task.
@@ -14,6 +15,9 @@ pub const BAND: usize = 64;
 
 /// How far coverage may stray, as a ratio, before a level is changed or a search goes on.
 const COVERAGE_SLACK: f32 = 1.01;
+
+/// The share by which coverage may stray before noise is tried.
+const PATTERN_SLACK: f32 = 0.02;
 
 /// The ratio of the larger to the smaller. By this measure nothing is worse than vanishing.
 pub fn mismatch(a: f32, b: f32) -> f32 {
@@ -83,14 +87,14 @@ impl Outline {
     }
 
     /// The shifted outline whose coverage comes nearest to `target`, and its mismatch.
-    fn nearest(&self, target: f32, cutoff: f32) -> (f32, Self) {
+    fn nearest(&self, target: f32, cutoff: f32, mut measure: impl FnMut(&Self) -> f32) -> (f32, Self) {
         let mut best: Option<(f32, Self)> = None;
         // Pivots, and their coverage, on either side of the target.
         let (mut low, mut high) = ((0.5, 1.0), (254.5, 0.0));
         let mut pivot = (cutoff * 255.0).clamp(low.0, high.0);
         for _ in 0..14 {
             let shifted = self.shifted(pivot, cutoff);
-            let coverage = shifted.coverage(cutoff);
+            let coverage = measure(&shifted);
             let miss = mismatch(coverage, target);
             if best.as_ref().is_none_or(|best| miss < best.0) {
                 best = Some((miss, shifted));
@@ -104,16 +108,16 @@ impl Outline {
         best.expect("one pivot was tried")
     }
 
-    /// With noise on what is neither clear nor opaque.
-    fn dithered(&self) -> Self {
-        let noisy = |(&alpha, index): (&u8, u32)| {
-            let (x, y) = (index % self.width as u32, index / self.width as u32);
+    /// With noise, of a `strength` up to 6, on what is neither clear nor opaque. `places` gives each texel's index.
+    fn dithered(&self, places: impl Iterator<Item = usize>, strength: u32) -> Self {
+        let noisy = |(&alpha, index): (&u8, usize)| {
+            let (x, y) = ((index % self.width) as u32, (index / self.width) as u32 + 17 * (strength ^ 4));
             // The R2 sequence, which scatters evenly.
             let noise =
                 (x.wrapping_mul(0xC13F_A9A9).wrapping_add(y.wrapping_mul(0x91E1_0DA5)) >> 24) as i32 - 128;
-            (i32::from(alpha) + noise * i32::from(alpha.min(255 - alpha)) / 192) as u8
+            (i32::from(alpha) + noise * i32::from(alpha.min(255 - alpha)) * strength as i32 / 768) as u8
         };
-        Self { width: self.width, alpha: self.alpha.iter().zip(0..).map(noisy).collect() }
+        Self { width: self.width, alpha: self.alpha.iter().zip(places).map(noisy).collect() }
     }
 }
 
@@ -135,21 +139,74 @@ fn passing_samples(upper: &[u8], lower: &[u8], least: i16) -> u64 {
     u64::from(count) + u64::from(cell([upper[last], upper[last], lower[last], lower[last]]))
 }
 
-/// Changes the alpha within `rect` so that its coverage is `target`.
-pub(super) fn keep_coverage(image: &mut RgbaImage, rect: Rect, target: f32, cutoff: f32) {
+/// Changes the alpha within `rect` so that its coverage is `target`. False if it is so already.
+pub(super) fn keep_coverage(image: &mut RgbaImage, rect: Rect, target: f32, cutoff: f32) -> bool {
     let outline = Outline::new(image, rect);
     if mismatch(outline.coverage(cutoff), target) <= COVERAGE_SLACK {
-        return;
+        return false;
     }
-    let mut best = outline.nearest(target, cutoff);
+    let nearest = |outline: &Outline| outline.nearest(target, cutoff, |shifted| shifted.coverage(cutoff));
+    let plain = nearest(&outline);
     // A regular pattern averages to one alpha, of which all or nothing passes.
-    if best.0 > 1.03 {
-        let dithered = outline.dithered().nearest(target, cutoff);
-        best = if dithered.0 < best.0 { dithered } else { best };
+    let dithered = (plain.0 > 1.03).then(|| nearest(&outline.dithered(0.., 4)));
+    let (_, best) = dithered.filter(|dithered| dithered.0 < plain.0).unwrap_or(plain);
+    let rows = rect.rows_mut(image).zip(best.alpha.par_chunks(rect.width));
+    rows.with_min_len(BAND).for_each(|(row, alpha)| set_alpha(row, alpha));
+    true
+}
+
+/// Like [`keep_coverage`], changing only `texels`, for the coverage that `measure` finds in the image.
+///
+/// The coverage of a regular pattern depends on where the samples fall, so it shimmers. A `second` measure shows that.
+pub(super) fn keep_coverage_with(
+    image: &mut RgbaImage,
+    texels: &Texels,
+    target: f32,
+    cutoff: f32,
+    measure: impl Fn(&RgbaImage) -> f32,
+    second: impl Fn(&RgbaImage) -> Option<f32>,
+) -> bool {
+    let second_miss =
+        |image: &RgbaImage| second(image).map_or(0.0, |found| mismatch(found, target) - 1.0) / 2.0;
+    if mismatch(measure(image), target) <= COVERAGE_SLACK && second_miss(image) <= PATTERN_SLACK {
+        return false;
     }
-    rect.rows_mut(image).zip(best.1.alpha.par_chunks(rect.width)).with_min_len(BAND).for_each(
-        |(row, alpha)| {
-            row.iter_mut().zip(alpha).for_each(|(texel, &alpha)| texel[3] = alpha);
-        },
-    );
+    let mut outline = Outline { width: image.width() as usize, alpha: Vec::new() };
+    for run in &texels.runs {
+        outline.alpha.extend(image.as_chunks::<4>().0[run.clone()].iter().map(|texel| texel[3]));
+    }
+    if outline.alpha.iter().all(|&alpha| alpha == 0 || alpha == 255) {
+        return false;
+    }
+    let write = |image: &mut RgbaImage, Outline { alpha, .. }: &Outline| {
+        texels.runs.iter().fold(&alpha[..], |alpha, run| {
+            set_alpha(&mut image.as_chunks_mut().0[run.clone()], alpha);
+            &alpha[run.len()..]
+        });
+    };
+    let mut nearest = |outline: &Outline| {
+        let (miss, nearest) = outline.nearest(target, cutoff, |shifted| {
+            write(image, shifted);
+            measure(image)
+        });
+        write(image, &nearest);
+        ((miss - 1.0).max(second_miss(image)), nearest)
+    };
+    let (mut miss, mut best) = nearest(&outline);
+    // Noise frays an outline, so it has to gain much.
+    miss *= 0.7;
+    for strength in [2, 4, 6, 3, 5, 1] {
+        if miss > 0.7 * PATTERN_SLACK {
+            let dithered = nearest(&outline.dithered(texels.runs.iter().cloned().flatten(), strength));
+            (miss, best) = if dithered.0 < miss { dithered } else { (miss, best) };
+        }
+    }
+    write(image, &best);
+    best.alpha != outline.alpha
+}
+
+fn set_alpha(texels: &mut [[u8; 4]], alpha: &[u8]) {
+    for (texel, &alpha) in texels.iter_mut().zip(alpha) {
+        *texel = (u32::from_le_bytes(*texel) & 0xFF_FFFF | u32::from(alpha) << 24).to_le_bytes();
+    }
 }

@@ -116,7 +116,7 @@ impl Filter {
     }
 
     #[inline(always)]
-    fn linearize(&self, texels: &[[u8; 4]], out: &mut Vec<Texel>) {
+    pub fn linearize(&self, texels: &[[u8; 4]], out: &mut Vec<Texel>) {
         out.resize(texels.len(), [0.0; 4]);
         if self.kind == Kind::Color {
             let light = &*srgb::LINEAR;
@@ -138,7 +138,7 @@ impl Filter {
     }
 
     #[inline(always)]
-    fn store(&self, row: &[Texel], out: &mut [[u8; 4]]) {
+    pub fn store(&self, row: &[Texel], out: &mut [[u8; 4]]) {
         let encoded = &**srgb::ENCODED;
         let plain = |texel: &Texel| {
             let scale = if self.by_alpha { 1.0 / texel[3].max(1e-6) } else { 1.0 };

@@ -3,7 +3,10 @@
 mod coverage;
 mod filter;
 mod frame;
+mod island;
+mod islands;
 mod look;
+mod owners;
 mod spread;
 mod taps;
 #[cfg(test)]
@@ -17,7 +20,9 @@ pub(crate) use self::coverage::mismatch;
 use self::filter::Filter;
 pub(crate) use self::frame::Frame;
 use self::frame::Rect;
-pub(crate) use self::look::Look;
+pub(crate) use self::islands::Islands;
+pub(crate) use self::look::{Area, Look};
+use self::owners::Owners;
 use self::taps::Kernel;
 use crate::{Alpha, Format, Kind, Settings, Wrap};
 
@@ -34,7 +39,7 @@ pub fn mips(image: RgbaImage, settings: &Settings) -> Vec<RgbaImage> {
 pub(crate) struct Chain {
     pub levels: Vec<RgbaImage>,
     pub alpha: Alpha,
-    /// For a cut-out, the source's look in each frame, or as a whole.
+    /// For a cut-out, the source's look in each frame or island, and as a whole if it has no frames.
     pub looks: Vec<Look>,
 }
 
@@ -47,20 +52,35 @@ impl Chain {
         let size = image.dimensions();
         let sizes = level_sizes(size, settings);
         let frames: Vec<_> = settings.frames.iter().filter_map(|&frame| Frame::new(frame, size)).collect();
+        let shown_from = shown_from(alpha);
+        let filter = Filter { kind: settings.kind, by_alpha: shown_from > 0, wrap: settings.wrap };
+        if let Some(footprint) = settings.footprint.as_ref().filter(|_| frames.is_empty()) {
+            let mut islands = Islands::new(&image, footprint, settings);
+            let (mut owners, is_cutout) = (Owners::new(footprint, size), cutoff(alpha).is_some());
+            if size == sizes[0] {
+                islands.add_level(&owners);
+            }
+            let mut levels = filter_levels(image, &sizes, filter, shown_from, |source, level, kernel| {
+                owners = owners.mend(source, level, (filter, kernel), is_cutout);
+                islands.add_level(&owners);
+            });
+            let looks = islands.impose(&mut levels, size);
+            return Self { levels, alpha, looks: if is_cutout { looks } else { Vec::new() } };
+        }
         let whole = [Frame::whole(size)];
         let parts = if frames.is_empty() { &whole[..] } else { &frames };
 
-        let look = |&frame| Some(Look::new(&image, frame, cutoff(alpha)?, settings.kind == Kind::Color));
+        let look = |&frame| {
+            Some(Look::new(&image, Area::Frame(frame), cutoff(alpha)?, settings.kind == Kind::Color))
+        };
         let looks: Vec<_> = parts.par_iter().filter_map(look).collect();
 
-        let shown_from = shown_from(alpha);
-        let filter = Filter { kind: settings.kind, by_alpha: shown_from > 0, wrap: settings.wrap };
         let mut levels = match frames.is_empty() {
-            true => filter_levels(image, &sizes, filter, shown_from),
+            true => filter_levels(image, &sizes, filter, shown_from, |_, _, _| {}),
             false => filter_frames(image, &frames, &sizes, filter, shown_from),
         };
         let filtered = levels.par_iter_mut().with_max_len(1).filter(|level| level.dimensions() != size);
-        filtered.for_each(|level| looks.iter().for_each(|look| look.impose(level)));
+        filtered.for_each(|level| looks.iter().for_each(|look| _ = look.impose(level)));
         Self { levels, alpha, looks }
     }
 }
@@ -103,12 +123,23 @@ pub(crate) fn level_sizes((width, height): Size, settings: &Settings) -> Vec<Siz
 }
 
 /// Coverage is restored only afterwards: a level filtered from a corrected one would inherit its clamping.
-fn filter_levels(image: RgbaImage, sizes: &[Size], filter: Filter, shown_from: u8) -> Vec<RgbaImage> {
+/// `mend` sees each filtered level, after the image that it came from.
+fn filter_levels(
+    image: RgbaImage,
+    sizes: &[Size],
+    filter: Filter,
+    shown_from: u8,
+    mut mend: impl FnMut(&RgbaImage, &mut RgbaImage, Kernel),
+) -> Vec<RgbaImage> {
+    let mut resample = |source: &RgbaImage, size, kernel| {
+        let mut level = filter.resample(source, size, kernel);
+        mend(source, &mut level, kernel);
+        level
+    };
     let is_resampled = image.dimensions() != sizes[0];
-    let mut levels =
-        vec![if is_resampled { filter.resample(&{ image }, sizes[0], Kernel::Cubic) } else { image }];
+    let mut levels = vec![if is_resampled { resample(&{ image }, sizes[0], Kernel::Cubic) } else { image }];
     for &size in &sizes[1..] {
-        levels.push(filter.resample(&levels[levels.len() - 1], size, Kernel::Mip));
+        levels.push(resample(&levels[levels.len() - 1], size, Kernel::Mip));
     }
     if filter.by_alpha {
         spread::spread(&mut levels, shown_from);
@@ -134,12 +165,18 @@ fn filter_frames(
     let parts: Vec<_> = frames.iter().map(crop).collect();
     let mut levels = match frame::tiles(frames, image.dimensions()) {
         true => sizes.iter().map(|&(width, height)| RgbaImage::new(width, height)).collect(),
-        false => filter_levels(image, sizes, filter, shown_from),
+        false => filter_levels(image, sizes, filter, shown_from, |_, _, _| {}),
     };
     for (frame, part) in frames.iter().zip(parts) {
         let rects: Vec<_> = sizes.iter().map(|&size| frame.at(size)).collect();
         let sizes: Vec<_> = rects.iter().map(|rect| (rect.width as u32, rect.height as u32)).collect();
-        let filtered = filter_levels(part, &sizes, Filter { wrap: [Wrap::Clamp; 2], ..filter }, shown_from);
+        let filtered = filter_levels(
+            part,
+            &sizes,
+            Filter { wrap: [Wrap::Clamp; 2], ..filter },
+            shown_from,
+            |_, _, _| {},
+        );
         for ((level, part), rect) in levels.iter_mut().zip(filtered).zip(rects) {
             imageops::replace(level, &part, rect.x as i64, rect.y as i64);
         }

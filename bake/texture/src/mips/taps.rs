@@ -72,14 +72,7 @@ impl Taps {
     /// The source texel that a sampler reads at a position.
     #[inline(always)]
     pub fn source(&self, position: usize) -> usize {
-        let (index, length) = (position as isize - self.count as isize, self.length as isize);
-        let index = match self.wrap {
-            _ if (0..length).contains(&index) => index,
-            Wrap::Repeat => index.rem_euclid(length),
-            Wrap::Clamp => index.clamp(0, length - 1),
-            Wrap::Mirror => index.rem_euclid(2 * length).min((-1 - index).rem_euclid(2 * length)),
-        };
-        index as usize
+        self.wrap.texel(position as isize - self.count as isize, self.length)
     }
 
     /// The positions under the kernels of some output texels.
