@@ -7,6 +7,7 @@ mod artist;
 mod batches;
 mod billboards;
 mod build;
+mod cards;
 mod check;
 mod corpus;
 mod density;

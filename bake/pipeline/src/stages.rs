@@ -75,7 +75,7 @@ pub fn run(
     };
     let (digests, (pictures, meshes)) = rayon::join(
         || provenance::digest(executor, &Default::default()),
-        || rayon::join(pictures, || bake_meshes(executor, manifest, &used, &motions)),
+        || rayon::join(pictures, || bake_meshes(executor, manifest, &used, &motions, &plan.fading())),
     );
     let ((textures, atlases), meshes) = (pictures?, meshes?);
     catalog.variants().flat_map(|all| &all.variant.lods).for_each(|mesh| executor.release(mesh.blob));
@@ -164,13 +164,16 @@ fn bake_meshes(
     manifest: &Manifest,
     used: &[PackVariant],
     motions: &[Motion],
+    fading: &BTreeSet<&VariantId>,
 ) -> Result<Vec<(BakedLods, Arc<BakedMesh>)>> {
+    let has_budget = manifest.tier.values().any(|tier| tier.max_triangles.is_some());
     let bake = |(PackVariant { id, variant, .. }, motion): (&PackVariant, &Motion)| {
         let lods = lod::bake(
             executor,
             id,
             variant,
             manifest.pack[id.pack()].lod_settings(),
+            manifest.pack[id.pack()].cards(fading.contains(id), has_budget),
             motion.bending(),
             manifest.output.geometry,
         )?;

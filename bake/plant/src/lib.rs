@@ -4,6 +4,7 @@
 //! over, and [`library`] puts the results together.
 
 pub mod atlas;
+mod cards;
 pub mod collider;
 mod footprint;
 pub mod geometry;

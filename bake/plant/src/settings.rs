@@ -35,6 +35,18 @@ pub enum BillboardSource {
     Render(bool),
 }
 
+/// What becomes of a plant's cut-out cards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Cards {
+    /// They stay as they were modelled.
+    Keep,
+    /// Their corners move in to the picture's outline. No triangle is added.
+    Trim,
+    /// They are trimmed, and the full mesh gains triangles where those save more than they cost.
+    Cut,
+}
+
 /// How a rendered billboard is lit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

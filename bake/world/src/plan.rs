@@ -76,6 +76,15 @@ impl<'a> Plan<'a> {
             .collect()
     }
 
+    /// The variants that a layer thins out or stops drawing with distance.
+    pub fn fading(&self) -> BTreeSet<&VariantId> {
+        let fades = |name: &String| {
+            let layer = self.inputs.layers.get(name);
+            layer.is_some_and(|layer| layer.draw_distance.is_some() || !layer.thinning.is_empty())
+        };
+        self.layers.iter().filter(|(name, _)| fades(name)).flat_map(|(_, layer)| layer.variants()).collect()
+    }
+
     /// What the artist should know.
     pub fn notes(&self) -> impl Iterator<Item = String> {
         self.layers.values().filter_map(|layer| layer.note.clone())

@@ -5,7 +5,7 @@ use bake_bundle::stream::Encoding;
 use bake_bundle::wind::WindKind;
 use bake_import::{ImportSettings, MaterialSettings, SettleSettings, Up, VertexColors};
 use bake_plant::settings::{
-    BillboardLight, BillboardSource, LodShare, Output, ViewCount, ViewSize, falling, rising,
+    BillboardLight, BillboardSource, Cards, LodShare, Output, ViewCount, ViewSize, falling, rising,
 };
 use bake_plant::{impostor, lod, switch};
 use bake_texture::{Format, Quality};
@@ -55,6 +55,9 @@ pub struct Pack {
     /// Multiplies the measured distances of the LODs and the billboard: 2 keeps detail twice as far.
     /// The default is 1.
     pub lod_bias: Option<Positive>,
+    /// Whether cut-out cards shrink to their picture's outline, which saves fragments. By default they do in a pack with
+    /// `lods` or a `billboard`, and in a layer with `thinning` or a `draw_distance`.
+    pub cards: Option<Cards>,
     /// The last LOD: the name of an atlas, or `true` to render one from the meshes. By default there is none.
     pub billboard: Option<BillboardSource>,
     /// Metres at which the billboard begins, in place of the measured distance.
@@ -92,6 +95,17 @@ impl Pack {
             shares: self.lods.iter().map(|share| share.0).collect(),
             billboard_views: is_upright.then_some(8),
         }
+    }
+
+    /// A model that is only converted stays as it is, and no triangle is added that a budget would have to allow for.
+    pub fn cards(&self, fades: bool, has_budget: bool) -> Cards {
+        let has_billboard = !matches!(self.billboard, None | Some(BillboardSource::Render(false)));
+        let has_levels = has_billboard || !self.lods.is_empty();
+        self.cards.unwrap_or(match (has_levels, fades) {
+            (true, _) if !has_budget => Cards::Cut,
+            (false, false) => Cards::Keep,
+            _ => Cards::Trim,
+        })
     }
 
     pub fn switch_settings(&self, billboard_texel: Option<f32>) -> switch::Settings {

@@ -1,11 +1,12 @@
 //! The action that makes a variant's LODs, as streams, and its colliders.
 
 use super::{Settings, build};
-use crate::collider;
 use crate::geometry::{self, Precision};
 use crate::mesh::{BakedMesh, Draw};
+use crate::settings::Cards;
 use crate::switch::Measurements;
 use crate::wind::Bending;
+use crate::{cards, collider};
 use bake_build::{Action, Caching, Context, Executor, Result, Stored};
 use bake_bundle::VariantId;
 use bake_bundle::gltf::AlphaMode;
@@ -26,6 +27,7 @@ struct BakeLods {
     copies_backs: Vec<bool>,
     bending: Option<Bending>,
     lods: Settings,
+    cards: cards::Plan,
     uv_exponent: i32,
     encoding: Encoding,
 }
@@ -45,6 +47,7 @@ pub fn bake(
     id: &VariantId,
     variant: &Variant,
     lods: Settings,
+    cards: Cards,
     bending: Option<Bending>,
     encoding: Encoding,
 ) -> Result<BakedLods> {
@@ -65,6 +68,7 @@ pub fn bake(
             .collect(),
         bending,
         lods,
+        cards: cards::Plan::new(&variant.materials, cards),
         uv_exponent: geometry::uv_exponent(&variant.materials),
         encoding,
     };
@@ -96,24 +100,36 @@ impl Action for BakeLods {
         let encode = |primitive: &Primitive| {
             let is_source =
                 |source: &&Primitive| (source.material, source.mode) == (primitive.material, primitive.mode);
-            let mut ordered = geometry::optimize(primitive);
-            if self.copies_backs[primitive.material] {
-                ordered = geometry::with_backs(&ordered);
-            }
+            let with_backs = self.copies_backs[primitive.material].then(|| geometry::with_backs(primitive));
             Draw {
-                geometry: geometry::encode(&ordered, Some(precision), self.encoding),
+                geometry: geometry::encode(
+                    with_backs.as_ref().unwrap_or(primitive),
+                    Some(precision),
+                    self.encoding,
+                ),
                 material: primitive.material,
                 alternatives: primitive.alternatives.clone(),
                 extras: full.primitives.iter().find(is_source).and_then(|source| source.extras.clone()),
             }
         };
+        let draws = |(level, mesh): (usize, &&Mesh)| {
+            let level = match level {
+                0 => cards::Level::Full,
+                _ if level == chain.meshes.len() && self.lods.billboard_views.is_none() => {
+                    cards::Level::Farthest
+                }
+                _ => cards::Level::Simpler,
+            };
+            Ok(self.cards.finish(context, mesh, level)?.par_iter().map(encode).collect())
+        };
         let meshes: Vec<&Mesh> = [full].into_iter().chain(&chain.meshes).collect();
         let solid: Vec<_> =
             full.primitives.iter().filter(|primitive| self.opaque[primitive.material]).collect();
         let (lods, colliders) = rayon::join(
-            || meshes.par_iter().map(|mesh| mesh.primitives.par_iter().map(encode).collect()).collect(),
+            || meshes.par_iter().enumerate().map(draws).collect::<Vec<_>>(),
             || collider::measure(&solid),
         );
+        let lods = lods.into_iter().collect::<Result<_>>()?;
         let mesh = context.put(BakedMesh { lods, colliders, extras: full.extras.clone() })?;
         Ok(BakedLods { mesh, measurements: chain.measurements, top_lean, notes: chain.notes })
     }

@@ -4,7 +4,7 @@ use super::Grid;
 use bake_build::{Context, Memo, Result};
 use bake_import::model::{Pixels, Texture};
 use bake_texture::{RgbaImage, Wrap};
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -28,12 +28,18 @@ impl Memo for Thinned {
     type Value = Texels;
 
     fn compute(&self, context: &Context) -> Result<Texels> {
-        let keep = if self.side == Detail::Outline as u32 { filtered } else { thinned };
-        Ok(Texels::new(keep(self.pixels.decode(context)?, self.side)))
+        let image = self.pixels.decode(context)?;
+        let source = image.dimensions().into();
+        Ok(match self.side == Detail::Outline as u32 {
+            true => Texels { source, ..Texels::new(Some(peaks(&image)), filtered(image, self.side)) },
+            false => Texels::new(None, thinned(image, self.side)),
+        })
     }
 
     fn bytes(texels: &Texels) -> usize {
-        texels.image.len() + texels.alpha.values.len()
+        texels.image.len()
+            + texels.alpha.values.len()
+            + texels.peaks.as_ref().map_or(0, |peaks| peaks.values.len())
     }
 }
 
@@ -79,20 +85,45 @@ fn filtered(image: RgbaImage, side: u32) -> RgbaImage {
         .expect("it is whole")
 }
 
+/// The greatest alpha in each cell of a grid, which misses no hair.
+fn peaks(image: &RgbaImage) -> Grid<u8> {
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let (across, down) = (width.min(512), height.min(512));
+    let under = |cell: usize, count: usize, length: usize| {
+        cell * length / count..((cell + 1) * length).div_ceil(count)
+    };
+    let (texels, mut values) = (image.as_chunks::<4>().0, Vec::new());
+    for y in 0..down {
+        let mut most = vec![0; width];
+        for row in under(y, down, height).map(|y| &texels[y * width..][..width]) {
+            most.iter_mut().zip(row).for_each(|(most, &texel)| *most = u32::from_le_bytes(texel).max(*most));
+        }
+        values.extend(
+            (0..across).map(|x| (most[under(x, across, width)].iter().fold(0, |a, &b| b.max(a)) >> 24) as u8),
+        );
+    }
+    Grid { size: (across as u32, down as u32).into(), values }
+}
+
 struct Texels {
     image: RgbaImage,
     /// On its own it fits in the processor's cache.
     alpha: Grid<u8>,
+    peaks: Option<Grid<u8>>,
+    /// The source's size.
+    source: UVec2,
 }
 
 impl Texels {
-    fn new(image: RgbaImage) -> Self {
+    fn new(peaks: Option<Grid<u8>>, image: RgbaImage) -> Self {
         Self {
             alpha: Grid {
                 size: image.dimensions().into(),
                 values: image.pixels().map(|texel| texel[3]).collect(),
             },
             image,
+            peaks,
+            source: UVec2::ZERO,
         }
     }
 }
@@ -112,6 +143,20 @@ impl Map {
     #[inline]
     pub(super) fn alpha(&self) -> &Grid<u8> {
         &self.texels.alpha
+    }
+
+    /// The greatest alpha in each cell of a grid over a [`Detail::Outline`].
+    pub fn peaks(&self) -> &Grid<u8> {
+        self.texels.peaks.as_ref().unwrap_or(&self.texels.alpha)
+    }
+
+    /// In texels, of a [`Detail::Outline`].
+    pub fn source_size(&self) -> UVec2 {
+        self.texels.source
+    }
+
+    pub fn wrap(&self) -> [Wrap; 2] {
+        self.wrap
     }
 
     /// The nearest texel.

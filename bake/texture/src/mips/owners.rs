@@ -159,7 +159,8 @@ impl Reach {
             Kernel::Cubic => (3 * length).div_ceil(2 * count).max(2) as isize,
         };
         let reach = |index: usize| {
-            let [start, end] = [index * length / count, ((index + 1) * length).div_ceil(count)].map(|at| at as isize);
+            let [start, end] =
+                [index * length / count, ((index + 1) * length).div_ceil(count)].map(|at| at as isize);
             Self {
                 inner: start..end,
                 outer: start - margin..end + margin,
