@@ -18,9 +18,15 @@ pub struct Args {
     /// A model, a bundle, or a manifest that has no bundle yet
     #[arg(value_name = "NAME or FILE")]
     target: String,
+    /// Print a bundle's layer as a CSV table, from its richest tier
+    #[arg(long, value_name = "LAYER", conflicts_with = "json")]
+    table: Option<String>,
 }
 
-pub fn run(context: &Context, Args { target }: &Args) -> Result<()> {
+pub fn run(context: &Context, Args { target, table }: &Args) -> Result<()> {
+    if let Some(layer) = table {
+        return crate::table::print(context, &context.bundle(target)?, layer);
+    }
     let path = context.project.current.join(target);
     let is_source = path.is_file() && !path.ends_with(INDEX_FILE) || context.bundle_folder(target).is_err();
     let overview = match is_source {

@@ -12,6 +12,7 @@ mod inspect;
 mod picture;
 mod progress;
 mod summary;
+mod table;
 mod terminal;
 #[cfg(feature = "viewer")]
 mod validate;

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 /// Metres between the terrain's samples.
 const SQUARE: f64 = 2.5;
 
-/// Three million trees and seven million bushes to 100 square kilometres.
+/// Three million trees and seven million bushes to 100 square kilometres, and eight tufts to the square metre.
 fn manifest(side: f64, clearing: &str) -> String {
     format!(
         "[output]\ntile_size = 256\n[wind]\n\
@@ -22,7 +22,10 @@ fn manifest(side: f64, clearing: &str) -> String {
          [layer.trees]\nvariants = ['firs/*', 'birches/*']\ndensity = 0.03\nspacing = 3\nscale = [0.6, 1.25]\n\
          stretch = [0.9, 1.1]\nlean = 2\ntint = {{}}\n{clearing}\n\
          [layer.bushes]\nvariants = ['bushes/*']\ndensity = 0.07\nspacing = 1.2\nkeep_clear = {{ trees = 1 }}\n\
-         scale = [0.7, 1.3]\ntilt = 0.5\ntint = {{}}\n{clearing}\n"
+         scale = [0.7, 1.3]\ntilt = 0.5\ntint = {{}}\n{clearing}\n\
+         [pack.grasses]\nsource = 'ArtSource/Alps/grasses.glb'\n\
+         [cover.grass]\nvariants = ['grasses/*']\ndensity = 8\nslope = [0, 40]\nkeep_clear = {{ trees = 1 }}\n\
+         scale = [0.6, 1.1]\ntilt = 1\ntint = {{}}\n{clearing}\n"
     )
 }
 

@@ -2,11 +2,15 @@
 
 use bake_bundle::billboard::{self, Eye, Views};
 use bake_bundle::collider::Collider;
+use bake_bundle::cover::{Cover, CoverVariant, Mask, Points, Region, Shapes, Sprout, Texels};
 use bake_bundle::extras::Disc;
 use bake_bundle::ground::Ground;
 use bake_bundle::index::Layer;
+use bake_bundle::pose::Tint;
 use bake_bundle::reader::Instance;
+use bake_bundle::tiles::Rect;
 use bake_bundle::wind::{Moment, Weather, Weights, Wind, WindClass};
+use base64::prelude::*;
 use glam::{EulerRot, Quat, Vec3, dvec2, vec2, vec3};
 use serde_json::{Value, json};
 use std::{env, fs, path::Path};
@@ -30,9 +34,89 @@ fn the_loaders_reference_values_are_current() {
     rows.extend((0..52).map(vertex));
     let text: String = rows.into_iter().map(|row| format!("{}\n", shortened(row))).collect();
 
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("bake/three/test/reference.jsonl");
+    assert_current("reference.jsonl", &text);
+}
+
+/// One of each kind of limit, the plants of a small rectangle, and sums over all.
+#[test]
+fn the_loaders_reference_cover_is_current() {
+    let (size, samples) = (vec2(50.1, 40.0), [6, 5]);
+    let heights: Vec<_> = (0..30).map(|i| (i * i * 7 % 11) as f32 * 0.75).collect();
+    let ground = Ground::new(size, samples, heights.clone()).unwrap();
+    let variants = [("a", 1.0), ("b", 0.6), ("c", 0.2)];
+    let cover = Cover {
+        seed: 4_000_000_001,
+        variants: variants.map(|(name, chance)| CoverVariant { name: name.into(), chance }).into(),
+        density: 6.0,
+        cell: 0.3,
+        spacing: 0.05,
+        center: [1.0, -2.0],
+        radii: [1.5, 22.0],
+        altitude: [0.5, 6.0],
+        steepness: [0.01, 0.5],
+        groves: [1.7, 0.6],
+        scale: [0.8, 1.3],
+        stretch: [0.9, 1.2],
+        yaw: [-40.0, 200.0],
+        tilt: 0.7,
+        lean: 12.0,
+        tint: Some(Tint {
+            colors: vec![[1.0, 0.8, 0.5], [0.6, 1.0, 0.7], [1.0; 3]],
+            hue: 0.3,
+            brightness: 0.2,
+        }),
+        file: None,
+    };
+    let points = |count: i32, step: f64, reach| {
+        let place = |i: f64| dvec2(i * step % 47.0 - 23.0, i * i * step % 37.0 - 18.0);
+        Points::new((0..count).map(|i| place(i.into())), reach)
+    };
+    let texels = Texels {
+        first: [2, 1].into(),
+        size: [9, 7].into(),
+        values: (0..63).map(|i| (255 - i * i % 256) as u8).collect(),
+    };
+    let corners = [dvec2(5.0, 5.0), dvec2(15.5, 3.0), dvec2(9.0, 8.0), dvec2(12.0, 14.0)];
+    let region = Region {
+        rect: Rect { min: dvec2(-24.0, -19.0), max: dvec2(20.0, 17.5) },
+        mask: Some(Mask { corner: dvec2(-30.0, -22.0), texels_per_metre: dvec2(0.21, 0.19), texels }),
+        excluded: Shapes {
+            capsules: vec![([dvec2(-20.0, 9.0), dvec2(3.0, -11.0)], 0.8), ([dvec2(10.0, -9.0); 2], 2.5)],
+            polygons: vec![(0..4).map(|i| [corners[i], corners[(i + 1) % 4]]).collect()],
+        },
+        clear_of: vec![points(70, 3.37, 0.9), points(1, 1.0, 3.0)],
+        near_to: vec![points(40, 5.19, 4.0), points(9, 7.77, 6.0)],
+        groves: points(25, 9.13, 3.0),
+    };
+    let (sample, mut sums, mut rows) =
+        (Rect { min: dvec2(-9.0, -2.0), max: dvec2(-3.0, 2.0) }, [0.0; 5], Vec::new());
+    cover.grow(&region, Rect::EVERYWHERE, Some(&ground), 0, |Sprout { variant, rank, instance }| {
+        let Instance { pivot, rotation, scale, tint } = instance;
+        let steps = (pivot * f64::from(1 << 20)).floor();
+        sums.iter_mut()
+            .zip([1.0, variant as f64, rank.into(), steps.x, steps.z])
+            .for_each(|(sum, term)| *sum += term);
+        let pose = [&rotation.to_array()[..], &scale.to_array(), &tint.to_array()].concat();
+        let row =
+            json!({ "exact": (variant, rank, pivot.x, pivot.y, pivot.z), "pose": shortened(json!(pose)) });
+        rows.extend(sample.holds(dvec2(pivot.x, pivot.z)).then_some(row));
+    });
+    assert!(sums[0] > 1000.0 && rows.len() > 20, "{sums:?} and {} are too few to prove much", rows.len());
+    let given = json!({
+        "cover": cover, "region": BASE64_STANDARD.encode(region.encode()), "sums": sums,
+        "ground": { "size": size, "samples": samples, "heights": heights },
+        "sample": [sample.min.x, sample.min.y, sample.max.x, sample.max.y],
+    });
+    assert_current(
+        "cover.jsonl",
+        &String::from_iter([given].iter().chain(&rows).map(|row| format!("{row}\n"))),
+    );
+}
+
+fn assert_current(file: &str, text: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("bake/three/test").join(file);
     if env::var_os("UPDATE").is_some() {
-        fs::write(&path, &text).unwrap();
+        fs::write(&path, text).unwrap();
     }
     let is_current = fs::read_to_string(&path).unwrap().lines().eq(text.lines());
     assert!(

@@ -88,6 +88,9 @@ macro_rules! boxes {
 boxes!(Vec2 of f32, Vec3 of f32, DVec2 of f64, DVec3 of f64);
 
 impl Aabb<DVec2> {
+    /// Wider than any world.
+    pub const EVERYWHERE: Self = Self { min: DVec2::splat(-1e9), max: DVec2::splat(1e9) };
+
     pub fn centered(center: DVec2, half: DVec2) -> Self {
         Self { min: center - half, max: center + half }
     }

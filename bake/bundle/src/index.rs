@@ -1,6 +1,7 @@
 //! `bundle.json`: what a bundle holds, readable without a glTF parser.
 
 use crate::Hash;
+use crate::cover::Cover;
 use crate::extras::Disc;
 use crate::stream::Encoding;
 use crate::wind::{Wind, WindClass, WindKind};
@@ -54,6 +55,9 @@ pub struct Tier {
     /// For a streamed world, the file that lists its tiles.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tiles: Option<String>,
+    /// What a loader grows around the camera, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub covers: BTreeMap<String, Cover>,
 }
 
 /// What the default scene costs, with every instance at LOD 0.

@@ -15,6 +15,7 @@
 
 use crate::Bundle;
 use crate::collider::Collider;
+use crate::cover::{Covers, Sprout};
 use crate::ground::Ground;
 use crate::index::Tier;
 use crate::reader::{BatchKind, Error, Instance, Scene};
@@ -30,6 +31,8 @@ pub struct World {
     pub scene: Scene,
     /// Absent if the scene holds everything.
     pub directory: Option<Arc<Directory>>,
+    /// Their models are the scene's last batches.
+    pub covers: Arc<Covers>,
 }
 
 /// A plant, and what it is a copy of.
@@ -47,20 +50,21 @@ impl World {
     }
 
     /// The same, when the glTF has been read.
-    pub fn with_scene(bundle: &Bundle, tier: &Tier, scene: Scene) -> Result<Self, Error> {
+    pub fn with_scene(bundle: &Bundle, tier: &Tier, mut scene: Scene) -> Result<Self, Error> {
         let read = |file: &String| {
             Directory::parse(&bundle.read(file)?, &scene).map_err(|cause| bundle.error(file, cause))
         };
         Ok(Self {
             bundle: bundle.clone(),
             directory: tier.tiles.as_ref().map(read).transpose()?.map(Arc::new),
+            covers: Arc::new(Covers::open(bundle, tier, &mut scene)?),
             scene,
         })
     }
 
     /// Whether a batch is not drawn itself, but is what static buffers have copies of.
-    pub fn is_model(&self, _batch: usize) -> bool {
-        self.directory.is_some()
+    pub fn is_model(&self, batch: usize) -> bool {
+        self.directory.is_some() || self.covers.has_model(batch)
     }
 
     /// The ground, which is right within `rect`. `None` stands for y = 0.
@@ -86,8 +90,12 @@ impl World {
     pub fn plants(&self, rect: Rect) -> Result<Vec<Placed>, Error> {
         let mut found = Vec::new();
         let Some(directory) = &self.directory else {
-            for (batch, own) in
-                self.scene.batches.iter().enumerate().filter(|(_, b)| b.kind == BatchKind::Meshes)
+            for (batch, own) in self
+                .scene
+                .batches
+                .iter()
+                .enumerate()
+                .filter(|(i, b)| b.kind == BatchKind::Meshes && !self.is_model(*i))
             {
                 let inside = own.instances.iter().filter(|instance| rect.holds(instance.pivot.xz()));
                 found.extend(inside.map(|&instance| Placed { batch, instance }));
@@ -109,6 +117,28 @@ impl World {
         Ok(found)
     }
 
+    /// All plants of ground cover that stand in `rect`, or on its least edges. They may be very many.
+    pub fn cover(&self, rect: Rect) -> Result<Vec<Placed>, Error> {
+        let tiles = self.directory.iter().flat_map(|directory| directory.touching(rect));
+        let tiles = tiles.filter(|entry| entry.level == 0).map(|entry| Ok(self.read_tile(entry)?.soil));
+        let (tiles, mut found) = (tiles.collect::<Result<Vec<_>, Error>>()?, Vec::new());
+        for soil in tiles.iter().chain([&self.covers.soil]) {
+            for kind in &self.covers.kinds {
+                let Some(region) = soil.regions.get(&kind.name) else { continue };
+                kind.cover.grow(
+                    region,
+                    rect,
+                    soil.ground.as_ref(),
+                    0,
+                    |Sprout { variant, instance, .. }| {
+                        found.push(Placed { batch: kind.batches[variant], instance });
+                    },
+                );
+            }
+        }
+        Ok(found)
+    }
+
     /// One tile's own plants. The height of each pivot is that above the ground.
     pub fn stored_plants(&self, entry: &Entry) -> Result<Vec<Placed>, Error> {
         let lists = self.read_tile(entry)?.plants.into_iter();
@@ -123,7 +153,7 @@ impl World {
         let batches = &self.scene.batches;
         let reach = |(index, batch): (usize, &crate::reader::Batch)| {
             let scale = match &self.directory {
-                Some(directory) => directory.models[index].max_scale,
+                Some(directory) => directory.models.get(index).map_or(0.0, |model| model.max_scale),
                 None => batch.instances.iter().map(|one| one.scale.max_element()).fold(0.0, f32::max),
             };
             let discs = batch.extras.colliders.iter();

@@ -94,6 +94,7 @@ pub struct Writer<'a> {
     known: HashMap<(&'static str, String), usize>,
     /// The buffer without data that decompressed views are said to lie in.
     fallback: Option<usize>,
+    first_cover: Option<usize>,
     material_variants: Vec<String>,
     used: BTreeSet<String>,
     required: BTreeSet<&'static str>,
@@ -125,7 +126,17 @@ impl<'a> Writer<'a> {
     pub fn new(buffers: &'a Buffers) -> Self {
         let (accessors, known, material_variants, used, required) = Default::default();
         let document = Document::default();
-        Self { buffers, document, accessors, known, fallback: None, material_variants, used, required }
+        Self {
+            buffers,
+            document,
+            accessors,
+            known,
+            fallback: None,
+            first_cover: None,
+            material_variants,
+            used,
+            required,
+        }
     }
 
     pub fn accessor(&mut self, stream: &Stream, usage: Usage) -> usize {
@@ -250,6 +261,11 @@ impl<'a> Writer<'a> {
         self.document.nodes.push(node);
     }
 
+    /// The nodes from now on are the models of ground cover, which stock loaders must not show.
+    pub fn begin_covers(&mut self) {
+        self.first_cover = Some(self.document.nodes.len());
+    }
+
     pub fn finish(mut self, generator: &str) -> Document {
         if !self.material_variants.is_empty() {
             let variants: Vec<_> =
@@ -261,6 +277,13 @@ impl<'a> Writer<'a> {
         }
         let extensions_required: Vec<_> = self.required.iter().map(|&name| name.to_owned()).collect();
         self.used.extend(extensions_required.iter().cloned());
+        let (all, drawn) = (self.document.nodes.len(), self.first_cover.unwrap_or(self.document.nodes.len()));
+        let scene = |name: Option<&str>, nodes: std::ops::Range<usize>| gltf::Scene {
+            name: name.map(String::from),
+            nodes: nodes.collect(),
+            ..Default::default()
+        };
+        let covers = (drawn < all).then(|| scene(Some(crate::cover::SCENE), drawn..all));
         Document {
             asset: gltf::Asset {
                 version: "2.0".into(),
@@ -270,10 +293,7 @@ impl<'a> Writer<'a> {
             extensions_used: self.used.into_iter().collect(),
             extensions_required,
             scene: Some(0),
-            scenes: vec![gltf::Scene {
-                nodes: (0..self.document.nodes.len()).collect(),
-                ..Default::default()
-            }],
+            scenes: [scene(None, 0..drawn)].into_iter().chain(covers).collect(),
             ..self.document
         }
     }

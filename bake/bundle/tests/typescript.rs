@@ -32,6 +32,8 @@ fn constants() -> String {
         ("INDEX_FILE", json!(index::INDEX_FILE).to_string()),
         ("MATERIALS_FILE", json!(index::MATERIALS_FILE).to_string()),
         ("TERRAIN", json!(index::TERRAIN).to_string()),
+        ("HUE_CELL", bake_bundle::pose::HUE_CELL.to_string()),
+        ("MAX_RANK", bake_bundle::tiles::plants::MAX_RANK.to_string()),
         ("KNEE_HEIGHT", collider::KNEE_HEIGHT.to_string()),
         ("FADE", detail::FADE.to_string()),
         ("LEAF_TRANSLUCENCY", light::LEAF_TRANSLUCENCY.to_string()),

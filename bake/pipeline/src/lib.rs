@@ -2,6 +2,7 @@
 
 mod assemble;
 mod catalog;
+pub mod changes;
 mod credits;
 pub mod driver;
 mod identity;

@@ -95,6 +95,7 @@ impl Overview {
             let (kind, name) = match path.rsplit('.').next() {
                 Some("ktx2" | "png") => ("texture", users),
                 Some("bin") if !users.is_empty() => ("geometry", users),
+                Some("cover") => ("geometry", "where cover grows".into()),
                 Some("tile") => ("geometry", "tiles".into()),
                 _ => ("description", path.clone()),
             };

@@ -20,7 +20,7 @@ use bake_plant::lod::{self, BakedLods};
 use bake_plant::mesh::BakedMesh;
 use bake_plant::textures::{Request, Textures, User};
 use bake_plant::wind::{Motion, WindRule};
-use bake_plant::{impostor, switch};
+use bake_plant::{impostor, swatch, switch};
 use bake_world::{Entry, Inputs, Plan};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -111,7 +111,12 @@ pub fn run(
     let library = builder.library;
 
     clock.begin("terrain and layers");
-    let mut landscape = plan.bake(executor, staging, &library)?;
+    let tinting = plan.tinting();
+    let swatches = used.par_iter().filter(|used| tinting.contains(&used.id)).map(
+        |PackVariant { id, variant, .. }| Ok((id.clone(), swatch::measure(executor, id.as_str(), variant)?)),
+    );
+    let swatches = Error::gather(swatches.collect::<Vec<_>>())?.into_iter().collect();
+    let mut landscape = plan.bake(executor, staging, &library, &swatches)?;
     notes.extend(plan.notes().chain(landscape.notes.drain(..)));
     let load = |(cells, material)| Terrain::load(executor, cells, &landscape.heights, material);
     let terrain = landscape.cells.zip(ground_material).map(load).transpose()?;
@@ -154,6 +159,7 @@ fn plan<'a>(
         tiers,
         terrain: manifest.terrain.as_ref(),
         layers: &manifest.layer,
+        covers: &manifest.cover,
         catalog,
     };
     Plan::new(executor, inputs)

@@ -15,6 +15,7 @@ pub mod materials;
 pub mod mesh;
 mod raster;
 pub mod settings;
+pub mod swatch;
 pub mod switch;
 pub mod textures;
 pub mod wind;

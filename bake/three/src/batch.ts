@@ -31,7 +31,8 @@ export class Batch extends Group {
 
     const { lods, billboards = 0 } = this.extras;
     const isMerged = data.kind === 'mergedBillboards';
-    const maxDistance = maxDistanceIn(layer);
+    const [byIndex, { ranks }] = [maxDistanceIn(layer), data];
+    const maxDistance = ranks ? (index: number) => byIndex(1 << ranks[index]) : byIndex;
     // A merged batch is one instance, whose trees the vertex shader thins.
     const distances = lods.map(({ distance }) => distance);
     this.#detail = new Detail(data.instances, distances, isMerged ? () => Infinity : maxDistance);

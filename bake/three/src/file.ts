@@ -35,10 +35,15 @@ export interface GltfFile {
   textures: Texture[];
 }
 
+export async function fetchFile(url: URL, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init);
+  if (!response.ok) throw new Error(`cannot load ${url}: HTTP status ${response.status}`);
+  return response;
+}
+
 export async function fetchJson<T>(url: URL): Promise<T> {
   // Only the files under data/ are named by their content.
-  const response = await fetch(url, { cache: 'no-cache' });
-  if (!response.ok) throw new Error(`cannot load ${url}: HTTP status ${response.status}`);
+  const response = await fetchFile(url, { cache: 'no-cache' });
   return (response.json() as Promise<T>).catch((cause: unknown) => {
     throw new Error(`${url} is not JSON: check that the server has the bundle at this address`, { cause });
   });

@@ -1,24 +1,48 @@
-/** The ground's height: a port of `bake/bundle/src/ground.rs`, which the tests compare it with. */
+/** The ground's shape: a port of `bake/bundle/src/ground.rs`, which the tests compare it with. */
 
 import { MathUtils } from 'three/webgpu';
 import type { GroundGrid } from './format.js';
 
-/** The height of the drawn triangle at X and Z. Beyond the terrain, that of its nearest edge. */
-export function groundHeight(
-  { size, samples }: GroundGrid,
-  heights: ArrayLike<number>,
-  x: number,
-  z: number,
-): number {
-  const locate = (metres: number, axis: number) => {
-    const squares = samples[axis] - 1;
-    const at = MathUtils.clamp(metres / size[axis] + 0.5, 0, 1) * squares;
-    const square = Math.min(Math.floor(at), squares - 1);
-    return [square, at - square];
+/** The drawn triangle at some place, with its rise for each metre along X and Z. */
+export interface Surface {
+  height: number;
+  riseX: number;
+  riseZ: number;
+}
+
+/** What it gives holds until the next call. */
+export type SurfaceAt = (x: number, z: number) => Surface;
+
+const LEVEL = { height: 0, riseX: 0, riseZ: 0 };
+export const levelGround: SurfaceAt = () => LEVEL;
+
+/** Beyond the terrain it gives the nearest edge. The steps are Rust's, so that cover finds the same limits. */
+export function groundSurface({ size, samples }: GroundGrid, heights: ArrayLike<number>): SurfaceAt {
+  const [width, depth] = size.map(Math.fround);
+  const [columns, rows] = [samples[0] - 1, samples[1] - 1];
+  const [across, down, surface] = [columns / width, rows / depth, { ...LEVEL }];
+  return (x, z) => {
+    const gridX = MathUtils.clamp((x + 0.5 * width) * across, 0, columns);
+    const gridZ = MathUtils.clamp((z + 0.5 * depth) * down, 0, rows);
+    const column = Math.min(Math.floor(gridX), columns - 1);
+    const row = Math.min(Math.floor(gridZ), rows - 1);
+    const u = gridX - column;
+    const v = gridZ - row;
+    const corner = row * samples[0] + column;
+    const first = heights[corner];
+    const last = heights[corner + samples[0] + 1];
+    // A square's triangles meet on the diagonal from its least corner to its greatest.
+    const middle = heights[corner + (u >= v ? 1 : samples[0])];
+    const riseX = u >= v ? middle - first : last - middle;
+    const riseZ = u >= v ? last - middle : middle - first;
+    surface.height = first + (riseX * u + riseZ * v);
+    surface.riseX = riseX * across;
+    surface.riseZ = riseZ * down;
+    return surface;
   };
-  const [[column, u], [row, v]] = [locate(x, 0), locate(z, 1)];
-  const corner = (right: number, down: number) => heights[(row + down) * samples[0] + column + right];
-  // A square's triangles meet on the diagonal from its least corner to its greatest.
-  const middle = u >= v ? corner(1, 0) : corner(0, 1);
-  return corner(0, 0) + (middle - corner(0, 0)) * Math.max(u, v) + (corner(1, 1) - middle) * Math.min(u, v);
+}
+
+/** The height of the drawn triangle at X and Z. */
+export function groundHeight(grid: GroundGrid, heights: ArrayLike<number>, x: number, z: number): number {
+  return groundSurface(grid, heights)(x, z).height;
 }

@@ -8,9 +8,10 @@ import {
   type WebGPURenderer,
 } from 'three/webgpu';
 import { Bundle } from './bundle.js';
-import { disposeTextures, fetchJson, type GltfFile, readGltf } from './file.js';
+import { disposeTextures, fetchFile, fetchJson, type GltfFile, readGltf } from './file.js';
 import { FORMAT, type Index, INDEX_FILE, MATERIALS_FILE, type Tier } from './format.js';
 import { Materials } from './materials.js';
+import { decodeRegion, type Region } from './region.js';
 import { Representatives } from './representatives.js';
 import { Wind } from './wind.js';
 
@@ -42,10 +43,10 @@ export async function loadBundle(url: string | URL, options: LoadOptions): Promi
   if (tier.tiles) throw new Error(`${indexUrl} has tiles, which this loader does not stream: bake it without tile_size`);
 
   const materials = new Materials(renderer, index.wind && new Wind(index.wind), options.onMaterial);
-  const loading = [download(indexUrl, index, tier, options), warmUp(indexUrl, materials, options)] as const;
+  const loading = [download(indexUrl, index, tier, options), warmUp(indexUrl, materials, options), regionsOf(indexUrl, tier)] as const;
   const [file, representatives] = await Promise.allSettled(loading);
   try {
-    return new Bundle(index, tier, await loading[0], materials, await loading[1]);
+    return new Bundle(index, tier, await loading[0], materials, await loading[1], await loading[2]);
   } catch (error) {
     if (file.status === 'fulfilled') disposeTextures(file.value);
     if (representatives.status === 'fulfilled') representatives.value.dispose();
@@ -81,6 +82,20 @@ async function download(indexUrl: URL, index: Index, tier: Tier, options: LoadOp
   } finally {
     if (!options.ktx2Loader) ktx2Loader.dispose();
   }
+}
+
+/** By cover, for a tier without tiles. */
+async function regionsOf(indexUrl: URL, { covers = {} }: Tier): Promise<Map<string, Region>> {
+  const read = async (name: string, url: URL) => {
+    const bytes = new Uint8Array(await (await fetchFile(url)).arrayBuffer());
+    try {
+      return [name, decodeRegion(bytes)] as const;
+    } catch (cause) {
+      throw new Error(`${url}, which says where the cover "${name}" grows, is damaged`, { cause });
+    }
+  };
+  const regions = Object.entries(covers).flatMap(([name, { file }]) => (file ? read(name, new URL(file, indexUrl)) : []));
+  return new Map(await Promise.all(regions));
 }
 
 async function warmUp(

@@ -18,6 +18,8 @@ export interface BatchData {
   box: Box3;
   sphere: Sphere;
   instances: Float32Array;
+  /** Of ground cover: how many of the layer's `thinning` distances each instance outlasts. */
+  ranks?: number[];
   /** From LOD 0. */
   lods: Primitive[][];
 }

@@ -93,7 +93,22 @@ lean = 40
 tint = { brightness = 0.7, hue = 0.5 }
 `;
 
+const MEADOW = `
+[pack.grasses]
+source = "art/grasses.glb"
+
+[cover.grass]
+variants = ["grasses/*"]
+density = 0.4
+draw_distance = 30
+exclude = [{ path = [[300, -300], [300, -100]], width = 4 }]
+size = [2000, 2000]
+scale = [1.5, 2]
+tint = { hue = 0.6 }
+`;
+
 const MANIFESTS = {
+  meadow: `[output]\nmax_texture = 128\n[wind]\n${MEADOW}`,
   rocks: `[output]\nmax_texture = 64\ntextures = "png"\n${ROCKS}`,
   wood: `[output]\nmax_texture = 256\n${WOOD}`,
   plain: `[output]\nmax_texture = 256\ngeometry = "plain"\n${WOOD}`,

@@ -7,6 +7,8 @@ mod batch;
 mod batching;
 mod bounds;
 mod catalog;
+mod cover;
+mod cover_settings;
 mod layer;
 mod limits;
 mod placed;
@@ -23,6 +25,8 @@ pub mod values;
 
 pub use batch::{Batch, BatchContent, TierBatches};
 pub use catalog::{Entry, EntryKind, also_called};
+pub use cover::BakedCover;
+pub use cover_settings::CoverSettings;
 pub use layer::{BakedLayer, Inputs};
 pub use plan::{Landscape, Plan};
 pub use settings::LayerSettings;

@@ -2,6 +2,7 @@
 
 use crate::TierBatches;
 use crate::catalog::{Entry, EntryKind};
+use crate::cover::{BakedCover, CoverPlan, Covers};
 use crate::layer::{self, BakedLayer, Inputs, LayerPlan, check};
 use crate::limits;
 use crate::planting::Planting;
@@ -11,6 +12,7 @@ use bake_build::staging::Staging;
 use bake_build::{Error, Executor, Result, Stored};
 use bake_bundle::VariantId;
 use bake_plant::library::Library;
+use bake_plant::swatch::Swatch;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,6 +24,7 @@ pub struct Landscape {
     /// By tier. Empty without a terrain, and with tiles.
     pub heights: Vec<Stored<Heights>>,
     pub layers: BTreeMap<String, BakedLayer>,
+    pub covers: BTreeMap<String, BakedCover>,
     /// By tier. Empty without tiles.
     pub tiles: Vec<TiledTier>,
     /// What the artist should know.
@@ -32,6 +35,7 @@ pub struct Plan<'a> {
     inputs: Inputs<'a>,
     pub terrain: Option<TerrainPlan>,
     layers: BTreeMap<String, LayerPlan>,
+    covers: BTreeMap<String, CoverPlan>,
 }
 
 impl<'a> Plan<'a> {
@@ -53,8 +57,15 @@ impl<'a> Plan<'a> {
             .into_par_iter()
             .map(|(name, entries)| Ok((name.into(), LayerPlan::of_pack(executor, inputs, name, &entries)?)));
         let layers = Error::gather(of_manifest.chain(of_packs).collect::<Vec<_>>());
-        let ((terrain, layers), ()) =
-            Error::both(Error::both(terrain, layers), check::no_cycles(inputs.layers))?;
+        let covers = inputs.covers.iter().map(|(name, settings)| {
+            let cover = CoverPlan::new(executor, inputs, extent, name, settings);
+            Ok((name.clone(), cover.map_err(|error| error.key(&["cover", name]))?))
+        });
+        let covers = Error::both(Error::gather(covers), check::no_cycles(inputs.layers));
+        let ((mut terrain, layers), (covers, ())) = Error::both(Error::both(terrain, layers), covers)?;
+        if covers.iter().any(|(_, cover)| cover.tints_ground()) {
+            terrain.iter_mut().for_each(TerrainPlan::paint);
+        }
 
         let sizes: Vec<_> = layers.iter().map(|(name, layer)| layer.size(name)).collect();
         if inputs.tile_size.is_none() {
@@ -62,14 +73,13 @@ impl<'a> Plan<'a> {
         }
         let mut layers = layers.into_iter().collect();
         layer::rank_tiers(&mut layers, terrain.as_ref().map_or(&[], |terrain| &terrain.resolutions));
-        Ok(Self { inputs, terrain, layers })
+        Ok(Self { inputs, terrain, layers, covers: covers.into_iter().collect() })
     }
 
     /// The variants to bake.
     pub fn used(&self) -> BTreeSet<VariantId> {
         let in_rows = shown(self.inputs, |kind| kind == EntryKind::Picture).into_values().flatten();
-        self.layers
-            .values()
+        self.all_layers()
             .flat_map(LayerPlan::variants)
             .chain(in_rows.map(|entry| &entry.id))
             .cloned()
@@ -87,7 +97,21 @@ impl<'a> Plan<'a> {
 
     /// What the artist should know.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.layers.values().filter_map(|layer| layer.note.clone())
+        self.all_layers().filter_map(|layer| layer.note.clone())
+    }
+
+    /// The variants whose colour the ground takes on.
+    pub fn tinting(&self) -> BTreeSet<&VariantId> {
+        self.covers
+            .values()
+            .filter(|cover| cover.tints_ground())
+            .flat_map(|cover| cover.layer.variants())
+            .collect()
+    }
+
+    /// With those of the covers.
+    fn all_layers(&self) -> impl Iterator<Item = &LayerPlan> {
+        self.layers.values().chain(self.covers.values().map(|cover| &cover.layer))
     }
 
     /// The packs that a world draws to the horizon in numbers.
@@ -97,8 +121,14 @@ impl<'a> Plan<'a> {
         far.flat_map(LayerPlan::variants).map(VariantId::pack).collect()
     }
 
-    /// `library` has every variant of [`Self::used`]. Tiles go straight to `staging`.
-    pub fn bake(&self, executor: &Executor, staging: &Staging, library: &Library) -> Result<Landscape> {
+    /// `library` has every variant of [`Self::used`], and `swatches` of [`Self::tinting`]. Tiles go straight to `staging`.
+    pub fn bake(
+        &self,
+        executor: &Executor,
+        staging: &Staging,
+        library: &Library,
+        swatches: &BTreeMap<VariantId, Swatch>,
+    ) -> Result<Landscape> {
         let (rows, inputs) = (self.atlas_rows(executor, library)?, self.inputs);
         let plans: BTreeMap<_, _> = self.layers.iter().chain(&rows).collect();
         let terrain = self.terrain.as_ref();
@@ -106,23 +136,42 @@ impl<'a> Plan<'a> {
             terrain.filter(|_| inputs.tile_size.is_none() || plans.values().any(|plan| plan.is_counted()));
         let heights = whole.map(|terrain| terrain.bake_heights(executor, inputs.encoding));
         let (heights, mut notes) = heights.transpose()?.unwrap_or_default();
+        let covers = Covers { executor, inputs, library, plans: &self.covers };
+        let stains = covers.stains(terrain, swatches)?;
         let Some(tile_size) = inputs.tile_size else {
-            let cells =
-                || terrain.map(|terrain| terrain.bake_cells(executor, &heights, inputs.encoding)).transpose();
+            let cells = || {
+                let stains = covers.with_regions(stains)?;
+                terrain
+                    .map(|terrain| terrain.bake_cells(executor, &heights, stains, inputs.encoding))
+                    .transpose()
+            };
             let (cells, layers) =
                 rayon::join(cells, || layer::bake_all(executor, inputs, &plans, &heights, library));
-            let (cells, layers) = (cells?, layers?);
+            let (cells, (layers, occupancies)) = (cells?, layers?);
             notes.extend(layers.values().filter_map(|layer| layer.note.clone()));
-            return Ok(Landscape { cells, heights, layers, tiles: Vec::new(), notes });
+            let covers = covers.with_models(Some((staging, &occupancies)))?;
+            return Ok(Landscape { cells, heights, layers, covers, tiles: Vec::new(), notes });
         };
 
         let ground = terrain.map(|terrain| terrain.cut(executor, tile_size, inputs.encoding)).transpose()?;
         let waves = layer::waves(&plans).into_iter().map(|wave| {
             wave.into_iter().map(|(name, plan)| (name, plan.action(inputs, &heights, library))).collect()
         });
-        let planting = Planting::new(executor, waves.collect(), tile_size)?;
+        let planting = Planting::new(executor, waves.collect(), covers.actions(), tile_size)?;
         let cuts = ground.iter().flat_map(CutTiers::by_tier).collect();
-        let tiler = Tiler { executor, staging, inputs, library, plans, planting: &planting, cuts, tile_size };
+        let cover_reach = covers.reach();
+        let tiler = Tiler {
+            executor,
+            staging,
+            inputs,
+            library,
+            plans,
+            planting: &planting,
+            cuts,
+            tile_size,
+            stains,
+            cover_reach,
+        };
         let (layers, tiles) = tiler.bake()?;
         let of_tiles = tiles.iter().flat_map(|tier| &tier.notes);
         notes.extend(
@@ -132,6 +181,7 @@ impl<'a> Plan<'a> {
             cells: ground.map(|ground| ground.sketches),
             heights: Vec::new(),
             layers,
+            covers: covers.with_models(None)?,
             tiles,
             notes,
         })
@@ -160,7 +210,11 @@ impl<'a> Plan<'a> {
 /// What is shown for want of any layer, by the name of the layer that it gets.
 fn shown(inputs: Inputs<'_>, wanted: fn(EntryKind) -> bool) -> BTreeMap<&str, Vec<&Entry>> {
     let mut layers = BTreeMap::<_, Vec<_>>::new();
-    for entry in inputs.catalog.iter().filter(|entry| inputs.layers.is_empty() && wanted(entry.kind)) {
+    for entry in inputs
+        .catalog
+        .iter()
+        .filter(|entry| inputs.layers.is_empty() && inputs.covers.is_empty() && wanted(entry.kind))
+    {
         layers.entry(entry.id.pack()).or_default().push(entry);
     }
     layers

@@ -199,3 +199,18 @@ pub struct Tint {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub colors: Vec<Color>,
 }
+
+impl Tint {
+    /// With its defaults.
+    pub(crate) fn resolved(&self) -> bake_bundle::pose::Tint {
+        let mut colors: Vec<[f64; 3]> =
+            self.colors.iter().map(|color| color.linear().as_dvec3().into()).collect();
+        let hue = self.hue.map_or(if colors.is_empty() { 0.15 } else { 0.0 }, |hue| hue.0);
+        colors.resize(colors.len().max(2), colors.first().copied().unwrap_or([1.0; 3]));
+        bake_bundle::pose::Tint {
+            colors,
+            hue,
+            brightness: self.brightness.map_or(0.2, |brightness| brightness.0),
+        }
+    }
+}

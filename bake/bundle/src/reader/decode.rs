@@ -75,7 +75,10 @@ impl<'a> Decoder<'a> {
         // A bundle with nothing to draw has no scene.
         let Some(scene) = document.scene else { return Ok(BTreeMap::new()) };
         let roots = &item(&document.scenes, scene, "scene")?.nodes;
-        roots.iter().map(|&index| Ok((index, item(&document.nodes, index, "node")?))).collect()
+        let covers =
+            document.scenes.iter().filter(|scene| scene.name.as_deref() == Some(crate::cover::SCENE));
+        let roots = roots.iter().chain(covers.flat_map(|scene| &scene.nodes));
+        roots.map(|&index| Ok((index, item(&document.nodes, index, "node")?))).collect()
     }
 
     fn texture(&self, texture: &gltf::Texture) -> Result<Texture, Malformed> {

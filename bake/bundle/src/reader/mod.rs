@@ -88,7 +88,9 @@ impl Bundle {
     /// Decodes a tier's glTF. Every index in the result is in range, and every number is finite. For a tier
     /// that may have tiles, use [`crate::World`].
     pub fn scene(&self, tier: &Tier) -> Result<Scene, Error> {
-        let scene = whole(self.salvage(Some(tier))?)?;
+        let mut scene = whole(self.salvage(Some(tier))?)?;
+        scene.cover_models =
+            scene.batches.extract_if(.., |batch| tier.covers.contains_key(&batch.extras.layer)).collect();
         if tier.tiles.is_some() {
             return Ok(scene);
         }
@@ -102,7 +104,8 @@ impl Bundle {
     }
 
     /// Decodes a tier, or with `None` the representatives, leaving out and listing the nodes that are damaged.
-    /// This is for finding faults: each batch is one node, so plain geometry does not thin.
+    /// This is for finding faults: each batch is one node, so plain geometry does not thin, and the models of
+    /// ground cover are among them.
     pub fn salvage(&self, tier: Option<&Tier>) -> Result<(Scene, Vec<Error>), Error> {
         decode::scene(self, tier.map_or(MATERIALS_FILE, |tier| &tier.file), tier.and_then(|tier| tier.ground))
     }

@@ -15,6 +15,8 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
     pub batches: Vec<Batch>,
+    /// What the plants of ground cover are copies of. They are not drawn themselves; see [`crate::cover`].
+    pub cover_models: Vec<Batch>,
     /// A mesh that no batch uses is left empty.
     pub meshes: Vec<Mesh>,
     pub materials: Vec<Material>,

@@ -69,6 +69,8 @@ pub struct Selector {
     pub rules: Vec<Rule>,
     /// See [`crate::tiles::Grid::morph`].
     pub morph: [f32; 2],
+    /// How many batches come before the models of ground cover.
+    stored: usize,
     /// By mesh.
     shapes: Vec<Shape>,
     /// The furthest that any wind takes a vertex without weights.
@@ -76,7 +78,7 @@ pub struct Selector {
 }
 
 impl Selector {
-    pub fn new(World { bundle, scene, directory }: &World) -> Self {
+    pub fn new(World { bundle, scene, directory, covers }: &World) -> Self {
         let wind = bundle.index.wind;
         let rule = |(index, batch): (usize, &Batch)| {
             let layer =
@@ -85,13 +87,15 @@ impl Selector {
                 layer.map(|layer| Layer { variants: Vec::new(), thinning: layer.thinning.clone(), ..*layer });
             let layer = layer.unwrap_or_default();
             let untiled = Model { draw_distance: layer.draw_distance, ..Model::default() };
-            let model = directory.as_ref().map_or(untiled, |directory| directory.models[index]);
+            let model =
+                *directory.as_ref().and_then(|directory| directory.models.get(index)).unwrap_or(&untiled);
             Rule { max_distances: model.max_distances(&layer), layer, model }
         };
         let sway = wind.map(|wind| wind.reach(WindClass::Foliage, f32::INFINITY)).unwrap_or_default();
         Self {
             rules: scene.batches.iter().enumerate().map(rule).collect(),
             morph: directory.as_ref().map_or([0.0, 1.0], |directory| directory.grid.morph()),
+            stored: (0..scene.batches.len()).take_while(|&batch| !covers.has_model(batch)).count(),
             shapes: scene.meshes.iter().map(|mesh| Shape::of(scene, mesh, wind)).collect(),
             sway: sway.sideways + sway.down,
         }
@@ -100,7 +104,7 @@ impl Selector {
     /// `scene` is that of the world, and `streamer` has been updated for the sight's eye.
     pub fn select(&self, scene: &Scene, streamer: &Streamer, sight: &Sight, draws: &mut impl Draws) {
         if streamer.directory().is_none() {
-            let batches = sight.only_batch.map_or(0..scene.batches.len(), |only| only..only + 1);
+            let batches = sight.only_batch.map_or(0..self.stored, |only| only..self.stored.min(only + 1));
             batches.for_each(|index| self.select_batch(index, &scene.batches[index], sight, draws));
         }
         self.select_streamed(scene, streamer, sight, draws);

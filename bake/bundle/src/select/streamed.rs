@@ -27,6 +27,10 @@ impl Selector {
                 select_ground(drawn, terrain.tile_squares, has_skirts, sight, draws);
             }
         }
+        // A map that is kept would go on showing patches that have gone.
+        for patch in streamer.patches().filter(|_| !sight.is_kept()) {
+            self.select_plants(scene, patch, [true; 4], sight, draws);
+        }
     }
 
     fn select_plants(

@@ -21,6 +21,7 @@
 //! ```
 
 mod job;
+mod patches;
 mod plants;
 mod tile;
 mod wanted;
@@ -30,12 +31,14 @@ pub use plants::{Plant, Plants, Run};
 pub use tile::Tile;
 pub use wanted::most_gpu_bytes;
 
+use crate::cover::Covers;
 use crate::reader::Error;
 use crate::source::Cancel;
 use crate::tiles::{Directory, Entry, GroundVertex, TileId};
 use crate::{Bundle, World};
 use glam::{DVec2, Vec3, Vec3Swizzles};
 use job::Outcome;
+use patches::{Field, Patches};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
@@ -47,6 +50,8 @@ pub struct Options {
     pub budget: u64,
     /// How many tiles are loaded at once, and so the most that arrive in a frame.
     pub jobs: usize,
+    /// How many places are tried for ground cover in one update, which has taken under a millisecond by default.
+    pub cover_cells: usize,
     /// A tile that takes longer has failed.
     pub patience: Duration,
     /// Has a job done, without waiting for it. The default starts a thread.
@@ -57,7 +62,7 @@ impl Default for Options {
     fn default() -> Self {
         // A job that gets no thread is dropped, and so reported.
         let spawn = Arc::new(|job: Job| drop(std::thread::Builder::new().spawn(|| job.run())));
-        Self { budget: 512 << 20, jobs: 4, patience: Duration::from_secs(30), spawn }
+        Self { budget: 512 << 20, jobs: 4, cover_cells: 4096, patience: Duration::from_secs(30), spawn }
     }
 }
 
@@ -97,11 +102,13 @@ impl Drop for Loading {
     }
 }
 
-/// For a tier without tiles it has nothing to load. Dropping it cancels its jobs.
+/// For a tier without tiles it only grows ground cover. Dropping it cancels its jobs.
 pub struct Streamer {
     pub options: Options,
     bundle: Arc<Bundle>,
     directory: Option<Arc<Directory>>,
+    covers: Arc<Covers>,
+    patches: Patches,
     loaded: BTreeMap<TileId, Arc<Tile>>,
     loading: BTreeMap<TileId, Loading>,
     failed: BTreeSet<TileId>,
@@ -122,6 +129,8 @@ impl Streamer {
             options,
             bundle,
             directory,
+            covers: world.covers.clone(),
+            patches: Patches::default(),
             loaded,
             loading,
             failed,
@@ -141,6 +150,11 @@ impl Streamer {
             self.drop_all_but(&BTreeSet::new());
             self.drawn.clear();
         }
+        if self.covers.kinds != newer.covers.kinds || newer.directory.is_none() {
+            let patches = std::mem::take(&mut self.patches);
+            self.events.extend(patches.plants().map(|plants| Event::Dropped { id: plants.id }));
+        }
+        self.covers = newer.covers;
         (self.options, self.bundle, self.directory) = (newer.options, newer.bundle, newer.directory);
         self.loading.clear();
         self.retry();
@@ -165,6 +179,14 @@ impl Streamer {
             (self.drawn, self.has_stand_ins) = (Vec::new(), false);
             directory.roots().iter().for_each(|root| _ = self.draw(&directory, root.id(), eye));
         }
+        let of_tiles = self.drawn.iter().map(|Drawn { tile, .. }| Field {
+            id: tile.plants.id,
+            soil: &tile.soil,
+            tile: tile.ground.as_ref(),
+        });
+        let fields = of_tiles.chain([Field { id: u64::MAX, soil: &self.covers.soil, tile: None }]);
+        let fields = Vec::from_iter(fields.filter(|field| !field.soil.regions.is_empty()));
+        self.patches.update(&self.covers.kinds, &fields, eye, self.options.cover_cells, &mut self.events);
         std::mem::take(&mut self.events)
     }
 
@@ -175,14 +197,15 @@ impl Streamer {
             if self.is_settled() {
                 return;
             }
-            let outcome = self.receiver().recv_timeout(Duration::from_millis(20));
+            let wait = Duration::from_millis(if self.patches.is_behind { 0 } else { 20 });
+            let outcome = self.receiver().recv_timeout(wait);
             outcome.into_iter().for_each(|outcome| self.receive(outcome));
         }
     }
 
-    /// Whether all that the last update wanted has arrived or failed.
+    /// Whether all that the last update wanted has arrived, grown or failed.
     pub fn is_settled(&self) -> bool {
-        self.loading.is_empty()
+        self.loading.is_empty() && !self.patches.is_behind
     }
 
     pub fn directory(&self) -> Option<&Directory> {
@@ -194,7 +217,12 @@ impl Streamer {
         &self.drawn
     }
 
-    /// Whether any of those stands in for a tile that is due.
+    /// The patches of ground cover that are grown.
+    pub fn patches(&self) -> impl Iterator<Item = &Arc<Plants>> {
+        self.patches.plants()
+    }
+
+    /// Whether any tile that is drawn stands in for a tile that is due.
     pub fn has_stand_ins(&self) -> bool {
         self.has_stand_ins
     }

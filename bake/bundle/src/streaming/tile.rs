@@ -1,6 +1,7 @@
 //! A tile that is ready to draw: its own plants and those of its ancestors, on its own ground.
 
 use super::{Plant, Plants};
+use crate::cover::{self, Soil};
 use crate::tiles::{Entry, Grid, GroundVertex, Rect, Sections, StoredTile, TileGround, TileId};
 use crate::{Aabb, Hash};
 use glam::{DVec2, Vec3, Vec3Swizzles};
@@ -15,7 +16,8 @@ pub struct Tile {
     /// Around each quarter's ground, at both levels.
     pub ground_bounds: [Aabb<Vec3>; 4],
     pub plants: Arc<Plants>,
-    /// Those of its file's sections that are neither ground nor plants.
+    pub soil: Soil,
+    /// Those of its file's sections that are neither ground, plants nor cover.
     pub sections: Sections,
     /// The digest of its parent's plants that stand in it, and of its own in each quarter. After a new bake, these
     /// say whether a change in an ancestor reaches it.
@@ -31,7 +33,7 @@ impl Tile {
         stored: StoredTile,
         parent: Option<&Self>,
     ) -> (Self, Vec<GroundVertex>) {
-        let (id, StoredTile { ground, plants: own, mut sections }) = (entry.id(), stored);
+        let (id, StoredTile { ground, plants: own, soil, mut sections }) = (entry.id(), stored);
         let (rect, mut lists) = (grid.rect(id), BTreeMap::<_, Vec<_>>::new());
         let mut add = |batch: usize, plant: Plant| {
             let at = plant.pivot.xz().as_dvec2();
@@ -65,8 +67,9 @@ impl Tile {
             corners.flat_map(|vertex| [vertex.position, vertex.position.with_y(vertex.next_height)]).collect()
         });
         sections.0.retain(|name, _| ![crate::tiles::GROUND, crate::tiles::PLANTS].contains(&name.as_str()));
+        sections.0.retain(|name, _| !name.starts_with(cover::SECTION));
         let (entry, inherited) = (entry.clone(), Self::inheritance(id, parent));
-        (Self { entry, rect, ground, ground_bounds, plants, sections, inherited, bequests }, vertices)
+        (Self { entry, rect, ground, ground_bounds, plants, soil, sections, inherited, bequests }, vertices)
     }
 
     /// Whether it is what [`Self::new`] would make of these.

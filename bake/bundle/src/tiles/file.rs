@@ -2,6 +2,7 @@
 
 use super::packing::{Packer, Unpacker};
 use super::{Directory, Entry, TileGround, plants};
+use crate::cover::Soil;
 use crate::reader::Error;
 use crate::source::Cancel;
 use crate::{Bundle, Malformed};
@@ -48,6 +49,7 @@ pub struct StoredTile {
     pub ground: Option<TileGround>,
     /// Without those of its ancestors.
     pub plants: plants::Lists,
+    pub soil: Soil,
     pub sections: Sections,
 }
 
@@ -69,7 +71,8 @@ impl Directory {
         let ground = terrain.filter(|_| self.grid.has_ground(entry.id())).map(ground).transpose()?;
         let models = usize::from(terrain.is_some())..self.models.len();
         let plants = plants::decode(sections.get(PLANTS), models, entry.plants as usize)?;
-        Ok(StoredTile { ground, plants, sections })
+        let soil = Soil::of_tile(&sections, || ground.as_ref()?.window())?;
+        Ok(StoredTile { ground, plants, soil, sections })
     }
 }
 

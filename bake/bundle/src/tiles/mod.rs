@@ -8,7 +8,7 @@ mod directory;
 mod file;
 mod ground;
 mod model;
-mod packing;
+pub(crate) mod packing;
 pub mod plants;
 
 pub use directory::{Directory, Entry, Grid, MAX_LEVEL, Rect, TILE_SQUARES, Terrain, TileId, morphed};

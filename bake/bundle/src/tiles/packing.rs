@@ -132,7 +132,7 @@ impl<'a> Unpacker<'a> {
         Ok(values)
     }
 
-    fn take(&mut self, length: usize) -> Result<&'a [u8], Malformed> {
+    pub fn take(&mut self, length: usize) -> Result<&'a [u8], Malformed> {
         self.0.split_off(..length).ok_or_else(|| Malformed("its data ends early".into()))
     }
 }

@@ -18,7 +18,7 @@ use bake_bundle::limits;
 use bake_bundle::stream::Stream;
 use bake_bundle::writer::Buffers;
 use bake_plant::library::Library;
-use bake_world::{BakedLayer, Landscape, TiledTier};
+use bake_world::{BakedCover, BakedLayer, Landscape, TiledTier};
 use rayon::prelude::*;
 use representatives::Representatives;
 use reshape::Reshaped;
@@ -31,6 +31,7 @@ pub struct Assembly<'a> {
     library: &'a Library,
     terrain: Option<&'a Terrain>,
     layers: &'a BTreeMap<String, BakedLayer>,
+    covers: &'a BTreeMap<String, BakedCover>,
     /// By tier, and empty without tiles.
     tiles: &'a [TiledTier],
     reshaped: Reshaped<'a>,
@@ -43,11 +44,11 @@ impl<'a> Assembly<'a> {
         manifest: &'a Manifest,
         library: &'a Library,
         terrain: Option<&'a Terrain>,
-        Landscape { layers, tiles, .. }: &'a Landscape,
+        Landscape { layers, covers, tiles, .. }: &'a Landscape,
         staging: &'a Staging,
     ) -> Result<Self> {
         let reshaped = Reshaped::bake(executor, library, layers, manifest.output.geometry)?;
-        Ok(Self { manifest, library, terrain, layers, tiles, reshaped, staging })
+        Ok(Self { manifest, library, terrain, layers, covers, tiles, reshaped, staging })
     }
 
     /// Fails if a tier is over its budget.
@@ -63,9 +64,18 @@ impl<'a> Assembly<'a> {
             tiers.push(tier.summary);
             representatives.extend(tier.representatives);
         }
-        tiers.sort_by_key(|tier| Reverse((tier.counts.triangles, tier.counts.instances)));
+        tiers.sort_by_key(|tier| {
+            // The bits of positive floats sort as the floats do.
+            let cover = tier.covers.values().map(|cover| cover.density).sum::<f64>().abs().to_bits();
+            Reverse((tier.counts.triangles, tier.counts.instances, cover))
+        });
         representatives.write(self, MATERIALS_FILE)?;
         self.write_index(tiers)
+    }
+
+    /// The covers come last.
+    fn all_layers(&self) -> impl Iterator<Item = (&'a String, &'a BakedLayer)> {
+        self.layers.iter().chain(self.covers.iter().map(|(name, cover)| (name, &cover.layer)))
     }
 
     /// One buffer for each pack, which every tier shares.
@@ -127,7 +137,7 @@ impl<'a> Assembly<'a> {
                 .iter()
                 .map(|(id, variant)| (id.to_string(), variant.summary.clone()))
                 .collect(),
-            layers: self.layers.iter().map(|(name, layer)| (name.clone(), layer.summary.clone())).collect(),
+            layers: self.all_layers().map(|(name, layer)| (name.clone(), layer.summary.clone())).collect(),
             wind: self.manifest.wind.as_ref().map(|settings| settings.wind()),
             colliders: solid.map(|(id, variant)| (id.to_string(), variant.colliders.clone())).collect(),
             files: files.iter().map(|(path, file)| (path.clone(), listed(file))).collect(),

@@ -18,7 +18,7 @@ use bake_world::{Batch, BatchContent, TierBatches};
 use glam::{DQuat, DVec3};
 use rayon::prelude::*;
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 pub struct TierFile {
@@ -67,8 +67,7 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
     let terrain =
         assembly.terrain.map(|terrain| (TERRAIN, &terrain.cells[tier], &terrain.made_from, heights));
     let plants = assembly
-        .layers
-        .iter()
+        .all_layers()
         .map(|(name, layer)| (name.as_str(), &layer.batches[tier], &layer.made_from, None));
     let (mut layers, mut made_from) = (Vec::new(), MadeFrom::new());
     for (layer, batches, layer_made_from, heights) in terrain.into_iter().chain(plants) {
@@ -97,7 +96,10 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
     let tiles = assembly.tiles.get(tier);
     let mut totals = tiles.iter().flat_map(|tiles| &tiles.totals);
     for (layer, batches) in &layers {
-        let mut variants = BTreeMap::<&str, Tally>::new();
+        let (mut variants, is_cover) = (BTreeMap::<&str, Tally>::new(), assembly.covers.contains_key(*layer));
+        if assembly.covers.keys().next().is_some_and(|first| first == layer) {
+            file.writer.begin_covers();
+        }
         for drawn in batches {
             file.node(layer, drawn);
             let tally = variants.entry(&drawn.variant).or_default();
@@ -107,6 +109,7 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
                 representatives.add(assembly.library, &drawn.lods, drawn.instances);
             }
             match totals.next() {
+                _ if is_cover => {}
                 Some(totals) => tally.add_model(drawn.batch, &drawn.lods[0], totals),
                 None => tally.add_batch(drawn.batch, &drawn.lods[0]),
             }
@@ -127,9 +130,14 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
 
     let (path, document) = (format!("{name}.gltf"), file.writer.finish(GENERATOR));
     let views: u64 = document.buffer_views.iter().map(|view| view.byte_length as u64).sum();
+    let covers = BTreeMap::from_iter(
+        assembly.covers.iter().map(|(name, cover)| (name.clone(), cover.tiers[tier].clone())),
+    );
+    let regions: BTreeSet<_> = covers.values().flat_map(|cover| &cover.file).collect();
     let counts = Counts {
         gpu_bytes: views + total.texture_gpu_bytes() + tiles.map_or(0, |tiles| tiles.gpu_bytes),
         download_bytes: assembly.write_gltf(&path, &document, made_from)?
+            + regions.iter().map(|file| assembly.staging.file(file).digest.blob.size).sum::<u64>()
             + tiles.map_or(0, |tiles| tiles.download_bytes),
         ..total.counts()
     };
@@ -142,6 +150,7 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
         layers: layer_counts,
         ground,
         tiles: tiles.map(|tiles| tiles.file.clone()),
+        covers,
     };
     Ok(TierFile { summary, variants: variant_counts, representatives })
 }

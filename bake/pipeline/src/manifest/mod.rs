@@ -13,7 +13,7 @@ use bake_bundle::index::Budget;
 use bake_plant::atlas;
 use bake_plant::settings::{BillboardSource, Output};
 use bake_plant::wind::WindSettings;
-use bake_world::{LayerSettings, terrain};
+use bake_world::{CoverSettings, LayerSettings, terrain};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -37,6 +37,9 @@ pub struct Manifest {
     /// What stands where. Without any layer, each pack is shown as its source scene shows it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub layer: BTreeMap<String, LayerSettings>,
+    /// What is too many to store, and is grown around the camera.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub cover: BTreeMap<String, CoverSettings>,
     /// Budgets, by the name of their tier. The bake fails when one is exceeded.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub tier: BTreeMap<String, Budget>,
@@ -64,7 +67,7 @@ impl Manifest {
         manifest
     }
 
-    /// The files of atlases, terrain and layers, each with the path of its key.
+    /// The files of atlases, terrain, layers and covers, each with the path of its key.
     pub fn files(&self) -> Vec<(Vec<&str>, &SourcePath)> {
         let mut files = Vec::new();
         for (name, atlas) in &self.atlas {
@@ -79,6 +82,9 @@ impl Manifest {
             let mask = layer.mask.as_ref().map(|mask| &mask.source);
             let keys = [("mask", mask), ("table", layer.table.as_ref()), ("scene", layer.scene.as_ref())];
             files.extend(keys.map(|(key, path)| (vec!["layer", name, key], path)));
+        }
+        for (name, cover) in &self.cover {
+            files.push((vec!["cover", name, "mask"], cover.mask.as_ref().map(|mask| &mask.source)));
         }
         files.into_iter().filter_map(|(key, path)| Some((key, path?))).collect()
     }

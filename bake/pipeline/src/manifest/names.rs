@@ -20,6 +20,7 @@ impl Manifest {
             .layer
             .values()
             .flat_map(|layer| [named(&layer.count), named(&layer.density)])
+            .chain(self.cover.values().map(|cover| named(&Some(cover.density.clone()))))
             .chain(resolution)
             .flatten()
             .collect();
@@ -41,7 +42,12 @@ impl Manifest {
         let mut refuse = |key: &[&str], error: Error| mistakes.push(error.key(key));
         let groups =
             self.pack.keys().map(|name| ("pack", name)).chain(self.atlas.keys().map(|name| ("atlas", name)));
-        for (table, name) in groups.chain(self.layer.keys().map(|name| ("layer", name))) {
+        let plants = self
+            .layer
+            .keys()
+            .map(|name| ("layer", name))
+            .chain(self.cover.keys().map(|name| ("cover", name)));
+        for (table, name) in groups.chain(plants) {
             if name.is_empty() || name.contains(|c: char| "/*?".contains(c) || c.is_control()) {
                 refuse(
                     &[table, name],
@@ -52,10 +58,13 @@ impl Manifest {
                     &[table, name],
                     Error::new("the ground has the name `terrain`").hint("choose another"),
                 );
-            } else if table == "atlas" && self.pack.contains_key(name) {
+            } else if table == "atlas" && self.pack.contains_key(name)
+                || table == "cover" && self.layer.contains_key(name)
+            {
+                let other = if table == "atlas" { "pack" } else { "layer" };
                 refuse(
                     &[table, name],
-                    Error::new(format!("a pack is called `{name}` too")).hint("rename one of them"),
+                    Error::new(format!("a {other} is called `{name}` too")).hint("rename one of them"),
                 );
             }
         }

@@ -74,7 +74,7 @@ impl GpuScene {
 impl Renderer {
     /// Uploads a scene of `bundle`, to be drawn as it is. Call [`Self::prepare`] first, or all of it is pink.
     pub fn load(&mut self, bundle: &Bundle, scene: Scene) -> Result<GpuScene> {
-        self.load_world(World { bundle: bundle.clone(), scene, directory: None })
+        self.load_world(World { bundle: bundle.clone(), scene, directory: None, covers: Default::default() })
     }
 
     /// The same for a tier that may have tiles, which [`Self::stream`] then loads.

@@ -55,7 +55,7 @@ pub fn recount_world(world: &World, tier: &Tier, models: &BTreeMap<usize, Counts
 pub fn recount(bundle: &Bundle, tier: &Tier, scene: &Scene) -> Result<Recount> {
     let document = bundle.document(&tier.file)?;
     let (mut whole, mut layers) = (Counts::default(), BTreeMap::<String, Counts>::new());
-    for batch in &scene.batches {
+    for batch in scene.batches.iter().filter(|batch| !tier.covers.contains_key(&batch.extras.layer)) {
         add_batch(&mut whole, scene, batch);
         add_batch(layers.entry(batch.extras.layer.clone()).or_default(), scene, batch);
     }
@@ -66,7 +66,8 @@ pub fn recount(bundle: &Bundle, tier: &Tier, scene: &Scene) -> Result<Recount> {
     images.values().for_each(|&bytes| add_bytes(&mut whole, bytes));
     document.buffer_views.iter().for_each(|view| add_bytes(&mut whole, [view.byte_length as u64, 0]));
     let buffers: BTreeSet<_> = document.buffers.iter().filter_map(|buffer| buffer.uri.as_ref()).collect();
-    for file in buffers.into_iter().chain([&tier.file]) {
+    let regions: BTreeSet<_> = tier.covers.values().flat_map(|cover| &cover.file).collect();
+    for file in buffers.into_iter().chain([&tier.file]).chain(regions) {
         add_bytes(&mut whole, [0, bundle.read(file)?.len() as u64]);
     }
 

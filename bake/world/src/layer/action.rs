@@ -67,9 +67,7 @@ impl Action for BakeLayer {
     fn run(&self, context: &Context) -> Result<Self::Output> {
         let (grounds, batcher, levels) =
             (grounds(context, &self.ground)?, self.batcher(context)?, &self.levels);
-        let others = self.neighbours.iter().map(|(name, &other)| Ok((name.clone(), context.load(other)?)));
-        let Sown { groups, poser, missed } =
-            self.sow(context, &batcher, &grounds, &others.collect::<Result<_>>()?)?;
+        let Sown { groups, poser, missed } = self.sow(context, &batcher, &grounds, &self.others(context)?)?;
         if self.encoding == Encoding::Meshopt || self.is_merged() {
             let poorest = groups.iter().filter_map(|group| group.spots.iter().map(|spot| spot.level).min());
             limits::check_batches(
@@ -92,6 +90,11 @@ impl Action for BakeLayer {
 impl BakeLayer {
     pub fn batcher(&self, context: &Context) -> Result<Batcher<'_>> {
         Batcher::new(context, &self.settings, &self.variants, &self.geometry, self.encoding, self.wind)
+    }
+
+    /// Its neighbours.
+    pub fn others(&self, context: &Context) -> Result<BTreeMap<String, Arc<Occupancy>>> {
+        self.neighbours.iter().map(|(name, &other)| Ok((name.clone(), context.load(other)?))).collect()
     }
 
     /// `others` are the layers that it keeps clear of or near to.

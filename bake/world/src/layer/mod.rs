@@ -12,7 +12,7 @@ use crate::scatter::remove::missed_note;
 use crate::scatter::{Amount, Edits, Occupancy, ScatterInputs, Shares};
 use crate::terrain::{self, Extent, Heights};
 use crate::tiers::TierLevels;
-use crate::{LayerSettings, TierBatches};
+use crate::{CoverSettings, LayerSettings, TierBatches};
 pub use action::{BakeLayer, PlantSource};
 use bake_build::staging::MadeFrom;
 use bake_build::{Blob, Error, Executor, Result, Stored};
@@ -23,6 +23,9 @@ use bake_plant::library::Library;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+
+/// By layer.
+pub type Occupancies = BTreeMap<String, Stored<Occupancy>>;
 
 /// What a landscape is planned from.
 #[derive(Clone, Copy)]
@@ -36,16 +39,17 @@ pub struct Inputs<'a> {
     pub tiers: &'a [String],
     pub terrain: Option<&'a terrain::Settings>,
     pub layers: &'a BTreeMap<String, LayerSettings>,
+    pub covers: &'a BTreeMap<String, CoverSettings>,
     pub catalog: &'a [Entry],
 }
 
 /// A layer whose settings have been checked.
 #[derive(Clone)]
 pub struct LayerPlan {
-    settings: LayerSettings,
-    seed: u64,
+    pub settings: LayerSettings,
+    pub seed: u64,
     pub prototypes: Vec<Prototype>,
-    source: PlantSource,
+    pub source: PlantSource,
     /// By tier. Zero where only scattering will tell.
     counts: Vec<usize>,
     levels: TierLevels,
@@ -92,7 +96,8 @@ impl LayerPlan {
             });
             let scatter = ScatterInputs::new(executor, settings, shares, terrain_size, inputs.tiers);
             let (mut scatter, mask) = Error::both(scatter, checked)?.0;
-            scatter.fit(executor, name, settings, Purpose::Scatter.of(seed), inputs.tiers)?;
+            let is_stored = inputs.layers.contains_key(name);
+            scatter.fit(executor, name, settings, Purpose::Scatter.of(seed), is_stored, inputs.tiers)?;
             let packed = Edits::new(settings, mask)?
                 .picture()
                 .and_then(|mask| bake_import::packed_note(executor, name, mask, "mask"));
@@ -226,16 +231,20 @@ pub fn rank_tiers(plans: &mut BTreeMap<String, LayerPlan>, resolutions: &[Option
     }
 }
 
-/// `ground` is by tier, and empty without a terrain.
+/// Also gives where the plants stand of each layer that another layer or a cover asks about. `ground` is by tier, and
+/// empty without a terrain.
 pub fn bake_all(
     executor: &Executor,
     inputs: Inputs,
     plans: &BTreeMap<&String, &LayerPlan>,
     ground: &[Stored<Heights>],
     library: &Library,
-) -> Result<BTreeMap<String, BakedLayer>> {
-    let neighbours: BTreeSet<_> = plans.values().flat_map(|plan| plan.neighbours()).collect();
-    let bake = |name: &String, plan: &LayerPlan, occupancies: &BTreeMap<String, Stored<Occupancy>>| {
+) -> Result<(BTreeMap<String, BakedLayer>, Occupancies)> {
+    let of_covers =
+        inputs.covers.values().flat_map(|cover| cover.keep_clear.keys().chain(cover.keep_near.keys()));
+    let neighbours: BTreeSet<_> =
+        plans.values().flat_map(|plan| plan.neighbours()).chain(of_covers).collect();
+    let bake = |name: &String, plan: &LayerPlan, occupancies: &Occupancies| {
         let action = BakeLayer {
             neighbours: plan.neighbours().map(|other| (other.clone(), occupancies[other])).collect(),
             is_neighbour: neighbours.contains(name),
@@ -255,5 +264,5 @@ pub fn bake_all(
             baked.insert(name, layer);
         }
     }
-    Ok(baked)
+    Ok((baked, occupancies))
 }

@@ -6,7 +6,7 @@
 mod listed;
 mod nearby;
 
-pub use nearby::{Nearby, Plants};
+pub use nearby::{Growth, Nearby, Plants};
 
 use crate::layer::{BakeLayer, PlantSource};
 use crate::scatter::mask::{CutMask, MaskBlocks};
@@ -32,6 +32,8 @@ struct Layer {
     rule: Stored<Rule>,
     /// Holds all of its plants.
     extent: Rect,
+    /// For a cover: how far beyond a region the colour of its ground looks.
+    cover_margin: Option<f64>,
     source: Source,
 }
 
@@ -63,7 +65,12 @@ impl Action for KeepRule {
 impl Planting {
     /// `waves` has every layer, each in a later wave than those that it keeps clear of or near to. `cell` is about
     /// how many metres wide the regions are.
-    pub(crate) fn new(executor: &Executor, waves: Vec<Vec<(&String, BakeLayer)>>, cell: f64) -> Result<Self> {
+    pub(crate) fn new(
+        executor: &Executor,
+        waves: Vec<Vec<(&String, BakeLayer)>>,
+        covers: Vec<(&String, BakeLayer)>,
+        cell: f64,
+    ) -> Result<Self> {
         let mut planting = Self { layers: Vec::new(), notes: Vec::new() };
         for wave in waves {
             let prepare = |(name, layer): (&String, _)| {
@@ -73,6 +80,12 @@ impl Planting {
                 planting.notes.extend(missed_note(&layer.name, &missed));
                 planting.layers.push(layer);
             }
+        }
+        for (name, cover) in covers {
+            let layer =
+                planting.prepare(executor, name, cover, cell).map_err(|error| error.key(&["cover", name]))?.0;
+            // Half a square of the terrain, or more.
+            planting.layers.push(Layer { cover_margin: Some(cell / 32.0), ..layer });
         }
         Ok(planting)
     }
@@ -138,13 +151,25 @@ impl Planting {
                     limits_ground: layer.settings.limits_ground(),
                     neighbours,
                 };
-                return Ok((Layer { name: name.into(), rule, extent, source }, Vec::new()));
+                return Ok((
+                    Layer { name: name.into(), rule, extent, cover_margin: None, source },
+                    Vec::new(),
+                ));
             }
         }
         let around =
             self.gather(extent, neighbours.iter().map(|(name, far)| (name.as_str(), extent.grown(*far))));
         let (cells, missed) = executor.run(name, ListLayer { layer, around, cell })?;
-        Ok((Layer { name: name.into(), rule, extent: cells.extent, source: Source::Listed(cells) }, missed))
+        Ok((
+            Layer {
+                name: name.into(),
+                rule,
+                extent: cells.extent,
+                cover_margin: None,
+                source: Source::Listed(cells),
+            },
+            missed,
+        ))
     }
 
     /// `wanted` says where each layer's plants are asked for.
@@ -159,7 +184,7 @@ impl Planting {
         let mut ground = Rect::EMPTY;
         for layer in self.layers.iter().rev() {
             let Some(&(need, is_neighbour)) = needs.get(layer.name.as_str()) else { continue };
-            let mut need = need.intersection(layer.extent);
+            let mut need = need.grown(layer.cover_margin.unwrap_or(0.0)).intersection(layer.extent);
             if need.is_empty() && !is_neighbour {
                 continue;
             }
@@ -173,9 +198,10 @@ impl Planting {
                     let remove = edits.removing_from(need, *remove_reach);
                     let around = Rect::from_iter(remove.iter().copied()).grown(*remove_reach);
                     need = need.union(around).intersection(layer.extent);
+                    let asked = if layer.cover_margin.is_some() { need.intersection(rect) } else { need };
                     for (name, distance) in neighbours {
                         let other = needs.entry(name).or_insert((Rect::EMPTY, true));
-                        *other = (other.0.union(need.grown(*distance)), true);
+                        *other = (other.0.union(asked.grown(*distance)), true);
                     }
                     if *limits_ground {
                         ground = ground.union(need);
@@ -185,7 +211,13 @@ impl Planting {
                 }
             };
             let rect = if need.is_empty() { Rect::EMPTY } else { need };
-            layers.push(NearLayer { name: layer.name.clone(), rule: layer.rule, rect, source });
+            layers.push(NearLayer {
+                name: layer.name.clone(),
+                rule: layer.rule,
+                rect,
+                is_cover: layer.cover_margin.is_some(),
+                source,
+            });
         }
         layers.reverse();
         Nearby { rect, ground, layers }

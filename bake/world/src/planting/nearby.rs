@@ -10,6 +10,7 @@ use crate::scatter::remove::{missed_note, remove};
 use crate::scatter::{Edits, Occupancy, Poses, Rect, Scatter, ScatterInputs, Surroundings};
 use crate::tiers::{REMOVED, Spot, TierLevels};
 use bake_build::{Context, Result, Stored, pod};
+use bake_bundle::cover::Region;
 use bake_bundle::ground::{Ground, Surface};
 use bake_bundle::reader::Instance;
 use glam::DVec2;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 pub struct Nearby {
     pub(super) rect: Rect,
     pub(super) ground: Rect,
-    /// Each after those that it keeps clear of or near to.
+    /// Each after those that it keeps clear of or near to, and the covers last.
     pub(super) layers: Vec<NearLayer>,
 }
 
@@ -31,6 +32,7 @@ pub(super) struct NearLayer {
     pub rule: Stored<Rule>,
     /// Where its plants have to be known.
     pub rect: Rect,
+    pub is_cover: bool,
     pub source: NearSource,
 }
 
@@ -60,6 +62,14 @@ pub(super) struct Cell {
     #[serde(with = "pod")]
     pub marks: Vec<[u32; 3]>,
     pub placements: Placements,
+}
+
+/// What grows in a region.
+pub struct Growth {
+    /// By layer.
+    pub plants: BTreeMap<String, Plants>,
+    /// By cover, in one tier: its outline out to half a square of the terrain, and its region unless that is bare.
+    pub covers: BTreeMap<String, (Region, Option<Region>)>,
 }
 
 /// One layer's plants in a region.
@@ -93,6 +103,17 @@ impl Rule {
         let settings = LayerSettings { exclude: Vec::new(), remove: Vec::new(), ..layer.settings.clone() };
         Self { settings, seed: layer.seed, levels, prototypes: layer.variants.clone(), scatter }
     }
+
+    fn scatter<'a>(&'a self, edits: &'a Edits) -> Scatter<'a> {
+        let inputs = self.scatter.as_ref().expect("a layer with a density is scattered");
+        Scatter {
+            settings: &self.settings,
+            inputs,
+            edits,
+            levels: &self.levels,
+            random: Purpose::Scatter.of(self.seed),
+        }
+    }
 }
 
 impl Nearby {
@@ -101,8 +122,8 @@ impl Nearby {
         self.ground
     }
 
-    /// By layer. `grounds` is by tier, and empty on level ground. Each answers for [`Self::ground`].
-    pub fn plants(&self, context: &Context, grounds: &[Arc<Ground>]) -> Result<BTreeMap<String, Plants>> {
+    /// `grounds` is by tier, and empty on level ground. Each answers for [`Self::ground`].
+    pub fn growth(&self, context: &Context, grounds: &[Arc<Ground>], tier: usize) -> Result<Growth> {
         let plants = |(layer, grown): (&NearLayer, Grown)| {
             let Grown { rule, mut spots, placements, mut missed } = grown;
             spots.retain(|spot| spot.level != REMOVED && self.rect.holds(spot.at));
@@ -122,7 +143,18 @@ impl Nearby {
             };
             (layer.name.clone(), plants)
         };
-        Ok(self.layers.iter().zip(self.grow(context, grounds)?.0).map(plants).collect())
+        let (grown, others) = self.grow(context, grounds)?;
+        let mut covers = BTreeMap::new();
+        for cover in self.layers.iter().filter(|layer| layer.is_cover) {
+            let (rule, NearSource::Density(edits)) = (context.load(cover.rule)?, &cover.source) else {
+                continue;
+            };
+            let scatter = rule.scatter(edits);
+            let outline = scatter.outline(context, cover.rect)?;
+            let region = scatter.region(&outline, self.rect, &others, tier);
+            covers.insert(cover.name.clone(), (outline, region));
+        }
+        Ok(Growth { plants: self.layers.iter().zip(grown).map(plants).collect(), covers })
     }
 
     /// Where every layer's plants stand.
@@ -140,7 +172,7 @@ impl Nearby {
         grounds: &[Arc<Ground>],
     ) -> Result<(Vec<Grown>, BTreeMap<String, Arc<Occupancy>>)> {
         let (mut all, mut others) = (Vec::new(), BTreeMap::new());
-        for layer in &self.layers {
+        for layer in self.layers.iter().filter(|layer| !layer.is_cover) {
             let grown = layer.grow(context, Surroundings { grounds, others: &others, tiers: &[] });
             let grown = grown.map_err(|error| error.item(format!("layer `{}`", layer.name)))?;
             others.insert(
@@ -162,13 +194,7 @@ impl NearLayer {
         let (mut spots, mut placements, mut missed) = (Vec::new(), Placements::default(), Vec::new());
         match &self.source {
             NearSource::Density(edits) => {
-                let scatter = Scatter {
-                    settings: &rule.settings,
-                    inputs: rule.scatter.as_ref().expect("a layer with a density is scattered"),
-                    edits,
-                    levels: &rule.levels,
-                    random: Purpose::Scatter.of(rule.seed),
-                };
+                let scatter = rule.scatter(edits);
                 spots = scatter.spots(context, around, self.rect, MOST_PLANTS)?.concat();
                 missed = remove(spots.iter_mut(), &scatter.removals());
             }

@@ -1,7 +1,7 @@
 //! A scattered layer's settings, checked and resolved.
 
 use super::area::{Area, Rect, point};
-use super::exclusion::Exclusions;
+use super::exclusion;
 use super::grove_field::{FitGroves, GroveField};
 use super::mask::MaskSource;
 use super::pattern::MOST_PACKED;
@@ -10,6 +10,7 @@ use crate::LayerSettings;
 use crate::random::Random;
 use crate::values::ByTier;
 use bake_build::{Blob, Error, Executor, Result};
+use bake_bundle::cover::Shapes;
 use bake_import::model::Pixels;
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
@@ -38,7 +39,7 @@ pub enum Amount {
 /// What differs from place to place, and so can be cut down to a region.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Edits {
-    pub exclusions: Exclusions,
+    pub exclusions: Shapes,
     pub remove: Vec<DVec2>,
     pub mask: Option<MaskSource>,
 }
@@ -54,7 +55,7 @@ impl ScatterInputs {
     ) -> Result<(Self, Option<Blob>)> {
         let mask = settings.mask.as_ref().map(|mask| executor.sources.open(&mask.source.0)).transpose();
         let mask = mask.map_err(|error| error.key(&["mask"]));
-        let place = Error::both(Area::new(settings, terrain_size), Exclusions::new(&settings.exclude));
+        let place = Error::both(Area::new(settings, terrain_size), exclusion::shapes(&settings.exclude));
         if settings.count.is_none() && settings.density.is_none() {
             return Err(Error::new("the layer does not say what to place").hint(
                 "give it `variants` and a `density` or a `count` to scatter, or a `table` or `scene`",
@@ -65,13 +66,15 @@ impl ScatterInputs {
         Ok((Self { amount, shares, area, groves: None }, mask.map(|file| file.blob)))
     }
 
-    /// Lays out the groves of a layer with a density, and checks that the density can be met.
+    /// Lays out the groves of a layer with a density, and checks that the density can be met. A cover
+    /// is not `stored`, and so may have any number of plants.
     pub fn fit(
         &mut self,
         executor: &Executor,
         name: &str,
         settings: &LayerSettings,
         random: Random,
+        is_stored: bool,
         tiers: &[String],
     ) -> Result<()> {
         let Amount::Density(densities) = &self.amount else { return Ok(()) };
@@ -85,8 +88,11 @@ impl ScatterInputs {
         }
         let spacing = settings.spacing();
         let by_spacing = MOST_PACKED / (spacing * spacing * self.groves.map_or(1.0, |groves| groves.inside));
-        let by_area =
-            if settings.keep_near.is_empty() { MOST_PLANTS / self.area.rect.area() } else { f64::MAX };
+        let by_area = if is_stored && settings.keep_near.is_empty() {
+            MOST_PLANTS / self.area.rect.area()
+        } else {
+            f64::MAX
+        };
         let most = by_spacing.min(by_area);
         let too_dense = tiers.iter().zip(densities).filter(|&(_, &density)| density > most * (1.0 + 1e-9));
         let Some((tier, density)) = too_dense.max_by(|a, b| a.1.total_cmp(b.1)) else { return Ok(()) };
@@ -149,7 +155,7 @@ impl Edits {
         let picture =
             mask.zip(settings.mask.as_ref()).map(|(file, mask)| Pixels::Encoded(file).channel(mask.channel));
         Ok(Self {
-            exclusions: Exclusions::new(&settings.exclude)?,
+            exclusions: exclusion::shapes(&settings.exclude)?,
             remove: settings.remove.iter().copied().map(point).collect(),
             mask: picture.map(MaskSource::Whole),
         })

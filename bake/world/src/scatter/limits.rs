@@ -7,7 +7,7 @@ use super::neighbours::Neighbours;
 use super::pattern::Live;
 use crate::LayerSettings;
 use crate::quantizer::Quantizer;
-use crate::values::Range;
+use crate::values::{Incline, Range};
 use bake_bundle::ground::{Ground, Surface};
 use glam::DVec2;
 use std::ops::RangeInclusive;
@@ -73,6 +73,11 @@ impl Limits<'_> {
     }
 }
 
+/// The squares of the rises for each metre.
+pub fn squared_gradients(Range(least, most): Range<Incline>) -> [f64; 2] {
+    [least, most].map(|angle| libm::tan(angle.0.to_radians())).map(|rise| rise * rise)
+}
+
 /// Limits on altitude and slope.
 pub struct GroundLimits<'a> {
     /// Each with the floor of a plant that it does not allow, or None if there can be no such plant. Richest first.
@@ -87,11 +92,13 @@ impl<'a> GroundLimits<'a> {
         grounds.sort_by_key(|(_, floor)| std::cmp::Reverse(floor.unwrap_or(u16::MAX)));
         grounds.dedup_by(|a, b| std::ptr::eq(a.0, b.0));
         let anything = f64::NEG_INFINITY..=f64::INFINITY;
-        let squared = |degrees: f64| libm::tan(degrees.to_radians()) * libm::tan(degrees.to_radians());
         settings.limits_ground().then(|| Self {
             grounds,
             altitude: settings.altitude.map_or(anything.clone(), |Range(least, most)| least.0..=most.0),
-            squared_gradient: settings.slope.map_or(anything, |Range(a, b)| squared(a.0)..=squared(b.0)),
+            squared_gradient: settings
+                .slope
+                .map(squared_gradients)
+                .map_or(anything, |[least, most]| least..=most),
         })
     }
 

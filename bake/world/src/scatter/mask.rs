@@ -1,7 +1,8 @@
 //! A painted density.
 
 use super::area::Rect;
-use bake_build::{Action, Context, Result, Stored, pod};
+use bake_build::{Action, Context, Result, Stored};
+use bake_bundle::cover::{self, Texels};
 use bake_import::model::Pixels;
 use bake_texture::Kind;
 use glam::{DVec2, UVec2, uvec2};
@@ -15,15 +16,6 @@ pub enum MaskSource {
     Blocks(UVec2, Vec<Stored<Texels>>),
 }
 
-/// A rectangle of a mask.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Texels {
-    pub first: UVec2,
-    pub size: UVec2,
-    #[serde(with = "pod")]
-    pub values: Vec<u8>,
-}
-
 /// Where a mask's texels lie. Its top left is on the least corner of the canvas.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Layout {
@@ -32,9 +24,8 @@ pub struct Layout {
 }
 
 pub struct Mask {
-    pub layout: Layout,
-    texels_per_metre: DVec2,
-    pub texels: Texels,
+    layout: Layout,
+    part: cover::Mask,
     brightest: u8,
 }
 
@@ -62,33 +53,26 @@ impl Layout {
     }
 }
 
-impl Texels {
-    /// Transparent counts as black.
-    fn decode(context: &Context, picture: &Pixels) -> Result<Self> {
-        let image = picture.decode_as(context, Kind::Data)?;
-        let value = |&[r, g, b, a]: &[u8; 4]| (u16::from(r.max(g).max(b)) * u16::from(a) / 255) as u8;
-        let values = image.as_chunks().0.iter().map(value).collect();
-        Ok(Self { first: UVec2::ZERO, size: image.dimensions().into(), values })
-    }
+/// Transparent counts as black.
+fn decode(context: &Context, picture: &Pixels) -> Result<Texels> {
+    let image = picture.decode_as(context, Kind::Data)?;
+    let value = |&[r, g, b, a]: &[u8; 4]| (u16::from(r.max(g).max(b)) * u16::from(a) / 255) as u8;
+    let values = image.as_chunks().0.iter().map(value).collect();
+    Ok(Texels { first: UVec2::ZERO, size: image.dimensions().into(), values })
+}
 
-    /// From `first` to `last`, as far as `parts` have it, and else black.
-    fn joined<'a>([first, last]: [UVec2; 2], parts: impl IntoIterator<Item = &'a Self>) -> Self {
-        let size = last + 1 - first;
-        let mut all = Self { first, size, values: vec![0; size.as_usizevec2().element_product()] };
-        for part in parts {
-            let (from, to) = (first.max(part.first), (last + 1).min(part.first + part.size));
-            for y in (from.y..to.y).filter(|_| from.x < to.x) {
-                let (start, width) = (all.index(uvec2(from.x, y)), (to.x - from.x) as usize);
-                all.values[start..][..width]
-                    .copy_from_slice(&part.values[part.index(uvec2(from.x, y))..][..width]);
-            }
+/// From `first` to `last`, as far as `parts` have it, and else black.
+fn joined<'a>([first, last]: [UVec2; 2], parts: impl IntoIterator<Item = &'a Texels>) -> Texels {
+    let all = Texels { first, size: last + 1 - first, values: Default::default() };
+    let mut values = vec![0; all.size.as_usizevec2().element_product()];
+    for part in parts {
+        let (from, to) = (first.max(part.first), (last + 1).min(part.first + part.size));
+        for start in (from.y..to.y).filter(|_| from.x < to.x).map(|y| uvec2(from.x, y)) {
+            let width = (to.x - from.x) as usize;
+            values[all.index(start)..][..width].copy_from_slice(&part.values[part.index(start)..][..width]);
         }
-        all
     }
-
-    fn index(&self, texel: UVec2) -> usize {
-        (texel.y - self.first.y) as usize * self.size.x as usize + (texel.x - self.first.x) as usize
-    }
+    Texels { values: values.into(), ..all }
 }
 
 impl Action for CutMask {
@@ -96,12 +80,12 @@ impl Action for CutMask {
     type Output = MaskBlocks;
 
     fn run(&self, context: &Context) -> Result<MaskBlocks> {
-        let whole = Texels::decode(context, &self.picture)?;
+        let whole = decode(context, &self.picture)?;
         let block = (whole.size.as_dvec2() * self.side / self.canvas.size()).as_uvec2().max(UVec2::splat(4));
         let count = (whole.size - 1) / block + 1;
         let cut = |index: u32| {
             let first = uvec2(index % count.x, index / count.x) * block;
-            let part = Texels::joined([first, first.saturating_add(block).min(whole.size) - 1], [&whole]);
+            let part = joined([first, first.saturating_add(block).min(whole.size) - 1], [&whole]);
             part.values.iter().any(|&value| value > 0).then(|| context.put(part)).transpose()
         };
         let blocks = (0..count.element_product()).map(cut).collect::<Result<_>>()?;
@@ -122,51 +106,43 @@ impl Mask {
     /// It answers for `rect` at least.
     pub fn load(context: &Context, source: &MaskSource, canvas: Rect, rect: Rect) -> Result<Self> {
         let (size, texels) = match source {
-            MaskSource::Whole(picture) => {
-                Texels::decode(context, picture).map(|whole| (whole.size, whole))?
-            }
+            MaskSource::Whole(picture) => decode(context, picture).map(|whole| (whole.size, whole))?,
             MaskSource::Blocks(size, blocks) => {
                 let blocks = blocks.iter().map(|&block| context.load(block)).collect::<Result<Vec<_>>>()?;
                 let ends = Layout { canvas, size: *size }.under(rect);
-                (*size, Texels::joined(ends, blocks.iter().map(|block| &**block)))
+                (*size, joined(ends, blocks.iter().map(|block| &**block)))
             }
         };
         let brightest = texels.values.iter().copied().max().unwrap_or(0);
-        let texels_per_metre = size.as_dvec2() / canvas.size();
-        Ok(Self { layout: Layout { canvas, size }, texels_per_metre, texels, brightest })
+        let part =
+            cover::Mask { corner: canvas.min, texels_per_metre: size.as_dvec2() / canvas.size(), texels };
+        Ok(Self { layout: Layout { canvas, size }, part, brightest })
+    }
+
+    /// What a loader needs of it in `rect`.
+    pub fn cropped(&self, rect: Rect) -> cover::Mask {
+        cover::Mask { texels: joined(self.layout.under(rect), [&self.part.texels]), ..self.part }
     }
 
     /// From 0 for black to 1 for white.
     pub fn share(&self, at: DVec2) -> f64 {
-        f64::from(self.value(at)) / 255.0
+        f64::from(self.part.value(at)) / 255.0
     }
 
     /// Whether a dart stays, if all do where the mask is brightest.
     pub fn keeps(&self, at: DVec2, luck: u32) -> bool {
-        u64::from(luck) * u64::from(self.brightest) < u64::from(self.value(at)) << 32
+        u64::from(luck) * u64::from(self.brightest) < u64::from(self.part.value(at)) << 32
     }
 
     /// A rectangle around all of `rect` that is not black.
     pub fn painted(&self, rect: Rect) -> Rect {
-        let [first, last] = self.layout.under(rect).map(|texel| self.clamp(texel));
+        let cover::Mask { corner, texels_per_metre, texels } = &self.part;
+        let [first, last] = rect.corners().map(|at| self.part.texel(at));
         let ends = (first.y..=last.y).filter_map(|y| {
-            let row =
-                &self.texels.values[self.texels.index(first.with_y(y))..=self.texels.index(last.with_y(y))];
+            let row = &texels.values[texels.index(first.with_y(y))..=texels.index(last.with_y(y))];
             let (from, to) = (row.iter().position(|&v| v > 0)?, row.iter().rposition(|&v| v > 0)?);
             Some([uvec2(first.x + from as u32, y), uvec2(first.x + to as u32, y) + 1])
         });
-        let corners =
-            ends.flatten().map(|texel| self.layout.canvas.min + texel.as_dvec2() / self.texels_per_metre);
-        Rect::from_iter(corners).grown(1e-6)
-    }
-
-    /// Texels are not blended: black is always empty.
-    fn value(&self, at: DVec2) -> u8 {
-        let texel = ((at - self.layout.canvas.min) * self.texels_per_metre).as_uvec2();
-        self.texels.values[self.texels.index(self.clamp(texel))]
-    }
-
-    fn clamp(&self, texel: UVec2) -> UVec2 {
-        texel.clamp(self.texels.first, self.texels.first + self.texels.size - 1)
+        Rect::from_iter(ends.flatten().map(|texel| corner + texel.as_dvec2() / texels_per_metre)).grown(1e-6)
     }
 }

@@ -15,12 +15,14 @@ pub mod mask;
 mod neighbours;
 mod pattern;
 mod pose;
+mod region;
 pub mod remove;
 mod shares;
 mod spacing;
 
 pub use area::Rect;
-pub use inputs::{Amount, Edits, ScatterInputs};
+pub use inputs::{Amount, Edits, ScatterInputs, blame};
+pub use limits::squared_gradients;
 pub use neighbours::Occupancy;
 pub use pose::Poses;
 pub use shares::Shares;
@@ -174,6 +176,6 @@ impl Scatter<'_> {
         let near = if tiers.len() > 1 && !settings.keep_near.is_empty() { " (in each tier)" } else { "" };
         let error = Error::new(format!("only {fit} of {count} plants fit"))
             .hint(format!("lower the count, or ease what limits it: the area{limits}{near}"));
-        inputs::blame(error, "count", settings.count.as_ref(), tier)
+        blame(error, "count", settings.count.as_ref(), tier)
     }
 }

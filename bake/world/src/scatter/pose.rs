@@ -7,7 +7,7 @@ use crate::values::Range;
 use bake_build::values::Positive;
 use bake_bundle::ground::Surface;
 use bake_bundle::reader::Instance;
-use glam::{DQuat, DVec2, DVec3, Vec3, dvec3};
+use glam::{DVec2, Vec3, dvec3};
 
 #[derive(Clone, Debug)]
 pub struct Poses {
@@ -47,19 +47,10 @@ impl Poses {
         let width = pick(self.scale, self.scale_grid, &mut random);
         let height = pick(self.stretch.map(|stretch| stretch * width), self.height_grid, &mut random);
         let yaw = self.yaw[0] + (self.yaw[1] - self.yaw[0]) * random.unit();
-        let (sin, cos) = libm::sincosf(0.5 * yaw as f32);
-        let mut rotation = DQuat::from_xyzw(0.0, sin.into(), 0.0, cos.into());
-        if self.lean > 0.0 {
-            let axis = random.in_disc() * self.lean;
-            rotation = DQuat::from_xyzw(axis.x, 0.0, axis.y, (1.0 - axis.length_squared()).sqrt()) * rotation;
-        }
-        if self.tilt > 0.0 {
-            let up = DVec3::Y.lerp(ground.normal(), self.tilt).normalize();
-            rotation = DQuat::from_xyzw(up.z, 0.0, -up.x, 1.0 + up.y).normalize() * rotation;
-        }
+        let lean = if self.lean > 0.0 { random.in_disc() * self.lean } else { DVec2::ZERO };
         Instance {
             pivot: dvec3(at.x, ground.height, at.y),
-            rotation: rotation.as_quat(),
+            rotation: bake_bundle::pose::rotation(yaw, lean, self.tilt, ground),
             scale: dvec3(width, height, width).as_vec3(),
             tint: Vec3::ONE,
         }

@@ -39,6 +39,11 @@ impl Shares {
         Self { entries: (0..).zip(listed).filter(|(_, indices)| !indices.is_empty()).map(entry).collect() }
     }
 
+    /// Each prototype and its weight, in the order of `variants`.
+    pub fn listed(&self) -> impl Iterator<Item = (u32, f32)> {
+        self.entries.iter().flat_map(|entry| &entry.prize).map(|variant| (variant.prize, variant.weight))
+    }
+
     /// An index into the layer's prototypes.
     pub fn at(&self, random: Random, place: DVec2) -> u32 {
         let random = random.at(place);

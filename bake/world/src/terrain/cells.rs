@@ -2,11 +2,12 @@
 //! share one agree on it to the bit, and neither cracks nor seams in the light can open.
 
 use super::heightmap::{Heights, grounds};
-use super::{Settings, look};
+use super::{Settings, Stain, StainedRegion, look};
 use crate::bounds::{Sweep, enclose};
 use crate::quantizer::{MILLIMETRE, Quantizer};
 use crate::{Batch, BatchContent, TierBatches};
 use bake_build::{Action, Context, Error, Result, Stored, parallel};
+use bake_bundle::cover::Region;
 use bake_bundle::gltf::{Component, Mode};
 use bake_bundle::ground::{Ground, SQUARE};
 use bake_bundle::stream::{Encoding, Geometry, Stream, Streams};
@@ -24,6 +25,8 @@ pub struct BakeCells {
     pub settings: Settings,
     /// By tier.
     pub ground: Vec<Stored<Heights>>,
+    /// By tier, in the order in which they are painted, each with its colour.
+    pub stains: Vec<Vec<(Stain, Vec3, StainedRegion)>>,
     pub encoding: Encoding,
 }
 
@@ -35,9 +38,17 @@ impl Action for BakeCells {
         let grounds = grounds(context, &self.ground)?;
         // Every tier has the same cells, so the coarsest decides how many there can be.
         let count = grounds.iter().map(|ground| ground.squares()).fold(count(&self.settings), UVec2::min);
-        context.put(parallel::map_distinct(&grounds, |ground| {
-            batches(ground, count, &self.settings, self.encoding)
-        }))
+        let tiers: Vec<_> = grounds.iter().zip(&self.stains).collect();
+        let cells = parallel::map_distinct(&tiers, |&(ground, stains)| {
+            let (squares, whole) =
+                ((self.settings.size(), ground.squares()), [UVec2::ZERO, ground.squares()]);
+            let weigh = |(stain, color, region): &(Stain, Vec3, StainedRegion)| {
+                Ok((*color, stain.weights(&Region::decode(&context.read(*region)?)?, ground, squares, whole)))
+            };
+            let stains: Vec<_> = stains.par_iter().map(weigh).collect::<Result<_>>()?;
+            Ok(batches(ground, count, &self.settings, &stains, self.encoding))
+        });
+        context.put(cells.into_iter().collect::<Result<_>>()?)
     }
 }
 
@@ -57,7 +68,14 @@ pub fn check(settings: &Settings) -> Result<()> {
     }
 }
 
-pub fn batches(ground: &Ground, count: UVec2, settings: &Settings, encoding: Encoding) -> Vec<Batch> {
+/// `stains` are colours, each with its weight at every corner.
+pub fn batches(
+    ground: &Ground,
+    count: UVec2,
+    settings: &Settings,
+    stains: &[(Vec3, Vec<f32>)],
+    encoding: Encoding,
+) -> Vec<Batch> {
     let batch = |index: u32| {
         let cell = uvec2(index % count.x, index / count.x);
         let [first, last] = [cell, cell + 1].map(|corner| corner * ground.squares() / count);
@@ -66,7 +84,7 @@ pub fn batches(ground: &Ground, count: UVec2, settings: &Settings, encoding: Enc
         let grid = Quantizer::new(MILLIMETRE);
         let position = |&corner: &UVec2| ground.vertex(corner).map(|value| grid.snap(value)).as_vec3();
         let positions: Vec<Vec3> = corners.iter().map(position).collect();
-        let mut attributes = attributes(ground, &corners, &positions, settings, encoding);
+        let mut attributes = attributes(ground, &corners, &positions, settings, stains, encoding);
         attributes.insert("POSITION".into(), grid.store(encoding, &positions));
         let indices = Stream::indices(encoding, &indices, corners.len(), Mode::Triangles);
         let geometry = Geometry { mode: Mode::Triangles, attributes, indices };
@@ -103,6 +121,7 @@ fn attributes(
     corners: &[UVec2],
     positions: &[Vec3],
     settings: &Settings,
+    stains: &[(Vec3, Vec<f32>)],
     encoding: Encoding,
 ) -> Streams {
     let across = |corner: UVec2, step: UVec2| {
@@ -117,7 +136,11 @@ fn attributes(
         let palette = look::palette(settings);
         let paint =
             |(at, normal): (&Vec3, &Vec3)| look::paint(settings, &palette, at.y.into(), normal.as_dvec3());
-        let colors: Vec<Vec3> = positions.iter().zip(&normals).map(paint).collect();
+        let stain = |(under, corner): (Vec3, &UVec2)| {
+            let index = (corner.y * (ground.squares().x + 1) + corner.x) as usize;
+            stains.iter().fold(under, |under, (color, weights)| under.lerp(*color, weights[index]))
+        };
+        let colors: Vec<Vec3> = positions.iter().zip(&normals).map(paint).zip(corners).map(stain).collect();
         streams.insert("COLOR_0".into(), Stream::unorm(encoding, cast_slice(&colors), 3, Component::U8));
     }
     if settings.texture.is_some() || settings.normal_map.is_some() {

@@ -169,7 +169,7 @@ impl CutGround {
             |x, z| (uvec2(x, z).as_dvec2() / f64::from(SKETCH_SQUARES) - DVec2::splat(0.5)) * size.as_dvec2();
         let heights = steps().flat_map(|z| steps().map(move |x| ground.surface(place(x, z)).height as f32));
         let sketch = Ground::new(size, [SKETCH_SQUARES + 1; 2], heights.collect())?;
-        Ok(cells::batches(&sketch, UVec2::ONE, &self.settings, self.encoding))
+        Ok(cells::batches(&sketch, UVec2::ONE, &self.settings, &[], self.encoding))
     }
 }
 

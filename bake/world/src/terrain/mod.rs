@@ -9,21 +9,26 @@ mod heightmap;
 mod look;
 mod raw;
 mod settings;
+mod stain;
 
 pub use cut::{Blocks, Cut, CutTiers};
 pub use extent::Extent;
 pub use heightmap::{Heights, grounds};
 pub use settings::Settings;
+pub use stain::{Stain, StainedRegion};
 
 use crate::TierBatches;
 use bake_build::values::Positive;
 use bake_build::{Error, Executor, Result, Sources, Stored};
 use bake_bundle::stream::Encoding;
+use bake_bundle::tiles::Rect;
 use bake_import::model::Material;
 use cells::BakeCells;
 use cut::CutGround;
 use decode::HeightFile;
+use glam::{DVec2, Vec3};
 use heightmap::{DEFAULT_SQUARES, ResampleHeights, TILED_SQUARES, UNTILED_SQUARES};
+use stain::TypicalColor;
 
 /// The terrain's checked settings.
 pub struct TerrainPlan {
@@ -65,6 +70,26 @@ impl TerrainPlan {
         }
         let default_squares = if tile_size.is_some() { TILED_SQUARES } else { DEFAULT_SQUARES };
         Ok(Self { settings, heightmap, resolutions, default_squares, material })
+    }
+
+    /// Gives its vertices colours, which ground cover can then stain.
+    pub(crate) fn paint(&mut self) {
+        if !self.is_painted() {
+            self.settings.colors = vec![settings::TerrainColor::white()];
+        }
+    }
+
+    /// The colour of a vertex that makes the ground within `area` look `color`. A texture can only be darkened.
+    pub(crate) fn vertex_color(&self, executor: &Executor, color: Vec3, area: Rect) -> Result<Vec3> {
+        let Some(path) = &self.settings.texture else { return Ok(color) };
+        let uv = |at: DVec2| at / self.settings.size().as_dvec2() + 0.5;
+        let part = match self.settings.texture_size {
+            Some(_) => Rect { min: DVec2::ZERO, max: DVec2::ONE },
+            None => Rect { min: uv(area.min), max: uv(area.max) },
+        };
+        let typical =
+            executor.run("terrain", TypicalColor { texture: executor.sources.open(&path.0)?.blob, part })?;
+        Ok((color / typical.max(Vec3::splat(1e-4))).min(Vec3::ONE))
     }
 
     /// Whether its vertices have colours.
@@ -109,9 +134,10 @@ impl TerrainPlan {
         &self,
         executor: &Executor,
         ground: &[Stored<Heights>],
+        stains: Vec<Vec<(Stain, Vec3, StainedRegion)>>,
         encoding: Encoding,
     ) -> Result<Stored<TierBatches>> {
         let settings = Settings { author: None, licence: None, ..self.settings.clone() };
-        executor.run("terrain", BakeCells { settings, ground: ground.to_vec(), encoding })
+        executor.run("terrain", BakeCells { settings, ground: ground.to_vec(), stains, encoding })
     }
 }

@@ -82,6 +82,14 @@ pub struct TerrainColor {
     pub slope_fade: Option<Incline>,
 }
 
+impl TerrainColor {
+    /// Everywhere.
+    pub(super) fn white() -> Self {
+        let color = serde_json::from_value("#ffffff".into()).expect("it is a colour");
+        Self { color, altitude: None, slope: None, altitude_fade: None, slope_fade: None }
+    }
+}
+
 impl Settings {
     /// Metres along X and Z, as the bundle stores them.
     pub(super) fn size(&self) -> Vec2 {

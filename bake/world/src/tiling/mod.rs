@@ -1,12 +1,13 @@
 //! A streamed world: the models for each tier's glTF, and its tiles. See [`bake_bundle::tiles`].
 
 mod horizon;
+mod stains;
 mod tile;
 mod tree;
 
 use crate::layer::{BakeLayer, BakedLayer, Inputs, LayerPlan};
 use crate::planting::Planting;
-use crate::terrain::Cut;
+use crate::terrain::{Cut, Stain};
 use crate::{Batch, LayerSettings};
 use bake_build::staging::{MadeFrom, Staging};
 use bake_build::{Action, Context, Error, Executor, Result, Stored};
@@ -66,6 +67,23 @@ impl Action for BakeModels {
 /// A layer's models, by prototype.
 type Models = Arc<Vec<Vec<Batch>>>;
 
+/// A layer whose batches are its models, and those.
+pub fn models(
+    executor: &Executor,
+    inputs: Inputs,
+    library: &Library,
+    name: &str,
+    plan: &LayerPlan,
+) -> Result<(BakedLayer, Models)> {
+    // Where its plants stand is nothing to its models.
+    let layer = plan.action(inputs, &[], library);
+    let settings = LayerSettings { exclude: Vec::new(), remove: Vec::new(), ..layer.settings.clone() };
+    let stored = executor.run(name, BakeModels { layer: BakeLayer { settings, ..layer } })?;
+    let models = executor.load(stored)?;
+    let batches = Arc::new(vec![models.concat(); inputs.tiers.len()]);
+    Ok((plan.baked(library, batches, stored.blob), models))
+}
+
 pub struct Tiler<'a> {
     pub executor: &'a Executor<'a>,
     pub staging: &'a Staging,
@@ -76,21 +94,19 @@ pub struct Tiler<'a> {
     /// By tier, and empty without a terrain.
     pub cuts: Vec<&'a Cut>,
     pub tile_size: f64,
+    /// By tier: the covers that colour the ground, in the order in which they are painted.
+    pub stains: Vec<Vec<(&'a String, Stain, Vec3)>>,
+    /// How far cover is drawn.
+    pub cover_reach: f32,
 }
 
 impl Tiler<'_> {
     /// The layers, whose batches are their models, and each tier's tiles.
     pub fn bake(&self) -> Result<(BTreeMap<String, BakedLayer>, Vec<TiledTier>)> {
         let models = self.plans.par_iter().map(|(&name, plan)| {
-            // Where its plants stand is nothing to its models.
-            let layer = plan.action(self.inputs, &[], self.library);
-            let settings =
-                LayerSettings { exclude: Vec::new(), remove: Vec::new(), ..layer.settings.clone() };
-            let stored = self.executor.run(name, BakeModels { layer: BakeLayer { settings, ..layer } });
-            let stored = stored.map_err(|error| error.key(&["layer", name]))?;
-            let models = self.executor.load(stored)?;
-            let batches = Arc::new(vec![models.concat(); self.inputs.tiers.len()]);
-            Ok(((name.clone(), plan.baked(self.library, batches, stored.blob)), models))
+            let baked = models(self.executor, self.inputs, self.library, name, plan);
+            let (layer, models) = baked.map_err(|error| error.key(&["layer", name]))?;
+            Ok(((name.clone(), layer), models))
         });
         let (layers, models): (_, Vec<_>) = Error::gather(models.collect::<Vec<_>>())?.into_iter().unzip();
         let tiers = (0..self.inputs.tiers.len()).into_par_iter().map(|tier| self.bake_tier(tier, &models));
@@ -144,7 +160,10 @@ impl Tiler<'_> {
         let (tiles, blobs): (_, Vec<_>) = baked.entries.into_iter().unzip();
         let files: BTreeMap<_, _> = blobs.into_iter().map(|blob| (blob.hash, blob.size)).collect();
         let bounds = bounds.or_origin().corners().map(Into::into);
-        let directory = Directory { grid: grid.clone(), bounds, models: far, tiles };
+        let mut directory = Directory { grid: grid.clone(), bounds, models: far, tiles };
+        if let Some(terrain) = &mut directory.grid.terrain {
+            terrain.palette.extend(self.stains[tier].iter().map(|(_, _, color)| color.to_array()));
+        }
         let json = serde_json::to_vec(&directory).expect("the directory serialises");
         Ok(TiledTier {
             file: self.staging.add_data("json", &json, &MadeFrom::from_iter(files.keys().copied()))?,
@@ -162,7 +181,7 @@ impl Tiler<'_> {
                 let square = terrain.size.as_dvec2() / terrain.squares.as_dvec2();
                 (terrain.rect().min, square * f64::from(terrain.tile_squares))
             });
-        Grid { origin, tile_size, range: Grid::least_range(tile_size, 0.0), terrain }
+        Grid { origin, tile_size, range: Grid::least_range(tile_size, 0.0).max(self.cover_reach), terrain }
     }
 
     /// Also gives how far each model is drawn.
@@ -187,7 +206,9 @@ impl Tiler<'_> {
             });
             ranges.insert(name.clone(), own.collect());
         }
-        (Layout { tier, grid: grid.clone(), models: ranges, levels }, far)
+        let stains =
+            self.stains[tier].iter().map(|(name, stain, _)| ((*name).clone(), stain.clone())).collect();
+        (Layout { tier, grid: grid.clone(), models: ranges, levels, stains }, far)
     }
 }
 

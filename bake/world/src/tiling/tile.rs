@@ -1,11 +1,13 @@
 //! The action that makes one tile. It keeps the plants that no coarser tile draws, and passes the others up.
 
-use crate::planting::Nearby;
+use super::stains::Weights;
+use crate::planting::{Growth, Nearby};
 use crate::random::Random;
-use crate::terrain::Blocks;
+use crate::terrain::{Blocks, Stain};
 use bake_build::staging::{self, Digest};
 use bake_build::{Action, Blob, Context, Error, Result, Stored};
 use bake_bundle::Aabb;
+use bake_bundle::cover::{Region, SECTION};
 use bake_bundle::ground::Ground;
 use bake_bundle::reader::Instance;
 use bake_bundle::tiles::plants::{self, Lists, MAX_PLANTS, Record};
@@ -26,6 +28,8 @@ pub struct Layout {
     pub models: BTreeMap<String, Vec<Range<usize>>>,
     /// By model and rank: the level of the tile that stores such a plant.
     pub levels: Vec<Vec<u32>>,
+    /// The covers that colour the ground, in their order in the palette, which here lacks them.
+    pub stains: Vec<(String, Stain)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,6 +66,7 @@ pub struct Rising {
     plants: Bytes,
     /// By model, of the tile and all under it.
     pub tallies: BTreeMap<usize, Tally>,
+    stains: Option<Weights>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -86,10 +91,15 @@ impl Action for BakeTile {
                 self.place(context, &layout, nearby, &windows(context, heights)?, &ground, &mut contents)?;
             }
             TilePlants::Risen(children) => {
-                children.iter().try_for_each(|&child| contents.add_risen(&*context.load(child)?, &layout))?;
+                let children =
+                    children.iter().map(|&child| context.load(child)).collect::<Result<Vec<_>>>()?;
+                children.iter().try_for_each(|child| contents.add_risen(child, &layout))?;
+                let stains = Vec::from_iter(children.iter().filter_map(|child| child.stains.as_ref()));
+                let terrain = layout.grid.terrain.as_ref().filter(|_| !stains.is_empty());
+                contents.stains = terrain.map(|terrain| Weights::of_parent(terrain, self.tile, &stains));
             }
         }
-        let Contents { lists, mut tallies, mut sections, notes } = contents;
+        let Contents { lists, mut tallies, mut sections, stains, notes } = contents;
         let count: usize = lists.values().map(Vec::len).sum();
         if count > MAX_PLANTS {
             return Err(Error::new(format!("it has {count} plants, and the limit is {MAX_PLANTS}"))
@@ -108,14 +118,18 @@ impl Action for BakeTile {
         }
         let (section, sizes) = plants::encode(own);
         sizes.into_iter().for_each(|(model, bytes)| tallies.entry(model).or_default().bytes += bytes as u64);
-        sections.0.extend([(GROUND.into(), ground.into()), (PLANTS.into(), section)]);
+        let weights =
+            stains.iter().zip(&layout.grid.terrain).flat_map(|(stains, terrain)| stains.encode(terrain));
+        sections
+            .0
+            .extend([(GROUND.into(), ground.into_iter().chain(weights).collect()), (PLANTS.into(), section)]);
         let file = sections.encode();
         let (crc32, sha256) = (Entry::checksum(&file), staging::sha256(&file));
         let tile = BakedTile {
             file: Digest { blob: context.put_bytes(file.into())?, sha256 },
             crc32,
             plants: count as u32,
-            rising: context.put(Rising { plants: plants::encode(rising).0.into(), tallies })?,
+            rising: context.put(Rising { plants: plants::encode(rising).0.into(), tallies, stains })?,
         };
         Ok((Some(tile), notes))
     }
@@ -126,6 +140,7 @@ struct Contents {
     lists: Lists,
     tallies: BTreeMap<usize, Tally>,
     sections: Sections,
+    stains: Option<Weights>,
     notes: Vec<String>,
 }
 
@@ -134,7 +149,7 @@ impl BakeTile {
     fn place(
         &self,
         context: &Context,
-        Layout { tier, grid, models, .. }: &Layout,
+        Layout { tier, grid, models, stains, .. }: &Layout,
         nearby: &Nearby,
         grounds: &[Arc<Ground>],
         section: &[u8],
@@ -142,7 +157,21 @@ impl BakeTile {
     ) -> Result<()> {
         let terrain = grid.terrain.as_ref().filter(|_| self.ground.is_some());
         let drawn = terrain.map(|terrain| TileGround::decode(section, terrain, self.tile)).transpose()?;
-        for (name, layer) in nearby.plants(context, grounds)? {
+        let Growth { plants, covers } = nearby.growth(context, grounds, *tier)?;
+        contents.stains = terrain.filter(|_| !stains.is_empty()).map(|terrain| {
+            let (squares, corners) = ((terrain.size, terrain.squares), Weights::corners(terrain, self.tile));
+            let weigh = |(name, stain): &(String, Stain)| {
+                covers.get(name).map_or(Vec::new(), |(outline, _)| {
+                    stain.weights(outline, &grounds[*tier], squares, corners)
+                })
+            };
+            Weights::new(terrain, self.tile, stains.iter().map(weigh))
+        });
+        let section = |(name, (_, region)): (_, (_, Option<Region>))| {
+            Some((format!("{SECTION}{name}"), region?.encode()))
+        };
+        contents.sections.0.extend(covers.into_iter().filter_map(section));
+        for (name, layer) in plants {
             for spot in layer.of_tier(*tier) {
                 let surface = grounds.get(*tier).map(|ground| ground.surface(spot.at)).unwrap_or_default();
                 let (instance, models) =

@@ -1,9 +1,12 @@
 //! `bake diff`.
 
+mod plants;
+
 use crate::context::Context;
 use crate::{inspect, terminal};
 use bake_build::Result;
 use bake_build::lock::{changes, flatten};
+use bake_bundle::cover::Cover;
 use bake_bundle::index::{Index, Tier, Variant};
 use bake_pipeline::overview::Overview;
 use serde::Serialize;
@@ -25,6 +28,9 @@ struct Change {
     kind: &'static str,
     name: String,
     change: String,
+    /// Of a layer: what became of its plants in each tier.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    tiers: BTreeMap<String, plants::InTier>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
@@ -32,16 +38,25 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let (old, new) = (Overview::of_bundle(&a)?, Overview::of_bundle(&b)?);
     let mut found = compare("variant", &old.variants, &new.variants, variant_changes);
     found.extend(compare("material", &old.materials, &new.materials, material_changes));
-    found.extend(compare(
-        "layer",
-        &layers(&a.index, &old),
-        &layers(&b.index, &new),
-        |(was, old), (is, new)| {
-            let changes = value_changes(old, new);
-            let is_moved = was != is && !changes.iter().any(|change| change.starts_with("instances"));
-            changes.into_iter().chain(is_moved.then(|| "it is placed or shaped differently".into())).collect()
-        },
-    ));
+    let mut layers = compare("layer", &layers(&a.index), &layers(&b.index), value_changes);
+    for (name, tiers) in plants::changes([&a, &b], [&old, &new])? {
+        let index = layers.partition_point(|change| change.name < name);
+        if layers.get(index).is_none_or(|change| change.name != name) {
+            layers
+                .insert(index, Change { kind: "layer", name, change: String::new(), tiers: BTreeMap::new() });
+        }
+        let Change { change, .. } = &layers[index];
+        let lead = if change.contains("instances") { "" } else { "it is placed or shaped differently" };
+        let details = plants::describe(&tiers, b.index.tiers.len() > 1);
+        let own = joined([lead, &details], ": ");
+        layers[index] = Change {
+            change: joined([change, &own], "; "),
+            tiers,
+            name: layers[index].name.clone(),
+            kind: "layer",
+        };
+    }
+    found.extend(layers);
     let tiers = |index: &Index| index.tiers.iter().map(|tier| (tier.name.clone(), tier.clone())).collect();
     let figures = |tier: &Tier| json!({ "": tier.counts, "budget": tier.budget });
     found.extend(compare("tier", &tiers(&a.index), &tiers(&b.index), |old, new| {
@@ -52,7 +67,12 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     if found.is_empty() && rest.is_empty() && a.index.files != b.index.files {
         rest.push("only names, extras or credits differ".into());
     }
-    found.extend(rest.into_iter().map(|change| Change { kind: "bundle", name: args.b.clone(), change }));
+    found.extend(rest.into_iter().map(|change| Change {
+        kind: "bundle",
+        name: args.b.clone(),
+        change,
+        tiers: BTreeMap::new(),
+    }));
 
     if context.options.json {
         terminal::print_json(&json!({ "ok": true, "changes": found }));
@@ -77,7 +97,7 @@ fn compare<T>(
             (Some(_), None) => "removed".into(),
             _ => "added".into(),
         };
-        (!change.is_empty()).then(|| Change { kind, name: name.clone(), change })
+        (!change.is_empty()).then(|| Change { kind, name: name.clone(), change, tiers: BTreeMap::new() })
     };
     old.keys().chain(new.keys()).collect::<BTreeSet<_>>().into_iter().filter_map(of_name).collect()
 }
@@ -117,17 +137,25 @@ fn material_changes(old: &serde_json::Value, new: &serde_json::Value) -> Vec<Str
     changes(&old, &new).filter_map(describe).collect()
 }
 
-/// Each layer's arrangement, and its settings and counts.
-fn layers(index: &Index, overview: &Overview) -> BTreeMap<String, (bake_bundle::Hash, serde_json::Value)> {
-    let layer = |(name, arrangement): (&String, &_)| {
+/// Each layer's settings and counts.
+fn layers(index: &Index) -> BTreeMap<String, serde_json::Value> {
+    let layer = |name: &String| {
         let mut facts = json!({ "": index.layers.get(name) });
         for tier in &index.tiers {
-            facts[format!("instances in {}", tier.name)] =
-                json!(tier.layers.get(name).map(|counts| counts.instances));
+            let instances = tier.layers.get(name).map(|counts| counts.instances);
+            let (key, fact) = match tier.covers.get(name) {
+                Some(cover) => ("cover", json!(Cover { file: None, ..cover.clone() })),
+                None => ("instances", json!(instances)),
+            };
+            facts[format!("{key} in {}", tier.name)] = fact;
         }
-        (name.clone(), (*arrangement, facts))
+        (name.clone(), facts)
     };
-    overview.arrangements.iter().map(layer).collect()
+    index.tiers.iter().flat_map(|tier| tier.layers.keys()).chain(index.layers.keys()).map(layer).collect()
+}
+
+fn joined(parts: [&str; 2], separator: &str) -> String {
+    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(separator)
 }
 
 fn value_changes(old: &serde_json::Value, new: &serde_json::Value) -> Vec<String> {

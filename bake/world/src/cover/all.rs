@@ -1,0 +1,109 @@
+//! Bakes all covers of a landscape.
+
+use super::action::{BakeOutline, BakeRegions};
+use super::plan::CoverPlan;
+use crate::layer::{BakeLayer, BakedLayer, Inputs, Occupancies};
+use crate::terrain::{Stain, StainedRegion, TerrainPlan};
+use crate::tiling;
+use bake_build::staging::Staging;
+use bake_build::{Executor, Result};
+use bake_bundle::VariantId;
+use bake_bundle::cover::Cover;
+use bake_plant::library::Library;
+use bake_plant::swatch::Swatch;
+use glam::Vec3;
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+
+pub struct BakedCover {
+    /// Its batches are models.
+    pub layer: BakedLayer,
+    /// By tier.
+    pub tiers: Vec<Cover>,
+}
+
+pub struct Covers<'a> {
+    pub executor: &'a Executor<'a>,
+    pub inputs: Inputs<'a>,
+    pub library: &'a Library,
+    pub plans: &'a BTreeMap<String, CoverPlan>,
+}
+
+/// By tier: each cover that colours the ground, with the colour of its vertices.
+type Stains<'a> = Vec<Vec<(&'a String, Stain, Vec3)>>;
+
+impl<'a> Covers<'a> {
+    /// How far any is drawn.
+    pub fn reach(&self) -> f32 {
+        self.plans.values().filter_map(|plan| plan.layer.summary().draw_distance).fold(0.0, f32::max)
+    }
+
+    pub fn actions(&self) -> Vec<(&'a String, BakeLayer)> {
+        self.plans.keys().map(|name| (name, self.action(name))).collect()
+    }
+
+    /// The thickest is painted first, since the others show through it.
+    pub fn stains(
+        &self,
+        terrain: Option<&TerrainPlan>,
+        swatches: &BTreeMap<VariantId, Swatch>,
+    ) -> Result<Stains<'a>> {
+        let of_tier = |tier: usize| {
+            let stain = |(name, plan): (&'a String, &CoverPlan)| {
+                let (stain, color) = plan.stain(tier, swatches)?;
+                Some(terrain?.vertex_color(self.executor, color, plan.area).map(|color| (name, stain, color)))
+            };
+            let mut stains: Vec<_> = self.plans.iter().filter_map(stain).collect::<Result<_>>()?;
+            stains.sort_by(|a, b| b.1.depth.total_cmp(&a.1.depth));
+            Ok(stains)
+        };
+        (0..self.inputs.tiers.len()).map(of_tier).collect()
+    }
+
+    /// For a terrain without tiles.
+    pub fn with_regions(&self, stains: Stains) -> Result<Vec<Vec<(Stain, Vec3, StainedRegion)>>> {
+        let mut outlines = BTreeMap::new();
+        for &(name, ..) in stains.iter().flatten() {
+            outlines
+                .entry(name)
+                .or_insert_with(|| self.executor.run(name, BakeOutline { layer: self.action(name) }));
+        }
+        let with_region = |(name, stain, color): (&String, _, _)| {
+            Ok((stain, color, outlines[name].clone().map_err(|error| error.key(&["cover", name]))?))
+        };
+        stains.iter().map(|tier| tier.iter().cloned().map(with_region).collect()).collect()
+    }
+
+    /// `whole` is for a bundle without tiles, where each cover has a file in each tier.
+    pub fn with_models(
+        &self,
+        whole: Option<(&Staging, &Occupancies)>,
+    ) -> Result<BTreeMap<String, BakedCover>> {
+        let bake = |name: &String, plan: &CoverPlan| {
+            let layer = tiling::models(self.executor, self.inputs, self.library, name, &plan.layer)?.0;
+            let mut tiers = plan.tiers.clone();
+            if let Some((staging, occupancies)) = whole {
+                let neighbours =
+                    plan.layer.settings.neighbours().map(|(other, _)| (other.clone(), occupancies[other]));
+                let layer = BakeLayer { neighbours: neighbours.collect(), ..self.action(name) };
+                for (cover, region) in tiers.iter_mut().zip(self.executor.run(name, BakeRegions { layer })?) {
+                    cover.file = region
+                        .map(|region| staging.add_stored(self.executor, "cover", &region))
+                        .transpose()?;
+                }
+            }
+            Ok((name.clone(), BakedCover { layer, tiers }))
+        };
+        let keyed =
+            |(name, plan)| bake(name, plan).map_err(|error: bake_build::Error| error.key(&["cover", name]));
+        self.plans.par_iter().map(keyed).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// Meshes are nothing to where it grows.
+    fn action(&self, name: &str) -> BakeLayer {
+        BakeLayer {
+            geometry: BTreeMap::new(),
+            ..self.plans[name].layer.action(self.inputs, &[], self.library)
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! A layer's limits as a loader is given them, to grow it as ground cover.
+
+use super::mask::Mask;
+use super::{Occupancy, Rect, Scatter};
+use bake_build::values::Positive;
+use bake_build::{Context, Result};
+use bake_bundle::cover::{Points, Region};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+impl Scatter<'_> {
+    /// What limits it in `rect` in any tier, apart from points.
+    pub fn outline(&self, context: &Context, rect: Rect) -> Result<Region> {
+        let (area, mask) = (&self.inputs.area, self.edits.mask.as_ref());
+        let rect = rect.intersection(area.rect);
+        let mask = mask.filter(|_| !rect.is_empty()).map(|mask| Mask::load(context, mask, area.canvas, rect));
+        Ok(Region {
+            rect,
+            mask: mask.transpose()?.map(|mask| mask.cropped(rect)),
+            excluded: self.edits.exclusions.within(rect),
+            clear_of: Vec::new(),
+            near_to: Vec::new(),
+            groves: Points::default(),
+        })
+    }
+
+    /// The part of `outline` that lies in `rect`, with the groves and the plants of `others` that reach into it.
+    pub fn region(
+        &self,
+        outline: &Region,
+        rect: Rect,
+        others: &BTreeMap<String, Arc<Occupancy>>,
+        tier: usize,
+    ) -> Option<Region> {
+        let mut rect = rect.intersection(outline.rect);
+        if rect.is_empty() {
+            return None;
+        }
+        let plants = |name: &String, distance: f64, of_any_tier: bool| {
+            let (other, reach) = (&others[name], rect.grown(distance));
+            let counts = |level: u16| of_any_tier || level <= other.levels.levels[tier];
+            let plants = other.places.iter().zip(&other.poorest);
+            Points::new(
+                plants.filter(|&(&at, &level)| reach.contains(at) && counts(level)).map(|(&at, _)| at),
+                distance,
+            )
+        };
+        let lists = |distances: &BTreeMap<String, Positive>, of_any_tier| -> Vec<_> {
+            distances.iter().map(|(name, distance)| plants(name, distance.0, of_any_tier)).collect()
+        };
+        let (clear_of, near_to) =
+            (lists(&self.settings.keep_clear, true), lists(&self.settings.keep_near, false));
+        if !near_to.is_empty() {
+            rect = rect.intersection(near_to.iter().map(Points::extent).collect());
+        }
+        let groves = self.inputs.groves.filter(|_| !rect.is_empty()).map(|groves| {
+            Points::new(groves.middles(self.random, rect).all().iter().map(|middle| middle.0), groves.radius)
+        });
+        let region =
+            Region { rect, clear_of, near_to, groves: groves.unwrap_or_default(), ..outline.clone() };
+        (!region.is_bare()).then_some(region)
+    }
+}
