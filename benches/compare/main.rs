@@ -17,11 +17,12 @@ use support::Project;
 
 type Case = (&'static str, fn(&Project));
 
-const CASES: [Case; 15] = [
+const CASES: [Case; 16] = [
     ("geometry: one mesh", peers::one_mesh),
     ("geometry: many meshes", peers::many_meshes),
     ("geometry: many nodes", peers::many_nodes),
     ("geometry: one huge mesh", peers::huge_mesh),
+    ("geometry: lods of a scan", peers::scan_lods),
     ("textured packs: uastc", peers::uastc),
     ("textured packs: etc1s", peers::etc1s),
     ("alps", commands::alps),

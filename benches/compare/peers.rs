@@ -63,6 +63,18 @@ pub fn huge_mesh(project: &Project) {
     geometry(project, inputs::rocks(4, 1, 5_000_000, 1, Order::Rows).glb(), "-cc -vpf -kn", ["", ""]);
 }
 
+pub fn scan_lods(project: &Project) {
+    project.write("model.glb", inputs::rocks(5, 1, 1_000_000, 1, Order::Rows).glb());
+    project.manifest("scan", "[pack.scan]\nsource = 'model.glb'\nlods = [0.25, 0.1]");
+    let ours = measure::cold(project, "bake with two LODs", &["scan"]);
+    if let [Some(first), Some(second)] =
+        ["-cc -si 0.25", "-cc -si 0.1"].map(|flags| gltfpack(project, "model.glb", flags))
+    {
+        figure("times as fast as both", (first.wall + second.wall) / ours.wall, "at least 1");
+        figure("times the memory", ours.peak / first.peak.max(second.peak), "at most 1.5");
+    }
+}
+
 pub fn uastc(project: &Project) {
     textured(project, "uastc", "-cc -tu", ["at least 10", "at most 1.05"]);
 }

@@ -65,7 +65,80 @@ fn a_share_that_cannot_be_met_is_reported() {
     oak("lods = [0.001]").run(&["oak"]).ok().says(&[
         "trees/Oak",
         "the LOD at 0.001 has",
-        "fewer would lose its shape",
+        "would change its look",
+    ]);
+}
+
+/// A pole with 40 drooping boughs, each one card: too few for a tenth to look like them.
+fn conifer(name: &str) -> Gltf {
+    let mut gltf = art::tree(name, 8.0, "leaves.png");
+    let bough = |index: u8| {
+        let (turn, up) = (Quat::from_rotation_y(2.4 * f32::from(index)), f32::from(index) / 40.0);
+        [[-0.4, 0.0], [0.4, 0.0], [0.4, 1.0], [-0.4, 1.0]].map(|[x, out]| {
+            (Vec3::Y * (2.5 + 5.0 * up) + turn * vec3(x, -0.6 * out, out) * (3.0 - 2.2 * up)).to_array()
+        })
+    };
+    let boughs: Vec<_> = (0..40).map(bough).collect();
+    gltf.json["meshes"][0]["primitives"] =
+        json!([gltf.quads(&art::pillar(0.2, 8.0), 0), gltf.quads(&boughs, 1)]);
+    gltf
+}
+
+#[test]
+fn lods_that_would_pop_are_left_out_in_one_note_and_given_distances_stay_with_theirs() {
+    let project = oak("");
+    project.write("ArtSource/a.glb", conifer("A").glb()).write("ArtSource/b.glb", conifer("B").glb());
+    let keys = "lods = [0.9, 0.1, 0.05]\nlod_distances = [90, 120, 150]";
+    project.manifest("firs", &format!("[pack.firs]\nsource = 'ArtSource/?.glb'\n{keys}"));
+    let run = project.run(&["firs"]);
+    assert_eq!(run.stderr.matches("look").count(), 1, "{}", run.stderr);
+    run.ok().says(&["2 variants have larger or fewer LODs", "no LOD at"]);
+    let scene = project.scene("firs");
+    let distances: Vec<_> = scene.batches[0].extras.lods.iter().map(|lod| lod.distance).collect();
+    assert!(distances == [90.0] || distances == [90.0, 120.0], "{distances:?}");
+    assert_eq!(project.run(&["validate", "firs", "--json"]).ok().json()["warnings"], json!([]));
+}
+
+#[test]
+fn no_switch_is_seen_unless_it_is_made_to_begin_too_near() {
+    let project = oak("lods = [0.25, 0.1]");
+    project.bake("oak");
+    let report = project.run(&["validate", "oak", "--json"]).ok().json();
+    assert_eq!((&report["warnings"], &report["examined"]["switch"]), (&json!([]), &json!(2)));
+    project.edit("manifests/oak.toml", "[0.25, 0.1]", "[0.1]\nlod_distances = [6]").bake("oak");
+    project.run(&["validate", "oak"]).ok().says(&[
+        "warning: switch",
+        "LOD 1 of `trees/Oak`",
+        "begins too near",
+    ]);
+}
+
+#[test]
+fn a_lod_that_differs_only_from_above_is_a_fault() {
+    let mut gltf = art::tree("Oak_LOD0", 8.0, "leaves.png");
+    let bare = gltf.json["meshes"][0].clone();
+    let roof = [[-4.0, 5.0, 4.0], [4.0, 5.0, 4.0], [4.0, 5.0, -4.0], [-4.0, 5.0, -4.0]];
+    let roof = gltf.quads(&[roof], 1);
+    gltf.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(roof);
+    let mesh = gltf.push("meshes", bare);
+    gltf.root(json!({ "name": "Oak_LOD1", "mesh": mesh }));
+    let project = oak("");
+    project
+        .write("ArtSource/oak.glb", gltf.glb())
+        .run(&["oak"])
+        .ok()
+        .says(&["its own LOD 1 changes its look"]);
+    project.run(&["validate", "oak"]).fails(&["switch", "LOD 1 of `trees/Oak` differs from LOD 0"]);
+}
+
+#[test]
+fn an_atlas_that_is_unlike_its_mesh_is_a_warning() {
+    let project = oak("billboard = 'far'\n[atlas.far]\nsource = 'ArtSource/far.png'");
+    project.write("ArtSource/far.png", art::png(32, 32, |_, _| [255; 4])).bake("oak");
+    project.run(&["validate", "oak"]).ok().says(&[
+        "warning: switch",
+        "billboard of `trees/Oak`",
+        "paint the atlas",
     ]);
 }
 

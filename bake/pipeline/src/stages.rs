@@ -95,8 +95,10 @@ pub fn run(
             variant,
             StageResults { stored, mesh, billboard, distances, motion, top_lean },
         );
-        notes.extend(lods.notes.iter().map(|note| format!("variant `{id}`: {note}")));
     }
+    notes.extend(lod::notes(&Vec::from_iter(
+        used.iter().zip(&meshes).map(|(used, (lods, _))| (&used.id, lods)),
+    )));
     for atlas in atlases.values().filter(|atlas| manifest.atlas.contains_key(&atlas.name)) {
         let trees = atlas.trees.iter().map(|tree| (VariantId::new(&atlas.name, &tree.name), tree));
         trees.filter(|(id, _)| wanted.contains(id)).for_each(|(id, tree)| builder.add_tree(id, atlas, tree));

@@ -1,9 +1,8 @@
 //! The pictures of an impostor, and the material that uses them.
 
-use super::finish::Finishes;
 use super::page::{Texel, nearest_shown};
 use crate::atlas::material;
-use crate::raster::Grid;
+use crate::raster::{Finishes, Grid};
 use bake_build::Blob;
 use bake_bundle::gltf::TextureInfo;
 use bake_bundle::impostor::EXTENSION;

@@ -1,6 +1,5 @@
 //! Billboards rendered from meshes, on the CPU, so that they are the same on every machine.
 
-mod finish;
 mod layout;
 mod light;
 mod maps;
@@ -12,7 +11,7 @@ mod tests;
 pub use still::baked_view;
 
 use crate::atlas::{Atlas, Tree, material};
-use crate::raster::RasterMesh;
+use crate::raster::{Finishes, RasterMesh};
 use crate::settings::BillboardLight;
 use bake_build::{Action, Blob, Caching, Context, Executor, Result, Stored};
 use bake_bundle::VariantId;
@@ -22,7 +21,6 @@ use bake_bundle::impostor::Impostor;
 use bake_bundle::index::Picture;
 use bake_import::model::{Material, Mesh, Model, Variant};
 use bake_texture::RgbaImage;
-use finish::Finishes;
 use glam::uvec2;
 use image::GenericImage;
 use layout::{Layout, Room};

@@ -1,9 +1,8 @@
 //! One view of one plant.
 
-use super::finish::{Finished, Finishes};
 use super::layout::Layout;
 use super::light::Sun;
-use crate::raster::{Grid, RasterMesh, Sample};
+use crate::raster::{Finished, Finishes, Grid, RasterMesh, Sample};
 use glam::{UVec2, Vec3, Vec4, ivec2};
 use std::ops::{Add, Mul};
 

@@ -39,7 +39,9 @@ pub struct BakedLods {
     /// The share of its kind's lean that its top has.
     pub top_lean: f32,
     /// What the artist should know, without the variant's name.
-    pub notes: Vec<String>,
+    pub(super) notes: Vec<String>,
+    /// Which LODs have more triangles than were asked for, or are left out.
+    pub(super) shortfall: Option<String>,
 }
 
 pub fn bake(
@@ -131,7 +133,13 @@ impl Action for BakeLods {
         );
         let lods = lods.into_iter().collect::<Result<_>>()?;
         let mesh = context.put(BakedMesh { lods, colliders, extras: full.extras.clone() })?;
-        Ok(BakedLods { mesh, measurements: chain.measurements, top_lean, notes: chain.notes })
+        Ok(BakedLods {
+            mesh,
+            measurements: chain.measurements,
+            top_lean,
+            notes: chain.notes,
+            shortfall: chain.shortfall,
+        })
     }
 
     fn caching(&self) -> Caching {

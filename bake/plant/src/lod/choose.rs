@@ -26,6 +26,8 @@ struct Pixel {
     front: u32,
     /// The neighbourhood that it is in.
     cell: u32,
+    /// Whether that is a card with another cluster behind it.
+    is_backed: bool,
 }
 
 const NO_PART: u32 = u32::MAX;
@@ -34,6 +36,10 @@ const NO_PART: u32 = u32::MAX;
 const SOLID_WEIGHT: f32 = 2.0;
 /// Without its trunk, however little is seen of it, a tree floats.
 const FOOT_WEIGHT: f32 = 8.0;
+
+/// Where a crown is one leaf deep, the sun shines through it. So a leaf behind another is worth this much of one that
+/// fills a gap.
+const BACKING_WEIGHT: f32 = 0.5;
 
 impl Footprints {
     pub fn new(scene: &RasterMesh, clusters: &[Cluster]) -> Self {
@@ -48,7 +54,16 @@ impl Footprints {
             let (first, cells) = (all.pixels.len() as u32, fronts.size / CELL + 1);
             fragments.iter().for_each(|&[cluster, pixel]| all.covers[cluster as usize].push(first + pixel));
             let cell = |at: UVec2| all.cells as u32 + at.y / CELL * cells.x + at.x / CELL;
-            all.pixels.extend(fronts.cells().map(|(at, &front)| Pixel { front, cell: cell(at) }));
+            all.pixels.extend(fronts.cells().map(|(at, &front)| Pixel {
+                front,
+                cell: cell(at),
+                is_backed: false,
+            }));
+            for &[cluster, pixel] in &fragments {
+                let pixel = &mut all.pixels[(first + pixel) as usize];
+                pixel.is_backed |= cluster != pixel.front
+                    && clusters.get(pixel.front as usize).is_some_and(Cluster::is_card);
+            }
             all.cells += cells.element_product() as usize;
         }
         all
@@ -73,8 +88,8 @@ fn look(scene: &RasterMesh, camera: &Camera, owners: &[u32]) -> (Vec<[u32; 2]>, 
 /// What the clusters kept so far cover.
 struct Canvas<'a> {
     footprints: &'a Footprints,
-    /// The first cluster to cover each pixel.
-    covered: Vec<u32>,
+    /// The first two clusters to cover each pixel.
+    covered: Vec<[u32; 2]>,
     /// In each neighbourhood: the pixels covered, and those that each kind of card shows as the full mesh does.
     fills: Vec<[Fill; kinds::COUNT]>,
 }
@@ -105,20 +120,26 @@ impl Canvas<'_> {
     /// or for the only flower.
     fn worth(&self, cluster: u32, kind: usize) -> f32 {
         let worth = |&index: &u32| {
-            let Pixel { front, cell } = self.footprints.pixels[index as usize];
+            let Pixel { front, cell, is_backed } = self.footprints.pixels[index as usize];
             let fills = &self.fills[cell as usize];
-            let fills_gap = [NO_PART, cluster].contains(&self.covered[index as usize]);
-            f32::from(fills_gap) * fills[ALL].weight + f32::from(front == cluster) * fills[kind].weight
+            let [fills_gap, backs] = self.covered[index as usize].map(|by| by == NO_PART || by == cluster);
+            let backing = f32::from(backs & is_backed & (kind != kinds::SOLID)) * BACKING_WEIGHT;
+            f32::from(fills_gap).max(backing) * fills[ALL].weight
+                + f32::from(front == cluster) * fills[kind].weight
         };
         self.footprints.covers[cluster as usize].iter().map(worth).sum()
     }
 
     fn add(&mut self, cluster: u32, kind: usize) {
         for &index in &self.footprints.covers[cluster as usize] {
-            let Pixel { front, cell } = self.footprints.pixels[index as usize];
-            if self.covered[index as usize] == NO_PART {
-                self.covered[index as usize] = cluster;
-                self.fills[cell as usize][ALL].add();
+            let Pixel { front, cell, .. } = self.footprints.pixels[index as usize];
+            match &mut self.covered[index as usize] {
+                [first @ NO_PART, _] => {
+                    *first = cluster;
+                    self.fills[cell as usize][ALL].add();
+                }
+                [_, second @ NO_PART] => *second = cluster,
+                _ => {}
             }
             if front == cluster && kind != ALL {
                 self.fills[cell as usize][kind].add();
@@ -139,7 +160,7 @@ pub struct Kept {
 /// Spends at most `budget` triangles.
 pub fn choose(clusters: &[Cluster], footprints: &Footprints, mut budget: usize) -> Vec<Kept> {
     let (covered, fills) =
-        (vec![NO_PART; footprints.pixels.len()], vec![[Fill::of(0.0); kinds::COUNT]; footprints.cells]);
+        (vec![[NO_PART; 2]; footprints.pixels.len()], vec![[Fill::of(0.0); kinds::COUNT]; footprints.cells]);
     let mut canvas = Canvas { footprints, covered, fills };
     let mut lods: Vec<Option<usize>> = vec![None; clusters.len()];
     // Gains only fall, so an old one is a bound, and need be worked out again only when it comes to the top.

@@ -1,5 +1,6 @@
 //! A piece of a plant, with the ways in which it can be simplified and grown.
 
+use super::paint::Paint;
 use super::pieces::{self, Piece};
 use super::simplify::{self, ClusterLod};
 use super::{kinds, twins};
@@ -21,6 +22,8 @@ pub struct Cluster {
     /// From the whole cluster to its simplest form.
     pub lods: Vec<ClusterLod>,
     pub form: Form,
+    /// If it has a texture that is not its outline.
+    pub paint: Option<Paint>,
     /// See [`kinds`].
     pub kind: usize,
     /// How far its outline would have to move out to double its area.
@@ -109,6 +112,10 @@ impl Cluster {
         let twins = all.len() - triangles.len();
         let is_doubled = !surface.double_sided && twins >= if is_card { 1 } else { triangles.len() };
         let is_footed = !is_card && extent(positions.iter().copied())[0].y <= plant.floor + girth;
+        let is_textured =
+            vertices.iter().any(|vertex| scene.surfaces[vertex.primitive as usize].map.is_some());
+        let paint = (is_textured && !(is_card && surface.cutoff.is_some()))
+            .then(|| Paint::new(&scene.surfaces, (&positions, &vertices, &places), &all));
         let lods = vec![ClusterLod { positions, triangles, area, likeness: 1.0, bend: 0.0 }];
         let mut cluster = Self {
             source: piece.triangles,
@@ -116,6 +123,7 @@ impl Cluster {
             places,
             lods,
             form,
+            paint,
             kind: kinds::SOLID,
             girth,
             is_faceted,
@@ -129,6 +137,12 @@ impl Cluster {
     /// How many triangles a LOD is drawn with.
     pub fn cost(&self, lod: usize) -> usize {
         self.lods[lod].triangles.len() * (1 + usize::from(self.is_doubled))
+    }
+
+    /// The colour that a simpler form should keep at a vertex.
+    pub fn tone(&self, index: usize) -> Vec3 {
+        self.vertices[index].color.truncate()
+            * self.paint.as_ref().map_or(Vec3::ONE, |paint| paint.tones[index])
     }
 
     pub fn is_card(&self) -> bool {

@@ -4,30 +4,41 @@ mod action;
 mod candidate;
 mod choose;
 mod cluster;
+mod daylight;
+mod dense;
+mod difference;
 mod grow;
+mod judge;
 mod kinds;
-mod measure;
+mod look;
+mod notes;
+mod paint;
 mod pieces;
 mod probes;
+mod relight;
+mod search;
 mod shading;
 mod simplify;
 #[cfg(test)]
 mod tests;
+mod trunk;
 mod twins;
+mod upright;
 mod views;
 
 use crate::geometry;
-use crate::raster::RasterMesh;
-use crate::switch::{BillboardError, Measurements};
+use crate::switch::Measurements;
 use bake_build::{Context, Result};
-use bake_import::model::{Mesh, Model};
-use choose::Footprints;
-use grow::Grower;
-use measure::Reference;
+use bake_bundle::gltf::AlphaMode;
+use bake_import::model::{Mesh, Model, Primitive};
+use judge::{Judge, Source};
+use look::Look;
 use rayon::prelude::*;
+use search::Maker;
 use serde::{Deserialize, Serialize};
 
 pub use action::{BakedLods, bake};
+pub use notes::notes;
 
 /// The keys of a pack that decide its LODs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,87 +56,106 @@ struct LodChain {
     meshes: Vec<Mesh>,
     measurements: Measurements,
     notes: Vec<String>,
+    shortfall: Option<String>,
+    /// Of the last of `meshes`.
+    look: Option<Look>,
 }
 
-/// A mesh, and the metres by which what is seen of it is off.
-type Level = (Mesh, f32);
-
-/// A LOD may have this many times the triangles asked for.
-const ALLOWANCE: f64 = 1.1;
-/// Its silhouette may be this much larger or smaller than the full mesh's.
-const AREA_TOLERANCE: f32 = 0.03;
+/// A LOD that needs more than was asked for is left out unless it has at most this share of the one before.
+const WORTHWHILE: f64 = 0.75;
 
 /// Makes a model's LODs, and measures how far they and its billboard are from the full mesh.
 fn build(context: &Context, model: &Model, settings: &Settings) -> Result<LodChain> {
-    let source = &*model.lods[0];
-    let primitives = source.primitives.par_iter().map(geometry::optimize).collect();
-    let welded = Mesh { primitives, extras: source.extras.clone() };
-    let full = RasterMesh::new(context, &welded, &model.materials)?;
-    let reference = Reference::new(&full);
-
-    let (mut levels, mut notes) = (Vec::<Level>::new(), Vec::new());
-    for (number, [before, own]) in (1..).zip(model.lods.array_windows()) {
-        if own.primitives == before.primitives {
-            notes.push(format!("its own LOD {number} is left out: it is the same as the one before"));
-        } else {
-            let error = reference.difference(&RasterMesh::new(context, own, &model.materials)?).error;
-            levels.push((Mesh::clone(own), error));
-        }
+    let primitives = model.lods[0].primitives.par_iter().map(geometry::optimize).collect();
+    let full = &Mesh { primitives, extras: model.lods[0].extras.clone() };
+    let (mut chain, mut shares) = (LodChain::default(), settings.shares.clone());
+    chain.measurements.size = full.extent().longest_side();
+    let is_opaque = |part: &Primitive| model.materials[part.material].gltf.alpha_mode == AlphaMode::Opaque;
+    if model.lods.len() == 1 && full.triangles() >= dense::FEWEST && full.primitives.iter().all(is_opaque) {
+        (chain.meshes, chain.measurements.errors) = dense::lods(full, &shares).into_iter().unzip();
+        shares.drain(..chain.meshes.len());
     }
-    for (&share, level) in
-        settings.shares.iter().zip(simplified(&welded, &full, &reference, &settings.shares))
-    {
-        let before = levels.last().map_or(source, |(mesh, _)| mesh).triangles();
-        let level = level.filter(|(mesh, _)| mesh.triangles() < before);
-        let count = level.as_ref().map(|(mesh, _)| mesh.triangles());
-        notes.extend(shortfall(share, source.triangles(), before, count));
-        levels.extend(level);
+    let is_judged = !shares.is_empty() || model.lods.len() > 1;
+    if !is_judged && settings.billboard_views.is_none() {
+        return Ok(chain);
     }
-
-    let billboard = settings.billboard_views.map(|views| BillboardError {
-        // On average, the nearest view is a quarter of a step away.
-        parallax: reference.difference_turned(0.25 / views.max(8) as f32).error,
-        change_from_below: reference.change_from_below(),
-    });
-    let (meshes, errors) = levels.into_iter().unzip();
-    Ok(LodChain { meshes, measurements: Measurements { size: full.size(), errors, billboard }, notes })
+    let source = Source::new(context, full, &model.materials)?;
+    chain.measurements.billboard =
+        settings.billboard_views.map(|views| upright::billboard_error(&source, views)).transpose()?;
+    if is_judged {
+        let judge = Judge::new(&source)?;
+        chain.add_own(model, &judge, &mut shares)?;
+        chain.add_simplified(&judge, &shares)?;
+    }
+    Ok(chain)
 }
 
-/// A level for each share. Where a share is too few triangles to keep the plant's shape, it gets more.
-fn simplified(mesh: &Mesh, full: &RasterMesh, reference: &Reference, shares: &[f64]) -> Vec<Option<Level>> {
-    if shares.is_empty() || !reference.is_visible() {
-        return vec![None; shares.len()];
+impl LodChain {
+    fn push(&mut self, mut mesh: Mesh, error: f32, look: Look) {
+        mesh.primitives.retain(|primitive| !primitive.indices.is_empty());
+        self.meshes.push(mesh);
+        self.measurements.errors.push(error);
+        self.look = Some(look);
     }
-    let clusters = cluster::clusters(full);
-    let (footprints, grower) =
-        rayon::join(|| Footprints::new(full, &clusters), || Grower::new(full, &clusters));
-    let level = |&share: &f64| {
-        let asked = share * mesh.triangles() as f64;
-        let larger =
-            std::iter::successors(Some((asked * ALLOWANCE) as usize), |budget| Some(budget + budget / 3 + 2));
-        let mut budgets =
-            [asked as usize].into_iter().chain(larger).take_while(|&budget| budget < mesh.triangles());
-        budgets.find_map(|budget| {
-            let (candidate, excess) = grower.grow(choose::choose(&clusters, &footprints, budget), reference);
-            let difference = reference.difference(&candidate.scene);
-            let keeps_shape = excess.abs() <= AREA_TOLERANCE && difference.keeps_shape(full.size());
-            keeps_shape.then(|| (candidate.mesh(mesh), difference.error))
-        })
-    };
-    shares.par_iter().map(level).collect()
-}
 
-/// What to tell the artist of a LOD that has `count` of `all` triangles, or was left out.
-fn shortfall(share: f64, all: usize, before: usize, count: Option<usize>) -> Option<String> {
-    let asked = share * all as f64;
-    match count {
-        Some(count) if count as f64 <= asked * ALLOWANCE => None,
-        Some(count) => Some(format!(
-            "the LOD at {share} has {count} triangles, not {asked:.0}: fewer would lose its shape"
-        )),
-        None if before as f64 <= asked => {
-            Some(format!("no LOD at {share}: the one before has only {before} triangles"))
+    /// Adds the artist's LODs. If bake is asked for any, it also makes those that would be seen to switch: they
+    /// join the `shares`.
+    fn add_own(&mut self, model: &Model, judge: &Judge, shares: &mut Vec<f64>) -> Result<()> {
+        let mut is_said = false;
+        for (number, [before, own]) in (1..).zip(model.lods.array_windows()) {
+            if own.primitives == before.primitives {
+                self.notes
+                    .push(format!("its own LOD {number} is left out: it is the same as the one before"));
+                continue;
+            }
+            let look = judge.look_at(own)?;
+            let verdict = judge.verdict(&look, self.look.as_ref());
+            if verdict.is_seen() && !shares.is_empty() {
+                self.notes
+                    .push(format!("its own LOD {number} changes its look, so bake makes them from there on"));
+                let share = |own: &Mesh| {
+                    notes::rounded(own.triangles() as f64 / model.lods[0].triangles().max(1) as f64)
+                };
+                shares.extend(model.lods[number..].iter().map(|own| share(own)));
+                shares.sort_by(|a, b| b.total_cmp(a));
+                shares.dedup_by(|next, before| *next > *before * WORTHWHILE);
+                break;
+            }
+            if verdict.is_seen() && !std::mem::replace(&mut is_said, true) {
+                self.notes
+                    .push(format!("its own LOD {number} changes its look; with `lods`, bake makes it anew"));
+            }
+            self.push(Mesh::clone(own), verdict.error, look);
         }
-        None => Some(format!("no LOD at {share}: fewer than {before} triangles would lose its shape")),
+        Ok(())
+    }
+
+    /// Adds a LOD for each share. Where that is too few triangles to keep the plant's look, it gets more.
+    fn add_simplified(&mut self, judge: &Judge, shares: &[f64]) -> Result<()> {
+        let full = judge.source.mesh;
+        let asked = |share: f64| (share * full.triangles() as f64) as usize;
+        let mut before = self.meshes.last().unwrap_or(full).triangles();
+        let (needless, wanted) =
+            shares.split_at(shares.partition_point(|&share| asked(share) >= before.max(1)));
+        if !needless.is_empty() {
+            let shares = notes::listed(needless);
+            self.notes.push(format!("no LOD at {shares}: the one before has only {before} triangles"));
+        }
+        let mut made = Vec::new();
+        if judge.is_visible() && !wanted.is_empty() {
+            let mut maker = Maker::new(judge);
+            for &share in wanted {
+                let found =
+                    maker.search(asked(share), (before as f64 * WORTHWHILE) as usize, self.look.as_ref())?;
+                // Fewer triangles would do no better than a LOD that is left out. So only the end of a chain is
+                // ever missing, and each given distance stays with its LOD.
+                let Some(lod) = found.filter(|lod| lod.candidate.owners.len() < before) else { break };
+                before = lod.candidate.owners.len();
+                made.push(before as f64 / full.triangles() as f64);
+                self.push(lod.candidate.mesh(full), lod.verdict.error, lod.look);
+            }
+        }
+        self.shortfall = notes::shortfall(wanted, &made);
+        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use super::cluster::{Cluster, Plant, area};
 use super::probes::Probes;
 use super::shading;
+use super::trunk::Profile;
 use crate::raster::{Vertex, extent};
 use glam::{Vec2, Vec3};
 use meshopt::{SimplifyOptions, SimplifyVertex};
@@ -50,6 +51,10 @@ pub fn simplify(cluster: &Cluster, plant: &Plant) -> Vec<ClusterLod> {
             break;
         }
     }
+    if cluster.is_footed {
+        let profile = Profile::of(&cluster.lods[0]);
+        lods.retain(|lod| profile.is_kept_by(lod));
+    }
     let wanted = shading::alignment(&cluster.lods[0], &cluster.vertices, 0.0);
     for lod in &mut lods {
         lod.bend =
@@ -73,10 +78,8 @@ impl<'a> Simplifier<'a> {
     fn new(cluster: &'a Cluster, plant: &Plant) -> Self {
         let whole = &cluster.lods[0];
         let is_textured = |vertex: &Vertex| plant.scene.surfaces[vertex.primitive as usize].map.is_some();
-        let uvs: Option<Vec<_>> = cluster
-            .vertices
-            .iter()
-            .any(is_textured)
+        let is_palette = cluster.paint.as_ref().is_some_and(|paint| paint.is_palette);
+        let uvs: Option<Vec<_>> = (!is_palette && cluster.vertices.iter().any(is_textured))
             .then(|| cluster.vertices.iter().map(|vertex| vertex.uv.extend(0.0)).collect());
         let probes = Probes::new(whole, whole.area / plant.area);
         Self {
@@ -93,6 +96,7 @@ impl<'a> Simplifier<'a> {
         let (cluster, mut firsts) = (self.cluster, FxHashMap::default());
         let mut first = |index: u32| {
             let Vertex { color, normal, uv, primitive, .. } = cluster.vertices[index as usize];
+            let color = cluster.tone(index as usize).extend(color.w);
             let uv = self.uvs.is_some().then(|| uv.to_array().map(f32::to_bits));
             let normal = (!cluster.is_faceted).then(|| normal.to_array().map(f32::to_bits));
             let key =
@@ -136,7 +140,8 @@ impl<'a> Simplifier<'a> {
     ) -> Option<ClusterLod> {
         let (cluster, whole) = (self.cluster, &self.cluster.lods[0]);
         let (mut triangles, mut positions) = (from.triangles.clone(), from.positions.clone());
-        let attributes = cluster.vertices.iter().map(|&Vertex { normal, uv, color, .. }| {
+        let attributes = cluster.vertices.iter().enumerate().map(|(index, &Vertex { normal, uv, .. })| {
+            let color = cluster.tone(index);
             [normal.x, normal.y, normal.z, uv.x, uv.y, color.x, color.y, color.z]
         });
         let indices = meshopt::simplify_with_update(

@@ -41,7 +41,7 @@ fn ratio(variant: &Model, lod: &Mesh, counts: impl Fn(&Sample) -> bool) -> f32 {
 fn a_crown_keeps_its_area_outline_and_trunk_within_the_budget() {
     let tree = tree();
     let chain = chain(&tree, &[0.25, 0.1]);
-    assert_eq!((chain.meshes.len(), chain.notes.len()), (2, 0));
+    assert_eq!((chain.meshes.len(), &chain.shortfall), (2, &None));
     for (mesh, budget, tolerance) in [(&chain.meshes[0], 580, 0.05), (&chain.meshes[1], 232, 0.1)] {
         assert!((budget * 9 / 10..=budget).contains(&mesh.triangles()), "{}", mesh.triangles());
         let (area, trunk) =
@@ -140,15 +140,12 @@ fn what_cannot_be_simplified_is_said_and_not_listed() {
         (lines, plain([1.0; 3])),
     ] {
         let chain = chain(&variant([part]), &[0.5]);
-        assert!(chain.meshes.is_empty() && chain.notes[0].starts_with("no LOD at 0.5"), "{:?}", chain.notes);
+        assert!(chain.meshes.is_empty() && chain.shortfall.as_deref() == Some("no LOD at 0.5"));
         assert!(distances(&chain)[0] > 0.0 && distances(&chain)[0].is_finite());
     }
     let chain = chain(&tree(), &[0.001]);
-    let count = chain.meshes[0].triangles();
-    assert_eq!(
-        chain.notes,
-        [format!("the LOD at 0.001 has {count} triangles, not 2: fewer would lose its shape")]
-    );
+    let share = notes::rounded(chain.meshes[0].triangles() as f64 / 2320.0);
+    assert_eq!(chain.shortfall, Some(format!("the LOD at 0.001 has {share}")));
 }
 
 #[test]
@@ -158,22 +155,108 @@ fn a_flat_patch_of_ground_is_simplified_too() {
     assert!(lod.triangles() <= 80 && lod.extent().max.abs_diff_eq(Vec3::X, 0.02));
 }
 
+/// A tree whose own LOD has only its first `cards`, twice.
+fn with_own_lod(cards: usize) -> Model {
+    let mut tree = tree();
+    let mut own = Mesh::clone(&tree.lods[0]);
+    own.primitives[1].indices.drain(..6 * (1000 - cards));
+    tree.lods.extend([own.clone().into(), own.into()]);
+    tree
+}
+
 #[test]
 fn the_artists_lods_come_first_and_a_worse_one_begins_farther_away() {
-    let distance = |cards: u32| {
-        let mut tree = tree();
-        let mut own = Mesh::clone(&tree.lods[0]);
-        own.primitives[1].indices.truncate(6 * cards as usize);
-        tree.lods.extend([own.clone().into(), own.clone().into()]);
-        let chain = chain(&tree, &[0.99, 0.1]);
-        assert!(
-            chain.meshes.len() == 2 && chain.meshes[0] == own && chain.notes.len() == 2,
-            "{:?}",
-            chain.notes
-        );
-        distances(&chain)[0]
-    };
-    assert!(distance(300) > 2.0 * distance(900));
+    let tree = with_own_lod(950);
+    let good = chain(&tree, &[0.99, 0.25]);
+    assert!(
+        good.meshes.len() == 2 && good.meshes[0] == *tree.lods[1] && good.notes.len() == 2,
+        "{:?}",
+        good.notes
+    );
+    let bald = chain(&with_own_lod(300), &[]);
+    assert!(
+        bald.meshes[0].triangles() == 920 && bald.notes[0].contains("changes its look"),
+        "{:?}",
+        bald.notes
+    );
+    assert!(distances(&bald)[0] > 2.0 * distances(&good)[0]);
+}
+
+#[test]
+fn an_artists_lod_that_would_pop_is_made_anew_when_lods_are_asked_for() {
+    let tree = with_own_lod(300);
+    let chain = chain(&tree, &[0.2]);
+    let counts: Vec<_> = chain.meshes.iter().map(Mesh::triangles).collect();
+    assert!(
+        matches!(counts[..], [850..=930, 420..=520]) && chain.notes.len() == 1,
+        "{counts:?} {:?}",
+        chain.notes
+    );
+    assert!((ratio(&tree, &chain.meshes[0], |_| true) - 1.0).abs() < 0.03);
+}
+
+#[test]
+fn a_trunk_is_as_thick_at_its_top_in_every_lod() {
+    let pole = sheets(1, [4, 1], |_, uv| {
+        glam::Quat::from_rotation_y(uv.x.fract() * std::f32::consts::TAU) * vec3(0.0, 6.0 * uv.y, 0.15)
+    });
+    let tree = variant([
+        (pole, plain([1.0, 0.0, 0.0])),
+        (crown(400, 0.5, Vec3::Y * 2.5, 2.0), leaf([0.0, 1.0, 0.0])),
+    ]);
+    let chain = chain(&tree, &[0.25, 0.1]);
+    assert!(!chain.meshes.is_empty());
+    for lod in &chain.meshes {
+        let top = ratio(&tree, lod, |sample| sample.color.x > 0.5 && sample.position.y > 5.0);
+        assert!((0.7..1.4).contains(&top), "{top}");
+    }
+}
+
+#[test]
+fn a_solid_painted_from_a_palette_gets_no_other_colours() {
+    // Bands of the first and last texel. Between them lies red.
+    let picture = bake_texture::RgbaImage::from_fn(4, 4, |x, _| match x {
+        0 => [0, 120, 0, 255].into(),
+        3 => [0, 160, 40, 255].into(),
+        _ => [255, 0, 0, 255].into(),
+    });
+    let mut material = textured(&picture, [1.0; 3]);
+    material.gltf.double_sided = true;
+    let smooth = ball([24, 24]);
+    let mut ball = smooth.rearranged(&smooth.indices, (0..smooth.indices.len() as u32).collect());
+    let uvs = (0..ball.indices.len()).flat_map(|corner| [[0.1, 0.9][corner / (6 * 24 * 3) % 2], 0.5]);
+    ball.attributes.insert("TEXCOORD_0".into(), Attribute { width: 2, values: uvs.collect() });
+    let bush = variant([(ball, material)]);
+    let lod = &chain(&bush, &[0.1]).meshes[0];
+    assert!(lod.triangles() < 250, "{}", lod.triangles());
+    assert!(seen(&bush, lod).iter().all(|sample| sample.color.x == 0.0));
+}
+
+/// Of radius 1, on the ground, and open at its poles.
+fn ball(quads: [u32; 2]) -> Primitive {
+    sheets(1, quads, |_, uv| {
+        let turn = Camera::orbit(uv.x.fract(), 0.48 * (uv.y - 0.5));
+        turn.row(2) + Vec3::Y
+    })
+}
+
+#[test]
+fn a_scan_keeps_its_surface_and_has_no_cracks_between_chunks() {
+    let scan = variant([(ball([300, 200]), plain([1.0; 3]))]);
+    let lods = dense::lods(&scan.lods[0], &[0.25, 0.1, 0.0001]);
+    assert_eq!(lods.len(), 2, "twelve triangles are no ball");
+    for ((lod, error), budget) in lods.iter().zip([30_000, 12_000]) {
+        assert!((budget * 9 / 10..=budget).contains(&lod.triangles()) && *error < 0.005, "{error}");
+        let Primitive { positions, indices, .. } = &lod.primitives[0];
+        let corners = |triangle: &[u32; 3]| triangle.map(|index| positions[index as usize]);
+        let edges = indices.as_chunks().0.iter().map(corners).flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let key = |ends: [Vec3; 2]| ends.map(|end| end.to_array().map(f32::to_bits));
+        let all: std::collections::BTreeSet<_> = edges.clone().map(key).collect();
+        for [from, to] in edges {
+            assert!(all.contains(&key([to, from])) || (from.y - 1.0).abs() > 0.99, "a crack at {from}");
+            assert!(from.midpoint(to).distance(Vec3::Y) > 0.994);
+        }
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The directions that a plant is judged from.
 
 use crate::raster::{Camera, RasterMesh};
+use rayon::prelude::*;
 
 /// Pixels along the side of a square as large as the plant's picture.
 const RESOLUTION: f32 = 160.0;
@@ -10,34 +11,61 @@ const MARGIN: u32 = 16;
 pub const CELL: u32 = 16;
 
 /// The side of a pixel in metres.
-fn pixel(scene: &RasterMesh) -> f32 {
+pub fn pixel(scene: &RasterMesh) -> f32 {
     let [least, most] = scene.extent();
     let (width, height) = ((most.x - least.x).max(most.z - least.z), most.y - least.y);
     ((width * height).sqrt().max(scene.size() / 3.0) / RESOLUTION).max(1e-9)
 }
 
 /// Level views, evenly around. Their count is odd, as opposite sides have one silhouette.
-pub fn level(scene: &RasterMesh) -> Vec<Camera> {
+pub fn level(scene: &RasterMesh, pixel: f32) -> Vec<Camera> {
     const COUNT: u32 = 9;
     // What lies flat on the ground is seen from above or not at all.
     let pitch =
         if scene.extent()[1].y - scene.extent()[0].y < scene.size() / 20.0 { 30.0 / 360.0 } else { 0.0 };
-    cameras(scene, (0..COUNT).map(|index| (index as f32 / COUNT as f32, pitch)))
+    framing(scene, (0..COUNT).map(|index| (index as f32 / COUNT as f32, pitch)), pixel, MARGIN)
 }
 
 /// Views on a spiral from `first` turns: most near the horizon, some from above.
 pub fn around(scene: &RasterMesh, first: f32) -> Vec<Camera> {
     const PITCHES: [f32; 12] = [0.0, 5.0, -8.0, 0.0, 10.0, 0.0, -3.0, 15.0, 0.0, 25.0, 40.0, 60.0];
     // Steps of 105 degrees go through every multiple of 15, and never land opposite an earlier view.
-    cameras(
-        scene,
-        (0..).zip(PITCHES).map(|(index, pitch)| (first + index as f32 * 7.0 / 24.0, pitch / 360.0)),
-    )
+    let angles = (0..).zip(PITCHES).map(|(index, pitch)| (first + index as f32 * 7.0 / 24.0, pitch / 360.0));
+    framing(scene, angles, pixel(scene), MARGIN)
 }
 
-fn cameras(scene: &RasterMesh, angles: impl Iterator<Item = (f32, f32)>) -> Vec<Camera> {
-    let pixel = pixel(scene);
+/// Views from a little below to overhead, that no LOD is made from. A sparse plant gets finer pixels, as it is
+/// those that show something that make a mean precise.
+pub fn everywhere(scene: &RasterMesh) -> Vec<Camera> {
+    // Few large triangles are measured as well by fewer pixels.
+    let is_cut_out = scene.surfaces.iter().any(|surface| surface.cutoff.is_some());
+    let covered = (scene.triangles.len() + if is_cut_out { 4000 } else { 2500 }).min(6500) as f32;
+    let angles = || spiral(0.0);
+    let coarse = 2.0 * pixel(scene);
+    let trials = framing(scene, angles().take(3), coarse, 0);
+    let area = trials.par_iter().map(|camera| scene.render(camera, true).area()).sum::<usize>() as f32 / 3.0;
+    framing(scene, angles(), (coarse * (area / covered).sqrt()).max(0.25 * coarse), MARGIN / 2)
+}
+
+/// As many again, between those, with pixels of `pixel` metres.
+pub fn between(scene: &RasterMesh, pixel: f32) -> Vec<Camera> {
+    framing(scene, spiral(0.43), pixel, MARGIN / 2)
+}
+
+/// Yaws and pitches in turns, from `first`. Half are near the horizon.
+fn spiral(first: f32) -> impl Iterator<Item = (f32, f32)> {
+    const PITCHES: [i8; 24] =
+        [0, 40, -5, 12, 0, 62, 3, 24, -14, 88, 0, 32, 6, 0, 52, -8, 18, 0, 74, 0, 45, -3, 9, 0];
+    (0..).zip(PITCHES).map(move |(index, pitch)| (first + index as f32 * 0.381_966, f32::from(pitch) / 360.0))
+}
+
+fn framing(
+    scene: &RasterMesh,
+    angles: impl Iterator<Item = (f32, f32)>,
+    pixel: f32,
+    margin: u32,
+) -> Vec<Camera> {
     angles
-        .map(|(yaw, pitch)| Camera::framing(&scene.positions, Camera::orbit(yaw, pitch), pixel, MARGIN))
+        .map(|(yaw, pitch)| Camera::framing(&scene.positions, Camera::orbit(yaw, pitch), pixel, margin))
         .collect()
 }

@@ -3,6 +3,7 @@
 //! A pixel is a point sample, so areas are right on average at any resolution, and textures need no mips.
 
 mod camera;
+mod finish;
 mod grid;
 mod map;
 mod render;
@@ -14,6 +15,7 @@ mod surface;
 mod tests;
 
 pub use camera::Camera;
+pub use finish::{Finished, Finishes};
 pub use grid::Grid;
 pub use map::{Detail, Map};
 pub use render::{Render, Sample};

@@ -96,7 +96,7 @@ impl Render<'_> {
         self.nearest.map(|&key| far + ((key >> 32) as f32 / DEPTHS - 1.0) * range)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sample(&self, pixel: UVec2) -> Option<Sample> {
         let triangle = self.triangle(pixel)?;
         let indices = self.scene.triangles[triangle];

@@ -24,18 +24,23 @@ pub fn plain(color: [f64; 3]) -> Material {
     material
 }
 
+pub fn textured(picture: &RgbaImage, color: [f64; 3]) -> Material {
+    let image = Image::new(
+        "leaf".into(),
+        Pixels::Encoded(context().put_bytes(bake_texture::encode_png(picture).into()).unwrap()),
+    );
+    let mut material =
+        Material { textures: vec![Texture { image, sampler: Default::default() }], ..plain(color) };
+    material.gltf.pbr.base_color_texture = Some(TextureInfo::default());
+    material
+}
+
 /// A double-sided disc that touches the edges of its card.
 pub fn leaf(color: [f64; 3]) -> Material {
     let is_inside = |x: u32, y: u32| vec2(x as f32 - 31.5, y as f32 - 31.5).length() < 32.0;
     let picture =
         RgbaImage::from_fn(64, 64, |x, y| [255, 255, 255, if is_inside(x, y) { 255 } else { 0 }].into());
-    let image = Image::new(
-        "leaf".into(),
-        Pixels::Encoded(context().put_bytes(bake_texture::encode_png(&picture).into()).unwrap()),
-    );
-    let mut material =
-        Material { textures: vec![Texture { image, sampler: Default::default() }], ..plain(color) };
-    material.gltf.pbr.base_color_texture = Some(TextureInfo::default());
+    let mut material = textured(&picture, color);
     (material.gltf.alpha_mode, material.gltf.double_sided) = (AlphaMode::Mask, true);
     material
 }

@@ -16,6 +16,8 @@ pub struct Surface {
     pub double_sided: bool,
     /// Whether a back face is lit with the opposite normal.
     pub flips_backs: bool,
+    /// Then it casts no shadow, and no sun shines through it.
+    pub is_blended: bool,
 }
 
 impl Surface {
@@ -38,6 +40,7 @@ impl Surface {
             cutoff,
             double_sided: gltf.double_sided,
             flips_backs: material.back_faces == BackFaces::Flip,
+            is_blended: gltf.alpha_mode == AlphaMode::Blend,
         })
     }
 

@@ -3,7 +3,7 @@
 use super::appearance::yaws;
 use super::change::{Change, Pair};
 use super::levels::{Levels, Sight};
-use super::report::{Findings, Switches};
+use super::report::{Fault, Findings, Switches};
 use crate::Result;
 use crate::camera::direction;
 use crate::lineup::Column;
@@ -43,6 +43,7 @@ pub fn check(
     columns: &[&Column],
     index: &Index,
 ) -> Result<()> {
+    let (faults, warnings) = (found.report.faults.len(), found.report.warnings.len());
     for column in columns.iter().filter(|column| !column.distances.is_empty()) {
         let picture = index.variants.get(&column.label).and_then(|variant| variant.billboard);
         let mut steps = Vec::new();
@@ -54,6 +55,15 @@ pub fn check(
         }
         let worst = steps.iter().copied().fold(Change::default(), Change::worse);
         found.report.switches.insert(column.label.clone(), Switches { worst, steps });
+    }
+    // Format 1 was baked to no such promise.
+    if index.format == 1 {
+        let mut seen = found.report.faults.split_off(faults);
+        seen.extend(found.report.warnings.split_off(warnings));
+        if let Some(Fault { node, cause, .. }) = seen.first() {
+            let cause = format!("{} of its switches can be seen: {cause}", seen.len());
+            found.warning(node.as_deref(), cause, "an earlier bake made this bundle: bake it again");
+        }
     }
     Ok(())
 }

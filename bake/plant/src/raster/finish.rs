@@ -1,11 +1,11 @@
 //! What a material does to light, besides its base colour: its bumps, occlusion, roughness, metal and glow.
 
-use crate::raster::{Detail, Grid, Map, RasterMesh, Sample};
+use super::{Detail, Grid, Map, RasterMesh, Sample};
 use bake_build::{Context, Result};
 use bake_bundle::gltf::TextureInfo;
 use bake_import::model::{Material, Mesh, Primitive};
 use bake_texture::srgb;
-use glam::{DVec3, UVec2, Vec2, Vec3, vec3};
+use glam::{DVec3, UVec2, Vec2, Vec3, Vec4, vec3};
 use rayon::prelude::*;
 
 const UNLIT: &str = "KHR_materials_unlit";
@@ -33,6 +33,8 @@ struct Finish {
     factors: Vec3,
     emission: Vec3,
     normal_map: Option<Slot>,
+    /// Of each triangle's corners, if it has that map. They need not follow the UVs where normals are bent.
+    tangents: Vec<[Vec4; 3]>,
     occlusion_map: Option<Slot>,
     metal_rough_map: Option<Slot>,
     emission_map: Option<Slot>,
@@ -105,9 +107,14 @@ impl Finishes {
         let normal = finish.normal_map.as_ref().map_or(sample.normal, |slot| {
             let (bump, side) =
                 (slot.at(triangle, sample.weights), if sample.is_flipped { -1.0 } else { 1.0 });
-            let [right, up] = slot.triangles[triangle]
-                .axes
-                .map(|axis| axis.reject_from_normalized(sample.normal).normalize_or_zero());
+            let [right, up] = match finish.tangents.get(triangle) {
+                Some(&[a, b, c]) => {
+                    let tangent = a + (b - a) * sample.weights.x + (c - a) * sample.weights.y;
+                    [tangent.truncate(), sample.normal.cross(tangent.truncate()) * tangent.w * side]
+                }
+                None => slot.triangles[triangle].axes.map(|axis| axis.reject_from_normalized(sample.normal)),
+            };
+            let (right, up) = (right.normalize_or_zero(), up.normalize_or_zero());
             ((right * bump.x + up * bump.y) * side + sample.normal * bump.z).normalize_or(sample.normal)
         });
         Finished {
@@ -138,8 +145,14 @@ impl Finish {
         };
         let linear = |bytes: [u8; 3]| Vec3::from_array(bytes.map(f32::from)) / 255.0;
         let emission = DVec3::from(gltf.emissive_factor).as_vec3() * gltf.emissive_strength();
+        let tangents = primitive.attributes.get("TANGENT").filter(|_| gltf.normal_texture.is_some());
+        let tangents = tangents.map_or_else(Vec::new, |tangents| {
+            let of = |index: u32| Vec4::from_slice(&tangents.values[4 * index as usize..]);
+            primitive.indices.as_chunks().0.iter().map(|corners| corners.map(of)).collect()
+        });
         Ok(Self {
             first,
+            tangents,
             is_unlit: gltf.extensions.contains_key(UNLIT),
             factors: vec3(1.0, or_one(gltf.pbr.roughness_factor), or_one(gltf.pbr.metallic_factor)),
             emission,

@@ -1,0 +1,139 @@
+//! Whether a mesh may follow another as a plant's next level.
+
+use super::difference::Difference;
+use super::look::{Look, Studio};
+use super::views;
+use crate::raster::{Finishes, RasterMesh};
+use bake_build::{Context, Result};
+use bake_import::model::{Material, Mesh};
+
+/// `validate` allows a switch 10%. The rest is for what these pictures miss, and for the billboard that may follow.
+const AREA: f32 = 0.055;
+const BRIGHTNESS: f32 = 0.07;
+const COLOR: f32 = 0.08;
+const TRUNK: f32 = 0.25;
+/// Over the plant's size.
+const ERROR: f32 = 1.0 / 40.0;
+/// A LOD may differ this many times as much from the one before as from the full mesh.
+const FROM_THE_LAST: f32 = 1.15;
+
+/// A full mesh, and what it takes to render it and its LODs.
+pub struct Source<'a> {
+    context: &'a Context<'a>,
+    materials: &'a [Material],
+    pub mesh: &'a Mesh,
+    pub scene: RasterMesh,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(context: &'a Context<'a>, mesh: &'a Mesh, materials: &'a [Material]) -> Result<Self> {
+        Ok(Self { context, materials, mesh, scene: RasterMesh::new(context, mesh, materials)? })
+    }
+
+    /// For pictures with pixels of `pixel` metres. A switch is seen with about twice as many each way.
+    pub fn finishes(&self, mesh: &Mesh, pixel: f32) -> Result<Finishes> {
+        Finishes::new(self.context, mesh, self.materials, pixel / 2.0)
+    }
+}
+
+/// The full mesh's look, to hold others against.
+pub struct Judge<'a> {
+    pub source: &'a Source<'a>,
+    pub finishes: Finishes,
+    /// The side of one in metres.
+    pub pixel: f32,
+    studio: Studio,
+    full: Look,
+    size: f32,
+}
+
+/// How a mesh would do as the next level.
+#[derive(Clone, Copy)]
+pub struct Verdict {
+    /// Its worst difference in shape or colour, over what is allowed of that.
+    pub shape: f32,
+    /// The same in brightness.
+    pub brightness: f32,
+    /// Metres by which what is seen of it has moved.
+    pub error: f32,
+}
+
+impl Verdict {
+    pub fn excess(self) -> f32 {
+        self.shape.max(self.brightness)
+    }
+
+    /// Whether it is beyond what `validate` allows, and not only without room to spare.
+    pub fn is_seen(self) -> bool {
+        self.excess() > 1.35
+    }
+
+    pub fn keeps_look(self) -> bool {
+        self.excess() <= 1.0
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(source @ Source { scene, .. }: &'a Source<'a>) -> Result<Self> {
+        let studio = Studio::new(scene, views::everywhere(scene));
+        let pixel = studio.cameras[0].pixel;
+        let finishes = source.finishes(source.mesh, pixel)?;
+        Ok(Self { full: studio.look(scene, &finishes), source, finishes, pixel, studio, size: scene.size() })
+    }
+
+    /// Whether the full mesh shows anything.
+    pub fn is_visible(&self) -> bool {
+        self.full.area() > 0.0
+    }
+
+    pub fn look(&self, scene: &RasterMesh, finishes: &Finishes) -> Look {
+        self.studio.look(scene, finishes)
+    }
+
+    pub fn look_at(&self, mesh: &Mesh) -> Result<Look> {
+        let own = Source::new(self.source.context, mesh, self.source.materials)?;
+        Ok(self.look(&own.scene, &own.finishes(mesh, self.pixel)?))
+    }
+
+    /// `last` is the look of the LOD before, if there is one.
+    pub fn verdict(&self, look: &Look, last: Option<&Look>) -> Verdict {
+        let against = |before: &Look, slack: f32| {
+            let Difference { area, brightness, color, trunk, error } = Difference::between(before, look);
+            let shares = [area / AREA, color / COLOR, trunk / TRUNK, error / (ERROR * self.size)];
+            if std::env::var_os("DBG").is_some() && slack == 1.0 {
+                let [m, b] = super::difference::DBG.get().map(|e| e * 623.0 / self.size);
+                let mut sums = [[0.0f32; 2]; 4];
+                for (i, (p, q)) in before.pictures.iter().zip(&look.pictures).enumerate() {
+                    for s in 0..8 {
+                        let c = self.studio.cameras[i].toward().dot(self.studio.sun(s));
+                        let k = (((1.0 - c) * 2.0) as usize).min(3);
+                        sums[k][0] +=
+                            (q.light[s / 4][s % 4] / q.area) / (p.light[s / 4][s % 4] / p.area) - 1.0;
+                        sums[k][1] += 1.0;
+                    }
+                }
+                eprint!(
+                    "a{:4.1} b{:4.1} c{:4.1} t{:3.0} d{m:4.1}/{b:4.1} front..back {:+3.0?} A{:+.1}",
+                    area * 100.0,
+                    brightness * 100.0,
+                    color * 100.0,
+                    trunk * 100.0,
+                    sums.map(|s| 100.0 * s[0] / s[1]),
+                    100.0 * (look.area() / before.area() - 1.0)
+                );
+            }
+            Verdict {
+                shape: shares.into_iter().fold(0.0, f32::max) / slack,
+                brightness: brightness / BRIGHTNESS / slack,
+                error,
+            }
+        };
+        let own = against(&self.full, 1.0);
+        let step = last.map_or(own, |last| against(last, FROM_THE_LAST));
+        Verdict {
+            shape: own.shape.max(step.shape),
+            brightness: own.brightness.max(step.brightness),
+            error: own.error.max(step.error),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The fewest triangles, from those asked for, with which a LOD keeps the plant's look.
+
+use super::candidate::Candidate;
+use super::choose::{self, Footprints};
+use super::cluster::{self, Cluster};
+use super::grow::Grower;
+use super::judge::{Judge, Verdict};
+use super::look::Look;
+use super::relight::Relighter;
+use bake_build::{Error, Result};
+
+/// A LOD may have this many times the triangles asked for, and nothing is said.
+pub const ALLOWANCE: f64 = 1.1;
+/// Of the difference in brightness that is allowed: where tilting normals is worth trying.
+const RELIT: std::ops::Range<f32> = 0.65..2.2;
+
+/// Makes LODs of one mesh.
+pub struct Maker<'a> {
+    judge: &'a Judge<'a>,
+    clusters: Vec<Cluster>,
+    footprints: Footprints,
+    grower: Grower,
+    /// Made when it is first needed.
+    relighter: Option<Relighter>,
+    /// The greatest budget that was not enough.
+    too_few: usize,
+}
+
+/// A LOD for one budget.
+pub struct Attempt {
+    pub candidate: Candidate,
+    pub look: Look,
+    pub verdict: Verdict,
+}
+
+impl<'a> Maker<'a> {
+    pub fn new(judge: &'a Judge<'a>) -> Self {
+        let full = &judge.source.scene;
+        let clusters = cluster::clusters(full);
+        let (footprints, grower) =
+            rayon::join(|| Footprints::new(full, &clusters), || Grower::new(full, &clusters, judge.pixel));
+        Self { judge, clusters, footprints, grower, relighter: None, too_few: 0 }
+    }
+
+    /// The first LOD, from `budget` triangles up to `most`, that may follow the `last` one.
+    pub fn search(&mut self, mut budget: usize, most: usize, last: Option<&Look>) -> Result<Option<Attempt>> {
+        if (1..=self.too_few).contains(&budget) {
+            budget = self.too_few + self.too_few / 8 + 1;
+            if budget > most {
+                return Ok(None);
+            }
+        }
+        let mut least_step = ALLOWANCE;
+        loop {
+            let attempt = self.attempt(budget, last)?;
+            if attempt.verdict.keeps_look() {
+                return Ok(Some(attempt));
+            }
+            self.too_few = budget;
+            if budget >= most {
+                return Ok(None);
+            }
+            // Differences seldom fall faster than this as triangles rise, so no budget that would do is stepped over.
+            let step = f64::from(attempt.verdict.excess()).sqrt().clamp(least_step, 2.0);
+            budget = ((budget as f64 * step) as usize).clamp(budget + 1, most);
+            least_step = (least_step + 0.05).min(1.3);
+        }
+    }
+
+    fn attempt(&mut self, budget: usize, last: Option<&Look>) -> Result<Attempt> {
+        let judge @ Judge { source, pixel, .. } = self.judge;
+        let kept = choose::choose(&self.clusters, &self.footprints, budget);
+        let candidate = self.grower.grow(&source.scene, &self.clusters, kept).in_order();
+        let judged = |candidate: Candidate| {
+            if std::env::var_os("DBG").is_some() {
+                eprint!(
+                    "\n{:6} {:.2} ",
+                    source.scene.triangles.len(),
+                    budget as f32 / source.scene.triangles.len() as f32
+                );
+            }
+            let finishes = source.finishes(&candidate.mesh(source.mesh), *pixel)?;
+            let look = judge.look(&candidate.scene, &finishes);
+            Ok::<_, Error>((Attempt { verdict: judge.verdict(&look, last), look, candidate }, finishes))
+        };
+        let (plain, finishes) = judged(candidate)?;
+        if plain.verdict.shape > 1.0 || !RELIT.contains(&plain.verdict.brightness) {
+            return Ok(plain);
+        }
+        let mut candidate = plain.candidate.clone();
+        let relighter =
+            self.relighter.get_or_insert_with(|| Relighter::new(&source.scene, &judge.finishes, *pixel));
+        relighter.relight(&mut candidate, &finishes);
+        let (relit, _) = judged(candidate)?;
+        let is_better = relit.verdict.shape <= 1.0 && relit.verdict.brightness < plain.verdict.brightness;
+        Ok(if is_better { relit } else { plain })
+    }
+}
