@@ -20,7 +20,7 @@ Examples:
 
 const LOOKS: [(&str, Look); 3] =
     [("scenic", Look::Scenic), ("studio", Look::Studio), ("neutral", Look::Neutral)];
-const SHOWS: [(&str, Show); 3] = [("color", Show::Color), ("lods", Show::Lods), ("motion", Show::Motion)];
+const SHOWS: [(&str, Show); 4] = [("color", Show::Color), ("lods", Show::Lods), ("motion", Show::Motion), ("overdraw", Show::Overdraw)];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, after_long_help = format!("{EXAMPLES}\n\nIn the window:\n{KEYS}"))]
@@ -142,8 +142,8 @@ fn measure(context: &Context, bundle: &Bundle, options: &Options) -> Result<()> 
     let rows: Vec<_> = times.map(|(what, ms)| row![what, format!("{ms:.3} ms")]).chain(sizes).collect();
     let ([width, height], stats) = (found.size, found.stats);
     terminal::print(&format!(
-        "{}, {width}x{height}, {} draws, {} triangles, median of {} frames",
-        found.adapter, stats.draws, stats.triangles, found.frames,
+        "{}, {width}x{height}, {} draws, {} triangles, {} fragments, median of {} frames",
+        found.adapter, stats.draws, stats.triangles, found.fragments, found.frames,
     ));
     terminal::print_lines(terminal::table(&rows, &[1]));
     Ok(())

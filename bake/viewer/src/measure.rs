@@ -22,6 +22,8 @@ pub struct Measurement {
     pub frames: usize,
     #[serde(flatten)]
     pub stats: Stats,
+    /// That the camera's draws cover, hidden or not. It is the same on every GPU.
+    pub fragments: u64,
     /// Of the bundle's files until the first frame, `bundle.json` included.
     pub bytes_read: u64,
     /// All buffers and textures that are held for the view, those that it is drawn into included.
@@ -52,7 +54,9 @@ pub fn measure(bundle: &Bundle, options: &Options) -> Result<Measurement> {
     let first_frame_ms = milliseconds(start);
     let (bytes_read, gpu_bytes) = (bundle.bytes_read(), gpu.bytes());
 
-    let mut calm = Viewer::new(&gpu, Setup { wind: false, ..options.setup() }, bundle, options)?;
+    let mut calm = Viewer::new(&gpu, Setup { wind: false, overdraw: true, ..options.setup() }, bundle, options)?;
+    calm.settle()?;
+    let fragments = calm.renderer.count_fragments(&calm.gpu_scene, &calm.view, options.size)?;
     (windy.renderer.timer, calm.renderer.timer) = (Some(Timer::new(&gpu)?), Some(Timer::new(&gpu)?));
     let frame = |viewer: &mut Viewer| {
         viewer.view.moment.time += 1.0 / 60.0;
@@ -74,6 +78,7 @@ pub fn measure(bundle: &Bundle, options: &Options) -> Result<Measurement> {
         size: options.size,
         frames: frames.len(),
         stats,
+        fragments,
         bytes_read,
         gpu_bytes,
         streamed_gpu_bytes: windy.gpu_scene.streamed.gpu_bytes(),

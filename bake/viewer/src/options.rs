@@ -40,6 +40,7 @@ impl Default for Options {
 
 impl Options {
     pub fn setup(&self) -> Setup {
-        Setup { motion: self.show == Show::Motion, ..Setup::new(self.fast || self.look == Look::Neutral) }
+        let (motion, overdraw) = (self.show == Show::Motion, self.show == Show::Overdraw);
+        Setup { motion, overdraw, ..Setup::new(self.fast || self.look == Look::Neutral) }
     }
 }

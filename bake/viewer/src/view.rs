@@ -26,6 +26,8 @@ pub enum Show {
     Lods,
     /// Motion vectors: red is right and green is up, from -8 to 8 pixels.
     Motion,
+    /// How many fragments are rasterised in each pixel, hidden or not.
+    Overdraw,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use super::gpu_scene::GpuScene;
 use super::shadows::{Cascade, Cascades};
-use super::uniforms::{self, Frame, HAS_FLOOR, SCENIC, SHOW_LODS, SHOW_MOTION, THINNED, TONE_MAPPED};
+use super::uniforms::{self, Frame, HAS_FLOOR, SCENIC, SHOW_LODS, SHOW_MOTION, SHOW_OVERDRAW, THINNED, TONE_MAPPED};
 use crate::gpu::Size;
 use crate::view::{Look, Show, View};
 use bake_bundle::billboard::Eye;
@@ -28,6 +28,7 @@ impl Frame {
             (THINNED, true),
             (SHOW_LODS, view.show == Show::Lods),
             (SHOW_MOTION, view.show == Show::Motion),
+            (SHOW_OVERDRAW, view.show == Show::Overdraw),
         ];
         Self {
             clip_from_relative,

@@ -24,7 +24,7 @@ pub(crate) use textures::image_size;
 pub(crate) use timer::Timer;
 
 use crate::gpu::{Gpu, Size};
-use crate::view::View;
+use crate::view::{Show, View};
 use crate::{Error, Result};
 use bake_bundle::reader::Scene;
 use image::RgbaImage;
@@ -42,6 +42,8 @@ pub struct Setup {
     pub wind: bool,
     /// Whether motion vectors can be shown.
     pub motion: bool,
+    /// Whether fragments can be shown and counted.
+    pub overdraw: bool,
     /// Whether vertices can be read back.
     pub probe: bool,
     /// Of the output. It is not an sRGB format, since the shader encodes.
@@ -53,7 +55,8 @@ impl Setup {
     pub fn new(fast: bool) -> Self {
         let (samples, anisotropy, shadow_texels) = if fast { (1, 1, 512) } else { (4, 8, 1024) };
         let format = wgpu::TextureFormat::Rgba8Unorm;
-        Self { samples, anisotropy, shadow_texels, wind: true, motion: false, probe: false, format }
+        let (motion, overdraw, probe) = Default::default();
+        Self { samples, anisotropy, shadow_texels, wind: true, motion, overdraw, probe, format }
     }
 }
 
@@ -116,6 +119,14 @@ impl Renderer {
         let stats = self.draw(gpu_scene, view, &canvas.create_view(&Default::default()), size);
         let image = RgbaImage::from_raw(size[0], size[1], self.gpu.read_texture(&canvas)?);
         Ok((image.expect("the canvas has four bytes a pixel"), stats))
+    }
+
+    /// The fragments that the camera's draws cover, hidden or not. It takes [`Setup::overdraw`].
+    pub(crate) fn count_fragments(&mut self, gpu_scene: &GpuScene, view: &View, size: Size) -> Result<u64> {
+        self.picture(gpu_scene, &View { show: Show::Overdraw, ..*view }, size)?;
+        let texels = self.gpu.read_texture(self.targets.light.texture())?;
+        let count = |texel: &[u8; 8]| half::f16::from_le_bytes([texel[0], texel[1]]).to_f64();
+        Ok(texels.as_chunks().0.iter().map(count).sum::<f64>().round() as u64)
     }
 
     /// Lays `image` over the top left corner of every frame from now on.

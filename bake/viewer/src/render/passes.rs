@@ -62,7 +62,7 @@ impl Renderer {
 
     /// Chooses and uploads what each shadow map draws, and last what the camera does.
     fn select(&mut self, gpu_scene: &GpuScene, view: &View, size: Size) -> Vec<(usize, Selection)> {
-        let has_shadows = view.shadows && view.show != Show::Motion;
+        let has_shadows = view.shadows && matches!(view.show, Show::Color | Show::Lods);
         let cascades = if has_shadows {
             Cascades::new(gpu_scene, view, self.setup.shadow_texels)
         } else {
@@ -106,6 +106,10 @@ impl Renderer {
         if view.show == Show::Motion {
             let mut pass = self.begin(encoder, "motion", CAMERA, color, depth(LoadOp::Clear(0.0)));
             return self.record(&mut pass, CAMERA, gpu_scene, Pass::Motion, draws);
+        }
+        if view.show == Show::Overdraw {
+            let mut pass = self.begin(encoder, "overdraw", CAMERA, color, None);
+            return self.record(&mut pass, CAMERA, gpu_scene, Pass::Overdraw, draws);
         }
         let mut pass = self.begin(encoder, "depth", CAMERA, None, depth(LoadOp::Clear(0.0)));
         self.record(&mut pass, CAMERA, gpu_scene, Pass::Depth, draws);

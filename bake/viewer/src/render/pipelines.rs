@@ -22,6 +22,7 @@ pub enum Pass {
     Depth,
     Color,
     Motion,
+    Overdraw,
     Probe,
 }
 
@@ -137,6 +138,7 @@ fn permutations(
         (Pass::Depth, has(Keyword::ALPHA_TEST)),
         (Pass::Color, true),
         (Pass::Motion, setup.motion),
+        (Pass::Overdraw, setup.overdraw),
         (Pass::Probe, setup.probe && feed == Feed::Chosen),
     ];
     // With weights the class decides nothing, so trunks and leaves can share a pipeline.
@@ -204,7 +206,7 @@ impl Permutation {
             Pass::Depth => ("impostor_vertex", "impostor_depth_fragment"),
             Pass::Color => ("impostor_vertex", "impostor_color_fragment"),
             Pass::Motion => ("impostor_motion_vertex", "impostor_motion_fragment"),
-            Pass::Probe => return,
+            Pass::Overdraw | Pass::Probe => return,
         };
         (descriptor.vertex, descriptor.fragment) = (vertex, Some(fragment));
     }
@@ -228,6 +230,12 @@ impl Permutation {
             Pass::Motion => {
                 (descriptor.vertex, descriptor.fragment) = ("motion_vertex", Some("motion_fragment"));
                 descriptor.color = Some(LIGHT_FORMAT.into());
+            }
+            Pass::Overdraw => {
+                let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..Default::default() };
+                let blend = Some(wgpu::BlendState { color: add, alpha: add });
+                (descriptor.fragment, descriptor.depth) = (Some("overdraw_fragment"), None);
+                descriptor.color = Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() });
             }
             Pass::Probe => {
                 (descriptor.vertex, descriptor.fragment) = ("probe_vertex", Some("probe_fragment"));

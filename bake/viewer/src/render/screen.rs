@@ -25,7 +25,7 @@ impl Targets {
         Self {
             size,
             depth: target(DEPTH_FORMAT, samples, TextureUsages::empty()),
-            light: target(LIGHT_FORMAT, 1, TextureUsages::TEXTURE_BINDING),
+            light: target(LIGHT_FORMAT, 1, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC),
             multisampled: (samples > 1).then(|| target(LIGHT_FORMAT, samples, TextureUsages::empty())),
         }
     }

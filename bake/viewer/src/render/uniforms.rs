@@ -110,4 +110,6 @@ macro_rules! flags {
     };
 }
 
-flags! { SCENIC = 1, TONE_MAPPED = 2, HAS_FLOOR = 4, THINNED = 8, SHOW_LODS = 16, SHOW_MOTION = 32 }
+flags! {
+    SCENIC = 1, TONE_MAPPED = 2, HAS_FLOOR = 4, THINNED = 8, SHOW_LODS = 16, SHOW_MOTION = 32, SHOW_OVERDRAW = 64,
+}

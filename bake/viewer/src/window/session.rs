@@ -19,7 +19,7 @@ right drag   look around    R      next weather
 middle drag  pan            Space  pause
 wheel        zoom           B      bounds
 W A S D Q E  fly            L      LOD colours
-Shift        fly fast       M      motion vectors
+Shift        fly fast       M F    motion, overdraw
 Home         first view     O      shadows
 C            print camera   V      line-up of variants
 H            this help      Esc    quit";
@@ -69,6 +69,7 @@ impl Session {
             (view.bounds, ", bounds"),
             (view.show == Show::Lods, ", LOD colours"),
             (view.show == Show::Motion, ", motion vectors"),
+            (view.show == Show::Overdraw, ", overdraw"),
             (!view.shadows, ", no shadows"),
         ];
         let states: String = states.into_iter().filter_map(|(on, state)| on.then_some(state)).collect();
@@ -93,6 +94,7 @@ impl Session {
             KeyCode::KeyO => view.shadows ^= true,
             KeyCode::KeyL => view.show = toggled(Show::Lods),
             KeyCode::KeyM => view.show = toggled(Show::Motion),
+            KeyCode::KeyF => view.show = toggled(Show::Overdraw),
             KeyCode::KeyC => return Some(Notice::Camera(view.camera)),
             KeyCode::Home => view.camera = viewpoint::first_camera(&self.viewer.gpu_scene, &self.options),
             KeyCode::KeyR => {

@@ -31,6 +31,10 @@ fn display_fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     if flag(SHOW_MOTION) {
         color = 0.5 + 0.5 * texel.rgb / MOTION_RANGE;
     }
+    if flag(SHOW_OVERDRAW) {
+        // Red, green and blue fill in turn, each over two doublings.
+        color = saturate(0.5 * log2(1.0 + texel.r) - vec3f(0.0, 1.0, 2.0));
+    }
     if all(vec2u(pixel.xy) < textureDimensions(caption)) {
         let text = textureLoad(caption, vec2u(pixel.xy), 0);
         color = mix(color, text.rgb, text.a);

@@ -122,6 +122,11 @@ fn motion_fragment(moving: Moving) -> @location(0) vec4f {
     return vec4f((moving.now.xy / moving.now.w - moving.before.xy / moving.before.w) * 0.5 * frame.size, 0.0, 1.0);
 }
 
+@fragment
+fn overdraw_fragment(outline: Outline) -> @location(0) vec4f {
+    return vec4f(1.0);
+}
+
 // The depth pass has chosen a cut-out's samples.
 @fragment
 fn cutout_fragment(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
