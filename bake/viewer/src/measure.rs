@@ -54,7 +54,8 @@ pub fn measure(bundle: &Bundle, options: &Options) -> Result<Measurement> {
     let first_frame_ms = milliseconds(start);
     let (bytes_read, gpu_bytes) = (bundle.bytes_read(), gpu.bytes());
 
-    let mut calm = Viewer::new(&gpu, Setup { wind: false, overdraw: true, ..options.setup() }, bundle, options)?;
+    let mut calm =
+        Viewer::new(&gpu, Setup { wind: false, overdraw: true, ..options.setup() }, bundle, options)?;
     calm.settle()?;
     let fragments = calm.renderer.count_fragments(&calm.gpu_scene, &calm.view, options.size)?;
     (windy.renderer.timer, calm.renderer.timer) = (Some(Timer::new(&gpu)?), Some(Timer::new(&gpu)?));

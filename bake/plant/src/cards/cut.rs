@@ -1,7 +1,7 @@
 //! Cuts a primitive's cards, once for each layout.
 
 use super::fit::Fit;
-use super::layout::{Key, Layout, weights};
+use super::layout::{Key, Layout, MOST_TRIANGLES, turn, weights};
 use super::{Cutout, outline, pieces};
 use crate::raster::{Map, extent};
 use bake_import::model::Primitive;
@@ -46,7 +46,11 @@ pub fn cut(mut primitive: Primitive, cutout: &Cutout, map: &Map, pixels_per_metr
     let is_shared = shared_vertices(&primitive.positions, &pieces);
 
     let mut groups = BTreeMap::<Key, Group>::new();
+    let mut has_back = vec![false; pieces.len()];
     for (index, piece) in pieces.iter().enumerate() {
+        let front = front(piece, &uvs);
+        has_back[index] = front.is_some();
+        let piece = front.as_ref().unwrap_or(piece);
         let Some((key, vertices)) = Key::of(piece, &uvs, &is_shared) else { continue };
         let group = groups.entry(key).or_default();
         group.cards.push((index, vertices));
@@ -78,11 +82,22 @@ pub fn cut(mut primitive: Primitive, cutout: &Cutout, map: &Map, pixels_per_metr
             for (corners, weights) in &pattern.vertices {
                 add_vertex(&mut primitive, corners.map(|corner| vertices[corner] as usize), *weights);
             }
-            pieces[piece] =
-                pattern.triangles.iter().map(|corners| corners.map(|own| (first + own) as u32)).collect();
+            let front = pattern.triangles.iter().map(|corners| corners.map(|own| (first + own) as u32));
+            let back = front.clone().filter(|_| has_back[piece]).map(|[a, b, c]| [a, c, b]);
+            pieces[piece] = front.chain(back).collect();
         }
     }
     primitive.subset(pieces.concat().as_flattened())
+}
+
+/// One side of a piece that has each of its triangles both ways round.
+fn front(piece: &[[u32; 3]], uvs: &[Vec2]) -> Option<Vec<[u32; 3]>> {
+    let has_twin =
+        |&[a, b, c]: &[u32; 3]| [[a, c, b], [c, b, a], [b, a, c]].iter().any(|twin| piece.contains(twin));
+    let turns_left = |triangle: &[u32; 3]| turn(triangle.map(|vertex| uvs[vertex as usize])) > 0.0;
+    let front = (piece.len() <= 2 * MOST_TRIANGLES && piece.iter().all(has_twin))
+        .then(|| Vec::from_iter(piece.iter().copied().filter(turns_left)));
+    front.filter(|front| 2 * front.len() == piece.len())
 }
 
 impl Pattern {

@@ -5,7 +5,7 @@ use bake_import::model::Primitive;
 use glam::{Affine2, Vec2, Vec3};
 
 /// A larger piece has been shaped by its artist.
-const MOST_TRIANGLES: usize = 32;
+pub const MOST_TRIANGLES: usize = 32;
 
 /// UVs that differ by less than one over this are the same.
 const STEPS: f32 = 4096.0;

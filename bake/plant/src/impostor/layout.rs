@@ -124,7 +124,11 @@ fn around_points(points: &[Vec3], around: u32) -> Impostor {
         let count = ((around as f32 * run + 0.5) as u32).max(4);
         // The last ring's edges serve the quad up to straight above.
         let least = if index + 1 == rings { furthest(Vec2::X) } else { 0.0 };
-        Ring { count, bottom: -furthest(vec2(rise, -run)).max(least), top: furthest(vec2(rise, run)).max(least) }
+        Ring {
+            count,
+            bottom: -furthest(vec2(rise, -run)).max(least),
+            top: furthest(vec2(rise, run)).max(least),
+        }
     };
     let rings = (0..rings).map(ring).collect();
     Impostor { center, radius: furthest(Vec2::X), depth, shadow_bias: 0.0, offsets: [0.0; 3], rings }

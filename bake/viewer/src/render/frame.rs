@@ -2,7 +2,9 @@
 
 use super::gpu_scene::GpuScene;
 use super::shadows::{Cascade, Cascades};
-use super::uniforms::{self, Frame, HAS_FLOOR, SCENIC, SHOW_LODS, SHOW_MOTION, SHOW_OVERDRAW, THINNED, TONE_MAPPED};
+use super::uniforms::{
+    self, Frame, HAS_FLOOR, SCENIC, SHOW_LODS, SHOW_MOTION, SHOW_OVERDRAW, THINNED, TONE_MAPPED,
+};
 use crate::gpu::Size;
 use crate::view::{Look, Show, View};
 use bake_bundle::billboard::Eye;

@@ -38,9 +38,8 @@ pub struct GpuScene {
 /// A mesh as one layer draws it. The batches that share one are drawn together.
 pub(crate) struct GpuMesh {
     pub primitives: Vec<GpuPrimitive>,
-    /// Meshes likely to hide others come first.
-    pub(super) order: usize,
-    /// Where it is, for sorting what is translucent.
+    pub(super) kind: BatchKind,
+    /// That of its first batch.
     pub(super) center: Vec3,
     pub(super) layer: wgpu::BindGroup,
 }
@@ -117,11 +116,12 @@ impl Renderer {
             let name = &batch.extras.layer;
             let bind = || self.bind_layer(batch, Thinning::of(&rule.layer), Default::default());
             let layer = &*layers.entry(name).or_insert_with(bind);
-            for (lod, mesh) in batch.meshes().enumerate() {
+            let feed = if batch.kind == BatchKind::Ground { Feed::Terrain } else { Feed::Chosen };
+            for mesh in batch.meshes() {
                 lods.push(*known.entry((mesh, name, &batch.instance_layout)).or_insert_with(|| {
                     meshes.push(GpuMesh {
-                        primitives: self.primitives(scene, batch, mesh, &geometries[mesh], Feed::Chosen),
-                        order: if batch.kind == BatchKind::Meshes { lod } else { usize::MAX },
+                        primitives: self.primitives(scene, batch, mesh, &geometries[mesh], feed),
+                        kind: batch.kind,
                         center: batch.extras.bounds.center,
                         layer: layer.clone(),
                     });
@@ -165,8 +165,7 @@ impl Renderer {
                 .for_each(|(to, limit)| *to = limit.min(1e30));
             meshes.push(GpuMesh {
                 primitives: self.primitives(scene, batch, mesh, &geometries[mesh], feed),
-                // Hills hide whole forests.
-                order: if feed == Feed::Ground { 0 } else { usize::MAX },
+                kind: batch.kind,
                 center: batch.extras.bounds.center,
                 layer: self.bind_layer(
                     batch,

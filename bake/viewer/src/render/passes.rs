@@ -1,4 +1,4 @@
-//! One frame: shadows, depth, colour or motion, and display.
+//! One frame: shadows, colour or what stands in for it, and display.
 
 use super::gpu_scene::GpuScene;
 use super::pipelines::Pass;
@@ -40,7 +40,7 @@ impl Renderer {
         let ((_, seen), shadows) = selections.split_last().expect("the camera always selects");
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         for (map, casters) in shadows {
-            let depth = Some((&self.shadows.layers[*map], LoadOp::Clear(0.0)));
+            let depth = Some((&self.shadows.layers[*map], StoreOp::Store));
             let mut pass = self.begin(&mut encoder, "shadows", *map, None, depth);
             self.record(&mut pass, *map, gpu_scene, Pass::Shadow, &casters.draws);
         }
@@ -55,7 +55,7 @@ impl Renderer {
         self.gpu.queue.submit([encoder.finish()]);
 
         Stats {
-            draws: seen.draws.len(),
+            draws: seen.whole_draws,
             triangles: seen.draws.iter().map(|draw| draw.triangles(gpu_scene)).sum(),
         }
     }
@@ -102,20 +102,16 @@ impl Renderer {
     }
 
     fn draw_scene(&self, encoder: &mut CommandEncoder, gpu_scene: &GpuScene, view: &View, draws: &[Draw]) {
-        let (color, depth) = (Some(self.targets.color()), |load| Some((&self.targets.depth, load)));
+        let (color, depth) = (Some(self.targets.color()), Some((&self.targets.depth, StoreOp::Discard)));
         if view.show == Show::Motion {
-            let mut pass = self.begin(encoder, "motion", CAMERA, color, depth(LoadOp::Clear(0.0)));
+            let mut pass = self.begin(encoder, "motion", CAMERA, color, depth);
             return self.record(&mut pass, CAMERA, gpu_scene, Pass::Motion, draws);
         }
         if view.show == Show::Overdraw {
             let mut pass = self.begin(encoder, "overdraw", CAMERA, color, None);
             return self.record(&mut pass, CAMERA, gpu_scene, Pass::Overdraw, draws);
         }
-        let mut pass = self.begin(encoder, "depth", CAMERA, None, depth(LoadOp::Clear(0.0)));
-        self.record(&mut pass, CAMERA, gpu_scene, Pass::Depth, draws);
-        drop(pass);
-
-        let mut pass = self.begin(encoder, "color", CAMERA, color, depth(LoadOp::Load));
+        let mut pass = self.begin(encoder, "color", CAMERA, color, depth);
         pass.set_bind_group(SHADOWS, &self.shadows.group, &[]);
         let (solid, blended) = draws.split_at(
             draws.partition_point(|draw| !gpu_scene.meshes[draw.mesh].primitives[draw.primitive].blended),
@@ -139,15 +135,15 @@ impl Renderer {
         name: &'static str,
         slot: usize,
         color: Option<wgpu::RenderPassColorAttachment>,
-        depth: Option<(&TextureView, LoadOp<f32>)>,
+        depth: Option<(&TextureView, StoreOp)>,
     ) -> RenderPass<'a> {
         let colors: Vec<_> = color.into_iter().map(Some).collect();
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(name),
             color_attachments: &colors,
-            depth_stencil_attachment: depth.map(|(view, load)| wgpu::RenderPassDepthStencilAttachment {
+            depth_stencil_attachment: depth.map(|(view, store)| wgpu::RenderPassDepthStencilAttachment {
                 view,
-                depth_ops: Some(wgpu::Operations { load, store: StoreOp::Store }),
+                depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(0.0), store }),
                 stencil_ops: None,
             }),
             timestamp_writes: self.timer.as_ref().map(|timer| timer.around(name)),

@@ -19,7 +19,6 @@ use wgpu::{CompareFunction, PrimitiveTopology};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pass {
     Shadow,
-    Depth,
     Color,
     Motion,
     Overdraw,
@@ -59,7 +58,7 @@ impl Pipelines {
         let all = |feed| self.represented.iter().flat_map(move |key| permutations(key, feed, setup, false));
         let (wanted, possible): (Vec<_>, BTreeSet<_>) = (
             all(Feed::Chosen).collect(),
-            [Feed::Chosen, Feed::Plants, Feed::Ground].into_iter().flat_map(all).collect(),
+            [Feed::Chosen, Feed::Terrain, Feed::Plants, Feed::Ground].into_iter().flat_map(all).collect(),
         );
         self.built.retain(|permutation, _| possible.contains(permutation));
         self.build(gpu, shaders, setup, wanted);
@@ -123,6 +122,7 @@ fn permutations(
         ("WIND_WEIGHTS", setup.wind && has(Keyword::WIND_WEIGHTS)),
         ("VERTEX_COLOR", attribute("COLOR_0")),
         ("ALPHA_TEST", has(Keyword::ALPHA_TEST)),
+        ("WHOLE", matches!(feed, Feed::Ground | Feed::Terrain)),
     ];
     let shading = [
         ("BLEND", has(Keyword::BLEND)),
@@ -135,11 +135,10 @@ fn permutations(
     ];
     let passes = [
         (Pass::Shadow, solid && !has(Keyword::BLEND)),
-        (Pass::Depth, has(Keyword::ALPHA_TEST)),
         (Pass::Color, true),
         (Pass::Motion, setup.motion),
         (Pass::Overdraw, setup.overdraw),
-        (Pass::Probe, setup.probe && feed == Feed::Chosen),
+        (Pass::Probe, setup.probe && matches!(feed, Feed::Chosen | Feed::Terrain)),
     ];
     // With weights the class decides nothing, so trunks and leaves can share a pipeline.
     let wind_class =
@@ -150,7 +149,9 @@ fn permutations(
         let switches = switches.filter(|&&(name, _)| {
             pass != Pass::Probe || ["BILLBOARD", "IMPOSTOR", "MERGED", "WIND_WEIGHTS"].contains(&name)
         });
-        let double_sided = double_sided || matches!(pass, Pass::Shadow | Pass::Probe);
+        // A one-sided card has its back modelled, and would cast its shadow twice.
+        let casts_from_behind = pass == Pass::Shadow && (billboard || !has(Keyword::ALPHA_TEST));
+        let double_sided = double_sided || casts_from_behind || pass == Pass::Probe;
         let constants = switches
             .copied()
             .chain(feed.switches())
@@ -203,7 +204,6 @@ impl Permutation {
     fn trace_rays(&self, descriptor: &mut PipelineDescriptor) {
         let (vertex, fragment) = match self.pass {
             Pass::Shadow => ("impostor_vertex", "impostor_shadow_fragment"),
-            Pass::Depth => ("impostor_vertex", "impostor_depth_fragment"),
             Pass::Color => ("impostor_vertex", "impostor_color_fragment"),
             Pass::Motion => ("impostor_motion_vertex", "impostor_motion_fragment"),
             Pass::Overdraw | Pass::Probe => return,
@@ -212,20 +212,20 @@ impl Permutation {
     }
 
     fn specialise(&self, descriptor: &mut PipelineDescriptor) {
-        let [cut_out, blended] = ["ALPHA_TEST", "BLEND"].map(|name| self.constants.contains_key(name));
+        let [cut_out, blended, whole] =
+            ["ALPHA_TEST", "BLEND", "WHOLE"].map(|name| self.constants.contains_key(name));
+        let is_plain = whole && !cut_out;
         match self.pass {
             Pass::Shadow => {
-                (descriptor.fragment, descriptor.samples) = (Some("shadow_fragment"), 1);
+                (descriptor.fragment, descriptor.samples) = ((!is_plain).then_some("shadow_fragment"), 1);
                 descriptor.depth.iter_mut().for_each(|depth| depth.bias.slope_scale = -1.5);
             }
-            Pass::Depth => descriptor.fragment = Some("depth_fragment"),
             Pass::Color => {
-                let fragment = if cut_out { "cutout_fragment" } else { "solid_fragment" };
+                let fragment = if is_plain { "whole_fragment" } else { "masked_fragment" };
                 (descriptor.vertex, descriptor.fragment) = ("color_vertex", Some(fragment));
                 let blend = blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
                 descriptor.color = Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() });
-                let compare = if cut_out { CompareFunction::Equal } else { CompareFunction::Greater };
-                descriptor.depth = Some(depth_state(compare, !cut_out && !blended));
+                descriptor.depth = Some(depth_state(CompareFunction::Greater, !blended));
             }
             Pass::Motion => {
                 (descriptor.vertex, descriptor.fragment) = ("motion_vertex", Some("motion_fragment"));

@@ -8,7 +8,7 @@ use crate::camera::{Camera, corners};
 use crate::gpu::{Gpu, texture_descriptor};
 use crate::view::View;
 use bake_bundle::Bounds;
-use glam::{Mat4, Vec2, Vec3, vec3};
+use glam::{Mat4, Vec2, Vec3, vec3, vec4};
 use wgpu::{BindingResource, TextureUsages};
 
 /// Metres across each map that follows the camera.
@@ -76,13 +76,14 @@ impl Cascades {
             * self.light_from_relative
     }
 
-    pub fn uniform(&self) -> [uniforms::Cascade; CASCADES] {
-        let relative = |&Cascade { center, width, texel, .. }: &Cascade| uniforms::Cascade {
-            center: center - self.origin,
-            width,
-            texel,
-        };
-        std::array::from_fn(|index| self.maps.get(index).map(relative).unwrap_or_default())
+    pub fn uniform(&self) -> uniforms::Cascades {
+        let mut all = uniforms::Cascades::default();
+        for (index, &Cascade { center, width, texel, .. }) in self.maps.iter().enumerate() {
+            let Vec2 { x, y } = center - self.origin;
+            (all.x[index], all.y[index], all.reach[index]) = (x, y, 0.5 * width - 4.0 * texel);
+            all.maps[index] = vec4(0.5 - x / width, 0.5 + y / width, 1.0 / width, 1.5 * texel);
+        }
+        all
     }
 }
 

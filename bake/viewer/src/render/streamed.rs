@@ -4,11 +4,11 @@ use super::gpu_scene::GpuScene;
 use super::vertices::GpuInstance;
 use super::{Renderer, uniforms};
 use crate::gpu::Gpu;
-use bake_bundle::World;
 use bake_bundle::reader::{Batch, Error};
 use bake_bundle::select::Rule;
 use bake_bundle::streaming::{Event, Plant, Streamer};
 use bake_bundle::tiles::{GroundVertex, TileGround};
+use bake_bundle::{Aabb, World};
 use glam::{Vec2, Vec3};
 use std::collections::HashMap;
 use wgpu::VertexFormat::{Float16x2, Float16x4, Float32, Float32x3, Snorm8x4, Snorm16x4, Uint32, Unorm8x4};
@@ -19,6 +19,8 @@ use wgpu::{BufferUsages, VertexAttribute, VertexBufferLayout, VertexFormat, Vert
 pub enum Feed {
     /// A mesh, and the instances that the CPU chose for this pass.
     Chosen,
+    /// The same for terrain without tiles, which never fades.
+    Terrain,
     /// A mesh, and a static buffer of plants.
     Plants,
     /// A tile's ground.
@@ -62,7 +64,7 @@ impl Feed {
     /// Those of vertices and of instances. `mesh` is how the mesh has its own.
     pub fn layouts(self, mesh: VertexBufferLayout<'_>) -> [VertexBufferLayout<'_>; 2] {
         match self {
-            Self::Chosen => [mesh, GpuInstance::LAYOUT],
+            Self::Chosen | Self::Terrain => [mesh, GpuInstance::LAYOUT],
             Self::Plants => [mesh, PLANT],
             Self::Ground => [GROUND, GpuInstance::LAYOUT],
         }
@@ -80,6 +82,8 @@ pub struct Streamed {
     /// By [`bake_bundle::streaming::Plants::id`].
     pub(super) plants: HashMap<u64, wgpu::Buffer>,
     pub(super) grounds: HashMap<u64, wgpu::Buffer>,
+    /// The middle of each.
+    pub(super) centers: HashMap<u64, Vec3>,
     pub(super) ground_indices: Option<wgpu::Buffer>,
 }
 
@@ -91,6 +95,7 @@ impl Streamed {
             streamer: Streamer::new(world, Default::default()),
             plants: HashMap::new(),
             grounds: HashMap::new(),
+            centers: HashMap::new(),
             ground_indices: indices.map(|indices| gpu.buffer(BufferUsages::INDEX, &indices)),
         }
     }
@@ -99,7 +104,7 @@ impl Streamed {
     pub(crate) fn inherit(&mut self, earlier: Self) {
         let newer = std::mem::replace(&mut self.streamer, earlier.streamer);
         self.streamer.continue_as(newer);
-        (self.plants, self.grounds) = (earlier.plants, earlier.grounds);
+        (self.plants, self.grounds, self.centers) = (earlier.plants, earlier.grounds, earlier.centers);
     }
 
     /// What its buffers take.
@@ -132,9 +137,14 @@ impl Renderer {
     /// Loads and drops tiles for a camera at `eye`, and returns the errors of those that failed. Only if it `waits`
     /// does it take long, and then all that the camera needs is there.
     pub fn stream(&mut self, gpu_scene: &mut GpuScene, eye: Vec3, waits: bool) -> Vec<Error> {
-        let (Streamed { streamer, plants, grounds, .. }, mut errors) = (&mut gpu_scene.streamed, Vec::new());
+        let (Streamed { streamer, plants, grounds, centers, .. }, mut errors) =
+            (&mut gpu_scene.streamed, Vec::new());
         let mut take = |event| match event {
             Event::Loaded { plants: loaded, ground } => {
+                let pivots = loaded.runs.iter().flat_map(|run| run.pivots.corners());
+                let ends = ground.first().into_iter().chain(ground.last()).map(|vertex| vertex.position);
+                let [least, most] = pivots.chain(ends).collect::<Aabb<Vec3>>().corners();
+                centers.insert(loaded.id, least.midpoint(most));
                 if !loaded.instances.is_empty() {
                     plants.insert(loaded.id, self.gpu.buffer(BufferUsages::VERTEX, &loaded.instances));
                 }
@@ -142,7 +152,7 @@ impl Renderer {
                     grounds.insert(loaded.id, self.gpu.buffer(BufferUsages::VERTEX, &ground));
                 }
             }
-            Event::Dropped { id } => _ = (plants.remove(&id), grounds.remove(&id)),
+            Event::Dropped { id } => _ = (plants.remove(&id), grounds.remove(&id), centers.remove(&id)),
             Event::Failed { error, .. } => errors.push(error),
         };
         let outline = |streamer: &Streamer| {

@@ -35,7 +35,7 @@ uniforms! {
         previous_clip_from_relative: Mat4,
         relative_from_clip: Mat4,
         light_from_relative: Mat4,
-        cascades: [Cascade; CASCADES],
+        cascades: Cascades,
         eye: Eye,
         previous_eye: Eye,
         wind: Wind,
@@ -51,7 +51,7 @@ uniforms! {
         least_distance: f32,
     } + 1
 
-    struct Cascade { center: Vec2, width: f32, texel: f32 }
+    struct Cascades { x: Vec4, y: Vec4, reach: Vec4, maps: [Vec4; CASCADES] }
 
     struct Eye { position: Vec4, right: Vec3 } + 1
 

@@ -78,7 +78,8 @@ fn poses(gpu_scene: &GpuScene, index: usize) -> Vec<Pose> {
                 let varies = sways || scene.billboard_offsets(primitive).is_some();
                 if posed.insert((outermost, lod, number)) || varies {
                     let is_impostor = scene.materials[primitive.material].extras.impostor.is_some();
-                    let pose = |&eye| Pose { batch: index, lod, primitive: number, instance, eye, time, heading };
+                    let pose =
+                        |&eye| Pose { batch: index, lod, primitive: number, instance, eye, time, heading };
                     poses.extend(eyes.iter().take(if is_impostor { eyes.len() } else { 1 }).map(pose));
                 }
             }

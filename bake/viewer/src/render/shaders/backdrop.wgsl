@@ -20,7 +20,7 @@ fn sky_fragment(ray: Ray) -> @location(0) vec4f {
     if flag(HAS_FLOOR) && direction.y < 0.0 && above > 0.0 {
         let relative = direction * above / max(-direction.y, 1e-6);
         let up = vec3f(0.0, 1.0, 0.0);
-        let color = shade(Point(FLOOR_COLOR, up, -direction, 0.0, 1.0, 0.0, sunlight(relative, up), 1.0));
+        let color = shade(Point(FLOOR_COLOR, up, -direction, 0.0, 1.0, 0.0, sunlight(relative, up, false), 1.0));
         // Seen from near by, real haze would leave the horizon a hard line.
         let faded = mix(through_air(color, relative), haze_color(direction), exp(30.0 * direction.y));
         return vec4f(faded, 1.0);

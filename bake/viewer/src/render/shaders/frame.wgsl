@@ -1,11 +1,14 @@
 // What every pass knows. Positions called `relative` are in world axes but measured from the camera, which
 // keeps them exact far from the origin.
 
-// A shadow map, in metres across the sun's rays. An unused one has no width.
-struct Cascade {
-    center: vec2f,
-    width: f32,
-    texel: f32,
+// The shadow maps, finest first, in metres across the sun's rays.
+struct Cascades {
+    // Their middles, and how far from there each can be read. An unused one reaches nowhere.
+    x: vec4f,
+    y: vec4f,
+    reach: vec4f,
+    // For each: the UV of the camera, the UV of a metre, and the metres by which a look-up leaves its surface.
+    maps: array<vec4f, 4>,
 }
 
 struct Frame {
@@ -14,7 +17,7 @@ struct Frame {
     relative_from_clip: mat4x4f,
     // To metres across the sun's rays, and depth along them.
     light_from_relative: mat4x4f,
-    cascades: array<Cascade, 4>,
+    cascades: Cascades,
     eye: Eye,
     previous_eye: Eye,
     wind: Wind,

@@ -60,19 +60,25 @@ fn view_of(rays: Rays, index: u32) -> vec3f {
     return select(select(rays.third, rays.second, index == 1u), rays.first, index == 0u);
 }
 
-fn coverage(rays: Rays) -> f32 {
-    let mip = mip_of(rays);
-    var sum = 0.0;
-    var most = 1e-4;
-    for (var index = 0u; index < 3u; index++) {
-        let view = view_of(rays, index);
-        if view.z > 0.0 {
-            let alpha = trace(rays, view, mip).color.a;
-            sum += view.z * alpha;
-            most = max(most, alpha);
-        }
+// What a ray meets in each view, and the share of its pixel that is covered.
+struct Met {
+    hits: array<Hit, 3>,
+    coverage: f32,
+}
+
+fn meet(rays: Rays, mip: f32) -> Met {
+    var met: Met;
+    met.hits[0] = trace(rays, rays.first, mip);
+    if rays.second.z > 0.0 {
+        met.hits[1] = trace(rays, rays.second, mip);
     }
-    return impostor_coverage(sum, most);
+    if rays.third.z > 0.0 {
+        met.hits[2] = trace(rays, rays.third, mip);
+    }
+    let alphas = vec3f(met.hits[0].color.a, met.hits[1].color.a, met.hits[2].color.a);
+    let blended = dot(alphas, vec3f(rays.first.z, rays.second.z, rays.third.z));
+    met.coverage = impostor_coverage(blended, max(max(alphas.x, alphas.y), max(alphas.z, 1e-4)));
+    return met;
 }
 
 // Of `count` samples, those that the plant covers. The noise rounds up as often as down, and the ends are kept
@@ -80,11 +86,6 @@ fn coverage(rays: Rays) -> f32 {
 fn covered_samples(rays: Rays, coverage: f32, count: u32) -> u32 {
     let noise = fract(dither(rays.clip.yx) + rays.share.z) + floor(fract(rays.share.z * 64.0) * 4.0);
     return detail_samples(vec2f(0.0, coverage * 1.04 - 0.02), noise / f32(count), count);
-}
-
-@fragment
-fn impostor_depth_fragment(rays: Rays) -> @builtin(sample_mask) u32 {
-    return covered_samples(rays, coverage(rays), SAMPLES) & drawn_samples(rays.clip, rays.share.xy);
 }
 
 // The depth is the plant's own, so it shades itself. Depths cannot be blended, so each texel draws lots for a view.
@@ -102,7 +103,7 @@ fn impostor_shadow_fragment(rays: Rays) -> @builtin(frag_depth) f32 {
 
 @fragment
 fn impostor_motion_fragment(rays: Rays) -> @location(0) vec4f {
-    if coverage(rays) < 0.5 || !is_drawn(rays.clip, rays.share.xy) {
+    if meet(rays, mip_of(rays)).coverage < 0.5 || !is_drawn(rays.clip, rays.share.xy) {
         discard;
     }
     let before = (rays.there.xy / rays.there.w * vec2f(0.5, -0.5) + 0.5) * frame.size;
@@ -119,32 +120,44 @@ fn data(map: texture_2d<f32>, filtering: sampler, slot: Slot, hit: Hit, mip: f32
 }
 
 @fragment
-fn impostor_color_fragment(rays: Rays) -> @location(0) vec4f {
-    if PINK {
-        return vec4f(1.0, 0.0, 1.0, 1.0);
-    }
+fn impostor_color_fragment(rays: Rays) -> Masked {
     let mip = mip_of(rays);
-    var color = vec4f();
-    var normal = vec4f();
-    var finish = vec4f();
-    var emission = vec3f();
-    for (var index = 0u; index < 3u; index++) {
-        let view = view_of(rays, index);
-        if view.z > 0.0 {
-            let hit = trace(rays, view, mip);
-            let texel = hit.color;
-            let weight = view.z * (texel.a + 1e-3);
-            color += weight * vec4f(texel.rgb, 1.0);
-            normal += weight * data(normal_map, normal_sampler, material.normal_slot, hit, mip);
-            finish += weight * vec4f(data(metal_rough_map, metal_rough_sampler, material.metal_rough_slot, hit, mip).rgb, hit.along);
-            emission += weight * data(emission_map, emission_sampler, material.emission_slot, hit, mip).rgb;
-        }
+    let met = meet(rays, mip);
+    let samples = covered_samples(rays, met.coverage, SAMPLES) & drawn_samples(rays.clip, rays.share.xy);
+    if samples == 0u {
+        discard;
     }
-    normal /= color.a;
-    finish /= color.a;
-    let base = material.base_color.rgb * color.rgb / color.a * rays.tint;
+    var sums = Sums();
+    add_view(&sums, met.hits[0], rays.first.z, mip);
+    add_view(&sums, met.hits[1], rays.second.z, mip);
+    add_view(&sums, met.hits[2], rays.third.z, mip);
+    return Masked(select(impostor_light(rays, sums), vec4f(1.0, 0.0, 1.0, 1.0), PINK), samples);
+}
+
+// Over the views. The weights are in the colour's alpha, and the way along the ray in that of the finish.
+struct Sums {
+    color: vec4f,
+    normal: vec4f,
+    finish: vec4f,
+    emission: vec3f,
+}
+
+fn add_view(sums: ptr<function, Sums>, hit: Hit, share: f32, mip: f32) {
+    if share > 0.0 {
+        let weight = share * (hit.color.a + 1e-3);
+        sums.color += weight * vec4f(hit.color.rgb, 1.0);
+        sums.normal += weight * data(normal_map, normal_sampler, material.normal_slot, hit, mip);
+        sums.finish += weight * vec4f(data(metal_rough_map, metal_rough_sampler, material.metal_rough_slot, hit, mip).rgb, hit.along);
+        sums.emission += weight * data(emission_map, emission_sampler, material.emission_slot, hit, mip).rgb;
+    }
+}
+
+fn impostor_light(rays: Rays, sums: Sums) -> vec4f {
+    let normal = sums.normal / sums.color.a;
+    let finish = sums.finish / sums.color.a;
+    let base = material.base_color.rgb * sums.color.rgb / sums.color.a * rays.tint;
     let met = rays.there.xyz + rays.toward * finish.a;
-    var light = material.emission * emission / color.a * rays.tint;
+    var light = material.emission * sums.emission / sums.color.a * rays.tint;
     if UNLIT {
         light += base;
     } else {
@@ -158,7 +171,7 @@ fn impostor_color_fragment(rays: Rays) -> @location(0) vec4f {
         point.sky = finish.r;
         let lift = impostor_lift(point.normal, normal.a, frame.sun, point.to_eye);
         let off = lift * material.impostor.shadow_bias * length(rays.toward);
-        point.sun = sunlight(met + off, mix(point.normal, frame.sun, normal.a));
+        point.sun = sunlight(met + off, mix(point.normal, frame.sun, normal.a), normal.a > 0.5);
         light += shade(point);
     }
     return vec4f(through_air(shown(light, 5u), met), 1.0);

@@ -40,6 +40,9 @@ fn shade(point: Point) -> vec3f {
     let sun = SUN_LIGHT * point.sun;
     let direct = sun * (facing.x + point.translucency * facing.y);
     let diffuse = point.color * (direct + ambient(point.normal) * point.sky);
+    if point.roughness == 1.0 && point.metallic == 0.0 {
+        return diffuse;
+    }
 
     // A GGX lobe with Kelemen's visibility term, and no Fresnel: at grazing angles it turns cards white.
     let halfway = unit(frame.sun + point.to_eye);
@@ -56,25 +59,24 @@ fn ambient(direction: vec3f) -> vec3f {
     return mix(GROUND_LIGHT, SKY_LIGHT, 0.5 + 0.5 * direction.y);
 }
 
-// The share of the sun that reaches a point. It is looked up a texel or so along `away`, off its own surface.
-fn sunlight(relative: vec3f, away: vec3f) -> f32 {
+// The share of the sun that reaches a point. It is looked up a texel or so along `away`, off its own surface. What
+// `is_busy`, as leaves are, would not show a soft edge.
+fn sunlight(relative: vec3f, away: vec3f, is_busy: bool) -> f32 {
     let at = (frame.light_from_relative * vec4f(relative, 1.0)).xyz;
-    var map = 4u;
-    for (var i = 4u; i > 0u; i--) {
-        let cascade = frame.cascades[i - 1u];
-        let from_centre = abs(at.xy - cascade.center);
-        if max(from_centre.x, from_centre.y) < 0.5 * cascade.width - 4.0 * cascade.texel {
-            map = i - 1u;
-        }
-    }
-    if map == 4u {
+    let maps = frame.cascades;
+    let is_inside = max(abs(at.xxxx - maps.x), abs(at.yyyy - maps.y)) < maps.reach;
+    if !any(is_inside) {
         return 1.0;
     }
-    let cascade = frame.cascades[map];
-    let lifted = at + (frame.light_from_relative * vec4f(away * 1.5 * cascade.texel, 0.0)).xyz;
-    let uv = (lifted.xy - cascade.center) / cascade.width * vec2f(1.0, -1.0) + 0.5;
+    let map = select(select(select(3u, 2u, is_inside.z), 1u, is_inside.y), 0u, is_inside.x);
+    let own = frame.cascades.maps[map];
+    let lifted = at + (frame.light_from_relative * vec4f(away * own.w, 0.0)).xyz;
+    let uv = vec2f(lifted.x, -lifted.y) * own.z + own.xy;
+    if is_busy {
+        return textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, map, saturate(lifted.z));
+    }
     // Four filtered taps on a turned square: a soft edge about three texels wide.
-    var tap = vec2f(0.9, 0.45) * cascade.texel / cascade.width;
+    var tap = vec2f(0.6, 0.3) * own.z * own.w;
     var sum = 0.0;
     for (var i = 0; i < 4; i++) {
         sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + tap, map, saturate(lifted.z));

@@ -11,7 +11,11 @@ override HAS_NORMAL = false;
 override HAS_TANGENT = false;
 // Stands in for a shader that an engine would have stripped.
 override PINK = false;
+// It never fades or dissolves.
+override WHOLE = false;
 override SAMPLES = 1u;
+
+const ALL_SAMPLES = 15u;
 
 // The rows of a texture slot's transform.
 struct Slot {
@@ -77,9 +81,11 @@ fn base_color(uvs: vec4f) -> vec4f {
 // The samples of a fragment that its level draws. A plant also dissolves so that it does not fill the view of a
 // camera passing through it.
 fn drawn_samples(clip: vec4f, share: vec2f) -> u32 {
-    let depth = 1.0 / clip.w;
-    let near = frame.dissolve * layer.dissolves;
-    let kept = saturate(2.0 * depth / max(near, 1e-9) - 1.0);
+    let nearness = frame.dissolve * layer.dissolves * clip.w;
+    if share.y - share.x >= 1.0 && nearness <= 1.0 {
+        return ALL_SAMPLES;
+    }
+    let kept = saturate(2.0 / max(nearness, 1.0) - 1.0);
     // The first sample is covered most often, so no level may always have it.
     let noise = dither(clip.xy) + f32((u32(clip.x) + 2u * u32(clip.y)) % 4u);
     return detail_samples(share * kept, noise / f32(SAMPLES), SAMPLES);
@@ -87,7 +93,7 @@ fn drawn_samples(clip: vec4f, share: vec2f) -> u32 {
 
 // For a pass with one sample a pixel.
 fn is_drawn(clip: vec4f, share: vec2f) -> bool {
-    return detail_samples(share, dither(clip.xy), 1u) != 0u;
+    return share.y - share.x >= 1.0 || detail_samples(share, dither(clip.xy), 1u) != 0u;
 }
 
 @fragment
@@ -98,16 +104,6 @@ fn shadow_fragment(outline: Outline) {
     if !is_drawn(outline.clip, outline.share) {
         discard;
     }
-}
-
-// Cut-outs lay down depth first, so that a crown many leaves deep is lit once a pixel.
-@fragment
-fn depth_fragment(outline: Outline) -> @builtin(sample_mask) u32 {
-    let alpha = base_color(outline.uvs).a * outline.alpha;
-    // The cutoff's contour, a pixel wide: edges are smooth, and coverage is that of a plain alpha test.
-    let coverage = saturate((alpha - material.cutoff) / max(fwidth(alpha), 1e-4) + 0.5);
-    let samples = u32(coverage * f32(SAMPLES) + 0.5);
-    return ((1u << samples) - 1u) & drawn_samples(outline.clip, outline.share);
 }
 
 // Pixels moved since the previous frame, right and up.
@@ -127,10 +123,9 @@ fn overdraw_fragment(outline: Outline) -> @location(0) vec4f {
     return vec4f(1.0);
 }
 
-// The depth pass has chosen a cut-out's samples.
 @fragment
-fn cutout_fragment(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    return surface_color(surface, front);
+fn whole_fragment(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    return surface_color(surface, base_color(surface.uvs) * surface.tint, front);
 }
 
 struct Masked {
@@ -139,15 +134,27 @@ struct Masked {
 }
 
 @fragment
-fn solid_fragment(surface: Surface, @builtin(front_facing) front: bool) -> Masked {
-    return Masked(surface_color(surface, front), drawn_samples(surface.clip, surface.share));
+fn masked_fragment(surface: Surface, @builtin(front_facing) front: bool) -> Masked {
+    let base = base_color(surface.uvs) * surface.tint;
+    var samples = ALL_SAMPLES;
+    if ALPHA_TEST {
+        // The cutoff's contour, a pixel wide: edges are smooth, and coverage is that of a plain alpha test.
+        let coverage = saturate((base.a - material.cutoff) / max(fwidth(base.a), 1e-4) + 0.5);
+        let count = floor(coverage * f32(SAMPLES) + 0.5);
+        // Only four pixels at once, since what follows takes derivatives.
+        let row = count + abs(dpdxFine(count));
+        if row + abs(dpdyFine(row)) == 0.0 {
+            discard;
+        }
+        samples = (1u << u32(count)) - 1u;
+    }
+    return Masked(surface_color(surface, base, front), samples & drawn_samples(surface.clip, surface.share));
 }
 
-fn surface_color(surface: Surface, front: bool) -> vec4f {
+fn surface_color(surface: Surface, base: vec4f, front: bool) -> vec4f {
     if PINK {
         return vec4f(1.0, 0.0, 1.0, 1.0);
     }
-    let base = base_color(surface.uvs) * surface.tint;
     var color = material.emission * texel(emission_map, emission_sampler, material.emission_slot, surface.uvs).rgb;
     if BILLBOARD {
         // A baked picture is all emission, and takes its tree's tint too.
@@ -186,7 +193,7 @@ fn lit(surface: Surface, base: vec3f, side: f32) -> vec3f {
     point.roughness = material.roughness * metal_rough.g;
     point.sky = mix(1.0, occlusion, material.occlusion_strength);
     let clear = surface.relative + frame.sun * abs(surface.clearance) / max(length(frame.sun.xz), 0.1);
-    point.sun = sunlight(clear, select(side * normal, frame.sun, ALPHA_TEST));
+    point.sun = sunlight(clear, select(side * normal, frame.sun, ALPHA_TEST), ALPHA_TEST && dot(clear, clear) > 144.0);
     return shade(point);
 }
 

@@ -1,4 +1,4 @@
-// Where vertices go. Every pass calls `place`, so shadows, depth and motion cannot disagree with colour.
+// Where vertices go. Every pass calls `place`, so shadows and motion cannot disagree with colour.
 
 override BILLBOARD = false;
 override MULTI_VIEW = false;
@@ -142,7 +142,7 @@ struct Outline {
     @location(7) @interpolate(flat) share: vec2f,
 }
 
-// For the depth and shadow passes. In the latter, `frame.eye` is the sun.
+// In a shadow pass, `frame.eye` is the sun.
 @vertex
 fn outline_vertex(raw_vertex: Vertex, raw_instance: Instance) -> Outline {
     let vertex = fetch_vertex(raw_vertex);
