@@ -46,7 +46,8 @@ impl Camera {
 
     /// Projects positions measured from the eye. Depth runs from 1 at the near plane to 0 at infinity.
     pub(crate) fn clip_from_relative(&self, aspect: f32) -> Mat4 {
-        let near = (0.01 * self.distance()).clamp(1e-5, 0.05);
+        // A GPU rejects hidden tiles by coarse depths, which a nearer plane would crowd together.
+        let near = (0.01 * self.distance()).clamp(1e-5, 0.3);
         perspective_infinite_reverse(self.field_of_view.to_radians(), aspect, near)
             * Mat4::from_mat3(self.axes().transpose())
     }

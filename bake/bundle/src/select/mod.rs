@@ -21,6 +21,9 @@ use glam::Vec3;
 use shape::Shape;
 use std::ops::Range;
 
+/// Texels of a shadow map.
+const LOWEST_CASTER: f32 = 5.0;
+
 /// Who is looking.
 #[derive(Clone, Copy, Debug)]
 pub struct Sight {
@@ -113,7 +116,7 @@ impl Selector {
     fn select_batch(&self, index: usize, batch: &Batch, sight: &Sight, draws: &mut impl Draws) {
         let (layer, unthinned) = (&self.rules[index].layer, Layer::default());
         if sight.frustum.is_some_and(|frustum| !frustum.meets(&batch.extras.bounds))
-            || sight.leaves_out(layer)
+            || sight.leaves_out(layer, self.shapes[batch.mesh])
         {
             return;
         }
@@ -179,10 +182,12 @@ impl Sight {
         self.shadow.is_some_and(|map| map.is_kept)
     }
 
-    /// A kept map would show the shadows of a layer where that is no longer drawn.
-    fn leaves_out(&self, layer: &Layer) -> bool {
-        self.shadow
-            .zip(layer.draw_distance)
-            .is_some_and(|(map, distance)| map.is_kept && distance < 0.5 * map.width)
+    /// Of layers that end at a distance: a kept map would show their shadows where they are no longer drawn, and
+    /// another would draw thousands of tufts for shadows that its filter blurs away.
+    fn leaves_out(&self, layer: &Layer, shape: Shape) -> bool {
+        self.shadow.zip(layer.draw_distance).is_some_and(|(map, distance)| match map.is_kept {
+            true => distance < 0.5 * map.width,
+            false => shape.height < LOWEST_CASTER * map.texel,
+        })
     }
 }

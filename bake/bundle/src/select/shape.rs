@@ -8,6 +8,7 @@ use crate::wind::Wind;
 pub struct Shape {
     /// Without wind.
     pub radius: f32,
+    pub height: f32,
     /// The furthest that wind weights let it move.
     bend: f32,
 }
@@ -23,6 +24,7 @@ impl Shape {
             weighted.flatten().filter_map(|(weights, height)| Some(wind?.bend_reach(weights, height)));
         Self {
             radius: extent.max.max(-extent.min).length(),
+            height: extent.max.y,
             bend: reaches.map(|reach| reach.sideways + reach.down).fold(0.0, f32::max),
         }
     }

@@ -44,7 +44,7 @@ impl Selector {
         for runs in plants.runs.chunk_by(|a, b| a.batch == b.batch) {
             let (index, mut pending) = (runs[0].batch, None::<Range<u32>>);
             let (batch, rule) = (&scene.batches[index], &self.rules[index]);
-            if !sight.takes(index) || sight.leaves_out(&rule.layer) {
+            if !sight.takes(index) || sight.leaves_out(&rule.layer, self.shapes[batch.mesh]) {
                 continue;
             }
             let last = &scene.meshes[batch.extras.lods.last().map_or(batch.mesh, |lod| lod.mesh)];

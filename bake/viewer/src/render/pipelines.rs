@@ -64,7 +64,7 @@ impl Pipelines {
         self.build(gpu, shaders, setup, wanted);
     }
 
-    /// Builds the twins of represented pipelines that read static buffers, on every core.
+    /// Builds the twins of represented pipelines that are fed otherwise, on every core.
     pub fn prepare_static(
         &mut self,
         gpu: &Gpu,
@@ -87,7 +87,7 @@ impl Pipelines {
         self.represented.contains(key)
     }
 
-    /// The pipelines for a draw. Without a representative it gets pink ones, the only kind built late.
+    /// The pipelines for a draw. Without a representative it gets pink ones.
     pub fn passes(
         &mut self,
         gpu: &Gpu,

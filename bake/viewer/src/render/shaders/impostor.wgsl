@@ -33,12 +33,14 @@ fn rays(vertex: Vertex, instance: Instance, placed: Placed) -> Rays {
 }
 
 @vertex
-fn impostor_vertex(vertex: Vertex, instance: Instance) -> Rays {
+fn impostor_vertex(vertex: Vertex, raw_instance: Instance) -> Rays {
+    let instance = fetch_instance(raw_instance);
     return rays(vertex, instance, place(vertex, instance, frame.eye, frame.wind, frame.time));
 }
 
 @vertex
-fn impostor_motion_vertex(vertex: Vertex, instance: Instance) -> Rays {
+fn impostor_motion_vertex(vertex: Vertex, raw_instance: Instance) -> Rays {
+    let instance = fetch_instance(raw_instance);
     var rays = rays(vertex, instance, place(vertex, instance, frame.eye, frame.wind, frame.time));
     // The plant stays where it is as the quad turns, so only the wind and the camera move it.
     let previous = place(vertex, instance, frame.eye, frame.wind, frame.previous_time);
