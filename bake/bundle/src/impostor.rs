@@ -31,6 +31,10 @@ pub struct Impostor {
     pub depth: f32,
     /// How much further from a light than its depth says it casts its shadow.
     pub shadow_bias: f32,
+    /// Makes up for the shadows and highlights within its texels: see [`Impostor::sun_gain`].
+    pub sunlit: [f32; 4],
+    /// The share of what is seen of it that is not leaves.
+    pub solid: f32,
     /// `TEXCOORD_1` at a scale of 1: to the right, at the bottom, and at the top.
     pub offsets: [f32; 3],
     /// From the horizon upward, [`ring_step`] apart. Their views fill the atlas's pages in order.
@@ -82,6 +86,30 @@ pub fn view_axes(ring: usize, rings: usize, step: u32, count: u32) -> Mat3 {
     let (rise, run) = libm::sincosf(ring as f32 * ring_step(rings));
     let (x, z) = libm::sincosf(TAU * step as f32 / count as f32);
     Mat3::from_cols(vec3(z, 0.0, -x), vec3(-rise * x, run, -rise * z), vec3(run * x, rise, run * z))
+}
+
+/// What [`Impostor::sunlit`] weighs. The third peaks where the light is behind the eye, which then sees no shadow.
+pub fn sun_terms(light: Vec3, to_eye: Vec3, rise: f32) -> Vec4 {
+    let behind = light.dot(to_eye);
+    Vec4::new(1.0, behind, behind.max(0.0).powi(4), rise.max(0.0))
+}
+
+/// Where to look up a shadow, in units of `shadow_bias` from the hit: off what is solid, and for leaves toward a
+/// light behind the eye, which reaches all that the eye does.
+#[inline]
+pub fn lift(normal: Vec3, leaf: f32, light: Vec3, to_eye: Vec3) -> Vec3 {
+    (0.7 * normal).lerp(2.0 * light * light.dot(to_eye).clamp(0.0, 1.0).powi(6), leaf)
+}
+
+/// The mean of `max(n . light, 0)` and of `max(-n . light, 0)`, over the normals `n` whose mean is `normal`.
+#[inline]
+pub fn facing(normal: Vec3, light: Vec3, to_eye: Vec3) -> Vec2 {
+    let (facing, agreement, behind) =
+        (normal.dot(light), normal.length_squared().min(1.0), light.dot(to_eye));
+    // What the mean has lost in length lies across it, and across the view, which every normal faces.
+    let across = (1.0 - facing * facing / (agreement + 0.1)) * (1.0 - behind * behind);
+    let either = (facing * facing + 0.32 * (1.0 - agreement) * across).sqrt();
+    0.5 * vec2(either + facing, either - facing)
 }
 
 impl Impostor {
@@ -172,6 +200,11 @@ impl Impostor {
         )
     }
 
+    /// The factor on the sunlight of a point. `rise` is the Y of `to_eye` in the variant's space.
+    pub fn sun_gain(&self, light: Vec3, to_eye: Vec3, rise: f32) -> f32 {
+        1.0 + Vec4::from(self.sunlit).dot(sun_terms(light, to_eye, rise))
+    }
+
     /// What [`Self::offsets`] must be: the upright cylinder around the pivot that holds the quad from every side.
     pub fn reach(&self) -> [f32; 3] {
         let from = |degrees: i32| {
@@ -220,7 +253,16 @@ mod tests {
         };
         let rings = [16, 15, 12, 8, 4].into_iter().enumerate().map(ring).collect();
         let center = vec3(1.0, 5.0, -0.5);
-        let column = Impostor { center, radius: 2.0, depth: 5.4, shadow_bias: 0.0, offsets: [0.0; 3], rings };
+        let column = Impostor {
+            center,
+            radius: 2.0,
+            depth: 5.4,
+            shadow_bias: 0.0,
+            sunlit: [0.0; 4],
+            solid: 1.0,
+            offsets: [0.0; 3],
+            rings,
+        };
         Impostor { offsets: column.reach(), ..column }
     }
 

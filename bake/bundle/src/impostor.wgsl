@@ -10,6 +10,8 @@ struct Impostor {
     grid: vec2f,
     last_ring: f32,
     shadow_bias: f32,
+    sunlit: vec4f,
+    solid: f32,
 }
 
 struct Ring {
@@ -181,14 +183,21 @@ fn impostor_color(path: Path, depth: f32, colors: texture_2d<f32>, filtering: sa
 
 // The share of a pixel that is covered, from the blended alpha and the greatest of the views'. They vote on what is
 // solid, since each misses what it has no sight of.
-fn impostor_coverage(blended: f32, most: f32) -> f32 {
-    return mix(blended, most * smoothstep(0.1, 0.9, blended / most), most * most);
+fn impostor_coverage(impostor: Impostor, blended: f32, most: f32) -> f32 {
+    return mix(blended, most * smoothstep(0.1, 0.9, blended / most), most * most * impostor.solid);
 }
 
 // Where to look up a shadow, in units of `shadow_bias` from the hit: off what is solid, and for leaves toward a
 // light behind the eye, which reaches all that the eye does.
 fn impostor_lift(normal: vec3f, leaf: f32, light: vec3f, to_eye: vec3f) -> vec3f {
     return mix(0.7 * normal, 2.0 * light * pow(saturate(dot(light, to_eye)), 6.0), leaf);
+}
+
+// The factor on the sunlight of a point. `rise` is the Y of `to_eye` in the variant's space.
+fn impostor_sun_gain(impostor: Impostor, light: vec3f, to_eye: vec3f, rise: f32) -> f32 {
+    let behind = dot(light, to_eye);
+    let peak = max(behind, 0.0) * behind;
+    return 1.0 + dot(impostor.sunlit, vec4f(1.0, behind, peak * peak, max(rise, 0.0)));
 }
 
 // The mean of max(n . light, 0) and of max(-n . light, 0), over the normals n whose mean is `normal`.

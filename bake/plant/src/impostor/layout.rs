@@ -131,7 +131,8 @@ fn around_points(points: &[Vec3], around: u32) -> Impostor {
         }
     };
     let rings = (0..rings).map(ring).collect();
-    Impostor { center, radius: furthest(Vec2::X), depth, shadow_bias: 0.0, offsets: [0.0; 3], rings }
+    let (shadow_bias, sunlit, solid, offsets) = Default::default();
+    Impostor { center, radius: furthest(Vec2::X), depth, shadow_bias, sunlit, solid, offsets, rings }
 }
 
 /// Near the middle of the smallest circle around the points, by Badoiu and Clarkson's ever shorter steps toward

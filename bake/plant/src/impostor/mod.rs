@@ -1,5 +1,6 @@
 //! Billboards rendered from meshes, on the CPU, so that they are the same on every machine.
 
+mod calibrate;
 mod layout;
 mod light;
 mod maps;
@@ -21,7 +22,8 @@ use bake_bundle::impostor::Impostor;
 use bake_bundle::index::Picture;
 use bake_import::model::{Material, Mesh, Model, Variant};
 use bake_texture::RgbaImage;
-use glam::uvec2;
+use calibrate::Probed;
+use glam::{Vec2, uvec2, vec2};
 use image::GenericImage;
 use layout::{Layout, Room};
 use maps::{Lighting, Map};
@@ -121,8 +123,15 @@ fn render(context: &Context, model: &Model, settings: &Settings) -> Result<Rende
     };
     let layout = Layout::new(&scene.positions, settings.views.unwrap_or(VIEWS).max(FEWEST_VIEWS), room);
 
-    let page = |view| maps::pages(&maps, page::render(&scene, &finishes, &layout, view, is_baked), brightest);
-    let pages: Vec<_> = layout.pages().into_par_iter().map(page).collect();
+    let is_lit = matches!(lighting, Lighting::Lit { .. });
+    let probed = Probed::new(&layout.impostor);
+    let page = |view| {
+        let texels = page::render(&scene, &finishes, &layout, view, is_baked);
+        let areas = texels.values.iter().map(|texel| vec2(texel.normal.w, texel.color.w)).sum::<Vec2>();
+        let kept = (is_lit && probed.has(view)).then(|| (view, calibrate::Page::new(&texels)));
+        (maps::pages(&maps, texels, brightest), (areas, kept))
+    };
+    let (pages, (areas, kept)): (Vec<_>, (Vec<_>, Vec<_>)) = layout.pages().into_par_iter().map(page).unzip();
     let atlas = |(index, map): (usize, &Map)| {
         let (size, columns) = (layout.size() >> map.halvings() as u32, layout.views.grid[0]);
         let mut atlas = RgbaImage::from_pixel(size.x, size.y, [0, 0, 0, u8::from(index > 0) * 255].into());
@@ -132,9 +141,15 @@ fn render(context: &Context, model: &Model, settings: &Settings) -> Result<Rende
         }
         bake_texture::encode_png(&atlas)
     };
-    let files: Vec<_> = maps.par_iter().enumerate().map(atlas).collect();
+    let kept = kept.into_iter().flatten().collect();
+    let (files, lit): (Vec<_>, _) = rayon::join(
+        || maps.par_iter().enumerate().map(atlas).collect(),
+        || is_lit.then(|| probed.fit(&scene, &finishes, &layout, &kept)),
+    );
     let pictures = files.into_iter().map(|png| context.put_bytes(png.into())).collect::<Result<_>>()?;
     let texel = layout.texel();
-    let impostor = Impostor { shadow_bias: texel, ..layout.impostor };
+    let ((shadow_bias, sunlit), areas) = (lit.unwrap_or((texel, [0.0; 4])), areas.iter().sum::<Vec2>());
+    let impostor =
+        Impostor { shadow_bias, sunlit, solid: 1.0 - areas.x / areas.y.max(1e-6), ..layout.impostor };
     Ok(Rendered { impostor, views: layout.views, texel, lighting, brightest, pictures })
 }

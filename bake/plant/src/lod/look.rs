@@ -1,6 +1,6 @@
 //! What a mesh looks like from all around, in daylight.
 
-use super::daylight::{Daylight, Lights, SUNS, Suns};
+use crate::raster::daylight::{Daylight, Lights, SUNS, Suns};
 use crate::raster::{Camera, Finishes, Grid, RasterMesh};
 use glam::{Vec2, Vec3, vec2};
 use rayon::prelude::*;

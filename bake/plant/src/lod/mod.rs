@@ -4,7 +4,6 @@ mod action;
 mod candidate;
 mod choose;
 mod cluster;
-mod daylight;
 mod dense;
 mod difference;
 mod grow;

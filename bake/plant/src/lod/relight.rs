@@ -5,8 +5,8 @@
 //! difference are a ridge regression.
 
 use super::candidate::Candidate;
-use super::daylight::{Daylight, Lights, SUNS, Slopes, Suns};
 use super::views;
+use crate::raster::daylight::{Daylight, Lights, SUNS, Slopes, Suns};
 use crate::raster::{Camera, Finishes, RasterMesh};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;

@@ -3,6 +3,7 @@
 //! A pixel is a point sample, so areas are right on average at any resolution, and textures need no mips.
 
 mod camera;
+pub mod daylight;
 mod finish;
 mod grid;
 mod map;

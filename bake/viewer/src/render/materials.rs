@@ -31,9 +31,20 @@ fn slots(material: &gltf::Material) -> [(Option<TextureInfo>, bool); SLOTS] {
 
 impl uniforms::Impostor {
     fn new(impostor: &Impostor, views: Views) -> Self {
-        let Impostor { center, radius, depth, shadow_bias, offsets, ref rings } = *impostor;
+        let Impostor { center, radius, depth, shadow_bias, sunlit, solid, offsets, ref rings } = *impostor;
         let (grid, last_ring) = (UVec2::from(views.grid).as_vec2(), rings.len() as f32 - 1.0);
-        Self { center, radius, offsets: offsets.into(), depth, grid, last_ring, shadow_bias }
+        Self {
+            center,
+            radius,
+            offsets: offsets.into(),
+            depth,
+            grid,
+            last_ring,
+            shadow_bias,
+            sunlit: sunlit.into(),
+            solid,
+            ..Self::default()
+        }
     }
 }
 

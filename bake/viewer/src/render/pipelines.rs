@@ -149,9 +149,7 @@ fn permutations(
         let switches = switches.filter(|&&(name, _)| {
             pass != Pass::Probe || ["BILLBOARD", "IMPOSTOR", "MERGED", "WIND_WEIGHTS"].contains(&name)
         });
-        // A one-sided card has its back modelled, and would cast its shadow twice.
-        let casts_from_behind = pass == Pass::Shadow && (billboard || !has(Keyword::ALPHA_TEST));
-        let double_sided = double_sided || casts_from_behind || pass == Pass::Probe;
+        let double_sided = double_sided || matches!(pass, Pass::Shadow | Pass::Probe);
         let constants = switches
             .copied()
             .chain(feed.switches())

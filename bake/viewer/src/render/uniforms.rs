@@ -86,7 +86,9 @@ uniforms! {
         grid: Vec2,
         last_ring: f32,
         shadow_bias: f32,
-    }
+        sunlit: Vec4,
+        solid: f32,
+    } + 3
 
     struct Slot { u: Vec3, uv_set: f32, v: Vec3 } + 1
 

@@ -79,7 +79,7 @@ fn meet(rays: Rays, mip: f32) -> Met {
     }
     let alphas = vec3f(met.hits[0].color.a, met.hits[1].color.a, met.hits[2].color.a);
     let blended = dot(alphas, vec3f(rays.first.z, rays.second.z, rays.third.z));
-    met.coverage = impostor_coverage(blended, max(max(alphas.x, alphas.y), max(alphas.z, 1e-4)));
+    met.coverage = impostor_coverage(material.impostor, blended, max(max(alphas.x, alphas.y), max(alphas.z, 1e-4)));
     return met;
 }
 
@@ -174,6 +174,7 @@ fn impostor_light(rays: Rays, sums: Sums) -> vec4f {
         let lift = impostor_lift(point.normal, normal.a, frame.sun, point.to_eye);
         let off = lift * material.impostor.shadow_bias * length(rays.toward);
         point.sun = sunlight(met + off, mix(point.normal, frame.sun, normal.a), normal.a > 0.5);
+        point.sun *= impostor_sun_gain(material.impostor, frame.sun, point.to_eye, rays.ray.y);
         light += shade(point);
     }
     return vec4f(through_air(shown(light, 5u), met), 1.0);

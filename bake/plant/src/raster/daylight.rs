@@ -122,7 +122,7 @@ impl Group {
 }
 
 #[inline]
-fn ambient(direction: Vec3) -> Vec3 {
+pub fn ambient(direction: Vec3) -> Vec3 {
     GROUND_LIGHT.lerp(SKY_LIGHT, 0.5 + 0.5 * direction.y)
 }
 
@@ -237,7 +237,7 @@ impl Slopes {
 }
 
 #[inline]
-fn shown(light: Vec4) -> Vec4 {
+pub fn shown(light: Vec4) -> Vec4 {
     let over = (light / SHOULDER - 1.0).max(Vec4::ZERO);
     light.min(Vec4::splat(SHOULDER)) + SHOULDER - SHOULDER / (1.0 + over + over * over * 0.6)
 }
