@@ -1,7 +1,7 @@
 //! `bake inspect`.
 
 use crate::context::Context;
-use crate::summary::counts_table;
+use crate::summary::{counts_table, views_table};
 use crate::terminal::{self, row, table};
 use bake_build::Result;
 use bake_bundle::index::{INDEX_FILE, Variant};
@@ -41,6 +41,7 @@ pub fn run(context: &Context, Args { target, table }: &Args) -> Result<()> {
     let mut tables = vec![variants(&overview), materials(&overview)];
     if let Some(richest) = overview.tiers.first() {
         tables.push(counts_table("tier", overview.tiers.iter().map(|tier| (&tier.name, &tier.counts))));
+        tables.extend(Some(views_table(&overview.tiers)).filter(|rows| !rows.is_empty()));
         tables.push(counts_table(&format!("layer in {}", richest.name), richest.layers.iter()));
     }
     tables.push(bytes(&overview));

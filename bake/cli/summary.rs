@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::terminal::{self, row, table};
-use bake_bundle::index::Counts;
+use bake_bundle::index::{Counts, Tier};
 use bake_pipeline::driver::Report;
 use bake_pipeline::project::Job;
 use indicatif::{DecimalBytes, HumanCount};
@@ -38,7 +38,11 @@ pub fn show(context: &Context, job: &Job, report: &Report) {
         ),
     };
     let tiers = report.index.tiers.iter().map(|tier| (&tier.name, &tier.counts));
-    context.say_table(label, &headline, &counts_table("tier", tiers));
+    context.say_table(
+        label,
+        &headline,
+        &[counts_table("tier", tiers), views_table(&report.index.tiers)].concat(),
+    );
     if context.options.timings {
         terminal::say_table("Timings", &format!("of {}", job.name), &timings(report));
     }
@@ -57,6 +61,7 @@ pub fn json(context: &Context, job: &Job, report: &Report) -> Value {
         "unchanged": report.unchanged,
         "seconds": total_time(report).as_secs_f64(),
         "tiers": tiers,
+        "views": BTreeMap::from_iter(report.index.tiers.iter().filter_map(|tier| Some((&tier.name, tier.views?)))),
         "notes": report.notes,
         "phases": phases,
         "stages": stage_totals(report),
@@ -82,6 +87,19 @@ pub fn counts_table<'a>(
         ]
     }));
     table(&rows, &[1, 2, 3, 4, 5])
+}
+
+/// A row for each worst view that was looked for, or nothing.
+pub fn views_table(tiers: &[Tier]) -> Vec<String> {
+    let mut rows = vec![row!["worst view", "draws", "triangles", ""]];
+    for (name, views) in tiers.iter().filter_map(|tier| Some((&tier.name, tier.views?))) {
+        let both = [views.triangles, views.draws].into_iter().flatten();
+        rows.extend(
+            both.map(|view| row![name, HumanCount(view.draws), HumanCount(view.triangles), view.stand()]),
+        );
+    }
+    rows.dedup();
+    if rows.len() > 1 { table(&rows, &[1, 2]) } else { Vec::new() }
 }
 
 fn timings(report: &Report) -> Vec<String> {

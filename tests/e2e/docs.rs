@@ -75,7 +75,7 @@ fn every_link_leads_to_a_file() {
 #[cfg(feature = "viewer")]
 fn the_guide_can_be_followed() {
     let project = Project::new();
-    for file in ["firs.glb", "rocks.glb", "height.png"] {
+    for file in ["firs.glb", "rocks.glb", "grasses.glb", "height.png"] {
         project.write(
             &format!("ArtSource/{file}"),
             fs::read(repository().join("ArtSource/Alps").join(file)).unwrap(),

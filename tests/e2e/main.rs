@@ -39,6 +39,7 @@ mod team;
 mod terrain;
 mod textures;
 mod three;
+mod tiers;
 mod tiles;
 mod validate;
 mod variants;

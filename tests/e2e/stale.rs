@@ -142,12 +142,16 @@ fn after_an_edit_to_any_key_a_cached_bake_equals_a_clean_one() {
     let (keys, mut idle) = (keys(&schema, &schema.0, ""), Vec::new());
     assert!(keys.len() > 100, "only {} keys", keys.len());
     for (key, forms) in &keys {
-        // Tiles would leave the keys that cut a tier into cells with nothing to do.
-        let mut base = base.clone();
-        if key == "output/tile_size" {
-            base["output"]["tile_size"] = json!(64);
+        // Tiles would leave the keys that cut a tier into cells with nothing to do, and views would slow every bake.
+        let (mut base, shared) = (base.clone(), &base);
+        match key.rsplit_once('/') {
+            Some(("output", "tile_size")) => base["output"]["tile_size"] = json!(64),
+            Some(("tier/*", name)) if name.starts_with("max_view") => {
+                base["tier"]["low"][name] = json!(9_000_000)
+            }
+            _ => {}
         }
-        let before = match key == "output/tile_size" {
+        let before = match base != *shared {
             true => bake_both_ways(project.manifest("all", &toml::to_string(&base).unwrap()), key),
             false => before.clone(),
         };

@@ -88,6 +88,11 @@ impl Ground {
         self.squares
     }
 
+    /// X and Z of the whole grid.
+    pub fn rect(&self) -> Aabb<DVec2> {
+        Aabb::centered(DVec2::ZERO, 0.5 * self.size)
+    }
+
     /// The vertex at a column and row, each from 0 to [`Self::squares`].
     pub fn vertex(&self, corner: UVec2) -> DVec3 {
         let at = (corner.as_dvec2() / self.squares.as_dvec2() - 0.5) * self.size;

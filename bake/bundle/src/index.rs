@@ -4,6 +4,7 @@ use crate::Hash;
 use crate::cover::Cover;
 use crate::extras::Disc;
 use crate::stream::Encoding;
+use crate::views::{Figure, View, WorstViews};
 use crate::wind::{Wind, WindClass, WindKind};
 use glam::{Vec2, Vec3};
 use schemars::JsonSchema;
@@ -58,6 +59,12 @@ pub struct Tier {
     /// What a loader grows around the camera, by name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub covers: BTreeMap<String, Cover>,
+    /// In this tier these replace their namesakes in the index's `layers`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub layer_overrides: BTreeMap<String, Layer>,
+    /// Absent unless its budget limits a view.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub views: Option<WorstViews>,
 }
 
 /// What the default scene costs, with every instance at LOD 0.
@@ -79,8 +86,13 @@ pub struct Counts {
 
 /// Upper limits on a tier's counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Budget {
+    /// The most triangles that any view from the ground draws.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_view_triangles: Option<u64>,
+    /// The most draws of any view from the ground.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_view_draws: Option<u64>,
     /// The most draws.
     pub max_draws: Option<u64>,
     /// The most triangles, with every instance at LOD 0.
@@ -100,7 +112,32 @@ pub struct Excess {
     pub figure: fn(&Counts) -> u64,
 }
 
+/// A limit that a view is over.
+pub struct ViewExcess {
+    /// The budget's key in the manifest.
+    pub key: &'static str,
+    pub limit: u64,
+    pub figure: u64,
+    pub view: View,
+}
+
 impl Budget {
+    pub fn limits_views(&self) -> bool {
+        self.max_view_triangles.is_some() || self.max_view_draws.is_some()
+    }
+
+    /// The limits that `views` are over.
+    pub fn exceeded_in(&self, views: &WorstViews) -> Vec<ViewExcess> {
+        let over = |key, limit: Option<u64>, view: Option<View>, figure: Figure| {
+            Some(ViewExcess { key, limit: limit?, figure: figure(&view?), view: view? })
+        };
+        let limits = [
+            over("max_view_triangles", self.max_view_triangles, views.triangles, |view| view.triangles),
+            over("max_view_draws", self.max_view_draws, views.draws, |view| view.draws),
+        ];
+        limits.into_iter().flatten().filter(|excess| excess.figure > excess.limit).collect()
+    }
+
     /// The limits that `counts` is over.
     pub fn exceeded_by(&self, counts: &Counts) -> Vec<Excess> {
         let over = |key, limit: Option<u64>, figure: fn(&Counts) -> u64| {

@@ -33,6 +33,7 @@ pub mod streaming;
 pub mod thinning;
 pub mod tiles;
 mod variant;
+pub mod views;
 pub mod wind;
 pub mod world;
 pub mod writer;

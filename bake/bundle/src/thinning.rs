@@ -39,6 +39,15 @@ impl Layer {
         Vec3::new(across, across.min(TALLEST), across)
     }
 
+    /// With all of its distances multiplied.
+    pub fn biased(&self, factor: f32) -> Self {
+        Self {
+            thinning: self.thinning.iter().map(|distance| distance * factor).collect(),
+            draw_distance: self.draw_distance.map(|distance| distance * factor),
+            ..self.clone()
+        }
+    }
+
     /// The growths that bounds must hold, 1 first. Every other lies between two of them.
     pub fn extreme_growths(&self) -> Vec<Vec3> {
         let most = self.growth(f32::INFINITY);

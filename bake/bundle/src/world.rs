@@ -26,6 +26,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 pub struct World {
+    /// The `layers` of its index are as this tier has them.
     pub bundle: Bundle,
     /// With tiles, each batch is a model: what the tiles' plants are copies of. Its one instance is not drawn.
     pub scene: Scene,
@@ -51,13 +52,15 @@ impl World {
 
     /// The same, when the glTF has been read.
     pub fn with_scene(bundle: &Bundle, tier: &Tier, mut scene: Scene) -> Result<Self, Error> {
+        let mut bundle = bundle.clone();
+        bundle.index.layers.extend(tier.layer_overrides.clone());
         let read = |file: &String| {
             Directory::parse(&bundle.read(file)?, &scene).map_err(|cause| bundle.error(file, cause))
         };
         Ok(Self {
-            bundle: bundle.clone(),
             directory: tier.tiles.as_ref().map(read).transpose()?.map(Arc::new),
-            covers: Arc::new(Covers::open(bundle, tier, &mut scene)?),
+            covers: Arc::new(Covers::open(&bundle, tier, &mut scene)?),
+            bundle,
             scene,
         })
     }
@@ -170,7 +173,7 @@ impl World {
         Ok(self.plants(rect.grown(reach.into()))?.into_iter().flat_map(of_plant).filter(reaches_in).collect())
     }
 
-    fn read_tile(&self, entry: &Entry) -> Result<StoredTile, Error> {
+    pub(crate) fn read_tile(&self, entry: &Entry) -> Result<StoredTile, Error> {
         let directory =
             self.directory.as_ref().ok_or_else(|| entry.error(&self.bundle, "the tier has no tiles"))?;
         directory.read(&self.bundle, entry, &Cancel::default())

@@ -58,7 +58,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     }
     found.extend(layers);
     let tiers = |index: &Index| index.tiers.iter().map(|tier| (tier.name.clone(), tier.clone())).collect();
-    let figures = |tier: &Tier| json!({ "": tier.counts, "budget": tier.budget });
+    let figures = |tier: &Tier| json!({ "": tier.counts, "budget": tier.budget, "worst view": tier.views, "layer": tier.layer_overrides.iter().map(|(name, own)| (name, json!({ "thinning": own.thinning, "draw_distance": own.draw_distance }))).collect::<BTreeMap<_, _>>() });
     found.extend(compare("tier", &tiers(&a.index), &tiers(&b.index), |old, new| {
         value_changes(&figures(old), &figures(new))
     }));

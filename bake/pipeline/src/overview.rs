@@ -124,13 +124,17 @@ impl Overview {
         let image = |index: usize| document.images.get(document.textures.get(index)?.image()?);
         let label =
             |index| json!(image(index).map(|image| json!({ "image": image.name, "content": image.uri })));
+        // A poorer tier may have the same materials with smaller pictures.
+        let known = BTreeSet::from_iter(self.materials.keys().cloned());
         for mesh in &document.meshes {
             for material in
                 mesh.primitives.iter().filter_map(|primitive| document.materials.get(primitive.material?))
             {
                 let [name, user] =
                     [&material.name, &mesh.name].map(|name| name.as_deref().unwrap_or_default());
-                self.add_material(name, user, with_labels(material, label));
+                if !known.contains(name) {
+                    self.add_material(name, user, with_labels(material, label));
+                }
             }
         }
         let file = |accessor: &usize| {

@@ -3,7 +3,7 @@
 use crate::assemble::{Assembly, Terrain};
 use crate::catalog::{Catalog, PackVariant, motions};
 use crate::credits;
-use crate::manifest::Manifest;
+use crate::manifest::{Manifest, TierSettings};
 use crate::progress::Clock;
 use bake_build::lock::Lock;
 use bake_build::publish::CREDITS_FILE;
@@ -48,7 +48,8 @@ pub fn run(
     clock.begin("import");
     let mut catalog = Catalog::import(executor, manifest).map_err(with_missing)?;
     let (tiers, entries) = (manifest.tiers(), catalog.entries(manifest));
-    let plan = plan(executor, manifest, &tiers, &entries).map_err(with_missing)?;
+    let biases = Vec::from_iter(manifest.tier_settings().iter().map(TierSettings::draw_distance_bias));
+    let plan = plan(executor, manifest, &tiers, &biases, &entries).map_err(with_missing)?;
     let (wanted, wind) =
         (plan.used(), WindRule::new(catalog.wind(manifest, &entries).as_ref(), || catalog.names(manifest))?);
     let (as_written, manifest) = (manifest, &*manifest.with_billboards(plan.far_packs()));
@@ -146,6 +147,7 @@ fn plan<'a>(
     executor: &Executor,
     manifest: &'a Manifest,
     tiers: &'a [String],
+    draw_distance_biases: &'a [f32],
     catalog: &'a [Entry],
 ) -> Result<Plan<'a>> {
     if catalog.is_empty() && manifest.terrain.is_none() {
@@ -159,6 +161,7 @@ fn plan<'a>(
         tile_size: manifest.output.tile_size.map(|size| size.0),
         wind: manifest.wind.as_ref().map(|settings| settings.wind()),
         tiers,
+        draw_distance_biases,
         terrain: manifest.terrain.as_ref(),
         layers: &manifest.layer,
         covers: &manifest.cover,
@@ -229,11 +232,15 @@ fn bake_textures(
     let of_atlases = atlases.values().map(|atlas| (atlas.name.as_str(), User::Material(&atlas.material)));
     let users =
         of_variants.chain(of_atlases).chain(ground.map(|material| (TERRAIN, User::Material(material))));
+    let mut limits = BTreeSet::from_iter(manifest.tier_settings().iter().map(TierSettings::max_texture));
+    let largest = limits.pop_last().unwrap_or(u32::MAX);
     let request = |(owner, user)| {
-        let output = manifest.pack.get(owner).map_or(manifest.output, |pack| pack.output(manifest.output));
+        let mut output =
+            manifest.pack.get(owner).map_or(manifest.output, |pack| pack.output(manifest.output));
+        output.max_texture.0 = output.max_texture.0.min(largest);
         Request { owner, user, output }
     };
-    Textures::bake(executor, staging, &Vec::from_iter(users.map(request)))
+    Textures::bake(executor, staging, &Vec::from_iter(users.map(request)), &limits)
 }
 
 /// Adds the pictures and tables that later stages would miss, so that the user hears of all of them at once.

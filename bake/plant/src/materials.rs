@@ -67,12 +67,12 @@ impl BakedMaterial {
         Self { name: format!("{owner}/{}", material.name()), gltf, textures, extras }
     }
 
-    /// Adds the material and its textures to a file, and returns its index there.
-    pub fn write(&self, writer: &mut Writer) -> usize {
+    /// Adds the material and its textures to the file of a tier with `max_texture`, and returns its index there.
+    pub fn write(&self, writer: &mut Writer, max_texture: u32) -> usize {
         let mut material = self.gltf.clone();
         let Ok(()) = material.visit_textures(|_, info| {
             let BakedTexture { name, file, sampler } = &self.textures[info.index];
-            info.index = writer.texture(name, &file.path, sampler);
+            info.index = writer.texture(name, &file.within(max_texture).path, sampler);
             Ok::<_, Infallible>(())
         });
         material.name = Some(self.name.clone());

@@ -15,7 +15,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct BakeTexture {
     image: Pixels,
     settings: Settings,
@@ -74,6 +74,15 @@ pub struct TextureFile {
     pub path: String,
     pub digest: Digest,
     pub info: Info,
+    /// For tiers that limit the longest side to less than it has, by their limit.
+    pub smaller: BTreeMap<u32, TextureFile>,
+}
+
+impl TextureFile {
+    /// What a tier with this limit has in its place.
+    pub fn within(&self, limit: u32) -> &Self {
+        self.smaller.get(&limit).unwrap_or(self)
+    }
 }
 
 /// What has materials whose textures are wanted.
@@ -103,8 +112,13 @@ pub struct Textures {
 }
 
 impl Textures {
-    /// Bakes every texture of `requests` into the bundle.
-    pub fn bake(executor: &Executor, staging: &Staging, requests: &[Request]) -> Result<Self> {
+    /// Bakes every texture of `requests` into the bundle, and again for each of `limits` that it is over.
+    pub fn bake(
+        executor: &Executor,
+        staging: &Staging,
+        requests: &[Request],
+        limits: &BTreeSet<u32>,
+    ) -> Result<Self> {
         let (mut actions, mut users) = (BTreeMap::new(), BTreeSet::new());
         let slots =
             Error::gather(requests.par_iter().map(|request| request.slots(executor)).collect::<Vec<_>>())?;
@@ -121,8 +135,17 @@ impl Textures {
             let is_cutout = matches!(action.settings.alpha, Alpha::Cutout { .. });
             action.islands = footprint::join(executor, &item, &shown, is_cutout)?;
             let extension = if action.settings.format == Format::Png { "png" } else { "ktx2" };
-            let (digest, info) = executor.run(&item, action).map_err(|error| image.blame(error))?;
-            Ok((key, TextureFile { path: staging.add_stored(executor, extension, &digest)?, digest, info }))
+            let within = |limit: u32| {
+                let mut action = action.clone();
+                action.settings.max_size = action.settings.max_size.min(limit);
+                let (digest, info) = executor.run(&item, action).map_err(|error| image.blame(error))?;
+                let path = staging.add_stored(executor, extension, &digest)?;
+                Ok::<_, Error>(TextureFile { path, digest, info, smaller: BTreeMap::new() })
+            };
+            let file = within(u32::MAX)?;
+            let smaller = limits.range(..file.info.width.max(file.info.height));
+            let smaller = smaller.map(|&limit| Ok((limit, within(limit)?))).collect::<Result<_>>()?;
+            Ok((key, TextureFile { smaller, ..file }))
         });
         let files: BTreeMap<_, _> = Error::gather(files)?.into_iter().collect();
 

@@ -17,7 +17,7 @@ pub struct Camera {
 }
 
 impl Camera {
-    pub const FIELD_OF_VIEW: f32 = 45.0;
+    pub const FIELD_OF_VIEW: f32 = bake_bundle::views::FIELD_OF_VIEW;
 
     pub fn new(eye: Vec3, target: Vec3) -> Self {
         Self { eye, target, field_of_view: Self::FIELD_OF_VIEW }

@@ -1,10 +1,9 @@
 //! A camera that is placed by the ground under it.
 
 use crate::camera::{Camera, direction};
+use bake_bundle::views::EYE_HEIGHT;
 use glam::{Vec2, Vec3, vec2};
 use std::str::FromStr;
-
-const EYE_HEIGHT: f32 = 1.7;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stand {

@@ -174,7 +174,8 @@ fn parse_index(json: &[u8]) -> Result<Index, String> {
     if index.tiers.is_empty() {
         return Err("it lists no tier".into());
     }
-    index.layers.values_mut().for_each(|layer| layer.thinning.sort_by(f32::total_cmp));
+    let overrides = index.tiers.iter_mut().flat_map(|tier| tier.layer_overrides.values_mut());
+    index.layers.values_mut().chain(overrides).for_each(|layer| layer.thinning.sort_by(f32::total_cmp));
     let wind = index.wind.unwrap_or_default();
     let numbers =
         [wind.lean, wind.branch, wind.flutter, wind.canopy_height, wind.direction, wind.max_strength];

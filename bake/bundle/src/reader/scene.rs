@@ -205,6 +205,12 @@ pub struct Mesh {
     pub primitives: Vec<Primitive>,
 }
 
+impl Mesh {
+    pub fn triangles(&self) -> u64 {
+        self.primitives.iter().map(Primitive::triangles).sum()
+    }
+}
+
 /// One draw. Its attributes all have the same number of elements.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Primitive {

@@ -1,7 +1,7 @@
 //! Fails a bake that is over budget, and says where the excess is.
 
 use bake_build::{Error, Result};
-use bake_bundle::index::{Counts, Excess, Tier};
+use bake_bundle::index::{Counts, Excess, Tier, ViewExcess};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -23,5 +23,18 @@ pub fn check(tier: &Tier, variants: &BTreeMap<String, BTreeMap<String, Counts>>)
             .hint(format!("the largest are {}", largest.join(", ")))
             .key(&["tier", name, key])
     };
-    Error::any(tier.budget.exceeded_by(&tier.counts).into_iter().map(refuse))
+    let refuse_view = |ViewExcess { key, limit, figure, view }| {
+        let (name, what, stand) = (&tier.name, key.trim_start_matches("max_view_"), view.stand());
+        let remedy = match key {
+            "max_view_draws" => "use fewer variants and layers, or lower the tier's `draw_distance_bias`",
+            _ => "lower the tier's `lod_bias`, `draw_distance_bias` or densities, or give packs `lods`",
+        };
+        Error::new(format!(
+            "a view in tier `{name}` has {figure} {what}, over its budget of {limit}: `{stand}`"
+        ))
+        .hint(format!("{remedy}; to look at it, raise the budget and give `bake view` those words"))
+        .key(&["tier", name, key])
+    };
+    let of_views = tier.views.iter().flat_map(|views| tier.budget.exceeded_in(views)).map(refuse_view);
+    Error::any(tier.budget.exceeded_by(&tier.counts).into_iter().map(refuse).chain(of_views))
 }

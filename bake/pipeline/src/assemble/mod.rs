@@ -5,6 +5,7 @@ mod representatives;
 mod reshape;
 mod tally;
 mod tier;
+mod views;
 
 pub use tier::Terrain;
 
@@ -16,6 +17,7 @@ use bake_bundle::gltf::Document;
 use bake_bundle::index::{self, INDEX_FILE, Index, MATERIALS_FILE};
 use bake_bundle::limits;
 use bake_bundle::stream::Stream;
+use bake_bundle::views::WorstViews;
 use bake_bundle::writer::Buffers;
 use bake_plant::library::Library;
 use bake_world::{BakedCover, BakedLayer, Landscape, TiledTier};
@@ -24,9 +26,12 @@ use representatives::Representatives;
 use reshape::Reshaped;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use tier::TierFile;
+use views::FindViews;
 
 /// What is written.
 pub struct Assembly<'a> {
+    executor: &'a Executor<'a>,
     manifest: &'a Manifest,
     library: &'a Library,
     terrain: Option<&'a Terrain>,
@@ -40,7 +45,7 @@ pub struct Assembly<'a> {
 
 impl<'a> Assembly<'a> {
     pub fn new(
-        executor: &Executor,
+        executor: &'a Executor<'a>,
         manifest: &'a Manifest,
         library: &'a Library,
         terrain: Option<&'a Terrain>,
@@ -48,14 +53,18 @@ impl<'a> Assembly<'a> {
         staging: &'a Staging,
     ) -> Result<Self> {
         let reshaped = Reshaped::bake(executor, library, layers, manifest.output.geometry)?;
-        Ok(Self { manifest, library, terrain, layers, covers, tiles, reshaped, staging })
+        Ok(Self { executor, manifest, library, terrain, layers, covers, tiles, reshaped, staging })
     }
 
     /// Fails if a tier is over its budget.
     pub fn write(&self) -> Result<Index> {
         let meshes = self.write_meshes()?;
         let names = self.manifest.tiers();
-        let write_tier = |(tier, name): (usize, &String)| tier::write(self, name, tier, meshes.clone());
+        let write_tier = |(tier, name): (usize, &String)| {
+            let mut file = tier::write(self, name, tier, meshes.clone())?;
+            file.summary.views = self.worst_views(&file)?;
+            Ok(file)
+        };
         let written = Error::gather(names.par_iter().enumerate().map(write_tier).collect::<Vec<_>>())?;
         Error::gather(written.iter().map(|tier| budget::check(&tier.summary, &tier.variants)))?;
 
@@ -67,10 +76,30 @@ impl<'a> Assembly<'a> {
         tiers.sort_by_key(|tier| {
             // The bits of positive floats sort as the floats do.
             let cover = tier.covers.values().map(|cover| cover.density).sum::<f64>().abs().to_bits();
-            Reverse((tier.counts.triangles, tier.counts.instances, cover))
+            let own = self.manifest.tier.get(&tier.name).copied().unwrap_or_default();
+            let [lods, distances] = [own.lod_bias(), own.draw_distance_bias()].map(f32::to_bits);
+            Reverse((tier.counts.triangles, tier.counts.instances, cover, lods, distances, own.max_texture()))
         });
         representatives.write(self, MATERIALS_FILE)?;
         self.write_index(tiers)
+    }
+
+    fn worst_views(&self, TierFile { summary, files, .. }: &TierFile) -> Result<Option<WorstViews>> {
+        if !summary.budget.limits_views() {
+            return Ok(None);
+        }
+        let blob = |path: &String| (path.clone(), self.staging.file(path).digest.blob);
+        let index = self.index(vec![summary.clone()]);
+        let action = FindViews::new(&self.executor.context(), index, files.iter().map(blob).collect())?;
+        self.executor.run(&summary.name, action).map(Some)
+    }
+
+    /// Puts a file where [`FindViews`] can read it, if that will be run.
+    fn keep(&self, bytes: Vec<u8>) -> Result<()> {
+        if self.manifest.tier.values().any(|tier| tier.budget().limits_views()) {
+            self.executor.context().put_bytes(bytes.into())?;
+        }
+        Ok(())
     }
 
     /// The covers come last.
@@ -99,7 +128,10 @@ impl<'a> Assembly<'a> {
         streams: impl IntoIterator<Item = &'s Stream>,
         made_from: &MadeFrom,
     ) -> Result<()> {
-        buffers.pack(streams, |bytes| self.staging.add_data("bin", &bytes, made_from))
+        buffers.pack(streams, |bytes| {
+            let path = self.staging.add_data("bin", &bytes, made_from)?;
+            self.keep(bytes).map(|()| path)
+        })
     }
 
     /// Returns the bytes that a loader downloads: the glTF and every file that it refers to.
@@ -119,15 +151,15 @@ impl<'a> Assembly<'a> {
             bytes += file.digest.blob.size;
             made_from.extend(file.made_from);
         }
-        self.staging.add(path, &json, &made_from).map(|()| bytes)
+        self.staging.add(path, &json, &made_from)?;
+        self.keep(json).map(|()| bytes)
     }
 
-    fn write_index(&self, tiers: Vec<index::Tier>) -> Result<Index> {
-        let (files, variants) = (self.staging.files(), &self.library.variants);
+    /// Without its files.
+    fn index(&self, tiers: Vec<index::Tier>) -> Index {
+        let variants = &self.library.variants;
         let solid = variants.iter().filter(|(_, variant)| !variant.colliders.is_empty());
-        let listed =
-            |file: &StagedFile| index::File { bytes: file.digest.blob.size, blake3: file.digest.blob.hash };
-        let index = Index {
+        Index {
             format: index::FORMAT,
             generator: GENERATOR.into(),
             geometry: self.manifest.output.geometry,
@@ -140,8 +172,15 @@ impl<'a> Assembly<'a> {
             layers: self.all_layers().map(|(name, layer)| (name.clone(), layer.summary.clone())).collect(),
             wind: self.manifest.wind.as_ref().map(|settings| settings.wind()),
             colliders: solid.map(|(id, variant)| (id.to_string(), variant.colliders.clone())).collect(),
-            files: files.iter().map(|(path, file)| (path.clone(), listed(file))).collect(),
-        };
+            files: BTreeMap::new(),
+        }
+    }
+
+    fn write_index(&self, tiers: Vec<index::Tier>) -> Result<Index> {
+        let (files, mut index) = (self.staging.files(), self.index(tiers));
+        let listed =
+            |file: &StagedFile| index::File { bytes: file.digest.blob.size, blake3: file.digest.blob.hash };
+        index.files = files.iter().map(|(path, file)| (path.clone(), listed(file))).collect();
         let json = serde_json::to_vec(&index).expect("the index serialises");
         self.staging.add(
             INDEX_FILE,

@@ -2,6 +2,7 @@
 
 use super::Assembly;
 use crate::GENERATOR;
+use crate::manifest::TierSettings;
 use bake_build::Result;
 use bake_build::staging::MadeFrom;
 use bake_bundle::accessor::{AttributeLayout, Format};
@@ -47,10 +48,13 @@ impl Representatives {
             samples.iter().flat_map(|(geometry, instances)| geometry.streams().chain(instances.values()));
         assembly.write_buffer(&mut buffers, streams, &MadeFrom::new())?;
 
+        // Every tier loads this file, so it has the smallest pictures that any has.
+        let max_texture =
+            assembly.manifest.tier.values().map(TierSettings::max_texture).min().unwrap_or(u32::MAX);
         let mut writer = Writer::new(&buffers);
         for ((pipeline, &material), (geometry, instances)) in self.0.iter().zip(&samples) {
             let material = &assembly.library.materials.all[material];
-            let index = material.write(&mut writer);
+            let index = material.write(&mut writer, max_texture);
             let primitives = vec![writer.primitive(geometry, index, &[])];
             let mesh = Some(writer.mesh(gltf::Mesh { primitives, ..Default::default() }));
             let keywords: Vec<_> = pipeline.keywords.0.iter().map(|keyword| &*keyword.0).collect();

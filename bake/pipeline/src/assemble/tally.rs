@@ -51,7 +51,7 @@ impl Tally {
         self.counts.download_bytes += totals.bytes;
     }
 
-    pub fn add_data(&mut self, library: &Library, lods: &[Vec<Draw>], instances: &Streams) {
+    pub fn add_data(&mut self, library: &Library, lods: &[Vec<Draw>], instances: &Streams, max_texture: u32) {
         let draws = lods.iter().flatten();
         for stream in draws.clone().flat_map(|draw| draw.geometry.streams()).chain(instances.values()) {
             self.streams.insert(
@@ -62,7 +62,8 @@ impl Tally {
         for texture in
             draws.flat_map(Draw::materials).flat_map(|material| &library.materials.all[material].textures)
         {
-            let (digest, gpu) = (&texture.file.digest, texture.file.info.gpu_bytes);
+            let file = texture.file.within(max_texture);
+            let (digest, gpu) = (&file.digest, file.info.gpu_bytes);
             self.textures.insert(digest.blob.hash, Size { gpu, download: digest.blob.size });
         }
     }

@@ -4,6 +4,7 @@ use super::Assembly;
 use super::representatives::Representatives;
 use super::tally::Tally;
 use crate::GENERATOR;
+use crate::manifest::TierSettings;
 use bake_build::staging::MadeFrom;
 use bake_build::{Executor, Result, Stored};
 use bake_bundle::extras::{self, Lod, NodeExtras};
@@ -26,6 +27,8 @@ pub struct TierFile {
     /// The counts of each variant in each layer.
     pub variants: BTreeMap<String, BTreeMap<String, Counts>>,
     pub representatives: Representatives,
+    /// What it takes to choose what is drawn: all of its files but the textures.
+    pub files: BTreeSet<String>,
 }
 
 /// The baked ground.
@@ -85,8 +88,10 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
         layers.push((layer, drawn));
     }
 
+    let settings = assembly.manifest.tier.get(name).copied().unwrap_or_default();
     let mut file = GltfBuilder {
         assembly,
+        settings,
         writer: Writer::new(&buffers),
         meshes: HashMap::new(),
         materials: HashMap::new(),
@@ -105,7 +110,7 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
             let tally = variants.entry(&drawn.variant).or_default();
             // Plain geometry has a batch for each instance, and all but a variant's first draw nothing new.
             if tally.is_empty() || !drawn.instances.is_empty() || !drawn.is_shared {
-                tally.add_data(assembly.library, &drawn.lods, drawn.instances);
+                tally.add_data(assembly.library, &drawn.lods, drawn.instances, settings.max_texture());
                 representatives.add(assembly.library, &drawn.lods, drawn.instances);
             }
             match totals.next() {
@@ -141,18 +146,26 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
             + tiles.map_or(0, |tiles| tiles.download_bytes),
         ..total.counts()
     };
-    let budget = assembly.manifest.tier.get(name).copied().unwrap_or_default();
+    let buffers = document.buffers.iter().flat_map(|buffer| &buffer.uri);
+    let of_tiles = tiles.iter().flat_map(|tiles| tiles.tile_files.iter().chain([&tiles.file]));
+    let files = buffers.chain(regions).chain(of_tiles).chain([&path]).cloned().collect();
+    let biased = assembly.all_layers().filter_map(|(name, layer)| {
+        let biased = layer.summary.biased(settings.draw_distance_bias());
+        (biased != layer.summary).then(|| (name.clone(), biased))
+    });
     let summary = index::Tier {
         name: name.into(),
         file: path,
         counts,
-        budget,
+        budget: settings.budget(),
         layers: layer_counts,
         ground,
         tiles: tiles.map(|tiles| tiles.file.clone()),
         covers,
+        layer_overrides: biased.collect(),
+        views: None,
     };
-    Ok(TierFile { summary, variants: variant_counts, representatives })
+    Ok(TierFile { summary, variants: variant_counts, representatives, files })
 }
 
 impl<'a> BatchMeshes<'a> {
@@ -195,6 +208,7 @@ impl<'a> BatchMeshes<'a> {
 
 struct GltfBuilder<'a> {
     assembly: &'a Assembly<'a>,
+    settings: TierSettings,
     writer: Writer<'a>,
     /// The index of each LOD, by variant.
     meshes: HashMap<String, Vec<usize>>,
@@ -222,7 +236,7 @@ impl GltfBuilder<'_> {
             lods: meshes[1..]
                 .iter()
                 .zip(distances)
-                .map(|(&mesh, &distance)| Lod { mesh, distance })
+                .map(|(&mesh, &distance)| Lod { mesh, distance: distance * self.settings.lod_bias() })
                 .collect(),
             billboards: matches!(batch.content, BatchContent::Billboards { .. }).then_some(batch.count),
             colliders: batch.discs.clone(),
@@ -267,8 +281,12 @@ impl GltfBuilder<'_> {
 
     fn primitive(&mut self, draw: &Draw) -> gltf::Primitive {
         let all = &self.assembly.library.materials.all;
-        let mut material =
-            |index: usize| *self.materials.entry(index).or_insert_with(|| all[index].write(&mut self.writer));
+        let mut material = |index: usize| {
+            *self
+                .materials
+                .entry(index)
+                .or_insert_with(|| all[index].write(&mut self.writer, self.settings.max_texture()))
+        };
         let main = material(draw.material);
         let alternatives: Vec<_> =
             draw.alternatives.iter().map(|(name, index)| (name.as_str(), material(*index))).collect();

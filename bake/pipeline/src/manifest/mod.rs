@@ -4,12 +4,13 @@ mod names;
 mod pack;
 mod parse;
 pub mod schema;
+mod tier;
 
 pub use pack::Pack;
 pub use parse::Text;
+pub use tier::TierSettings;
 
 use bake_build::values::SourcePath;
-use bake_bundle::index::Budget;
 use bake_plant::atlas;
 use bake_plant::settings::{BillboardSource, Output};
 use bake_plant::wind::WindSettings;
@@ -40,9 +41,9 @@ pub struct Manifest {
     /// What is too many to store, and is grown around the camera.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub cover: BTreeMap<String, CoverSettings>,
-    /// Budgets, by the name of their tier. The bake fails when one is exceeded.
+    /// Settings and budgets, by the name of their tier.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub tier: BTreeMap<String, Budget>,
+    pub tier: BTreeMap<String, TierSettings>,
 }
 
 impl Manifest {
@@ -53,6 +54,11 @@ impl Manifest {
             BillboardSource::Atlas(name) => Some(name),
             BillboardSource::Render(render) => render.then_some(pack),
         }
+    }
+
+    /// In the order of [`Self::tiers`].
+    pub fn tier_settings(&self) -> Vec<TierSettings> {
+        self.tiers().iter().map(|name| self.tier.get(name).copied().unwrap_or_default()).collect()
     }
 
     /// With rendered billboards for those of `packs` that say nothing of any.

@@ -7,7 +7,7 @@ use bake_plant::settings::BillboardSource;
 use bake_world::values::ByTier;
 
 impl Manifest {
-    /// The tiers, sorted: those that counts, densities and resolutions name, else those with a budget, else `default`.
+    /// The tiers, sorted: those that counts, densities and resolutions name, else those with a table, else `default`.
     pub fn tiers(&self) -> Vec<String> {
         fn named<T>(value: &Option<ByTier<T>>) -> Option<Vec<String>> {
             match value {

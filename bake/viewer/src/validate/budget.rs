@@ -3,8 +3,9 @@
 use super::counts::Recount;
 use super::report::Findings;
 use crate::Result;
-use bake_bundle::Bundle;
-use bake_bundle::index::{Counts, Tier};
+use bake_bundle::index::{Counts, Tier, ViewExcess};
+use bake_bundle::views::WorstViews;
+use bake_bundle::{Bundle, World};
 use std::collections::BTreeSet;
 
 /// Where the tier could not be counted, which is a fault of its own, the figures of `bundle.json` are believed.
@@ -32,7 +33,18 @@ pub fn check(
         let figure = (excess.figure)(&counted);
         found.fault(None, format!("{figure} is over `{} = {}`", excess.key, excess.limit));
     }
-    recounted.map(drop)
+    let is_whole = recounted?.is_some();
+    if is_whole && tier.budget.limits_views() { check_views(found, bundle, tier) } else { Ok(()) }
+}
+
+fn check_views(found: &mut Findings, bundle: &Bundle, tier: &Tier) -> Result<()> {
+    let [triangles, draws] =
+        [tier.budget.max_view_triangles, tier.budget.max_view_draws].map(|limit| limit.is_some());
+    let views = WorstViews::find(&World::open(bundle, tier)?, triangles, draws)?;
+    for ViewExcess { key, limit, figure, view } in tier.budget.exceeded_in(&views) {
+        found.fault(None, format!("{figure} from `{}` is over `{key} = {limit}`", view.stand()));
+    }
+    Ok(())
 }
 
 fn compare(found: &mut Findings, subject: &str, stated: &Counts, counted: &Counts) {

@@ -25,6 +25,9 @@ pub fn check(found: &mut Findings, bundle: &Bundle) {
         needed.extend(directory.into_iter().flat_map(|directory| directory.tiles).map(|entry| entry.file));
         needed.insert(file.clone());
     }
+    needed.extend(
+        bundle.index.tiers.iter().flat_map(|tier| tier.covers.values()).flat_map(|cover| cover.file.clone()),
+    );
     for file in needed.iter().filter(|&file| !bundle.index.files.contains_key(file)) {
         found.error(bundle.error(file, format!("it has no hash in {INDEX_FILE}")));
     }

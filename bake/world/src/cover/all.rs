@@ -33,7 +33,7 @@ pub struct Covers<'a> {
 type Stains<'a> = Vec<Vec<(&'a String, Stain, Vec3)>>;
 
 impl<'a> Covers<'a> {
-    /// How far any is drawn.
+    /// How far any is drawn, before a tier's bias.
     pub fn reach(&self) -> f32 {
         self.plans.values().filter_map(|plan| plan.layer.summary().draw_distance).fold(0.0, f32::max)
     }

@@ -52,10 +52,11 @@ impl CoverPlan {
             unreachable!("a cover is scattered")
         };
         let tiers: Vec<_> = (0..inputs.tiers.len()).map(|tier| describe(&layer, scatter, tier)).collect();
-        let draw_distance = layer.summary().draw_distance;
+        let bias = inputs.draw_distance_biases.iter().copied().fold(0.0, f32::max);
+        let draw_distance = layer.summary().biased(bias).draw_distance;
         if tiers[0].check(draw_distance).is_err() {
             let richest = (0..tiers.len()).max_by(|&a, &b| tiers[a].density.total_cmp(&tiers[b].density));
-            let most = (tiers[0].cell * (MAX_CELLS / std::f64::consts::PI).sqrt()).floor();
+            let most = (tiers[0].cell * (MAX_CELLS / std::f64::consts::PI).sqrt() / f64::from(bias)).floor();
             let error =
                 Error::new(format!("it is too dense to be grown to {} m", draw_distance.unwrap_or_default()))
                     .hint(format!(

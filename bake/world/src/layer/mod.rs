@@ -37,6 +37,8 @@ pub struct Inputs<'a> {
     pub wind: Option<Wind>,
     /// At least one.
     pub tiers: &'a [String],
+    /// By tier: the factor on how far plants are drawn.
+    pub draw_distance_biases: &'a [f32],
     pub terrain: Option<&'a terrain::Settings>,
     pub layers: &'a BTreeMap<String, LayerSettings>,
     pub covers: &'a BTreeMap<String, CoverSettings>,

@@ -24,6 +24,8 @@ pub struct Stand<'a> {
     pub size: f64,
     /// Of its last LOD.
     pub triangles: u64,
+    /// The tier's factor on distances, which `layer` has had.
+    pub bias: f64,
 }
 
 impl Stand<'_> {
@@ -34,11 +36,12 @@ impl Stand<'_> {
             let halvings = libm::round(2.0 * libm::log2(distance.max(1.0) / f64::from(range)));
             0.999 * range * libm::exp2(0.5 * halvings) as f32
         };
-        let Self { layer, density, size, triangles } = *self;
-        let (a_pixel, own) = (size * f64::from(FOCAL_LENGTH), layer.draw_distance.unwrap_or(f32::INFINITY));
+        let Self { layer, density, size, triangles, bias } = *self;
+        let (a_pixel, own) =
+            (bias * size * f64::from(FOCAL_LENGTH), layer.draw_distance.unwrap_or(f32::INFINITY));
         let left = density / libm::exp2(layer.thinning.len() as f64);
         let affordable = PLANTS_AN_OCTAVE * (BILLBOARD_TRIANGLES / triangles as f64).min(1.0);
-        let crowded = (affordable / (std::f64::consts::TAU * std::f64::consts::LN_2 * left)).sqrt();
+        let crowded = bias * (affordable / (std::f64::consts::TAU * std::f64::consts::LN_2 * left)).sqrt();
         if density * size * size < LEAST_COVER && crowded > a_pixel {
             return Model {
                 draw_distance: Some(layer.draw_distance.unwrap_or(rung(a_pixel))),

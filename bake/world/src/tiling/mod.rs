@@ -28,6 +28,7 @@ use tree::Tree;
 pub struct TiledTier {
     /// The directory's.
     pub file: String,
+    pub tile_files: Vec<String>,
     /// Of that and every tile.
     pub download_bytes: u64,
     /// The most that is loaded at once.
@@ -167,8 +168,10 @@ impl Tiler<'_> {
         let json = serde_json::to_vec(&directory).expect("the directory serialises");
         Ok(TiledTier {
             file: self.staging.add_data("json", &json, &MadeFrom::from_iter(files.keys().copied()))?,
-            download_bytes: json.len() as u64 + files.values().sum::<u64>(),
+            // In the store like the tiles, so that an action can read the world back.
+            download_bytes: executor.context().put_bytes(json.into())?.size + files.values().sum::<u64>(),
             gpu_bytes: streaming::most_gpu_bytes(&directory),
+            tile_files: directory.tiles.into_iter().map(|entry| entry.file).collect(),
             totals,
             notes: baked.notes,
         })
@@ -181,22 +184,25 @@ impl Tiler<'_> {
                 let square = terrain.size.as_dvec2() / terrain.squares.as_dvec2();
                 (terrain.rect().min, square * f64::from(terrain.tile_squares))
             });
-        Grid { origin, tile_size, range: Grid::least_range(tile_size, 0.0).max(self.cover_reach), terrain }
+        let cover_reach = self.cover_reach * self.inputs.draw_distance_biases[tier];
+        Grid { origin, tile_size, range: Grid::least_range(tile_size, 0.0).max(cover_reach), terrain }
     }
 
     /// Also gives how far each model is drawn.
     fn layout(&self, tier: usize, grid: &Grid, top_level: u32, models: &[Models]) -> (Layout, Vec<Model>) {
-        let first = usize::from(grid.terrain.is_some());
+        let (first, bias) = (usize::from(grid.terrain.is_some()), self.inputs.draw_distance_biases[tier]);
         let (mut far, mut levels, mut ranges) =
             (vec![Model::default(); first], vec![Vec::new(); first], BTreeMap::new());
         for ((&name, plan), models) in self.plans.iter().zip(models) {
-            let (layer, density) = (plan.summary(), plan.density(tier, self.planting.listed_area(name)));
+            let (layer, density) =
+                (plan.summary().biased(bias), plan.density(tier, self.planting.listed_area(name)));
             let prototypes = plan.prototypes.iter().zip(plan.max_scales()).zip(models.iter());
             let own = prototypes.map(|((prototype, scale), models)| {
                 let variant = &self.library.variants[&prototype.variant].summary;
                 let triangles = variant.triangles.last().copied().filter(|_| !prototype.merged).unwrap_or(2);
                 let size = f64::from(variant.size.max_element() * scale);
-                let model = Stand { layer: &layer, density, size, triangles }.model(grid.range);
+                let model =
+                    Stand { layer: &layer, density, size, triangles, bias: bias.into() }.model(grid.range);
                 let level = |limit: f32| {
                     (0..top_level).take_while(|&level| limit > grid.range_of(level)).count() as u32
                 };
