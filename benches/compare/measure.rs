@@ -39,13 +39,25 @@ pub fn program(project: &Project, label: &str, words: &[&str], mut prepare: impl
     let (start, mut runs) = (Instant::now(), Vec::new());
     while runs.is_empty() || start.elapsed().as_secs_f64() < PATIENCE && runs.len() < 21 {
         prepare();
-        let mut command = Command::new(std::env::current_exe().unwrap());
-        command.arg(FLAG).args(words).current_dir(project.path("")).env_remove("BAKE_CACHE");
-        let [wall, cpu, peak] = serde_json::from_value(Run::of(&mut command).ok().json()).unwrap();
-        runs.push(Cost { wall, cpu, peak });
+        runs.push(cost(project, words));
     }
     runs.sort_by(|a, b| a.wall.total_cmp(&b.wall));
-    let cost = runs[runs.len() / 2];
+    shown(label, runs[runs.len() / 2])
+}
+
+/// The same for what can be run only once.
+pub fn once(project: &Project, label: &str, words: &[&str]) -> Cost {
+    shown(label, cost(project, words))
+}
+
+fn cost(project: &Project, words: &[&str]) -> Cost {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.arg(FLAG).args(words).current_dir(project.path("")).env_remove("BAKE_CACHE");
+    let [wall, cpu, peak] = serde_json::from_value(Run::of(&mut command).ok().json()).unwrap();
+    Cost { wall, cpu, peak }
+}
+
+fn shown(label: &str, cost: Cost) -> Cost {
     println!("{label:<44} {:>10.1} {:>10.1} {:>9.0}", cost.wall * 1e3, cost.cpu * 1e3, cost.peak / 1e6);
     cost
 }

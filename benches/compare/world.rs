@@ -1,17 +1,19 @@
 //! A streamed world of 100 square kilometres, beside one of a tenth the area.
 
-use crate::measure::{self, cold, figure, size};
+use crate::measure::{self, Cost, cold, figure, size};
 use crate::support::{Project, repository};
 use bake_bundle::streaming::Streamer;
 use bake_bundle::{Bundle, World};
 use glam::{DVec2, dvec2, vec3};
 use rayon::prelude::*;
-use std::collections::BTreeMap;
+use serde_json::Value;
 
 /// Metres between the terrain's samples.
 const SQUARE: f64 = 2.5;
+/// On a hillside, with an open view to the horizon.
+const STAND: &str = "1000,900,135";
 
-/// Three million trees and seven million bushes to 100 square kilometres, and eight tufts to the square metre.
+/// Three million trees, and after `keep_clear` seven million bushes, to 100 square kilometres, and eight tufts to the square metre.
 fn manifest(side: f64, clearing: &str) -> String {
     format!(
         "[output]\ntile_size = 256\n[wind]\n\
@@ -21,7 +23,7 @@ fn manifest(side: f64, clearing: &str) -> String {
          [pack.bushes]\nsource = 'ArtSource/Alps/bushes.glb'\nlods = [0.3]\n\
          [layer.trees]\nvariants = ['firs/*', 'birches/*']\ndensity = 0.03\nspacing = 3\nscale = [0.6, 1.25]\n\
          stretch = [0.9, 1.1]\nlean = 2\ntint = {{}}\n{clearing}\n\
-         [layer.bushes]\nvariants = ['bushes/*']\ndensity = 0.07\nspacing = 1.2\nkeep_clear = {{ trees = 1 }}\n\
+         [layer.bushes]\nvariants = ['bushes/*']\ndensity = 0.078\nspacing = 1.2\nkeep_clear = {{ trees = 1 }}\n\
          scale = [0.7, 1.3]\ntilt = 0.5\ntint = {{}}\n{clearing}\n\
          [pack.grasses]\nsource = 'ArtSource/Alps/grasses.glb'\n\
          [cover.grass]\nvariants = ['grasses/*']\ndensity = 8\nslope = [0, 40]\nkeep_clear = {{ trees = 1 }}\n\
@@ -56,76 +58,97 @@ fn heights(squares: u32) -> Vec<u16> {
     (0..(squares + 1).pow(2)).into_par_iter().map(height).collect()
 }
 
-pub fn world(project: &Project) {
-    project.copy_in(&repository().join("ArtSource/Alps"), "ArtSource/Alps");
-    let [small, large] = [1265, 4000].map(|squares| {
-        let side = f64::from(squares) * SQUARE;
-        project.write("ArtSource/height.r16", bytemuck::cast_slice(&heights(squares)));
-        let cost =
-            cold(project.manifest("world", &manifest(side, "")), &format!("{side} m, cold"), &["world"]);
-        let view = ["view", "world", "--stand", "130,-70,40", "--size", "1920x1080", "--measure", "--json"];
-        let view = cfg!(feature = "viewer").then(|| project.run(&view).ok().json()).unwrap_or_default();
-        let of_view = ["bytes_read", "cpu_ms", "gpu_bytes", "streamed_gpu_bytes"]
-            .map(|key| view[key].as_f64().unwrap_or(f64::NAN));
-        let [draws, triangles, gpu] = [&view["draws"], &view["triangles"], &view["gpu_ms"]["frame"]];
-        println!(
-            "  a view: {draws} draws, {triangles} triangles, {gpu} ms on {}; {of_view:?}",
-            view["adapter"]
-        );
-        (cost, of_view)
-    });
-    let ((cost, [read, cpu, gpu, streamed]), bundle) =
-        (large, Bundle::open(project.path("out/world")).unwrap());
-    figure("seconds, cold", cost.wall, "under 20 on two cores");
-    figure("peak MB", cost.peak / 1e6, "under 1000");
-    figure("times the time for ten times the area", cost.wall / small.0.wall, "at most 11");
-    figure("times the memory", cost.peak / small.0.peak, "at most 1.5");
-    let (tier, plants) = (&bundle.index.tiers[0], bundle.index.counts.instances as f64);
-    let tiles =
-        bundle.index.files.iter().filter(|(path, _)| path.ends_with(".tile")).map(|(_, file)| file.bytes);
-    figure("million plants", plants / 1e6, "");
-    figure(
-        "bytes a plant",
-        (tiles.sum::<u64>() - tier.layers["terrain"].download_bytes) as f64 / plants,
-        "at most 10",
-    );
-    figure("bytes a plant, of the whole bundle", size(project, "out/world") / plants, "");
-    figure("MB read for a view", read / 1e6, "under 30");
-    figure("ms of CPU a frame", cpu, "under 2");
-    figure("times the CPU's time of the small world", cpu / small.1[1], "at most 1.5");
-    figure("times its GPU memory", gpu / small.1[2], "at most 1.5");
-    figure("times its GPU memory for tiles alone", streamed / small.1[3], "");
-    flight(&bundle);
-    clearing(project, cost.wall);
+/// What one size of world takes.
+struct Figures {
+    cold: Cost,
+    /// With the plants' meshes and textures in the cache.
+    landscape: Cost,
+    /// Of `bake view --measure`.
+    view: Value,
 }
 
-/// Across the middle of the world, where the view is full all the way.
+pub fn world(project: &Project) {
+    project.copy_in(&repository().join("ArtSource/Alps"), "ArtSource/Alps");
+    let [small, large] = [1265, 4000].map(|squares| bake_and_view(project, squares));
+    let ratio = |of: &dyn Fn(&Figures) -> f64| of(&large) / of(&small);
+    figure("seconds, cold", large.cold.wall, "under 20 on two cores");
+    figure("peak MB", large.cold.peak / 1e6, "under 1000");
+    figure("times the time for ten times the area", ratio(&|one| one.cold.wall), "at most 11");
+    figure("times the memory", ratio(&|one| one.cold.peak), "at most 1.5");
+    figure("times the time, of the landscape alone", ratio(&|one| one.landscape.wall), "");
+    figure("times the memory, of the landscape alone", ratio(&|one| one.landscape.peak), "");
+
+    let bundle = Bundle::open(project.path("out/world")).unwrap();
+    let (tier, plants) = (&bundle.index.tiers[0], bundle.index.counts.instances as f64);
+    let tiles = bundle.index.files.iter().filter(|(path, _)| path.ends_with(".tile"));
+    let stored = tiles.map(|(_, file)| file.bytes).sum::<u64>() - tier.layers["terrain"].download_bytes;
+    figure("million plants", plants / 1e6, "");
+    figure("bytes a plant, with the cover's regions", stored as f64 / plants, "at most 10");
+    figure("MB in all", size(project, "out/world") / 1e6, "");
+
+    let seen = |one: &Figures, key: &str| one.view[key].as_f64().unwrap_or(f64::NAN);
+    figure("MB read for a view", seen(&large, "bytes_read") / 1e6, "under 30");
+    figure("ms of CPU a frame", seen(&large, "cpu_ms"), "under 2");
+    figure("times that of the small world", ratio(&|one| seen(one, "cpu_ms")), "at most 1.5");
+    figure("MB on the GPU", seen(&large, "gpu_bytes") / 1e6, "");
+    figure("times that of the small world", ratio(&|one| seen(one, "gpu_bytes")), "at most 1.5");
+    figure("times its tiles and cover alone", ratio(&|one| seen(one, "streamed_gpu_bytes")), "");
+    let frame = large.view["gpu_ms"]["frame"].as_f64().unwrap_or(f64::NAN);
+    figure("ms of the GPU a frame", frame, "under 15 on an H100");
+    flight(&bundle);
+
+    measure::bake(project, "check", &["check", "world"], || {});
+    measure::bake(project, "inspect", &["inspect", "world"], || {});
+    // In the last, four tiles of every level but the highest meet.
+    for center in [[310, 100], [0, 0], [-920, -920]] {
+        clearing(project, center, large.cold.wall);
+    }
+    measure::bake(project, "diff", &["diff", "before/world", "world"], || {});
+    let budget = "[tier.default]\nmax_view_triangles = 99_000_000\nmax_view_draws = 9_000";
+    once(project.manifest("world", &(manifest(10_000.0, "") + budget)), "finding the worst views");
+}
+
+fn bake_and_view(project: &Project, squares: u32) -> Figures {
+    let side = f64::from(squares) * SQUARE;
+    project.write("ArtSource/height.r16", bytemuck::cast_slice(&heights(squares)));
+    let lower = manifest(side, "").replace("[0, 900]", "[0, 899]");
+    let cold = cold(project.manifest("world", &lower), &format!("{side} m, cold"), &["world"]);
+    let landscape = once(project.manifest("world", &manifest(side, "")), "  the landscape alone");
+    let view = ["view", "world", "--stand", STAND, "--size", "1920x1080", "--measure", "--json"];
+    let view = cfg!(feature = "viewer").then(|| project.run(&view).ok().json()).unwrap_or_default();
+    println!("  a view on {}: {} draws, {} triangles", view["adapter"], view["draws"], view["triangles"]);
+    Figures { cold, landscape, view }
+}
+
+/// For a bake that takes long, and that would be cached if it ran again.
+fn once(project: &Project, label: &str) -> Cost {
+    measure::once(project, label, &[env!("CARGO_BIN_EXE_bake"), "world"])
+}
+
+/// There and back across the middle of the world, where the view is full all the way.
 fn flight(bundle: &Bundle) {
     let world = World::open(bundle, bundle.tier(None).unwrap()).unwrap();
     let mut streamer = Streamer::new(&world, Default::default());
-    let held = (-15..=15).map(|step| {
+    let held = (-25..25).chain((-25..=25).rev()).map(|step| {
         streamer.settle(vec3(100.0, 0.0, 60.0) * step as f32, drop);
         streamer.memory() as f64
     });
     let held: Vec<_> = held.collect();
-    figure(
-        "times the first place's memory, at most, over a flight",
-        held.iter().fold(0.0, |a, &b| b.max(a)) / held[0],
-        "about 1",
-    );
+    let (most, mean) =
+        (held.iter().fold(0.0, |a, &b| b.max(a)), held.iter().sum::<f64>() / held.len() as f64);
+    figure("most memory over a flight of 12 km, by the mean", most / mean, "about 1");
+    figure("memory at its end, by that at its start", held[held.len() - 1] / held[0], "about 1");
 }
 
-fn clearing(project: &Project, cold: f64) {
-    let (mut before, mut place) = (BTreeMap::new(), 0);
-    let cost = measure::bake(project, "a clearing of 50 m", &["world"], || {
-        // From the world without any, and each time somewhere new.
-        project.manifest("world", &manifest(10_000.0, "")).bake("world");
-        (before, place) = (project.hashes("out/world"), place + 310);
-        project.manifest(
-            "world",
-            &manifest(10_000.0, &format!("exclude = [{{ center = [{place}, 100], radius = 50 }}]")),
-        );
-    });
+/// Of 50 m radius. It leaves the world without it in `before`.
+fn clearing(project: &Project, [x, z]: [i32; 2], cold: f64) {
+    project.manifest("world", &manifest(10_000.0, "")).bake("world");
+    let before = project.copy_in(&project.path("out/world"), "before/world").hashes("out/world");
+    project.manifest(
+        "world",
+        &manifest(10_000.0, &format!("exclude = [{{ center = [{x}, {z}], radius = 50 }}]")),
+    );
+    let cost = once(project, &format!("a clearing at {x}, {z}"));
     let changed =
         project.hashes("out/world").into_iter().filter(|(path, hash)| before.get(path) != Some(hash));
     let changed: f64 = changed.map(|(path, _)| size(project, &format!("out/world/{path}"))).sum();

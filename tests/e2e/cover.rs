@@ -85,10 +85,11 @@ fn cover_has_its_density_and_spacing_and_is_the_same_however_it_is_cut() {
 fn cover_keeps_every_limit_of_a_layer_up_to_its_edge() {
     let limits = "density = 3\nradius = 90\ninner_radius = 6\naltitude = [15, 45]\nslope = [0, 30]
         keep_clear = { wood = 1.5 }\nkeep_near = { wood = 7 }\nexclude = [
-            { path = [[-90, 20], [90, 20]], width = 3 }, { polygon = [[-60, -60], [-30, -60], [-30, -30], [-60, -30]] },
+            { path = [[-90, 20], [90, 20]], width = 3 }, { polygon = [[15, -15], [45, -15], [45, 15], [15, 15]] },
         ]";
     let rect = square([0.0, 0.0], 110.0);
-    for bundle in both(&land::project(), &format!("{HILLS}{WOOD}{GRASS}{limits}")) {
+    let project = land::project();
+    for bundle in both(&project, &format!("{HILLS}{WOOD}{GRASS}{limits}")) {
         let trees = |world: &World| {
             Vec::from_iter(world.plants(rect).unwrap().iter().map(|one| one.instance.pivot.xz()))
         };
@@ -96,7 +97,7 @@ fn cover_keeps_every_limit_of_a_layer_up_to_its_edge() {
         for world in [0, 1].map(|tier| world(&bundle, tier)) {
             let (ground, own_trees) = (world.ground(rect).unwrap().unwrap(), trees(&world));
             let margins = |at: DVec2| {
-                let (surface, inside) = (ground.surface(at), (at - dvec2(-45.0, -45.0)).abs().max_element());
+                let (surface, inside) = (ground.surface(at), (at - dvec2(30.0, 0.0)).abs().max_element());
                 let slope = surface.normal().y.acos().to_degrees();
                 let [clear, near] = [nearest(at, &all_trees) - 1.5, 7.0 - nearest(at, &own_trees)];
                 let ring = (90.0 - at.length()).min(at.length() - 6.0);
@@ -118,7 +119,8 @@ fn cover_keeps_every_limit_of_a_layer_up_to_its_edge() {
 #[test]
 fn groves_of_cover_keep_its_density_and_share_a_variant() {
     let keys = "density = 0.5\nsize = [200, 200]\ngroves = { count = 100, radius = 3, singles = 0 }";
-    for bundle in both(&land::project(), &format!("{GRASS}{keys}")) {
+    let project = land::project();
+    for bundle in both(&project, &format!("{GRASS}{keys}")) {
         let plants = grown(&world(&bundle, 0), Rect::EVERYWHERE);
         assert_about(plants.len(), 20_000.0);
         let neighbours = plants.windows(30).flat_map(|all| all[1..].iter().map(|other| (&all[0], other)));
@@ -147,7 +149,8 @@ fn its_bytes_do_not_follow_the_count_and_stock_loaders_show_none_of_it() {
 
 #[test]
 fn the_streamer_grows_all_that_is_in_sight_a_little_at_a_time_and_drops_what_is_behind() {
-    for bundle in both(&land::project(), &format!("{HILLS}{GRASS}density = 8\ndraw_distance = 30")) {
+    let project = land::project();
+    for bundle in both(&project, &format!("{HILLS}{GRASS}density = 8\ndraw_distance = 30")) {
         let (world, mut buffers) = (world(&bundle, 0), BTreeMap::new());
         let spawn = std::sync::Arc::new(|job: bake_bundle::streaming::Job| job.run());
         let mut streamer = Streamer::new(&world, Options { spawn, jobs: 64, ..Options::default() });
@@ -279,7 +282,8 @@ fn the_viewer_draws_cover_around_any_camera_and_it_validates() {
     both(&project, &format!("{HILLS}{cover}"));
     for name in ["whole", "tiled"] {
         project.run(&["validate", name]).ok();
-        for stand in ["-120,90,0", "150,-40,200"] {
+        // Both face uphill, so that the ground in sight is near.
+        for stand in ["-120,90,0", "150,-40,20"] {
             project
                 .run(&[
                     "view",

@@ -63,7 +63,8 @@ fn triangles(grid: &Grid, drawn: &Drawn, eye: Vec3) -> Vec<[Vec3; 3]> {
 
 #[test]
 fn at_every_level_the_ground_has_no_crack_and_plants_stand_on_it() {
-    let world = open(&bake(&land::project(), 25, &hills()));
+    let project = land::project();
+    let world = open(&bake(&project, 25, &hills()));
     let grid = &world.directory.as_ref().unwrap().grid;
     for eye in [vec3(-190.0, 50.0, -171.0), vec3(33.0, 30.0, 120.0)] {
         let streamer = settled(&world, Options::default(), eye).0;
@@ -118,7 +119,8 @@ fn by_hand() -> (Options, Arc<Mutex<Vec<Job>>>) {
 
 #[test]
 fn tiles_come_nearest_first_and_those_left_behind_are_cancelled() {
-    let (world, (options, jobs)) = (open(&bake(&land::project(), 25, &hills())), by_hand());
+    let project = land::project();
+    let (world, (options, jobs)) = (open(&bake(&project, 25, &hills())), by_hand());
     let (mut streamer, eye) =
         (Streamer::new(&world, Options { jobs: 1, ..options }), vec3(-150.0, 0.0, -140.0));
     let (directory, mut distances) = (world.directory.as_ref().unwrap(), Vec::new());
@@ -145,7 +147,8 @@ fn tiles_come_nearest_first_and_those_left_behind_are_cancelled() {
 
 #[test]
 fn a_flight_stays_within_the_budget_and_frees_what_it_loaded() {
-    let world = open(&bake(&land::project(), 25, &hills()));
+    let project = land::project();
+    let world = open(&bake(&project, 25, &hills()));
     let budget = settled(&world, Options::default(), Vec3::ZERO).0.memory() / 2;
     let (mut streamer, mut held) =
         (Streamer::new(&world, Options { budget, ..Options::default() }), BTreeSet::new());
@@ -248,7 +251,8 @@ impl Draws for Chosen {
 #[test]
 fn far_plants_are_few_and_not_visited_yet_cover_as_much_as_the_real_ones() {
     let bushes = "[layer.wood]\nvariants = ['trees/*']\ndensity = 0.06\nradius = 1500\nscale = [0.1, 0.15]";
-    let (world, eye) = (open(&bake(&land::project(), 128, bushes)), vec3(0.0, 2.0, 0.0));
+    let project = land::project();
+    let (world, eye) = (open(&bake(&project, 128, bushes)), vec3(0.0, 2.0, 0.0));
     let (streamer, selector, mut chosen) =
         (settled(&world, Options::default(), eye).0, Selector::new(&world), Chosen::default());
     selector.select(
@@ -296,10 +300,15 @@ fn a_world_looks_as_its_untiled_twin_does_and_validates() {
         image::open(project.path("view.png")).unwrap().into_rgb8()
     };
     let stands = ["-150,20,80", "0,-190,10,120"];
-    bake(&project, 0, &tables);
-    project.edit("manifests/land.toml", "billboard_size", "billboard = true\nbillboard_size").bake("land");
+    // Most trees are then billboards, which a world draws from its static buffers.
+    let with_billboards = |tile_size: u32| {
+        bake(&project, tile_size, &tables);
+        let keys = "billboard = true\nbillboard_distance = 40\nbillboard_size";
+        project.edit("manifests/land.toml", "billboard_size", keys).bake("land")
+    };
+    with_billboards(0);
     let whole = stands.map(picture);
-    let bundle = bake(&project, 50, &tables);
+    let bundle = with_billboards(50);
     for (ours, theirs) in stands.map(picture).iter().zip(&whole) {
         let differences = ours.iter().zip(theirs.iter()).map(|(a, b)| f64::from(a.abs_diff(*b)));
         let mean = differences.sum::<f64>() / ours.len() as f64;
@@ -320,4 +329,19 @@ fn a_world_looks_as_its_untiled_twin_does_and_validates() {
         .run(&["view", "land", "--stand", "0,0,0", "--screenshot", "view.png"])
         .fails(&[under, "tile 4,4"]);
     project.run(&["validate", "land"]).fails(&["tile 4,4"]);
+}
+
+#[test]
+fn a_landmark_among_many_plants_neither_thins_nor_grows() {
+    let project = land::project();
+    let pebbles = (0..60_000).map(|i| format!("Pebble,{},{},3\n", i % 250, i / 250));
+    project.write(
+        "stones.csv",
+        String::from_iter(["variant,x,z,scale\nBoulder,1,1,1\n".into()].into_iter().chain(pebbles)),
+    );
+    let world = open(&bake(&project, 256, "[layer.stones]\ntable = 'stones.csv'"));
+    let models = world.scene.batches.iter().zip(&world.directory.as_ref().unwrap().models);
+    let thins =
+        BTreeMap::from_iter(models.map(|(batch, model)| (&*batch.extras.variant, model.horizon.is_some())));
+    assert_eq!(thins, [("rocks/Boulder", false), ("rocks/Pebble", true)].into());
 }

@@ -16,6 +16,7 @@ pub const FADE: f32 = 0.125;
 pub const FOCAL_LENGTH: f32 = 935.0;
 
 /// How far a fade that is over at `threshold` has come at `distance`, from 0 to 1.
+#[inline]
 pub fn passed(distance: f32, threshold: f32) -> f32 {
     if distance >= threshold { 1.0 } else { ((distance / threshold - 1.0) / FADE + 1.0).max(0.0) }
 }

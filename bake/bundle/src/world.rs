@@ -52,6 +52,7 @@ impl World {
 
     /// The same, when the glTF has been read.
     pub fn with_scene(bundle: &Bundle, tier: &Tier, mut scene: Scene) -> Result<Self, Error> {
+        scene.set_covers_aside(tier);
         let mut bundle = bundle.clone();
         bundle.index.layers.extend(tier.layer_overrides.clone());
         let read = |file: &String| {

@@ -89,8 +89,7 @@ impl Bundle {
     /// that may have tiles, use [`crate::World`].
     pub fn scene(&self, tier: &Tier) -> Result<Scene, Error> {
         let mut scene = whole(self.salvage(Some(tier))?)?;
-        scene.cover_models =
-            scene.batches.extract_if(.., |batch| tier.covers.contains_key(&batch.extras.layer)).collect();
+        scene.set_covers_aside(tier);
         if tier.tiles.is_some() {
             return Ok(scene);
         }

@@ -5,7 +5,7 @@ use crate::billboard::{self, Eye, TREE_ATTRIBUTE};
 use crate::extras::{Keyword, MaterialExtras, NodeExtras};
 use crate::gltf::{self, Mode};
 use crate::ground::Ground;
-use crate::index::TERRAIN;
+use crate::index::{TERRAIN, Tier};
 use crate::wind::{Moment, WEIGHTS_ATTRIBUTE, Weights, Wind, WindClass};
 use crate::{Bounds, PipelineKey};
 use glam::{DVec3, Quat, Vec2, Vec3};
@@ -26,6 +26,12 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// Moves the models of the tier's covers from its batches to [`Self::cover_models`].
+    pub(crate) fn set_covers_aside(&mut self, tier: &Tier) {
+        let is_cover = |batch: &mut Batch| tier.covers.contains_key(&batch.extras.layer);
+        self.cover_models.extend(self.batches.extract_if(.., is_cover));
+    }
+
     /// The box of a mesh around its pivot, without wind, and with billboards at every yaw.
     pub fn extent(&self, mesh: &Mesh) -> Bounds {
         Bounds::around(mesh.primitives.iter().flat_map(|primitive| {

@@ -24,6 +24,7 @@ impl Frustum {
         self.planes.iter().all(|plane| plane.dot(center) >= -radius)
     }
 
+    #[inline]
     pub fn meets_box(&self, Aabb { min, max }: Aabb<Vec3>) -> bool {
         let innermost = |plane: &Vec4| Vec3::select(plane.truncate().cmpgt(Vec3::ZERO), max, min);
         self.planes.iter().all(|plane| plane.dot((innermost(plane) - self.origin).extend(1.0)) >= 0.0)

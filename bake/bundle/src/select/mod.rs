@@ -4,6 +4,7 @@
 //! shader fades each plant in and out.
 
 mod frustum;
+mod reach;
 mod shape;
 mod streamed;
 
@@ -18,7 +19,9 @@ use crate::tiles::Model;
 use crate::tiles::plants::MAX_RANK;
 use crate::wind::WindClass;
 use glam::Vec3;
+use reach::Reach;
 use shape::Shape;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// Texels of a shadow map.
@@ -76,12 +79,17 @@ pub struct Selector {
     stored: usize,
     /// By mesh.
     shapes: Vec<Shape>,
+    /// By batch, for models. The others have none.
+    reaches: BTreeMap<usize, Reach>,
+    /// The furthest of those.
+    widest: Reach,
     /// The furthest that any wind takes a vertex without weights.
     sway: f32,
 }
 
 impl Selector {
-    pub fn new(World { bundle, scene, directory, covers }: &World) -> Self {
+    pub fn new(world: &World) -> Self {
+        let World { bundle, scene, directory, covers } = world;
         let wind = bundle.index.wind;
         let rule = |(index, batch): (usize, &Batch)| {
             let layer =
@@ -95,11 +103,21 @@ impl Selector {
             Rule { max_distances: model.max_distances(&layer), layer, model }
         };
         let sway = wind.map(|wind| wind.reach(WindClass::Foliage, f32::INFINITY)).unwrap_or_default();
+        let rules: Vec<_> = scene.batches.iter().enumerate().map(rule).collect();
+        let shapes: Vec<_> = scene.meshes.iter().map(|mesh| Shape::of(scene, mesh, wind)).collect();
+        let reach =
+            |index: usize| Reach::new(&rules[index], scene.batches[index].meshes().map(|mesh| shapes[mesh]));
+        let has_plants =
+            |&index: &usize| world.is_model(index) && scene.batches[index].kind != BatchKind::Ground;
+        let reaches =
+            BTreeMap::from_iter((0..rules.len()).filter(has_plants).map(|index| (index, reach(index))));
         Self {
-            rules: scene.batches.iter().enumerate().map(rule).collect(),
+            widest: reaches.values().fold(Reach::NONE, Reach::union),
+            reaches,
+            rules,
             morph: directory.as_ref().map_or([0.0, 1.0], |directory| directory.grid.morph()),
             stored: (0..scene.batches.len()).take_while(|&batch| !covers.has_model(batch)).count(),
-            shapes: scene.meshes.iter().map(|mesh| Shape::of(scene, mesh, wind)).collect(),
+            shapes,
             sway: sway.sideways + sway.down,
         }
     }

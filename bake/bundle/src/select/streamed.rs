@@ -1,6 +1,7 @@
 //! What is drawn of the tiles that are loaded.
 
 use super::{Draws, Rule, Seen, Selector, Sight};
+use crate::Aabb;
 use crate::detail::{self, FADE};
 use crate::reader::{Batch, Instance, Scene};
 use crate::streaming::{Drawn, Plant, Plants, Run, Streamer};
@@ -41,6 +42,12 @@ impl Selector {
         sight: &Sight,
         draws: &mut impl Draws,
     ) {
+        let [_, reach] = self.widest.within(furthest(plants.pivots, sight.eye), plants.max_scale, self.sway);
+        if plants.runs.is_empty()
+            || sight.frustum.is_some_and(|frustum| !frustum.meets_box(plants.pivots.grown(reach)))
+        {
+            return;
+        }
         for runs in plants.runs.chunk_by(|a, b| a.batch == b.batch) {
             let (index, mut pending) = (runs[0].batch, None::<Range<u32>>);
             let (batch, rule) = (&scene.batches[index], &self.rules[index]);
@@ -82,14 +89,10 @@ impl Selector {
         let rank = rule.max_distances.partition_point(|&limit| limit <= nearest);
         let Some(&count) = run.counts.get(rank).filter(|&&count| count > 0) else { return 0 };
 
-        let furthest = (sight.eye - least).max(most - sight.eye).length();
-        let growth = rule.growth(furthest.min(rule.max_distances[rule.max_distances.len() - 1]), 0.0);
-        let shapes = || batch.meshes().map(|mesh| self.shapes[mesh]);
-        let scale = run.scales[1] * growth.x;
-        let reach = shapes().map(|shape| shape.reach(scale, self.sway)).fold(0.0, f32::max);
+        let furthest = furthest(run.pivots, sight.eye);
+        let [radius, reach] = self.reaches[&run.batch].within(furthest, run.scales[1], self.sway);
         // Many shadows under a texel wide still darken a forest as they should.
-        let is_too_small =
-            sight.shadow.is_some_and(|map| shapes().all(|shape| shape.radius * scale < map.texel));
+        let is_too_small = sight.shadow.is_some_and(|map| radius < map.texel);
         if is_too_small || sight.frustum.is_some_and(|frustum| !frustum.meets_box(run.pivots.grown(reach))) {
             return 0;
         }
@@ -133,6 +136,10 @@ impl Selector {
             },
         );
     }
+}
+
+fn furthest(Aabb { min, max }: Aabb<Vec3>, eye: Vec3) -> f32 {
+    (eye - min).max(max - eye).length()
 }
 
 fn select_ground(drawn: &Drawn, squares: u32, has_skirts: bool, sight: &Sight, draws: &mut impl Draws) {

@@ -48,6 +48,9 @@ pub struct Plants {
     pub instances: Vec<Plant>,
     /// In their order in `instances`: by batch, and then by quarter.
     pub runs: Vec<Run>,
+    /// Of all runs together.
+    pub pivots: Aabb<Vec3>,
+    pub max_scale: f32,
 }
 
 impl Plant {
@@ -123,6 +126,8 @@ impl Plants {
             instances.extend(plants);
         }
         instances.shrink_to_fit();
-        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), instances, runs }
+        let pivots = runs.iter().map(|run| run.pivots).collect();
+        let max_scale = runs.iter().map(|run| run.scales[1]).fold(0.0, f32::max);
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), instances, runs, pivots, max_scale }
     }
 }

@@ -53,7 +53,7 @@ impl TileGround {
         packer.signed(exponent.into());
         packer.grid(heights, width(terrain));
         weights.iter().for_each(|weights| packer.grid(weights, width(terrain)));
-        packer.0
+        packer.finish()
     }
 
     /// `tile` is one that [`super::Grid::has_ground`].

@@ -13,6 +13,12 @@ const MAX_BITS: u32 = 52;
 pub struct Packer(pub Vec<u8>);
 
 impl Packer {
+    /// Without room to grow, since a bake holds thousands.
+    pub fn finish(mut self) -> Vec<u8> {
+        self.0.shrink_to_fit();
+        self.0
+    }
+
     pub fn unsigned(&mut self, mut value: u64) {
         while value >= 0x80 {
             self.0.push(value as u8 | 0x80);
@@ -141,7 +147,7 @@ impl<'a> Unpacker<'a> {
 pub fn pack_grid(values: &[i32], width: usize) -> Vec<u8> {
     let mut packer = Packer::default();
     packer.grid(values, width);
-    packer.0
+    packer.finish()
 }
 
 pub fn unpack_grid(bytes: &[u8], count: usize, width: usize) -> Result<Vec<i32>, Malformed> {

@@ -6,7 +6,7 @@ mod reach;
 
 use crate::catalog::{self, Entry, Prototype};
 use crate::limits::LayerSize;
-use crate::placed::{self, Placed};
+use crate::placed::{self, Placed, Usage};
 use crate::random::{Purpose, Random};
 use crate::scatter::remove::missed_note;
 use crate::scatter::{Amount, Edits, Occupancy, ScatterInputs, Shares};
@@ -56,8 +56,8 @@ pub struct LayerPlan {
     counts: Vec<usize>,
     levels: TierLevels,
     stands_on_ground: bool,
-    /// The greatest of each prototype, if they are placed by hand.
-    placed_scales: Vec<f32>,
+    /// By prototype, if they are placed by hand.
+    usages: Vec<Usage>,
     pub note: Option<String>,
 }
 
@@ -115,7 +115,7 @@ impl LayerPlan {
                 counts,
                 source: PlantSource::Scattered { inputs: scatter, mask },
                 stands_on_ground: true,
-                placed_scales: Vec::new(),
+                usages: Vec::new(),
                 note: packed.map(|note| format!("layer `{name}` {note}")),
             }
         };
@@ -156,11 +156,10 @@ impl LayerPlan {
     }
 
     fn placed(placed: Placed, settings: LayerSettings, seed: u64, tiers: &[String]) -> Self {
-        let Placed { placements, prototypes, count, stands_on_ground, max_scales: placed_scales, note } =
-            placed;
+        let Placed { placements, prototypes, count, stands_on_ground, usages, note } = placed;
         let (source, counts) = (PlantSource::Placed(placements), vec![count; tiers.len()]);
         let levels = TierLevels::new(&counts);
-        Self { settings, seed, prototypes, source, counts, levels, stands_on_ground, placed_scales, note }
+        Self { settings, seed, prototypes, source, counts, levels, stands_on_ground, usages, note }
     }
 
     /// The layers that this one keeps clear of or near to.

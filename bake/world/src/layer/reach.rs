@@ -1,6 +1,7 @@
 //! What a world needs to know of a layer before any plant is placed.
 
 use super::{LayerPlan, PlantSource};
+use crate::placed::Usage;
 use crate::scatter::Amount;
 use crate::values::Range;
 use bake_build::values::Positive;
@@ -14,12 +15,16 @@ impl LayerPlan {
         }
     }
 
-    /// By prototype.
-    pub fn max_scales(&self) -> impl Iterator<Item = f32> {
+    /// By prototype. Scattered ones are taken to have equal shares, of a layer that nothing limits.
+    pub fn usages(&self, tier: usize) -> Vec<Usage> {
+        let PlantSource::Scattered { inputs, .. } = &self.source else { return self.usages.clone() };
         let most = |range: Option<Range<Positive>>| range.map_or(1.0, |Range(_, most)| most.0 as f32);
-        let scattered = most(self.settings.scale) * most(self.settings.stretch).max(1.0);
-        (0..self.prototypes.len())
-            .map(move |index| self.placed_scales.get(index).copied().unwrap_or(scattered))
+        let max_scale = most(self.settings.scale) * most(self.settings.stretch).max(1.0);
+        let all = match &inputs.amount {
+            Amount::Count(counts) => counts[tier] as f64,
+            Amount::Density(densities) => densities[tier] * inputs.area.rect.area(),
+        };
+        vec![Usage { count: all / self.prototypes.len() as f64, max_scale }; self.prototypes.len()]
     }
 
     /// Whether placing it takes the whole ground at once.

@@ -80,9 +80,16 @@ pub struct Placed {
     pub count: usize,
     pub stands_on_ground: bool,
     /// By prototype.
-    pub max_scales: Vec<f32>,
+    pub usages: Vec<Usage>,
     /// What the artist should know.
     pub note: Option<String>,
+}
+
+/// What a layer has of one prototype.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Usage {
+    pub count: f64,
+    pub max_scale: f32,
 }
 
 /// A layer's key covers these and not the file's bytes, so saving it another way redoes nothing more.
@@ -229,13 +236,13 @@ impl Place {
         };
         let rows: Vec<Row> = placements.into_iter().map(row).collect();
         let (count, stands_on_ground) = (rows.len(), rows.iter().any(|row| row.on_ground != 0));
-        let mut max_scales = vec![0f32; prototypes.len()];
+        let mut usages = vec![Usage::default(); prototypes.len()];
         for row in &rows {
-            let most = &mut max_scales[row.prototype as usize];
-            *most = most.max(row.scale.max_element());
+            let Usage { count, max_scale } = &mut usages[row.prototype as usize];
+            (*count, *max_scale) = (*count + 1.0, max_scale.max(row.scale.max_element()));
         }
         Ok(Placed {
-            max_scales,
+            usages,
             placements: context.put(Placements { rows })?,
             prototypes,
             count,

@@ -2,6 +2,7 @@
 
 use super::decode::HeightFile;
 use super::heightmap::TILED_SQUARES;
+use super::sampled::Sampled;
 use super::{Settings, cells, look};
 use crate::quantizer::{MILLIMETRE, Quantizer};
 use crate::{Batch, TierBatches};
@@ -74,14 +75,9 @@ impl Action for CutGround {
             .map(|&wanted| map.squares(size, wanted, TILED_SQUARES).to_array())
             .collect();
         let distinct = Vec::from_iter(BTreeSet::from_iter(squares.iter().copied()));
-        let (mut cuts, mut sketches, mut map) = (Vec::new(), Vec::new(), Some(map));
-        for &own in &distinct {
-            // The last may take the heightmap's memory for its own.
-            let heights = match map.take_if(|_| cuts.len() + 1 == distinct.len()) {
-                Some(map) => map.into_heights(own.into()),
-                None => map.as_ref().expect("only the last takes it").heights(own.into()),
-            };
-            let ground = Ground::new(size, own.map(|squares| squares + 1), heights)?;
+        let (mut cuts, mut sketches) = (Vec::new(), Vec::new());
+        for &squares in &distinct {
+            let ground = Sampled { map: &map, size, squares: squares.into() };
             cuts.push(self.cut(context, &ground)?);
             sketches.push(self.sketch(&ground)?);
         }
@@ -99,16 +95,16 @@ impl CutTiers {
 }
 
 impl CutGround {
-    fn cut(&self, context: &Context, ground: &Ground) -> Result<Cut> {
+    fn cut(&self, context: &Context, ground: &Sampled) -> Result<Cut> {
         let size = self.settings.size();
-        let square = (size.as_dvec2() / ground.squares().as_dvec2()).element_product().sqrt();
+        let square = (size.as_dvec2() / ground.squares.as_dvec2()).element_product().sqrt();
         // Squares too large for the tiles are divided, which leaves their triangles where they were.
         let parts = (f64::from(*TILE_SQUARES.start() - 1) * square / self.tile_size).ceil().max(1.0);
-        let parts = parts.min(f64::from((1 << 20) / ground.squares().max_element())) as u32;
+        let parts = parts.min(f64::from((1 << 20) / ground.squares.max_element())) as u32;
         let square = square / f64::from(parts);
         let terrain = Terrain {
             size,
-            squares: ground.squares() * parts,
+            squares: ground.squares * parts,
             tile_squares: (2 * (0.5 * self.tile_size / square + 0.5) as u32)
                 .clamp(*TILE_SQUARES.start(), *TILE_SQUARES.end()),
             uv_size: look::uv_size(&self.settings).as_vec2(),
@@ -117,9 +113,11 @@ impl CutGround {
         let finest = (terrain.squares + terrain.tile_squares - 1) / terrain.tile_squares;
         crate::limits::check_tiles(finest.as_dvec2().element_product())?;
         let grid = Quantizer::new(Quantizer::within(square / 256.0).exponent.clamp(MILLIMETRE, -7));
-        let height = |corner: UVec2| match parts {
-            1 => ground.height(corner),
-            _ => ground.surface(terrain.place(corner)).height,
+        // Squares that have to be divided are few.
+        let divided = (parts > 1).then(|| ground.window(terrain.rect()));
+        let height = |corner: UVec2| match &divided {
+            None => ground.height(corner),
+            Some(whole) => whole.surface(terrain.place(corner)).height,
         };
         let section = |tile: TileId| {
             let corners: Vec<_> = TileGround::corners(&terrain, tile).collect();
@@ -136,7 +134,7 @@ impl CutGround {
         };
         let tiles: Vec<_> = (0..=tiles::MAX_LEVEL).flat_map(of_level).collect();
         let sections = tiles.into_par_iter().map(section).collect::<Result<_>>()?;
-        Ok(Cut { heights: ground.extremes(), sections, exact: Blocks::new(context, size, ground)?, terrain })
+        Ok(Cut { heights: ground.extremes(), sections, exact: Blocks::new(context, ground)?, terrain })
     }
 
     /// By colour. Slopes are those of the undivided squares at every level, so that far ground keeps its colour.
@@ -163,19 +161,19 @@ impl CutGround {
         weights
     }
 
-    fn sketch(&self, ground: &Ground) -> Result<Vec<Batch>> {
+    fn sketch(&self, ground: &Sampled) -> Result<Vec<Batch>> {
         let (size, steps) = (self.settings.size(), || 0..=SKETCH_SQUARES);
         let place =
             |x, z| (uvec2(x, z).as_dvec2() / f64::from(SKETCH_SQUARES) - DVec2::splat(0.5)) * size.as_dvec2();
-        let heights = steps().flat_map(|z| steps().map(move |x| ground.surface(place(x, z)).height as f32));
+        let heights = steps().flat_map(|z| steps().map(move |x| ground.height_at(place(x, z)) as f32));
         let sketch = Ground::new(size, [SKETCH_SQUARES + 1; 2], heights.collect())?;
         Ok(cells::batches(&sketch, UVec2::ONE, &self.settings, &[], self.encoding))
     }
 }
 
 impl Blocks {
-    fn new(context: &Context, size: Vec2, ground: &Ground) -> Result<Self> {
-        let (squares, grid) = (ground.squares(), Quantizer::new(MILLIMETRE));
+    fn new(context: &Context, ground: &Sampled) -> Result<Self> {
+        let (size, squares, grid) = (ground.size, ground.squares, Quantizer::new(MILLIMETRE));
         let all = Self { size, squares, corners: [UVec2::ZERO, squares], blocks: Vec::new() };
         let pack = |block: UVec2| {
             let steps: Vec<_> =

@@ -6,6 +6,7 @@ use super::settings::{HeightEncoding, Settings};
 use bake_build::{Blob, Context, Error, Result, SourceFile};
 use bake_import::model::picture_error;
 use bake_texture::{HeightPicture, HeightSource, HeightUnit};
+use bytes::Bytes;
 use glam::{UVec2, uvec2};
 use serde::{Deserialize, Serialize};
 
@@ -30,10 +31,34 @@ pub struct HeightFile {
 
 pub struct Heightmap {
     pub samples: UVec2,
-    /// All are finite.
-    pub values: Vec<f32>,
+    pub values: Values,
     /// The metres that 0 and 1 stand for.
     pub range: [f64; 2],
+}
+
+pub enum Values {
+    /// All are finite, once they are in a [`Heightmap`].
+    Floats(Vec<f32>),
+    /// A raw file of 16 bits. The largest terrains come so, and as floats would take most of a bake's memory.
+    Shades { bytes: Bytes, is_big_endian: bool },
+}
+
+enum Read {
+    Picture(HeightPicture),
+    Raw(UVec2, Values),
+}
+
+impl Values {
+    #[inline]
+    pub fn get(&self, index: usize) -> f32 {
+        match self {
+            Self::Floats(values) => values[index],
+            Self::Shades { bytes, is_big_endian } => {
+                let shade = u16::from_le_bytes(bytes.as_chunks().0[index]);
+                f32::from(if *is_big_endian { shade.swap_bytes() } else { shade }) / 65535.0
+            }
+        }
+    }
 }
 
 impl HeightFile {
@@ -51,7 +76,19 @@ impl HeightFile {
     /// Adds to `notes` what the artist should know.
     pub fn decode(&self, context: &Context, notes: &mut Vec<String>) -> Result<Heightmap> {
         let blame = |error| context.blame(self.file, error);
-        let HeightPicture { width, height, mut values, mut unit, is_red_alone } = self.picture(context)?;
+        let picture = match self.read(context)? {
+            Read::Picture(picture) => picture,
+            Read::Raw(UVec2 { x: width, y: height }, Values::Floats(values)) => {
+                let unit = HeightUnit::Float { may_be_metres: false };
+                HeightPicture { width, height, values, unit, is_red_alone: false }
+            }
+            Read::Raw(samples, values) => {
+                let range =
+                    self.range(&[0.0, 1.0], HeightUnit::Shades { white: 1.0, may_be_metres: false })?;
+                return Ok(Heightmap { samples, values, range });
+            }
+        };
+        let HeightPicture { width, height, mut values, mut unit, is_red_alone } = picture;
         let samples = uvec2(width, height);
         if self.samples.is_some_and(|stated| stated != samples) {
             return Err(Error::new(format!("the heightmap has {width} x {height} samples"))
@@ -79,10 +116,10 @@ impl HeightFile {
             ));
         }
         notes.extend(is_red_alone.then(|| "the heightmap is in colour, and only its red was read".into()));
-        Ok(Heightmap { samples, values, range })
+        Ok(Heightmap { samples, values: Values::Floats(values), range })
     }
 
-    fn picture(&self, context: &Context) -> Result<HeightPicture> {
+    fn read(&self, context: &Context) -> Result<Read> {
         use HeightEncoding::{BigEndian, LittleEndian, TerrainRgb, Terrarium};
         if self.channel.is_some() && (self.raw.is_some() || self.encoding.is_some()) {
             return Err(Error::new("raw or encoded heights have no channel to pick")
@@ -90,11 +127,12 @@ impl HeightFile {
                 .key(&["source"]));
         }
         let bytes = context.read(self.file)?;
-        let decode = |source| bake_texture::decode_heights(&bytes, source).map_err(explain);
+        let decode =
+            |source| bake_texture::decode_heights(&bytes, source).map(Read::Picture).map_err(explain);
         let picture = match (self.raw, self.encoding) {
-            (Some(raw), None | Some(LittleEndian | BigEndian)) => {
-                raw.decode(&bytes, self.samples, self.encoding.map(|order| order == BigEndian))
-            }
+            (Some(raw), None | Some(LittleEndian | BigEndian)) => raw
+                .decode(bytes.clone(), self.samples, self.encoding.map(|order| order == BigEndian))
+                .map(|(samples, values)| Read::Raw(samples, values)),
             (None, None) => decode(self.channel.map_or(HeightSource::Grey, HeightSource::Channel)),
             (None, Some(TerrainRgb)) => decode(HeightSource::TerrainRgb),
             (None, Some(Terrarium)) => decode(HeightSource::Terrarium),

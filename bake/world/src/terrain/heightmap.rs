@@ -95,39 +95,40 @@ impl Heightmap {
         (shape / shape.max_element() * f64::from(longest) + 0.5).as_uvec2().max(UVec2::ONE)
     }
 
-    /// In metres, to the millimetre. The corners of the heightmap are those of the terrain.
-    pub fn heights(&self, squares: UVec2) -> Vec<f32> {
-        let (step, grid) = ((self.samples - 1).as_dvec2() / squares.as_dvec2(), Quantizer::new(MILLIMETRE));
+    /// The height of a corner of so many `squares`, in metres to the millimetre. The corners of the heightmap are those
+    /// of the terrain.
+    #[inline]
+    pub fn height(&self, squares: UVec2, corner: UVec2) -> f32 {
+        let value = match squares + 1 == self.samples {
+            true => self.value(corner),
+            false => self.between(corner.as_dvec2() * ((self.samples - 1).as_dvec2() / squares.as_dvec2())),
+        };
+        Quantizer::new(MILLIMETRE).snap(mix(self.range[0], self.range[1], value)) as f32
+    }
+
+    /// All of those, X fastest.
+    fn heights(&self, squares: UVec2) -> Vec<f32> {
         let mut heights = vec![0.0; (squares + 1).as_usizevec2().element_product()];
         heights.par_chunks_mut(squares.x as usize + 1).enumerate().for_each(|(row, heights)| {
-            for (height, column) in heights.iter_mut().zip(0..) {
-                *height = grid.snap(self.metres(uvec2(column, row as u32).as_dvec2() * step)) as f32;
-            }
+            heights
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(height, x)| *height = self.height(squares, uvec2(x, row as u32)));
         });
         heights
     }
 
-    /// The same, in its own memory if it has as many samples.
-    pub fn into_heights(mut self, squares: UVec2) -> Vec<f32> {
-        if squares + 1 != self.samples {
-            return self.heights(squares);
-        }
-        let ([low, high], grid) = (self.range, Quantizer::new(MILLIMETRE));
-        self.values
-            .par_iter_mut()
-            .for_each(|value| *value = grid.snap(mix(low, high, (*value).into())) as f32);
-        self.values
+    #[inline]
+    fn value(&self, sample: UVec2) -> f64 {
+        self.values.get(sample.y as usize * self.samples.x as usize + sample.x as usize).into()
     }
 
-    fn metres(&self, at: DVec2) -> f64 {
+    fn between(&self, at: DVec2) -> f64 {
         let (first, last) = (at.as_uvec2(), self.samples - 1);
         let within = at - first.as_dvec2();
-        let value = |x, y| {
-            let sample = (first + uvec2(x, y)).min(last).as_usizevec2();
-            f64::from(self.values[sample.y * self.samples.x as usize + sample.x])
-        };
+        let value = |x, y| self.value((first + uvec2(x, y)).min(last));
         let [near, far] = [0, 1].map(|y| mix(value(0, y), value(1, y), within.x));
-        mix(self.range[0], self.range[1], mix(near, far, within.y))
+        mix(near, far, within.y)
     }
 }
 

@@ -8,6 +8,7 @@ mod gaps;
 mod heightmap;
 mod look;
 mod raw;
+mod sampled;
 mod settings;
 mod stain;
 

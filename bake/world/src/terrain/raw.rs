@@ -1,7 +1,8 @@
 //! Heightmaps without a header, as terrain editors and engines export them.
 
+use super::decode::Values;
 use bake_build::{Error, Result};
-use bake_texture::{HeightPicture, HeightUnit};
+use bytes::Bytes;
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
@@ -31,10 +32,10 @@ impl RawFormat {
     /// Without `samples` it is square. Without `is_big_endian` it is little-endian, unless that makes noise of it.
     pub fn decode(
         self,
-        bytes: &[u8],
+        bytes: Bytes,
         samples: Option<UVec2>,
         is_big_endian: Option<bool>,
-    ) -> Result<HeightPicture> {
+    ) -> Result<(UVec2, Values)> {
         let (widths, kind): (&[usize], _) = match self {
             Self::Whole => (&[2], "16-bit"),
             Self::Float => (&[4], "32-bit"),
@@ -49,40 +50,31 @@ impl RawFormat {
             return Err(Error::new(format!("its {} bytes are not {shape} {kind} samples", bytes.len()))
                 .hint("set `samples = [columns, rows]` in `[terrain]`"));
         };
-        let (values, unit) = if width == 2 {
+        if width == 2 {
             let read = |pair| f32::from(u16::from_le_bytes(pair));
-            (
-                ordered(bytes, read, is_big_endian, roughness),
-                HeightUnit::Shades { white: 65535.0, may_be_metres: false },
-            )
-        } else {
-            let read = f32::from_le_bytes;
-            (ordered(bytes, read, is_big_endian, oddities), HeightUnit::Float { may_be_metres: false })
-        };
-        Ok(HeightPicture { width: shape.x, height: shape.y, values, unit, is_red_alone: false })
+            let is_big_endian = is_big_endian.unwrap_or_else(|| seems_big_endian(&bytes, read, roughness));
+            return Ok((shape, Values::Shades { bytes, is_big_endian }));
+        }
+        let is_big_endian =
+            is_big_endian.unwrap_or_else(|| seems_big_endian(&bytes, f32::from_le_bytes, oddities));
+        let read = if is_big_endian { f32::from_be_bytes } else { f32::from_le_bytes };
+        Ok((shape, Values::Floats(bytes.as_chunks().0.iter().map(|&sample| read(sample)).collect())))
     }
 }
 
 /// `read` is little-endian. `noise` is high for samples in the wrong order.
-fn ordered<const N: usize>(
+fn seems_big_endian<const N: usize>(
     bytes: &[u8],
     read: impl Fn([u8; N]) -> f32,
-    is_big_endian: Option<bool>,
     noise: fn(&[f32]) -> f64,
-) -> Vec<f32> {
+) -> bool {
     let samples = bytes.as_chunks::<N>().0;
     let read_reversed = |sample: [u8; N]| read(std::array::from_fn(|byte| sample[N - 1 - byte]));
-    let is_big_endian = is_big_endian.unwrap_or_else(|| {
-        // Runs from all over a large map tell as much as the whole.
-        let some = || samples.chunks(1024).step_by(1 + samples.len() / (1 << 18)).flatten();
-        let little = noise(&Vec::from_iter(some().map(|&sample| read(sample))));
-        let big = noise(&Vec::from_iter(some().map(|&sample| read_reversed(sample))));
-        samples.len() >= ENOUGH && 1.5 * big < little
-    });
-    match is_big_endian {
-        true => samples.iter().map(|&sample| read_reversed(sample)).collect(),
-        false => samples.iter().map(|&sample| read(sample)).collect(),
-    }
+    // Runs from all over a large map tell as much as the whole.
+    let some = || samples.chunks(1024).step_by(1 + samples.len() / (1 << 18)).flatten();
+    let little = noise(&Vec::from_iter(some().map(|&sample| read(sample))));
+    let big = noise(&Vec::from_iter(some().map(|&sample| read_reversed(sample))));
+    samples.len() >= ENOUGH && 1.5 * big < little
 }
 
 /// How much neighbours differ, as a share of how much all samples do.

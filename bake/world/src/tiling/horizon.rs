@@ -4,10 +4,12 @@ use bake_bundle::detail::FOCAL_LENGTH;
 use bake_bundle::index::Layer;
 use bake_bundle::tiles::Model;
 
-/// Plants that would be smaller than this many pixels give way to fewer and larger ones.
-const THINNED_PIXELS: f64 = 3.0;
+/// Once the longest side of the largest plant is this many pixels, and most are half as tall, they give way to fewer
+/// and larger ones.
+const THINNED_PIXELS: f64 = 6.0;
 /// They do so sooner if a layer would otherwise have more billboards than this between a distance and its double.
-const PLANTS_AN_OCTAVE: f64 = 160_000.0;
+/// That also sets how many a coarse tile holds, and so the bytes that a view reads and that an edit changes.
+const PLANTS_AN_OCTAVE: f64 = 100_000.0;
 /// A billboard takes the GPU as long as so many triangles of a mesh.
 const BILLBOARD_TRIANGLES: f64 = 8.0;
 /// Under this share of the ground, plants are too few to stand for each other. Each is drawn until it is a pixel.
@@ -20,6 +22,8 @@ pub struct Stand<'a> {
     pub layer: &'a Layer,
     /// The layer's plants a square metre.
     pub density: f64,
+    /// How many plants the layer would have in all, if each of its variants had as many as this one.
+    pub count: f64,
     /// The longest side of the largest plant, in metres.
     pub size: f64,
     /// Of its last LOD.
@@ -36,13 +40,14 @@ impl Stand<'_> {
             let halvings = libm::round(2.0 * libm::log2(distance.max(1.0) / f64::from(range)));
             0.999 * range * libm::exp2(0.5 * halvings) as f32
         };
-        let Self { layer, density, size, triangles, bias } = *self;
+        let Self { layer, density, count, size, triangles, bias } = *self;
         let (a_pixel, own) =
             (bias * size * f64::from(FOCAL_LENGTH), layer.draw_distance.unwrap_or(f32::INFINITY));
         let left = density / libm::exp2(layer.thinning.len() as f64);
         let affordable = PLANTS_AN_OCTAVE * (BILLBOARD_TRIANGLES / triangles as f64).min(1.0);
         let crowded = bias * (affordable / (std::f64::consts::TAU * std::f64::consts::LN_2 * left)).sqrt();
-        if density * size * size < LEAST_COVER && crowded > a_pixel {
+        // A barn among the trees must neither go early nor grow.
+        if count <= affordable || density * size * size < LEAST_COVER && crowded > a_pixel {
             return Model {
                 draw_distance: Some(layer.draw_distance.unwrap_or(rung(a_pixel))),
                 ..Model::default()

@@ -6,6 +6,7 @@ mod tile;
 mod tree;
 
 use crate::layer::{BakeLayer, BakedLayer, Inputs, LayerPlan};
+use crate::placed::Usage;
 use crate::planting::Planting;
 use crate::terrain::{Cut, Stain};
 use crate::{Batch, LayerSettings};
@@ -139,13 +140,8 @@ impl Tiler<'_> {
 
         let (mut totals, mut bounds) = (Vec::new(), Aabb::<Vec3>::EMPTY);
         if let Some(Cut { terrain, heights: [low, high], .. }) = cut {
-            let bytes = baked
-                .entries
-                .iter()
-                .filter_map(|(entry, _)| tree.grounds.get(&entry.id()))
-                .map(|one| one.size);
             let triangles = Some(2 * terrain.squares.as_u64vec2().element_product());
-            totals.push(Totals { triangles, bytes: bytes.sum(), ..Totals::default() });
+            totals.push(Totals { triangles, bytes: tallies[0].bytes, ..Totals::default() });
             let half = 0.5 * terrain.size;
             bounds = Aabb { min: Vec3::new(-half.x, *low, -half.y), max: Vec3::new(half.x, *high, half.y) };
         }
@@ -196,13 +192,14 @@ impl Tiler<'_> {
         for ((&name, plan), models) in self.plans.iter().zip(models) {
             let (layer, density) =
                 (plan.summary().biased(bias), plan.density(tier, self.planting.listed_area(name)));
-            let prototypes = plan.prototypes.iter().zip(plan.max_scales()).zip(models.iter());
-            let own = prototypes.map(|((prototype, scale), models)| {
+            let prototypes = plan.prototypes.iter().zip(plan.usages(tier)).zip(models.iter());
+            let own = prototypes.map(|((prototype, Usage { count, max_scale }), models)| {
                 let variant = &self.library.variants[&prototype.variant].summary;
                 let triangles = variant.triangles.last().copied().filter(|_| !prototype.merged).unwrap_or(2);
-                let size = f64::from(variant.size.max_element() * scale);
-                let model =
-                    Stand { layer: &layer, density, size, triangles, bias: bias.into() }.model(grid.range);
+                let size = f64::from(variant.size.max_element() * max_scale);
+                let count = count * plan.prototypes.len() as f64;
+                let model = Stand { layer: &layer, density, count, size, triangles, bias: bias.into() }
+                    .model(grid.range);
                 let level = |limit: f32| {
                     (0..top_level).take_while(|&level| limit > grid.range_of(level)).count() as u32
                 };

@@ -120,9 +120,11 @@ impl Action for BakeTile {
         sizes.into_iter().for_each(|(model, bytes)| tallies.entry(model).or_default().bytes += bytes as u64);
         let weights =
             stains.iter().zip(&layout.grid.terrain).flat_map(|(stains, terrain)| stains.encode(terrain));
-        sections
-            .0
-            .extend([(GROUND.into(), ground.into_iter().chain(weights).collect()), (PLANTS.into(), section)]);
+        let ground: Vec<u8> = ground.into_iter().chain(weights).collect();
+        if !ground.is_empty() {
+            tallies.entry(0).or_default().bytes += ground.len() as u64;
+        }
+        sections.0.extend([(GROUND.into(), ground), (PLANTS.into(), section)]);
         let file = sections.encode();
         let (crc32, sha256) = (Entry::checksum(&file), staging::sha256(&file));
         let tile = BakedTile {
