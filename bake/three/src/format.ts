@@ -1,10 +1,12 @@
 // `bundle.json`, `extras.bake` and the format's constants; see docs/format.md.
 // Generated from bake/bundle: UPDATE=1 cargo test --release -p bake-bundle --test typescript
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 export const INDEX_FILE = "bundle.json";
 export const MATERIALS_FILE = "materials.gltf";
 export const TERRAIN = "terrain";
+export const HUE_CELL = 16;
+export const MAX_RANK = 15;
 export const KNEE_HEIGHT = 0.5;
 export const FADE = 0.125;
 export const LEAF_TRANSLUCENCY = 0.35;
@@ -29,6 +31,10 @@ export interface Budget {
   max_gpu_bytes: number | null;
   /** The most triangles, with every instance at LOD 0. */
   max_triangles: number | null;
+  /** The most draws of any view from the ground. */
+  max_view_draws?: number;
+  /** The most triangles that any view from the ground draws. */
+  max_view_triangles?: number;
 }
 
 /** What the default scene costs, with every instance at LOD 0. */
@@ -47,6 +53,54 @@ export interface Counts {
   triangles: number;
 }
 
+/** What grows as one ground cover in one tier. How it thins is under the same name in `layers`. */
+export interface Cover {
+  /** The least and greatest height of the ground. */
+  altitude: [number, number];
+  /** The side of a square that holds at most one plant, in metres. */
+  cell: number;
+  /** X and Z of the middle of `radii`. */
+  center: [number, number];
+  /** Plants a square metre. */
+  density: number;
+  /** In a tier without tiles, the file of its one region. Absent if it grows nowhere. */
+  file?: string;
+  /** Factors on the density inside a grove and outside all. */
+  groves: [number, number];
+  lean: number;
+  /** The least and greatest distance from `center`. */
+  radii: [number, number];
+  scale: [number, number];
+  seed: number;
+  spacing: number;
+  /** The least and greatest square of the ground's rise for each metre. */
+  steepness: [number, number];
+  stretch: [number, number];
+  tilt: number;
+  tint: Tint | null;
+  variants: CoverVariant[];
+  yaw: [number, number];
+}
+
+/** One kind of a cover's plants. */
+export interface CoverVariant {
+  /** That a plant is of this variant, if it is of no later one. */
+  chance: number;
+  /** `pack/name`. */
+  name: string;
+}
+
+/** The content of the file that a tier's `tiles` names. */
+export interface Directory {
+  /** The least and greatest corner of the ground and all plants, before any has grown. */
+  bounds: [[number, number, number], [number, number, number]];
+  grid: Grid;
+  /** One for each node of the tier's glTF, in their order. With terrain, the first is the ground's. */
+  models: Model[];
+  /** Sorted by level, X and Z. Every tile but those of the highest level has its parent here. */
+  tiles: Entry[];
+}
+
 /** A trunk or boulder, as an upright cylinder standing on the pivot's level. */
 export interface Disc {
   /** X and Z. */
@@ -58,9 +112,34 @@ export interface Disc {
 /** How geometry is stored. */
 export type Encoding = "meshopt" | "plain";
 
+/** One tile. */
+export interface Entry {
+  bytes: number;
+  /** The file's CRC-32, as in gzip. */
+  crc32: number;
+  file: string;
+  level: number;
+  /** How many plants it draws: its own, and those of its ancestors that stand in it. */
+  plants: number;
+  x: number;
+  z: number;
+}
+
 export interface File {
   blake3: string;
   bytes: number;
+}
+
+/** Where tiles lie. */
+export interface Grid {
+  /** X and Z of the least corner of tile 0, 0 of every level. */
+  origin: [number, number];
+  /** Level 0 is drawn to this many metres from the camera, and each further level twice as far. */
+  range: number;
+  /** Absent where the ground is y = 0. */
+  terrain: Terrain | null;
+  /** Metres along X and Z of a tile of level 0. */
+  tile_size: [number, number];
 }
 
 /** The grid of heights that a tier's terrain is drawn from, centred on the origin. */
@@ -83,7 +162,7 @@ export interface Impostor {
   offsets: [number, number, number];
   /** Half the width of every view. */
   radius: number;
-  /** Evenly from the horizon to straight above. Their views fill the atlas's pages in order. */
+  /** From the horizon upward, [`ring_step`] apart. Their views fill the atlas's pages in order. */
   rings: Ring[];
   /** How much further from a light than its depth says it casts its shadow. */
   shadow_bias: number;
@@ -143,6 +222,16 @@ export interface MaterialExtras {
   wind_weights?: Weights;
 }
 
+/** What a world adds to its layer's way of drawing the plants of one node. */
+export interface Model {
+  /** Beyond this distance draw none. It is no further than the layer's. */
+  draw_distance: number | null;
+  /** From here, and after the layer's own `thinning`, half of the plants go each time that the distance grows by the root of two, and the others grow to cover for them. */
+  horizon: number | null;
+  /** No plant has a greater scale. */
+  max_scale: number;
+}
+
 /** `extras.bake` of a drawn node. */
 export interface NodeExtras {
   /** The trees in a merged batch of billboards: tree `i` is vertices `4 i` to `4 i + 3`. */
@@ -181,15 +270,48 @@ export interface Ring {
   top: number;
 }
 
+/** The grid of heights that tiles are cut from. It is centred on the origin. */
+export interface Terrain {
+  /** Linear colours. Each after the first is painted over those before it, by a weight for each vertex. */
+  palette: [number, number, number][];
+  /** Metres along X and Z. */
+  size: [number, number];
+  /** Squares along X and Z. */
+  squares: [number, number];
+  /** Squares along a side of a tile of any level. It is even. */
+  tile_squares: number;
+  /** The metres along X and Z over which UVs go from 0 to 1. */
+  uv_size: [number, number];
+}
+
 /** One level of richness, in a glTF of its own. */
 export interface Tier {
   budget: Budget;
   counts: Counts;
+  /** What a loader grows around the camera, by name. */
+  covers?: Record<string, Cover>;
   file: string;
+  /** Absent with tiles, which hold the ground. */
   ground: GroundGrid | null;
+  /** In this tier these replace their namesakes in the index's `layers`. */
+  layer_overrides?: Record<string, Layer>;
   /** Each layer's share of `counts`. What layers share is counted in each of them. */
   layers: Record<string, Counts>;
   name: string;
+  /** For a streamed world, the file that lists its tiles. */
+  tiles?: string;
+  /** Absent unless its budget limits a view. */
+  views?: WorstViews;
+}
+
+/** The colours that may multiply a plant's own. */
+export interface Tint {
+  /** How much darker than the lightest a plant may be. */
+  brightness: number;
+  /** A gradient of at least two linear colours. */
+  colors: [number, number, number][];
+  /** How far a place may shift toward warm or cool. */
+  hue: number;
 }
 
 /** One plant or prop. */
@@ -208,6 +330,16 @@ export interface Variant {
   triangles: number[];
   /** What the wind takes it for. Absent without wind. */
   wind?: WindKind;
+}
+
+/** What one view draws, shadows aside. */
+export interface View {
+  draws: number;
+  /** Degrees from +Z toward +X. */
+  heading: number;
+  triangles: number;
+  x: number;
+  z: number;
 }
 
 /** The layout of an atlas with several views around each tree. The atlas is a grid of equal pages in reading order, and a quad's UVs are those of page 0. Page `k` shows the trees from `k / count` of a turn from +Z toward +X. Its normal map has X right, Y up, Z toward the eye. */
@@ -237,3 +369,9 @@ export type WindClass = "still" | "trunk" | "foliage";
 
 /** What a variant is, to the wind. */
 export type WindKind = "tree" | "bush" | "grass" | "none";
+
+/** The worst views that were found. Each is looked for only if a budget limits it. */
+export interface WorstViews {
+  draws: View | null;
+  triangles: View | null;
+}
