@@ -89,8 +89,7 @@ impl Bundle {
     /// that may have tiles, use [`crate::World`].
     pub fn scene(&self, tier: &Tier) -> Result<Scene, Error> {
         let mut scene = whole(self.salvage(Some(tier))?)?;
-        scene.cover_models =
-            scene.batches.extract_if(.., |batch| tier.covers.contains_key(&batch.extras.layer)).collect();
+        scene.set_covers_aside(tier);
         if tier.tiles.is_some() {
             return Ok(scene);
         }
@@ -174,7 +173,8 @@ fn parse_index(json: &[u8]) -> Result<Index, String> {
     if index.tiers.is_empty() {
         return Err("it lists no tier".into());
     }
-    index.layers.values_mut().for_each(|layer| layer.thinning.sort_by(f32::total_cmp));
+    let overrides = index.tiers.iter_mut().flat_map(|tier| tier.layer_overrides.values_mut());
+    index.layers.values_mut().chain(overrides).for_each(|layer| layer.thinning.sort_by(f32::total_cmp));
     let wind = index.wind.unwrap_or_default();
     let numbers =
         [wind.lean, wind.branch, wind.flutter, wind.canopy_height, wind.direction, wind.max_strength];
