@@ -4,6 +4,7 @@ use crate::lods;
 use crate::support::art::{self, Gltf};
 use crate::support::{Project, assert_valid_gltf};
 use bake_bundle::reader::Primitive;
+use bake_viewer::{Camera, Options};
 use glam::{Vec2, Vec3, vec2, vec3};
 use serde_json::json;
 
@@ -30,11 +31,12 @@ fn project(cards: &[[[f32; 3]; 4]], keys: &str) -> Project {
     gltf.json["meshes"][0]["primitives"] = json!([gltf.quads(cards, 1)]);
     gltf.set(0, "COLOR_0", |[x, y, _]| [x / 4.0, 1.0, y / 2.0]);
     let project = art::pack(&gltf, keys);
-    project.write(
-        "ArtSource/leaves.png",
-        art::png(SIDE, SIDE, |x, y| [60, 140, 40, 255 * u8::from(shows(x, y))]),
-    );
+    project.write("ArtSource/leaves.png", picture());
     project
+}
+
+fn picture() -> Vec<u8> {
+    art::png(SIDE, SIDE, |x, y| [60, 140, 40, 255 * u8::from(shows(x, y))])
 }
 
 fn leaves(project: &Project) -> Primitive {
@@ -103,19 +105,50 @@ fn a_cut_card_shows_every_texel_where_it_was_in_less_area() {
 }
 
 #[test]
-fn by_default_only_what_is_meant_for_a_distance_is_cut_and_a_budget_gets_no_more_triangles() {
+fn by_default_only_what_is_meant_for_a_distance_is_cut_and_it_gains_no_triangles() {
     let layer = "[layer.ferns]\nvariants = ['p/*']\ncount = 3\nradius = 9";
     for (keys, is_cut, has_more) in [
         ("", false, false),
         (layer, false, false),
         (&format!("{layer}\ndraw_distance = 50"), true, false),
-        ("lods = [0.5]", true, true),
-        ("lods = [0.5]\n[tier.only]\nmax_triangles = 2", true, false),
+        ("lods = [0.5]", true, false),
+        ("lods = [0.5]\ncards = 'cut'", true, true),
         ("lods = [0.5]\ncards = 'keep'", false, false),
     ] {
         let leaves = leaves(&project(&[card(0.0)], keys));
         assert_eq!((area(&leaves) < 0.999, leaves.triangles() > 2), (is_cut, has_more), "{keys}");
     }
+}
+
+#[test]
+fn a_card_with_a_modelled_back_is_cut_alike_on_both_sides() {
+    let mut gltf: Gltf = art::tree("Fern", 2.0, "leaves.png");
+    let mut quad = gltf.quads(&[card(0.0)], 1);
+    quad["indices"] = gltf.indices(&[0, 1, 2, 0, 2, 3, 2, 1, 0, 3, 2, 0]).into();
+    gltf.json["meshes"][0]["primitives"] = json!([quad]);
+    let project = art::pack(&gltf, "cards = 'trim'");
+    project.write("ArtSource/leaves.png", picture());
+    let leaves = leaves(&project);
+    let turns = corners(&leaves, leaves.uvs(0).unwrap()).into_iter().map(|[a, b, c]| (c - a).perp_dot(b - a));
+    let both_sides = turns.map(f32::abs).sum::<f32>() / 2.0;
+    assert!(leaves.triangles() == 4 && both_sides < 1.2 && area(&leaves).abs() < 1e-4, "{both_sides}");
+}
+
+#[test]
+fn the_viewer_counts_the_fragments_that_cutting_saves() {
+    let fragments = |keys| {
+        let project = project(&[card(0.0)], keys);
+        let options = Options {
+            camera: Some(Camera::new(vec3(1.0, 1.0, 10.0), vec3(1.0, 1.0, 0.0))),
+            size: [100, 100],
+            fast: true,
+            ..Default::default()
+        };
+        bake_viewer::measure(&project.bake("p"), &options).unwrap().fragments as f32
+    };
+    let (whole, side) = (fragments("cards = 'keep'"), 10.0 / 22.5f32.to_radians().tan());
+    assert!((whole / (side * side) - 1.0).abs() < 0.05, "{whole}");
+    assert!(fragments("cards = 'trim'") < 0.62 * whole);
 }
 
 #[test]

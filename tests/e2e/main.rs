@@ -19,6 +19,7 @@ mod fbx;
 mod globs;
 mod gltf;
 mod heights;
+mod impostors;
 mod incremental;
 mod islands;
 mod keeping;

@@ -177,14 +177,13 @@ fn bake_meshes(
     motions: &[Motion],
     fading: &BTreeSet<&VariantId>,
 ) -> Result<Vec<(BakedLods, Arc<BakedMesh>)>> {
-    let has_budget = manifest.tier.values().any(|tier| tier.max_triangles.is_some());
     let bake = |(PackVariant { id, variant, .. }, motion): (&PackVariant, &Motion)| {
         let lods = lod::bake(
             executor,
             id,
             variant,
             manifest.pack[id.pack()].lod_settings(),
-            manifest.pack[id.pack()].cards(fading.contains(id), has_budget),
+            manifest.pack[id.pack()].cards(fading.contains(id)),
             motion.bending(),
             manifest.output.geometry,
         )?;

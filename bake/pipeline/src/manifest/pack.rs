@@ -55,7 +55,7 @@ pub struct Pack {
     /// Multiplies the measured distances of the LODs and the billboard: 2 keeps detail twice as far.
     /// The default is 1.
     pub lod_bias: Option<Positive>,
-    /// Whether cut-out cards shrink to their picture's outline, which saves fragments. By default they do in a pack with
+    /// Whether cut-out cards shrink to their picture's outline, which saves fragments. By default they are trimmed in a pack with
     /// `lods` or a `billboard`, and in a layer with `thinning` or a `draw_distance`.
     pub cards: Option<Cards>,
     /// The last LOD: the name of an atlas, or `true` to render one from the meshes. By default there is none.
@@ -63,7 +63,7 @@ pub struct Pack {
     /// Metres at which the billboard begins, in place of the measured distance.
     pub billboard_distance: Option<Positive>,
     /// How many views around the horizon a rendered billboard has, and at least 4. Those from above are as far
-    /// apart. The default is 20.
+    /// apart. The default is 20, or 24 for a plant without cut-out leaves.
     pub billboard_views: Option<ViewCount>,
     /// The longest side of a rendered view, in texels. The default is what fits in 3 MB, about 120.
     pub billboard_size: Option<ViewSize>,
@@ -98,13 +98,12 @@ impl Pack {
     }
 
     /// A model that is only converted stays as it is, and no triangle is added that a budget would have to allow for.
-    pub fn cards(&self, fades: bool, has_budget: bool) -> Cards {
+    pub fn cards(&self, fades: bool) -> Cards {
         let has_billboard = !matches!(self.billboard, None | Some(BillboardSource::Render(false)));
-        let has_levels = has_billboard || !self.lods.is_empty();
-        self.cards.unwrap_or(match (has_levels, fades) {
-            (true, _) if !has_budget => Cards::Cut,
-            (false, false) => Cards::Keep,
-            _ => Cards::Trim,
+        self.cards.unwrap_or(if has_billboard || !self.lods.is_empty() || fades {
+            Cards::Trim
+        } else {
+            Cards::Keep
         })
     }
 

@@ -18,11 +18,13 @@ use std::collections::BTreeMap;
 /// Views that are compared in each ring.
 const SIDES: u32 = 3;
 /// Texels of the mesh's shadow maps along the plant.
-const SHADOW_TEXELS: f32 = 480.0;
+const SHADOW_TEXELS: f32 = 640.0;
 /// About so many texels of a page are lit.
 const PROBES: u32 = 4000;
-/// The shadow biases that are tried, in texels.
-const BIASES: [f32; 3] = [1.0, 1.8, 3.2];
+/// The shadow biases that are tried, in texels. With more, a crown looks flat.
+const BIASES: [f32; 2] = [1.0, 1.8];
+/// What is left of a leaf's shadow once the shader has followed the sun's rays into views that lie beside them.
+const LEAF_SHADOW: f32 = 0.9;
 /// What each term's size costs beside the errors. It keeps gains near 1 where they explain little.
 const RESTRAINT: f32 = 0.002;
 /// The gain at which its effect is measured.
@@ -113,8 +115,10 @@ impl Probed {
                 let (wanted, light) = (mesh[sun / 4][sun % 4] / count, map.0.toward());
                 let lit =
                     |probe: &Probe| probe.light(layout, toward, map).map(|light| light * probe.coverage);
-                let sums =
-                    probes.iter().map(lit).fold([Vec2::ZERO; 3], |a, b| from_fn(|bias| a[bias] + b[bias]));
+                let sums = probes
+                    .iter()
+                    .map(lit)
+                    .fold([Vec2::ZERO; BIASES.len()], |a, b| from_fn(|bias| a[bias] + b[bias]));
                 let scale = 1.0 / (wanted * probes.iter().map(|probe| probe.coverage).sum::<f32>());
                 scale.is_finite().then(|| (sun_terms(light, toward, toward.y), sums.map(|sum| sum * scale)))
             };
@@ -188,7 +192,10 @@ impl Probe {
             let at = sun.project(lifted).truncate();
             let is_behind = (2.0 * map.depth(at) - 1.0) * depth - bias > (lifted - center).dot(light);
             let caster = map.texels.get(at.as_uvec2()).filter(|_| is_behind);
-            bright.lerp(Vec2::splat(dark), caster.map_or(0.0, |caster| caster.color.w))
+            bright.lerp(
+                Vec2::splat(dark),
+                caster.map_or(0.0, |caster| caster.color.w - (1.0 - LEAF_SHADOW) * caster.normal.w),
+            )
         })
     }
 }

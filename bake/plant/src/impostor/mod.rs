@@ -30,8 +30,9 @@ use maps::{Lighting, Map};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Views around the horizon, by default and at the least.
+/// Views around the horizon by default, and for a plant without leaves, whose twigs would show twice between views.
 const VIEWS: u32 = 20;
+const BARE_VIEWS: u32 = 24;
 const FEWEST_VIEWS: u32 = 4;
 /// What a variant's maps may take on a GPU by default, at a byte a texel with their mips.
 const BUDGET: f32 = 2.97e6;
@@ -121,7 +122,9 @@ fn render(context: &Context, model: &Model, settings: &Settings) -> Result<Rende
         longest: settings.size,
         max_side: settings.max_texture.min(MAX_SIDE),
     };
-    let layout = Layout::new(&scene.positions, settings.views.unwrap_or(VIEWS).max(FEWEST_VIEWS), room);
+    let usual =
+        if scene.surfaces.iter().any(|surface| surface.cutoff.is_some()) { VIEWS } else { BARE_VIEWS };
+    let layout = Layout::new(&scene.positions, settings.views.unwrap_or(usual).max(FEWEST_VIEWS), room);
 
     let is_lit = matches!(lighting, Lighting::Lit { .. });
     let probed = Probed::new(&layout.impostor);
