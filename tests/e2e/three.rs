@@ -1,5 +1,8 @@
 //! The values that the three.js loader's ports are tested against, from the Rust reference.
 
+mod far;
+mod tiles;
+
 use bake_bundle::billboard::{self, Eye, Views};
 use bake_bundle::collider::Collider;
 use bake_bundle::cover::{Cover, CoverVariant, Mask, Points, Region, Shapes, Sprout, Texels};
@@ -31,7 +34,7 @@ fn the_loaders_reference_values_are_current() {
     );
     let kept = [20.0, 21.0, 50.0, 51.0, 90.0, 91.0].map(|distance| (distance, kept(distance)));
     rows.push(json!({ "kind": "thinning", "layer": layer, "kept": kept }));
-    rows.extend((0..52).map(vertex));
+    rows.extend((0..52).map(vertex).chain(far::fades()).chain(far::impostors()));
     let text: String = rows.into_iter().map(|row| format!("{}\n", shortened(row))).collect();
 
     assert_current("reference.jsonl", &text);
@@ -127,11 +130,7 @@ fn assert_current(file: &str, text: &str) {
 
 /// Where one vertex goes, as part of a mesh and as a billboard's corner.
 fn vertex(case: usize) -> Value {
-    // Irrational strides spread the cases; sixty-fourths keep the inputs exact in JSON.
-    let spread = |prime: f64, least: f32, most: f32| {
-        let share = ((case + 1) as f64 * prime.sqrt()).fract() as f32;
-        ((least + (most - least) * share) * 64.0).round() / 64.0
-    };
+    let spread = |prime, least, most| far::spread(case, prime, least, most);
     let tilt = spread(2.0, -0.3, 0.3);
     let rotation = Quat::from_euler(EulerRot::YXZ, spread(3.0, -3.0, 3.0), tilt, 0.5 * tilt);
     let scale = vec3(spread(5.0, 0.5, 2.0), spread(7.0, 0.5, 2.0), spread(11.0, 0.5, 2.0));

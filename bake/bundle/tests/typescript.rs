@@ -2,9 +2,9 @@
 
 use bake_bundle::extras::{MaterialExtras, NodeExtras};
 use bake_bundle::index::{self, Index};
-use bake_bundle::tiles::Directory;
+use bake_bundle::tiles::{self, Directory};
 use bake_bundle::wind::Weather;
-use bake_bundle::{collider, detail, light};
+use bake_bundle::{collider, cover, detail, light};
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 use std::{env, fs, path::Path};
@@ -33,7 +33,19 @@ fn constants() -> String {
         ("MATERIALS_FILE", json!(index::MATERIALS_FILE).to_string()),
         ("TERRAIN", json!(index::TERRAIN).to_string()),
         ("HUE_CELL", bake_bundle::pose::HUE_CELL.to_string()),
-        ("MAX_RANK", bake_bundle::tiles::plants::MAX_RANK.to_string()),
+        ("COVER_SECTION", json!(cover::SECTION).to_string()),
+        ("LEAST_CELL", cover::LEAST_CELL.to_string()),
+        ("MAX_CELLS", cover::MAX_CELLS.to_string()),
+        ("MAX_RANK", tiles::plants::MAX_RANK.to_string()),
+        ("MAX_PLANTS", tiles::plants::MAX_PLANTS.to_string()),
+        ("MAX_LEVEL", tiles::MAX_LEVEL.to_string()),
+        (
+            "TILE_SQUARES",
+            format!("[{}, {}] as const", tiles::TILE_SQUARES.start(), tiles::TILE_SQUARES.end()),
+        ),
+        ("MORPH_START", tiles::MORPH_START.to_string()),
+        ("FULL_WEIGHT", tiles::FULL_WEIGHT.to_string()),
+        ("FOCAL_LENGTH", detail::FOCAL_LENGTH.to_string()),
         ("KNEE_HEIGHT", collider::KNEE_HEIGHT.to_string()),
         ("FADE", detail::FADE.to_string()),
         ("LEAF_TRANSLUCENCY", light::LEAF_TRANSLUCENCY.to_string()),

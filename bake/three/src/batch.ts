@@ -1,9 +1,9 @@
 import { Group, Vector3 } from 'three/webgpu';
 import { Detail } from './detail.js';
 import { createDraw, disposeDraw, type Draw } from './draw.js';
-import { distancesOf } from './fade.js';
 import type { Layer, NodeExtras } from './format.js';
-import { MAX_DISTANCE } from './instances.js';
+import { largestScale, MAX_DISTANCE, STRIDE } from './instances.js';
+import { Levels } from './levels.js';
 import type { Materials } from './materials.js';
 import type { BatchData } from './nodes.js';
 import { maxDistanceIn, maxDistancesOfTrees } from './thinning.js';
@@ -16,6 +16,10 @@ export class Batch extends Group {
   /** The draws of each LOD, from LOD 0. */
   readonly lods: Draw[][];
   readonly #detail: Detail;
+  readonly #levels: Levels;
+  readonly #materials: Materials;
+  /** Until then, LOD 0 has every instance and casts every shadow. */
+  #isUpdated = false;
 
   /** @internal */
   constructor(
@@ -28,35 +32,35 @@ export class Batch extends Group {
     this.userData = data.node.extras;
     this.extras = data.node.extras.bake;
     this.position.copy(data.origin);
+    this.#materials = materials;
 
-    const { lods, billboards = 0 } = this.extras;
-    const isMerged = data.kind === 'mergedBillboards';
-    const [byIndex, { ranks }] = [maxDistanceIn(layer), data];
-    const maxDistance = ranks ? (index: number) => byIndex(1 << ranks[index]) : byIndex;
+    const { instances } = data;
+    let maxScale = 0;
+    for (let at = 0; at < instances.length; at += STRIDE) maxScale = Math.max(maxScale, largestScale(instances, at));
+    const levels = (this.#levels = new Levels(this.extras, data.lods, layer, maxScale));
+    const [isMerged, maxDistance] = [data.kind === 'mergedBillboards', maxDistanceIn(layer)];
     // A merged batch is one instance, whose trees the vertex shader thins.
-    const distances = lods.map(({ distance }) => distance);
-    this.#detail = new Detail(data.instances, distances, isMerged ? () => Infinity : maxDistance);
-    this.lods = data.lods.map((primitives, lod) =>
-      primitives.map((primitive) =>
-        createDraw(primitive, this.#detail.lists[lod], materials, distancesOf(layer, distances, lod)),
-      ),
+    this.#detail = new Detail(instances, levels.starts, isMerged ? () => Infinity : maxDistance);
+    this.lods = this.#detail.lists.map((list, lod) =>
+      data.lods[lod].map((primitive) => {
+        const draw = createDraw(primitive, list.buffer, materials, levels.distancesOf(lod), data);
+        levels.castCoarser(draw, lod, (finest) => {
+          if (this.#isUpdated) draw.geometry.instanceCount = lod < finest ? 0 : lod === finest ? list.total : list.count;
+        });
+        if (isMerged) draw.geometry.setAttribute(MAX_DISTANCE, maxDistancesOfTrees(this.extras.billboards!, maxDistance));
+        // Only the ground is where its vertices say.
+        if (data.kind === 'ground') draw.raycast = primitive.raycast.bind(draw);
+        this.add(draw);
+        return draw;
+      }),
     );
-    if (isMerged)
-      this.lods[0][0].geometry.setAttribute(MAX_DISTANCE, maxDistancesOfTrees(billboards, maxDistance));
-
-    for (const draw of this.lods.flat()) {
-      draw.geometry.boundingBox = data.box;
-      draw.geometry.boundingSphere = data.sphere;
-      // Only the ground is where its vertices say.
-      if (data.kind !== 'ground') draw.raycast = () => undefined;
-      this.add(draw);
-    }
     this.#showLists();
   }
 
   /** @internal `eye` is in the bundle's space. */
   update(eye: Vector3): void {
     this.#detail.update(localEye.subVectors(eye, this.position));
+    this.#isUpdated = true;
     this.#showLists();
   }
 
@@ -66,10 +70,11 @@ export class Batch extends Group {
   }
 
   #showLists(): void {
-    this.#detail.lists.forEach(({ count }, lod) => {
+    const coarsest = this.#materials.renderer.shadowMap.enabled ? this.#levels.coarsest : 0;
+    this.#detail.lists.forEach(({ count, total }, lod) => {
       for (const draw of this.lods[lod]) {
         draw.geometry.instanceCount = count;
-        draw.visible = count > 0;
+        draw.visible = (lod <= coarsest ? total : count) > 0;
       }
     });
   }

@@ -1,103 +1,114 @@
-import { Box3, type Camera, type Color, Group } from 'three/webgpu';
+import { Box3, type Camera, type Color, Group, Vector3 } from 'three/webgpu';
 import { Batch } from './batch.js';
-import { type Collider, collidersOf } from './colliders.js';
-import { CoverPatches } from './cover.js';
-import { disposeTextures, type GltfFile } from './file.js';
+import { type Collider, collidersOf, reachingInto } from './colliders.js';
+import { disposeTextures } from './file.js';
 import type { Index, Tier } from './format.js';
-import { groundHeight, groundSurface, levelGround } from './ground.js';
-import type { Materials } from './materials.js';
 import { readBatches } from './nodes.js';
-import type { Region } from './region.js';
+import type { Rect } from './rect.js';
 import type { Representatives } from './representatives.js';
+import { layersOf } from './source.js';
+import type { Model } from './streamed/model.js';
+import { type Loaded, Streamed } from './streamed/streamed.js';
 import type { Wind } from './wind.js';
+import type { HeightAt, World } from './world.js';
 
 /** A loaded tier. Add it to a scene, and call `update` before each frame. */
 export class Bundle extends Group {
+  readonly index: Index;
+  readonly tier: Tier;
+  /** `null` without tiles. */
+  readonly world: World | null;
+  /** What a tier without tiles stores. */
   readonly batches: Batch[];
-  /** Ground cover, each named after its `[cover]`. */
-  readonly covers: CoverPatches[];
-  /** How many places an update tries for ground cover. The first grows all that the camera needs. */
-  coverCells = 3000;
-  /** Holds everything but cover that can be drawn, in the bundle's space. */
+  /** What a world's tiles, and ground cover, have copies of. */
+  readonly models: Model[];
+  /** Holds everything but cover, in the bundle's space. A world's far plants grow beyond it. */
   readonly bounds = new Box3();
   /** `null` where nothing sways. */
   readonly wind: Wind | null;
   /** Multiplies pictures with baked light. Set it to what a level white surface shows under your lights. */
   readonly bakedLight: Color;
+  /** @internal */
+  readonly streamed: Streamed;
 
-  #updates = 0;
-  readonly #file: GltfFile;
-  readonly #materials: Materials;
+  readonly #loaded: Loaded;
   readonly #representatives: Representatives;
 
   /** @internal */
-  constructor(
-    readonly index: Index,
-    readonly tier: Tier,
-    file: GltfFile,
-    materials: Materials,
-    representatives: Representatives,
-    regions: Map<string, Region>,
-  ) {
+  constructor(loaded: Loaded, representatives: Representatives, previous?: Bundle) {
     super();
-    this.#file = file;
-    this.#materials = materials;
-    this.#representatives = representatives;
+    const { index, tier, file, materials, streamer } = loaded;
+    [this.index, this.tier, this.#loaded, this.#representatives] = [index, tier, loaded, representatives];
+    this.world = streamer?.world ?? null;
     this.wind = materials.wind;
     this.bakedLight = materials.bakedLight.value;
-    const all = readBatches(file);
-    const [covers, { ground }] = [new Map(Object.entries(tier.covers ?? {})), tier];
-    const surfaceAt = ground ? groundSurface(ground, file.accessors[ground.heights].array) : levelGround;
-    this.covers = [...covers].flatMap(([name, cover]) => {
-      const [region, own] = [regions.get(name), all.filter(({ node }) => node.extras.bake.layer === name)];
-      if (!region) return [];
-      const models = cover.variants.flatMap((variant) => own.filter(({ node }) => node.extras.bake.variant === variant.name));
-      const patches = new CoverPatches({ cover, layer: index.layers[name], region, surfaceAt, models }, materials);
-      this.add(Object.assign(patches, { name }));
-      return patches;
-    });
-    const stored = all.filter(({ node }) => !covers.has(node.extras.bake.layer));
-    this.batches = stored.map((data) => {
-      const batch = new Batch(data, index.layers[data.node.extras.bake.layer], materials);
+    this.streamed = new Streamed(loaded, previous?.streamed);
+    this.models = [...this.streamed.models.values()];
+
+    const layers = layersOf(index, tier);
+    const nodes = streamer ? [] : file.nodes.filter((_, number) => !this.streamed.models.has(number));
+    this.batches = readBatches({ ...file, nodes }).map((data) => {
+      const batch = new Batch(data, layers.get(data.node.extras.bake.layer), materials);
       this.bounds.union(data.box.clone().translate(data.origin));
       this.add(batch);
       return batch;
     });
-    this.add(representatives);
+    if (this.world) this.bounds.setFromArray(this.world.directory.bounds.flat());
+    this.add(this.streamed, representatives);
     representatives.hideAfterNextFrame();
   }
 
-  /** Chooses LODs and thins for `camera`, and moves the wind to `time`, in seconds. */
+  /** Streams, chooses LODs and thins for `camera`, and moves the wind to `time`, in seconds. It never waits. */
   update(camera: Camera, time: number): void {
-    const { placement } = this.#materials;
+    const { placement } = this.#loaded.materials;
     const eye = this.worldToLocal(camera.getWorldPosition(placement.eye.value));
     placement.hasEye.value = 1;
     for (const batch of this.batches) batch.update(eye);
-    // The cover that goes first changes, so that none waits for all of another.
-    let cells = this.#updates > 0 ? this.coverCells : Infinity;
-    const first = this.#updates++;
-    for (let i = 0; i < this.covers.length; i++) cells = this.covers[(first + i) % this.covers.length].update(eye, cells);
+    this.streamed.update(eye);
     this.wind?.update(time);
   }
 
-  /** The height of the ground as it is drawn, in the bundle's space: 0 without terrain. */
+  /** Waits until the tiles and the cover that `camera` needs have arrived or failed. The next update shows them. */
+  settle(camera: Camera): Promise<void> {
+    return this.streamed.settle(this.worldToLocal(camera.getWorldPosition(new Vector3())));
+  }
+
+  /** Asks again for the tiles that failed. */
+  retry(): void {
+    this.#loaded.streamer?.retry();
+  }
+
+  /** The bytes that tiles take of the budget. */
+  get tileMemory(): number {
+    return this.#loaded.streamer?.memory ?? 0;
+  }
+
+  /** The height of the ground, in the bundle's space: 0 without terrain. In a world, of the finest that is loaded. */
   groundHeight(x: number, z: number): number {
-    const { ground } = this.tier;
-    return ground ? groundHeight(ground, this.#file.accessors[ground.heights].array, x, z) : 0;
+    const { streamer, soil } = this.#loaded;
+    return streamer?.heightAt(x, z) ?? soil.surfaceAt?.(x, z).height ?? 0;
   }
 
-  /** Lists every trunk and boulder anew. */
+  /** The exact ground within `rect`, wherever the camera is. */
+  async groundIn(rect: Rect, signal?: AbortSignal): Promise<HeightAt> {
+    return this.world?.ground(rect, signal) ?? this.groundHeight.bind(this);
+  }
+
+  /** Lists every trunk and boulder anew. In a world, those of the finest tiles that are loaded. */
   colliders(): Collider[] {
-    return this.batches.flatMap(({ data }) => collidersOf(data));
+    return [...this.batches.flatMap(({ data }) => collidersOf(data)), ...this.streamed.colliders()];
   }
 
-  /** Leaves the scene, and frees all that it holds on the GPU. */
+  /** The colliders that reach into `rect`, wherever the camera is. */
+  async collidersIn(rect: Rect, signal?: AbortSignal): Promise<Collider[]> {
+    return this.world?.colliders(rect, signal) ?? reachingInto(rect, this.colliders());
+  }
+
+  /** Leaves the scene, cancels what it is loading, and frees all that it holds on the GPU. */
   override dispose(): void {
     this.removeFromParent();
-    for (const part of [...this.batches, ...this.covers]) part.dispose();
-    this.#representatives.dispose();
-    this.#materials.dispose();
-    disposeTextures(this.#file);
+    for (const part of [...this.batches, this.streamed, this.#representatives, this.#loaded.materials]) part.dispose();
+    disposeTextures(this.#loaded.file);
     super.dispose();
   }
 }

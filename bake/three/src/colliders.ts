@@ -4,6 +4,7 @@ import { Quaternion, Vector3 } from 'three/webgpu';
 import { KNEE_HEIGHT } from './format.js';
 import { PIVOT, ROTATION, SCALE, STRIDE } from './instances.js';
 import type { BatchData } from './nodes.js';
+import { distanceTo, type Rect } from './rect.js';
 
 /** An upright cylinder in the bundle's space. */
 export interface Collider {
@@ -15,12 +16,15 @@ export interface Collider {
   variant: string;
 }
 
-export function collidersOf({ node, discs, origin, instances }: BatchData): Collider[] {
+type Placed = Pick<BatchData, 'node' | 'instances'> & Partial<BatchData>;
+
+export function collidersOf(placed: Placed, stride = STRIDE): Collider[] {
+  const { node, instances, discs = node.extras.bake.colliders ?? [], origin = new Vector3() } = placed;
   const { layer, variant } = node.extras.bake;
   const [pivot, rotation, scale] = [new Vector3(), new Quaternion(), new Vector3()];
   const colliders: Collider[] = [];
   for (const disc of discs) {
-    for (let at = 0; at < instances.length; at += STRIDE) {
+    for (let at = 0; at < instances.length; at += stride) {
       pivot.fromArray(instances, at + PIVOT).add(origin);
       rotation.fromArray(instances, at + ROTATION);
       scale.fromArray(instances, at + SCALE);
@@ -35,4 +39,8 @@ export function collidersOf({ node, discs, origin, instances }: BatchData): Coll
     }
   }
   return colliders;
+}
+
+export function reachingInto(rect: Rect, colliders: Collider[]): Collider[] {
+  return colliders.filter(({ center, radius }) => distanceTo(rect, center.x, center.z) <= radius);
 }

@@ -2,7 +2,11 @@
 
 import type { Vector3 } from 'three/webgpu';
 import { FADE } from './format.js';
-import { InstanceList, PIVOT, SCALE, STRIDE } from './instances.js';
+import { InstanceList, largestScale, PIVOT, STRIDE } from './instances.js';
+import { lodsAt } from './levels.js';
+
+/** In place of an instance's LODs until it is measured: it is in the first list, and no other knows of it. */
+const FIRST = 2 ** 31;
 
 /**
  * Keeps each instance in the list of its LOD, and in two while one fades into the other.
@@ -13,7 +17,7 @@ import { InstanceList, PIVOT, SCALE, STRIDE } from './instances.js';
 export class Detail {
   /** From LOD 0, which holds every instance until the first update. */
   readonly lists: InstanceList[];
-  /** For each instance, a bit for each list that it is in. */
+  /** For each instance, a bit for each LOD that draws it. */
   readonly #lodsOf: Uint32Array;
   /** How far the eye will have travelled when each instance is next measured. */
   readonly #due: Float64Array;
@@ -29,7 +33,7 @@ export class Detail {
   ) {
     const count = instances.length / STRIDE;
     this.lists = Array.from({ length: distances.length + 1 }, () => new InstanceList(instances, maxDistance));
-    this.#lodsOf = new Uint32Array(count).fill(1);
+    this.#lodsOf = new Uint32Array(count).fill(FIRST);
     this.#due = new Float64Array(count);
     for (let index = 0; index < count; index++) this.lists[0].add(index);
   }
@@ -62,23 +66,31 @@ export class Detail {
     let margin = Math.abs(distance - maxDistance);
     let lods = 0;
     if (distance <= maxDistance) {
-      const own = index * STRIDE + SCALE;
-      const scale = Math.max(all[own], all[own + 1], all[own + 2]);
-      lods = 1;
-      for (let lod = 0; lod < this.distances.length; lod++) {
-        const whole = this.distances[lod] * scale;
-        const begins = whole * (1 - FADE);
-        if (distance > begins) lods |= 2 << lod;
-        if (distance >= whole) lods = (lods & ~(1 << lod)) | (2 << lod);
-        margin = Math.min(margin, Math.abs(distance - whole), Math.abs(distance - begins));
+      const scale = largestScale(all, index * STRIDE);
+      lods = lodsAt(this.distances, distance, scale);
+      for (const start of this.distances) {
+        const whole = start * scale;
+        margin = Math.min(margin, Math.abs(distance - whole), Math.abs(distance - whole * (1 - FADE)));
       }
     }
-
-    const changed = lods ^ this.#lodsOf[index];
-    for (let lod = 0; changed >> lod; lod++) {
-      if (changed & (1 << lod)) this.lists[lod][lods & (1 << lod) ? 'add' : 'remove'](index);
-    }
-    this.#lodsOf[index] = lods;
+    if (lods !== this.#lodsOf[index]) this.#move(index, lods);
     return margin;
   }
+
+  #move(index: number, lods: number): void {
+    const before = this.#lodsOf[index];
+    for (let lod = 0; lod < this.lists.length; lod++) {
+      const [list, was, is] = [this.lists[lod], before === FIRST ? (lod === 0 ? 'add' : undefined) : placeIn(lod, before), placeIn(lod, lods)];
+      if (was === is) continue;
+      if (was) list.remove(index);
+      if (is) list[is](index);
+    }
+    this.#lodsOf[index] = lods;
+  }
+}
+
+/** How the list of `lod` holds an instance that `lods` draw. */
+function placeIn(lod: number, lods: number): 'add' | 'addFiner' | undefined {
+  if (lods & (1 << lod)) return 'add';
+  return lods > 0 && lods < 1 << lod ? 'addFiner' : undefined;
 }

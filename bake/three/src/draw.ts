@@ -1,36 +1,71 @@
-import { InstancedBufferGeometry, type Mesh, type NodeMaterial } from 'three/webgpu';
+import {
+  Box3,
+  InstancedBufferGeometry,
+  type InstancedInterleavedBuffer,
+  type Mesh,
+  type NodeMaterial,
+  Sphere,
+} from 'three/webgpu';
 import { type Distances, distancesOf } from './fade.js';
 import type { Primitive } from './file.js';
-import type { InstanceList } from './instances.js';
-import { keywordsOf, type Materials } from './materials.js';
+import { attachInstances } from './instances.js';
+import { isUpright, type Materials } from './materials.js';
 
 export type Draw = Mesh<InstancedBufferGeometry, NodeMaterial> & { distances: Distances };
 
-/** An object that draws `primitive` for each of `instances`. It shares the primitive's vertices. */
-export function createDraw(
+/** What a draw is culled by. It follows their changes. */
+export interface Bounds {
+  box: Box3;
+  sphere: Sphere;
+}
+
+/** It shares the primitive's vertices, and has no instance until its count is set. */
+export function instancedGeometry(
   primitive: Primitive,
-  instances: InstanceList,
-  materials: Materials,
-  distances = distancesOf(),
-): Draw {
+  instances: InstancedInterleavedBuffer,
+  { box, sphere }: Bounds,
+): InstancedBufferGeometry {
   const geometry = new InstancedBufferGeometry().setIndex(primitive.geometry.index);
   geometry.attributes = { ...primitive.geometry.attributes };
-  geometry.instanceCount = instances.count;
-  instances.attachTo(geometry);
+  attachInstances(geometry, instances);
+  return Object.assign(geometry, { instanceCount: 0, boundingBox: box, boundingSphere: sphere });
+}
 
+/** An object that draws `primitive` for each of `instances`. */
+export function createDraw(
+  primitive: Primitive,
+  instances: InstancedInterleavedBuffer,
+  materials: Materials,
+  distances = distancesOf(),
+  bounds: Bounds = { box: new Box3(), sphere: new Sphere() },
+): Draw {
   const Kind = primitive.constructor as typeof Mesh;
+  const geometry = instancedGeometry(primitive, instances, bounds);
   const draw = Object.assign(new Kind(geometry, materials.of(primitive.material)), { distances });
   draw.name = primitive.name;
   draw.userData = primitive.userData;
   draw.matrixAutoUpdate = false;
+  draw.matrixWorldNeedsUpdate = true;
   draw.castShadow = true;
   // An upright billboard's shadow is cast by a quad that crosses it, and would darken one half.
-  const keywords = keywordsOf(primitive.material);
-  draw.receiveShadow = !keywords.includes('BILLBOARD') || keywords.includes('IMPOSTOR');
+  draw.receiveShadow = !isUpright(primitive.material);
+  // Nothing is where its vertices say.
+  draw.raycast = () => undefined;
+  cullByBox(draw);
   return draw;
 }
 
+const inWorld = new Box3();
+
+/** A sphere alone would keep much of what lies flat. */
+export function cullByBox(mesh: Mesh): void {
+  mesh.intersectsFrustum = (frustum) =>
+    frustum.intersectsObject(mesh) &&
+    frustum.intersectsBox(inWorld.copy(mesh.geometry.boundingBox!).applyMatrix4(mesh.matrixWorld));
+}
+
 export function disposeDraw(draw: Draw): void {
+  draw.removeFromParent();
   draw.geometry.dispose();
   draw.dispose();
 }

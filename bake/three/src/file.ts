@@ -1,18 +1,20 @@
 /** One glTF file of a bundle, decoded by the stock loader. */
 
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
-import type { GLTFLoader, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
-import type {
-  BufferAttribute,
-  BufferGeometry,
-  Material,
-  Mesh,
-  Object3D,
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import type { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
+import {
+  type BufferAttribute,
+  type BufferGeometry,
+  type Material,
+  type Mesh,
+  type Object3D,
   Texture,
-  Vector3Tuple,
-  Vector4Tuple,
+  type Vector3Tuple,
+  type Vector4Tuple,
 } from 'three/webgpu';
 import type { NodeExtras } from './format.js';
+import type { Files } from './source.js';
 
 /** A `Mesh`, `LineSegments` or `Points`. */
 export type Primitive = Mesh<BufferGeometry, Material>;
@@ -35,32 +37,31 @@ export interface GltfFile {
   textures: Texture[];
 }
 
-export async function fetchFile(url: URL, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init);
-  if (!response.ok) throw new Error(`cannot load ${url}: HTTP status ${response.status}`);
-  return response;
+export interface GltfJson {
+  nodes?: GltfNode[];
+  buffers?: { uri?: string }[];
+  images?: { uri: string }[];
 }
 
-export async function fetchJson<T>(url: URL): Promise<T> {
-  // Only the files under data/ are named by their content.
-  const response = await fetchFile(url, { cache: 'no-cache' });
-  return (response.json() as Promise<T>).catch((cause: unknown) => {
-    throw new Error(`${url} is not JSON: check that the server has the bundle at this address`, { cause });
-  });
-}
+type Read<T> = (path: string) => Promise<T>;
 
-export async function readGltf(url: URL, loader: GLTFLoader): Promise<GltfFile> {
-  const { nodes = [], ...json } = await fetchJson<{ nodes?: GltfNode[] }>(url);
+/** The stock loader fetches nothing itself, so that files can come from anywhere. */
+export async function readGltf(json: GltfJson, read: Read<Uint8Array>, readTexture: Read<Texture>): Promise<GltfFile> {
+  const { nodes = [], buffers = [], images = [] } = json;
+  const decoded: Promise<Texture>[] = [];
+  // It asks whether there is a KTX2 loader, but `loadImageSource` is what would call it.
+  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).setKTX2Loader({} as KTX2Loader);
   // The stock scene would be thrown away, and costs a matrix or an object for each instance.
-  const withoutScene = JSON.stringify({ ...json, scenes: [] });
-  const { parser } = await loader
-    .setMeshoptDecoder(MeshoptDecoder)
-    .parseAsync(withoutScene, new URL('.', url).href);
+  const { parser } = await loader.parseAsync(JSON.stringify({ ...json, nodes: [], scenes: [] }), '');
+  parser.loadBuffer = async (index) => copyOf(await read(buffers[index].uri!));
+  parser.loadImageSource = async (index) => (await (decoded[index] ??= readTexture(images[index].uri))).clone();
   const [textures, accessors, meshes] = await Promise.all([
-    readTextures(parser, url),
+    parser.getDependencies('texture') as Promise<Texture[]>,
     parser.getDependencies('accessor') as Promise<BufferAttribute[]>,
     parser.getDependencies('mesh') as Promise<Object3D[]>,
   ]);
+  // It goes on without a texture that fails, and leaves would be drawn as whole cards.
+  await Promise.all(decoded);
   const primitives = (mesh: Object3D) => (mesh.children.length > 0 ? mesh.children : [mesh]) as Primitive[];
   for (const { material } of meshes.flatMap(primitives)) {
     const extensions = material.userData.gltfExtensions as
@@ -74,18 +75,24 @@ export async function readGltf(url: URL, loader: GLTFLoader): Promise<GltfFile> 
 /** The stock loader has no slot for these. */
 export const depthMaps = new WeakMap<Material, Texture>();
 
-/** The stock loader goes on without a texture that fails, and leaves would be drawn as whole cards. */
-async function readTextures(parser: GLTFParser, url: URL): Promise<Texture[]> {
-  const textures = (await parser.getDependencies('texture')) as (Texture | null)[];
-  return textures.map((texture, index) => {
-    if (texture) return texture;
-    const json = parser.json as {
-      textures: { source: number; extensions?: { KHR_texture_basisu: { source: number } } }[];
-      images: { uri: string }[];
-    };
-    const { source } = json.textures[index].extensions?.KHR_texture_basisu ?? json.textures[index];
-    throw new Error(`cannot load or decode the texture ${new URL(json.images[source].uri, url)}`);
-  });
+/** Its errors name the texture. */
+export function textureDecoder(files: Files, read: Read<Uint8Array>, ktx2: KTX2Loader, signal?: AbortSignal): Read<Texture> {
+  return async (path) => {
+    try {
+      const bytes = copyOf(await read(path));
+      if (path.endsWith('.ktx2')) return await new Promise((resolve, reject) => ktx2.parse(bytes, resolve, reject));
+      const options = { premultiplyAlpha: 'none', colorSpaceConversion: 'none' } as const;
+      return Object.assign(new Texture(await createImageBitmap(new Blob([bytes]), options)), { needsUpdate: true });
+    } catch (cause) {
+      signal?.throwIfAborted();
+      throw new Error(`cannot load or decode the texture ${files.nameOf(path)}`, { cause });
+    }
+  };
+}
+
+/** A source may keep its bytes, and decoders take theirs away. */
+function copyOf(bytes: Uint8Array): ArrayBuffer {
+  return new Uint8Array(bytes).buffer;
 }
 
 /** Frees the textures, with the copies that the stock loader makes for a transform or a second UV set. */

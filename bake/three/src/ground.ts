@@ -17,9 +17,8 @@ const LEVEL = { height: 0, riseX: 0, riseZ: 0 };
 export const levelGround: SurfaceAt = () => LEVEL;
 
 /** Beyond the terrain it gives the nearest edge. The steps are Rust's, so that cover finds the same limits. */
-export function groundSurface({ size, samples }: GroundGrid, heights: ArrayLike<number>): SurfaceAt {
+export function groundSurface(size: number[], [columns, rows]: number[], heightOf: (column: number, row: number) => number): SurfaceAt {
   const [width, depth] = size.map(Math.fround);
-  const [columns, rows] = [samples[0] - 1, samples[1] - 1];
   const [across, down, surface] = [columns / width, rows / depth, { ...LEVEL }];
   return (x, z) => {
     const gridX = MathUtils.clamp((x + 0.5 * width) * across, 0, columns);
@@ -28,11 +27,10 @@ export function groundSurface({ size, samples }: GroundGrid, heights: ArrayLike<
     const row = Math.min(Math.floor(gridZ), rows - 1);
     const u = gridX - column;
     const v = gridZ - row;
-    const corner = row * samples[0] + column;
-    const first = heights[corner];
-    const last = heights[corner + samples[0] + 1];
+    const first = heightOf(column, row);
+    const last = heightOf(column + 1, row + 1);
     // A square's triangles meet on the diagonal from its least corner to its greatest.
-    const middle = heights[corner + (u >= v ? 1 : samples[0])];
+    const middle = u >= v ? heightOf(column + 1, row) : heightOf(column, row + 1);
     const riseX = u >= v ? middle - first : last - middle;
     const riseZ = u >= v ? last - middle : middle - first;
     surface.height = first + (riseX * u + riseZ * v);
@@ -42,7 +40,7 @@ export function groundSurface({ size, samples }: GroundGrid, heights: ArrayLike<
   };
 }
 
-/** The height of the drawn triangle at X and Z. */
-export function groundHeight(grid: GroundGrid, heights: ArrayLike<number>, x: number, z: number): number {
-  return groundSurface(grid, heights)(x, z).height;
+/** That of a tier without tiles. */
+export function gridSurface({ size, samples }: GroundGrid, heights: ArrayLike<number>): SurfaceAt {
+  return groundSurface(size, [samples[0] - 1, samples[1] - 1], (column, row) => heights[row * samples[0] + column]);
 }

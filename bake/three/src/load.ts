@@ -1,52 +1,58 @@
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
-import {
-  type Camera,
-  LoadingManager,
-  type NodeMaterial,
-  type Scene,
-  type WebGPURenderer,
-} from 'three/webgpu';
+import type { Camera, NodeMaterial, Scene, WebGPURenderer } from 'three/webgpu';
 import { Bundle } from './bundle.js';
-import { disposeTextures, fetchFile, fetchJson, type GltfFile, readGltf } from './file.js';
-import { FORMAT, type Index, INDEX_FILE, MATERIALS_FILE, type Tier } from './format.js';
+import { readRegions } from './cover/regions.js';
+import { disposeTextures, type GltfFile, type GltfJson, readGltf, textureDecoder } from './file.js';
+import type { Index, Tier } from './format.js';
+import { gridSurface } from './ground.js';
 import { Materials } from './materials.js';
-import { decodeRegion, type Region } from './region.js';
+import { withoutMergedTrees } from './nodes.js';
 import { Representatives } from './representatives.js';
+import { Files, type Source } from './source.js';
+import { Streamer, type StreamingOptions } from './streaming/streamer.js';
 import { Wind } from './wind.js';
+import { World } from './world.js';
 
-export interface LoadOptions {
+export interface LoadOptions extends StreamingOptions {
   renderer: WebGPURenderer;
   /** The default is the richest. */
   tier?: string;
   /** Compile for this scene's lights and fog during the download, and not in the first frame. */
   warmUp?: { scene: Scene; camera: Camera };
-  /** Called as each file arrives, with bytes of the tier's `download_bytes`. */
+  /** Called as each file arrives. The total is the tier's `download_bytes`, less those of any tiles. */
   onProgress?: (loaded: number, total: number) => void;
   /** Changes each material before it is compiled. */
   onMaterial?: (material: NodeMaterial) => void;
   /** Yours to set up and dispose of. The default lasts for this load. */
   ktx2Loader?: KTX2Loader;
+  /** Cancels the load. */
+  signal?: AbortSignal;
+  /** An earlier bake of the same world, whose tiles are kept where they have not changed. Dispose of it after. */
+  previous?: Bundle;
 }
 
-/** Loads one tier. `url` is the bundle's folder, or its `bundle.json`. */
-export async function loadBundle(url: string | URL, options: LoadOptions): Promise<Bundle> {
-  const { renderer } = options;
+/** Loads one tier, from the bundle's folder, its `bundle.json`, or a function that gives its files. */
+export async function loadBundle(from: string | URL | Source, options: LoadOptions): Promise<Bundle> {
+  const { renderer, signal } = options;
   if (!renderer.isWebGPURenderer) throw new Error('bundles need the WebGPURenderer of "three/webgpu"');
-  const indexUrl = new URL(url, globalThis.document?.baseURI ?? location.href);
-  indexUrl.pathname = indexUrl.pathname.replace(/(\/|\/bundle\.json)?$/, `/${INDEX_FILE}`);
-  const [index] = await Promise.all([fetchJson<Index>(indexUrl), renderer.init()]);
-  if (!(index.format >= 1 && index.format <= FORMAT)) {
-    throw new Error(`${indexUrl} has format ${index.format}, and this loader reads up to format ${FORMAT}`);
-  }
-  const tier = findTier(index, options.tier);
-  if (tier.tiles) throw new Error(`${indexUrl} has tiles, which this loader does not stream: bake it without tile_size`);
+  const files = new Files(from);
+  const [{ index, tier }] = await Promise.all([files.index(options.tier, signal), renderer.init()]);
 
   const materials = new Materials(renderer, index.wind && new Wind(index.wind), options.onMaterial);
-  const loading = [download(indexUrl, index, tier, options), warmUp(indexUrl, materials, options), regionsOf(indexUrl, tier)] as const;
+  const json = files.json<GltfJson>(tier.file, signal);
+  const loading = [
+    json.then((json) => download(files, json, index, tier, options)),
+    warmUp(files, tier, materials, options),
+    json.then((json) => (tier.tiles ? startStreaming(files, json, tier, options) : undefined)),
+    json.then((json) => readRegions(files, index, tier, json.nodes ?? [], signal)),
+  ] as const;
   const [file, representatives] = await Promise.allSettled(loading);
   try {
-    return new Bundle(index, tier, await loading[0], materials, await loading[1], await loading[2]);
+    const [file, representatives, streamer, regions] = await Promise.all(loading);
+    signal?.throwIfAborted();
+    const surfaceAt = tier.ground ? gridSurface(tier.ground, file.accessors[tier.ground.heights].array) : undefined;
+    const loaded = { index, tier, file, materials, streamer, soil: { regions, surfaceAt } };
+    return new Bundle(loaded, representatives, options.previous);
   } catch (error) {
     if (file.status === 'fulfilled') disposeTextures(file.value);
     if (representatives.status === 'fulfilled') representatives.value.dispose();
@@ -55,55 +61,39 @@ export async function loadBundle(url: string | URL, options: LoadOptions): Promi
   }
 }
 
-function findTier({ tiers }: Index, name = tiers[0].name): Tier {
-  const tier = tiers.find((tier) => tier.name === name);
-  if (tier) return tier;
-  throw new Error(
-    `the bundle has no tier "${name}": choose from ${tiers.map((tier) => tier.name).join(', ')}`,
-  );
-}
-
-async function download(indexUrl: URL, index: Index, tier: Tier, options: LoadOptions): Promise<GltfFile> {
-  const [folder, total] = [new URL('.', indexUrl).href, tier.counts.download_bytes];
-  let loaded = index.files[tier.file]?.bytes ?? 0;
-  const manager = new LoadingManager(undefined, (url) => {
-    loaded += index.files[url.slice(folder.length)]?.bytes ?? 0;
-    options.onProgress?.(loaded, total);
-  });
-  const ktx2Loader = options.ktx2Loader ?? new KTX2Loader(manager).detectSupport(options.renderer);
+async function download(files: Files, json: GltfJson, index: Index, tier: Tier, options: LoadOptions): Promise<GltfFile> {
+  const bytesOf = (path?: string) => (path && index.files[path]?.bytes) || 0;
+  const paths = new Set([tier.file, ...[...(json.buffers ?? []), ...(json.images ?? [])].map(({ uri }) => uri)]);
+  const total = tier.tiles ? [...paths].reduce((sum, path) => sum + bytesOf(path), 0) : tier.counts.download_bytes;
+  let loaded = bytesOf(tier.file);
+  const read = async (path: string) => {
+    const bytes = await files.bytes(path, options.signal);
+    if (paths.delete(path)) options.onProgress?.((loaded += bytesOf(path)), total);
+    return bytes;
+  };
+  const ktx2Loader = options.ktx2Loader ?? new KTX2Loader().detectSupport(options.renderer);
   try {
-    const file = await readGltf(
-      new URL(tier.file, folder),
-      new GLTFLoader(manager).setKTX2Loader(ktx2Loader),
-    );
-    // A caller's own KTX2 loader reports to another manager.
+    const file = await readGltf(json, read, textureDecoder(files, read, ktx2Loader, options.signal));
+    // The files of covers count too.
     if (loaded < total) options.onProgress?.(total, total);
-    return file;
+    return tier.tiles ? withoutMergedTrees(file) : file;
   } finally {
     if (!options.ktx2Loader) ktx2Loader.dispose();
   }
 }
 
-/** By cover, for a tier without tiles. */
-async function regionsOf(indexUrl: URL, { covers = {} }: Tier): Promise<Map<string, Region>> {
-  const read = async (name: string, url: URL) => {
-    const bytes = new Uint8Array(await (await fetchFile(url)).arrayBuffer());
-    try {
-      return [name, decodeRegion(bytes)] as const;
-    } catch (cause) {
-      throw new Error(`${url}, which says where the cover "${name}" grows, is damaged`, { cause });
-    }
-  };
-  const regions = Object.entries(covers).flatMap(([name, { file }]) => (file ? read(name, new URL(file, indexUrl)) : []));
-  return new Map(await Promise.all(regions));
+async function startStreaming(files: Files, { nodes = [] }: GltfJson, tier: Tier, options: LoadOptions): Promise<Streamer> {
+  // Not all of the options, or each bundle would keep its `previous` alive.
+  const { budget, jobs, patience, onTileError, previous, signal } = options;
+  const streamer = new Streamer(await World.open(files, tier, nodes, signal), { budget, jobs, patience, onTileError });
+  await streamer.start(previous?.streamed.streamer, signal);
+  return streamer;
 }
 
-async function warmUp(
-  indexUrl: URL,
-  materials: Materials,
-  { renderer, warmUp }: LoadOptions,
-): Promise<Representatives> {
-  const representatives = await Representatives.load(new URL(MATERIALS_FILE, indexUrl), materials);
+async function warmUp(files: Files, tier: Tier, materials: Materials, options: LoadOptions): Promise<Representatives> {
+  const { renderer, warmUp, signal } = options;
+  const file = await Representatives.read(files, signal);
+  const representatives = new Representatives(tier.tiles ? withoutMergedTrees(file) : file, materials);
   if (warmUp) await renderer.compileAsync(representatives, warmUp.camera, warmUp.scene);
   return representatives;
 }

@@ -33,7 +33,8 @@ import { billboardFront, billboardUv, Placement, type Sway, tint, WIND_WEIGHTS }
 import type { Wind, SwayingClass } from './wind.js';
 
 // `materialColor` is typed as three components, but has four where there is a map.
-const tintedColor = vec4(materialColor as unknown as Node<'vec4'>).mul(tint);
+export const baseColor = vec4(materialColor as unknown as Node<'vec4'>);
+const tintedColor = baseColor.mul(tint);
 // three.js turns the whole normal of a back face round, and this turns it back.
 const frontNormal = (materialNormal as unknown as Node<'vec3'>).mul(faceDirection);
 
@@ -42,6 +43,11 @@ type Motion = 'weights' | SwayingClass | undefined;
 
 export function keywordsOf(material: Material): string[] {
   return (material.userData.bake as MaterialExtras | undefined)?.keywords ?? [];
+}
+
+/** Whether it is a billboard that has no depth. */
+export function isUpright(material: Material): boolean {
+  return keywordsOf(material).includes('BILLBOARD') && !keywordsOf(material).includes('IMPOSTOR');
 }
 
 /** The materials of one bundle, and the uniforms that they share. */
@@ -69,9 +75,15 @@ export class Materials {
       material = keywords.includes('BILLBOARD')
         ? this.#billboard(source as MeshStandardMaterial, motion)
         : this.#mesh(source, motion);
-      this.onMaterial?.(material);
-      this.#converted.set(source, material);
+      this.own(material, source);
     }
+    return material;
+  }
+
+  /** Shows a new material to `onMaterial`, and disposes of it with the others. */
+  own(material: NodeMaterial, source: Material = material): NodeMaterial {
+    this.onMaterial?.(material);
+    this.#converted.set(source, material);
     return material;
   }
 

@@ -4,6 +4,7 @@ import { Box3, type BufferAttribute, Quaternion, Sphere, Vector3 } from 'three/w
 import type { GltfFile, GltfNode, Primitive } from './file.js';
 import { type Disc, type NodeExtras, TERRAIN } from './format.js';
 import { PIVOT, ROTATION, SCALE, STRIDE, TINT } from './instances.js';
+import { TREE } from './placement.js';
 
 export type BatchKind = 'ground' | 'mergedBillboards' | 'meshes';
 
@@ -18,8 +19,6 @@ export interface BatchData {
   box: Box3;
   sphere: Sphere;
   instances: Float32Array;
-  /** Of ground cover: how many of the layer's `thinning` distances each instance outlasts. */
-  ranks?: number[];
   /** From LOD 0. */
   lods: Primitive[][];
 }
@@ -34,7 +33,6 @@ export function readBatches(file: GltfFile): BatchData[] {
     const [node] = nodes;
     const origin = new Vector3().fromArray(node.translation ?? [0, 0, 0]);
     const attributes = instancing(node);
-    const meshes = [node, ...node.extras.bake.lods].map(({ mesh }) => mesh);
     return {
       kind: kindOf(node.extras.bake),
       node,
@@ -45,9 +43,20 @@ export function readBatches(file: GltfFile): BatchData[] {
         origin,
       ),
       instances: attributes ? fromAccessors(attributes, file.accessors) : fromNodes(nodes, origin),
-      lods: meshes.map((mesh) => file.meshes[mesh]),
+      lods: lodsOf(node, file),
     };
   });
+}
+
+/** From LOD 0. */
+export function lodsOf(node: GltfNode, { meshes }: GltfFile): Primitive[][] {
+  return [node, ...node.extras.bake.lods].map(({ mesh }) => meshes[mesh]);
+}
+
+/** In a world a merged batch is one white tree at the origin, and is instanced like any other billboard. */
+export function withoutMergedTrees(file: GltfFile): GltfFile {
+  for (const { geometry } of file.meshes.flat()) geometry.deleteAttribute(TREE);
+  return file;
 }
 
 function kindOf({ billboards, variant }: NodeExtras): BatchKind {

@@ -11,6 +11,10 @@ export class Unpacker {
 
   constructor(readonly bytes: Uint8Array) {}
 
+  get isDone(): boolean {
+    return this.#at === this.bytes.length;
+  }
+
   unsigned(): number {
     for (let value = 0, scale = 1; scale < 2 ** 45; scale *= 128) {
       const [byte] = this.take(1);
@@ -27,7 +31,9 @@ export class Unpacker {
   floats(count: number): number[] {
     const bytes = this.take(8 * count);
     const view = new DataView(bytes.buffer, bytes.byteOffset);
-    return Array.from({ length: count }, (_, i) => view.getFloat64(8 * i, true));
+    const numbers = Array.from({ length: count }, (_, i) => view.getFloat64(8 * i, true));
+    if (!numbers.every(Number.isFinite)) throw new Error('it holds a number that is not finite');
+    return numbers;
   }
 
   list<T>(item: () => T): T[] {
@@ -39,17 +45,19 @@ export class Unpacker {
   column(count: number): Float64Array {
     const [base, [shift]] = [this.signed(), this.take(1)];
     if (shift === CONSTANT) return new Float64Array(count).fill(base);
-    const step = 2 ** shift;
-    return new Float64Array(this.#blocks(count)).map((value) => base + value * step);
+    const [values, step] = [new Float64Array(this.#blocks(count)), 2 ** shift];
+    for (let i = 0; i < count; i++) values[i] = base + values[i] * step;
+    return values;
   }
 
   grid(count: number, width: number): Int32Array {
     const values = new Int32Array(this.#blocks(count).buffer);
-    for (let i = 0; i < count; i++) {
-      const [hasLeft, hasAbove] = [i % width > 0, i >= width];
-      const sides = (hasLeft ? values[i - 1] : 0) + (hasAbove ? values[i - width] : 0);
-      const residual = (values[i] >>> 1) ^ -(values[i] & 1);
-      values[i] = residual + sides - (hasLeft && hasAbove ? values[i - width - 1] : 0);
+    for (let start = 0; start < count; start += width) {
+      // A sample less the one above it is the sum of its row's residuals so far.
+      for (let i = start, sum = 0; i < start + width; i++) {
+        sum = (sum + ((values[i] >>> 1) ^ -(values[i] & 1))) | 0;
+        values[i] = sum + (start > 0 ? values[i - width] : 0);
+      }
     }
     return values;
   }
@@ -64,6 +72,7 @@ export class Unpacker {
     const values = new Uint32Array(count);
     for (let first = 0; first < count; first += BLOCK) {
       const [length, [width]] = [Math.min(BLOCK, count - first), this.take(1)];
+      if (width > 32) throw new Error('it holds a number that is too large');
       const bytes = this.take(Math.ceil((length * width) / 8));
       for (let i = 0, bit = 0; i < length; i++) {
         for (let done = 0; done < width; ) {

@@ -23,7 +23,7 @@ import {
 } from 'three/tsl';
 import { type Node, type NodeBuilder, Vector2, Vector3 } from 'three/webgpu';
 import { expand, eye, facing, instanceScale, turns, uvShift } from './billboard.js';
-import { growth, share } from './fade.js';
+import { growth, horizonGrowth, morph, share } from './fade.js';
 import type { Views } from './format.js';
 import type { ImpostorViews } from './impostor.js';
 import { MAX_DISTANCE } from './instances.js';
@@ -41,7 +41,19 @@ const instance = {
   rotation: attribute<'vec4'>('instanceRotation', 'vec4'),
   scale: attribute<'vec3'>('instanceScale', 'vec3'),
   tint: attribute<'vec3'>('instanceTint', 'vec3'),
+  rise: attribute<'float'>('instanceRise', 'float'),
 };
+/** The `Distances` of the draw. */
+const distances = {
+  level: reference('distances.level', 'vec2', null),
+  growing: reference('distances.growing', 'vec4', null),
+  tile: reference('distances.tile', 'vec4', null),
+  quarters: reference('distances.quarters', 'vec4', null),
+};
+const side = step(distances.tile.xy, instance.pivot.xz);
+const row = mix(distances.quarters.xy, distances.quarters.zw, side.y);
+/** 0 where a finer tile draws the instance. */
+const isOwn = mix(row.x, row.y, side.x);
 const tree = attribute<'vec4'>(TREE, 'vec4');
 /** Of the batch being drawn, in the bundle's space. */
 const origin = reference('parent.position', 'vec3', null);
@@ -52,18 +64,8 @@ export function rotate(vector: Node<'vec3'>, q: Node<'vec4'> = instance.rotation
   return vector.add(cross(q.xyz, cross(q.xyz, vector).add(vector.mul(q.w))).mul(2));
 }
 
-/** `height` is what the wind bends the vertex by. */
-function swayed(
-  pivot: Node<'vec3'>,
-  offset: Node<'vec3'>,
-  height: Node<'float'>,
-  sway: Sway | undefined,
-): Node<'vec3'> {
-  return pivot.add(sway ? offset.add(sway(pivot.add(origin), offset, height)) : offset);
-}
-
 /** Without this, motion vectors would run from the unplaced vertex. */
-function withoutMotion(position: Node<'vec3'>, builder: NodeBuilder): Node<'vec3'> {
+export function withoutMotion(position: Node<'vec3'>, builder: NodeBuilder): Node<'vec3'> {
   if (builder.renderer.getMRT()?.has('velocity')) positionPrevious.assign(position);
   return position;
 }
@@ -72,9 +74,7 @@ function withoutMotion(position: Node<'vec3'>, builder: NodeBuilder): Node<'vec3
 export const tint = Fn((builder) => vec4((isMerged(builder) ? tree.rgb : instance.tint).toVarying(), 1))();
 
 // Either term is zero: an instanced quad has no positions, and a merged batch is one instance at the origin.
-const billboardPivot = instance.pivot.add(positionGeometry);
-
-export const billboardFront = facing(billboardPivot);
+export const billboardFront = facing(instance.pivot.add(positionGeometry));
 
 const size = new Vector2();
 /** Of what is being drawn to. */
@@ -106,19 +106,25 @@ export class Placement {
   /** 0 until there is an eye, which keeps everything whole. */
   readonly hasEye = uniform(0).setGroup(renderGroup);
 
-  readonly #distance = Fn((builder) => (isMerged(builder) ? billboardPivot : instance.pivot))()
+  readonly #pivot = instance.pivot.add(vec3(0, instance.rise.mul(this.morph(instance.pivot)), 0));
+  readonly #quadPivot = this.#pivot.add(positionGeometry);
+  readonly #fromEye = Fn((builder) => (isMerged(builder) ? this.#quadPivot : this.#pivot))()
     .add(origin)
-    .distance(this.eye)
+    .sub(this.eye)
     .mul(this.hasEye);
-  readonly #scale = instance.scale.mul(growth(this.#distance, reference('distances.growing', 'vec4', null)));
-  readonly #share = share(
-    this.#distance,
-    instance.scale,
-    reference('distances.level', 'vec2', null),
-    attribute<'float'>(MAX_DISTANCE, 'float'),
+  readonly #distance = this.#fromEye.length();
+  readonly #scale = instance.scale.mul(
+    growth(this.#distance, distances.growing),
+    horizonGrowth(this.#fromEye, distances.tile.w),
   );
+  readonly #share = share(this.#distance, instance.scale, distances.level, attribute<'float'>(MAX_DISTANCE, 'float')).mul(isOwn);
   /** The pixels that this level draws: see `fade.ts`. */
   readonly share = flat(this.#share);
+
+  /** How far what the draw's tile has at `place` has become what the next level has. */
+  morph(place: Node<'vec3'>): Node<'float'> {
+    return morph(place.xz.distance(this.eye.xz), distances.tile.z);
+  }
 
   mesh(sway: Sway | undefined): Node<'vec3'> {
     return Fn((builder) => {
@@ -127,7 +133,7 @@ export class Placement {
       if (builder.geometry?.hasAttribute('tangent'))
         tangentLocal.assign(rotate(tangentLocal.mul(this.#scale)));
       const scaled = positionGeometry.mul(this.#scale);
-      return withoutMotion(swayed(instance.pivot, rotate(scaled), scaled.y, sway), builder);
+      return withoutMotion(this.#placed(this.#pivot, rotate(scaled), scaled.y, sway), builder);
     })();
   }
 
@@ -141,7 +147,7 @@ export class Placement {
       return isMerged(builder) ? vec4(0, half.sin(), 0, half.cos()) : instance.rotation;
     })();
     const scale = this.#scale.mul(views.scale(uv(1)));
-    const away = eye.xyz.sub(billboardPivot.mul(eye.w));
+    const away = eye.xyz.sub(this.#quadPivot.mul(eye.w));
     const sight = views.sight(vec4(rotate(away, rotation.mul(vec4(-1, -1, -1, 1))).div(scale), eye.w));
     const point = views.corner(sight, uv(1));
     const from = (at: Node<'vec3'>) => sight.eye.xyz.sub(at.mul(sight.eye.w));
@@ -150,7 +156,7 @@ export class Placement {
 
     // Under about 16 pixels nobody sees one view give way to the next, and one costs a third.
     const clip = cameraProjectionMatrix.mul(
-      vec4(0, views.depth.mul(scale.y), modelViewMatrix.mul(vec4(billboardPivot, 1)).z, 1),
+      vec4(0, views.depth.mul(scale.y), modelViewMatrix.mul(vec4(this.#quadPivot, 1)).z, 1),
     );
     const pixels = clip.y.div(clip.w).abs().mul(rows, 0.5);
     const sharpness = mix(0.95, 0.15, pixels.div(16).sub(0.5).saturate());
@@ -162,18 +168,22 @@ export class Placement {
       toward: rotate(ray.mul(scale), rotation).toVarying(),
       rotation: flat(rotation),
       views: views.blend(sight, sharpness).map(flat),
-      own: flat(billboardPivot.add(origin).xz.div(64).fract().dot(vec2(1933.7, 2671.3)).fract()),
+      own: flat(this.#quadPivot.add(origin).xz.div(64).fract().dot(vec2(1933.7, 2671.3)).fract()),
     };
   }
 
-  /** A tree that is thinned away shrinks to its pivot, since a merged batch is drawn whole. */
   #quad(offset: Node<'vec3'>, sway: Sway | undefined): Node<'vec3'> {
-    const position = mix(
-      swayed(billboardPivot, offset, offset.y, sway),
-      billboardPivot,
-      step(this.#share.y, 0),
-    );
+    const position = this.#placed(this.#quadPivot, offset, offset.y, sway);
     return Fn((builder) => withoutMotion(position, builder))();
+  }
+
+  /**
+   * `height` is what the wind bends the vertex by. A plant that is not drawn shrinks to its pivot, since merged
+   * batches and the buffers of tiles are drawn whole.
+   */
+  #placed(pivot: Node<'vec3'>, offset: Node<'vec3'>, height: Node<'float'>, sway: Sway | undefined): Node<'vec3'> {
+    const swayed = sway ? offset.add(sway(pivot.add(origin), offset, height)) : offset;
+    return pivot.add(swayed.mul(step(this.#share.y, 0).oneMinus()));
   }
 }
 

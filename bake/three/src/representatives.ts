@@ -1,23 +1,14 @@
 /** Builds every pipeline of a bundle ahead of need, from `materials.gltf`. */
 
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import type { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
-import { Box3, DataTexture, Group, Loader, LoadingManager, Sphere, type Texture } from 'three/webgpu';
+import { DataTexture, Group } from 'three/webgpu';
 import { createDraw, disposeDraw, type Draw } from './draw.js';
-import { disposeTextures, type GltfFile, readGltf } from './file.js';
+import { disposeTextures, type GltfFile, type GltfJson, readGltf } from './file.js';
+import { MATERIALS_FILE } from './format.js';
 import { InstanceList, MAX_DISTANCE, STRIDE } from './instances.js';
 import type { Materials } from './materials.js';
 import { TREE } from './placement.js';
+import type { Files } from './source.js';
 import { maxDistancesOfTrees } from './thinning.js';
-
-/** A pipeline does not depend on texels, so it can be built while the real ones download. */
-class BlankLoader extends Loader<Texture> {
-  override load(_url: string, onLoad: (texture: Texture) => void): void {
-    const texture = new DataTexture(new Uint8Array(4), 1, 1);
-    texture.needsUpdate = true;
-    onLoad(texture);
-  }
-}
 
 /**
  * Draws of no instances. They take part in the first frame, which builds their pipelines for each of its passes,
@@ -26,12 +17,10 @@ class BlankLoader extends Loader<Texture> {
 export class Representatives extends Group {
   readonly #draws: Draw[];
 
-  static async load(url: URL, materials: Materials): Promise<Representatives> {
-    const blank = new BlankLoader();
-    const loader = new GLTFLoader(new LoadingManager().addHandler(/./, blank)).setKTX2Loader(
-      blank as KTX2Loader,
-    );
-    return new Representatives(await readGltf(url, loader), materials);
+  /** A pipeline does not depend on texels, so it can be built while the real ones download. */
+  static async read(files: Files, signal?: AbortSignal): Promise<GltfFile> {
+    const blank = () => Promise.resolve(Object.assign(new DataTexture(new Uint8Array(4), 1, 1), { needsUpdate: true }));
+    return readGltf(await files.json<GltfJson>(MATERIALS_FILE, signal), (path) => files.bytes(path, signal), blank);
   }
 
   constructor(
@@ -40,7 +29,7 @@ export class Representatives extends Group {
   ) {
     super();
     this.name = 'representatives';
-    const none = new InstanceList(new Float32Array(STRIDE));
+    const none = new InstanceList(new Float32Array(STRIDE)).buffer;
     this.#draws = file.meshes.flat().map((primitive) => createDraw(primitive, none, materials));
     for (const draw of this.#draws) {
       if (draw.geometry.hasAttribute(TREE))
@@ -48,10 +37,7 @@ export class Representatives extends Group {
           MAX_DISTANCE,
           maxDistancesOfTrees(1, () => 0),
         );
-      draw.geometry.boundingBox = new Box3();
-      draw.geometry.boundingSphere = new Sphere();
       draw.frustumCulled = false;
-      draw.raycast = () => undefined;
       this.add(draw);
     }
   }

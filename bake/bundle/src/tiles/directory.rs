@@ -15,7 +15,7 @@ pub const MAX_LEVEL: u32 = 15;
 /// How many squares of ground a tile may have along a side.
 pub const TILE_SQUARES: RangeInclusive<u32> = 32..=248;
 /// The share of a level's range from which its ground and plants move toward those of the next level.
-const MORPH_START: f32 = 0.8;
+pub const MORPH_START: f32 = 0.8;
 
 /// The content of the file that a tier's `tiles` names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -11,7 +11,9 @@ mod model;
 pub(crate) mod packing;
 pub mod plants;
 
-pub use directory::{Directory, Entry, Grid, MAX_LEVEL, Rect, TILE_SQUARES, Terrain, TileId, morphed};
+pub use directory::{
+    Directory, Entry, Grid, MAX_LEVEL, MORPH_START, Rect, TILE_SQUARES, Terrain, TileId, morphed,
+};
 pub use file::{GROUND, PLANTS, Sections, StoredTile};
 pub use ground::{FULL_WEIGHT, GroundVertex, TileGround};
 pub use model::{Model, WGSL};

@@ -1,12 +1,12 @@
 /** Where a cover grows: a port of `region.rs` and `shapes.rs` in `bake/bundle/src/cover`. */
 
-import { Unpacker } from './packing.js';
+import { Unpacker } from '../packing.js';
+import type { Rect } from '../rect.js';
 
 const METRE = 1024;
 const MAX_POINTS = 2 ** 25;
-
-/** The least X and Z, and the greatest. */
-export type Rect = number[];
+/** No region reaches further from the origin, so that cells can be counted in 32 bits. */
+const FURTHEST = 1.2e7;
 
 /** Points that all reach as far, sorted by X. */
 export interface Points {
@@ -31,7 +31,7 @@ export interface Region {
 export function decodeRegion(bytes: Uint8Array): Region {
   const from = new Unpacker(bytes);
   return {
-    rect: from.floats(4),
+    rect: from.floats(4).map((metres) => Math.min(Math.max(metres, -FURTHEST), FURTHEST)),
     mask: from.list(() => decodeMask(from)).pop(),
     capsules: from.list(() => from.floats(5)),
     polygons: from.list(() => from.list(() => from.floats(4))),

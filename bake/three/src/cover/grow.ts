@@ -1,9 +1,11 @@
 /** The plants of a cover: a port of `bake/bundle/src/cover/grow.rs`, which the tests compare it with. */
 
 import { MathUtils, Quaternion, Vector3 } from 'three/webgpu';
-import { type Cover, HUE_CELL, MAX_RANK, type Tint } from './format.js';
-import type { Surface, SurfaceAt } from './ground.js';
-import { admits, nearest, type Rect, type Region, within } from './region.js';
+import { type Cover, HUE_CELL, MAX_RANK, type Tint } from '../format.js';
+import type { Surface, SurfaceAt } from '../ground.js';
+import type { Rect } from '../rect.js';
+import type { Steps } from '../slices.js';
+import { admits, nearest, type Region, within } from './region.js';
 
 const TURNS = [0, 2, 3, 1];
 /** What a plant takes each of its chances for. */
@@ -38,17 +40,15 @@ const chance = (key: number, number: number) => (mix((key + Math.imul(number, 0x
 const between = (key: number, number: number, range: number[]) =>
   range[0] + (range[1] - range[0]) * chance(key, number);
 
-/**
- * Gives `visit` the plants of `region` that stand in `rect`, less its greatest edges. After each row it yields the
- * number of cells that it tried, so that the work can be spread over frames.
- */
+/** Gives `visit` the plants of `region` that stand in `rect`, less its greatest edges, and have at least `leastRank`. */
 export function* grow(
   cover: Cover,
   region: Region,
   rect: Rect,
   surfaceAt: SurfaceAt,
+  leastRank: number,
   visit: (sprout: Sprout) => void,
-): Generator<number> {
+): Steps {
   const patch = within(region, rect);
   const [left, top, right, bottom] = patch.rect.map((metres) => Math.floor(metres / cover.cell));
   const hueAt = cover.tint && hues(cover, cover.tint);
@@ -56,8 +56,8 @@ export function* grow(
     const edges = [z * cover.cell - 1e-6, (z + 1) * cover.cell + 1e-6];
     const row = within(patch, [patch.rect[0], edges[0], patch.rect[2], edges[1]]);
     const isBare = row.nearTo.length > 0 && row.nearTo.every(({ xs }) => xs.length === 0);
-    if (!isBare) growRow(cover, row, z, left - 2, right + 2, surfaceAt, hueAt, visit);
-    yield right - left;
+    if (!isBare) growRow(cover, row, z, left - 2, right + 2, surfaceAt, hueAt, 2 ** Math.min(leastRank, MAX_RANK), visit);
+    yield;
   }
 }
 
@@ -69,6 +69,7 @@ function growRow(
   end: number,
   surfaceAt: SurfaceAt,
   hueAt: ((x: number, z: number) => Vector3) | null,
+  thinned: number,
   visit: (sprout: Sprout) => void,
 ): void {
   const { cell, groves, center, radii, altitude, steepness, variants } = cover;
@@ -79,13 +80,13 @@ function growRow(
     const key = keyOf(cover, CELL, cellX, cellZ);
     const place = ((cellX & 1) | ((cellZ & 1) << 1)) ^ (keyOf(cover, FOUR, cellX >> 1, cellZ >> 1) & 3);
     const turn = (TURNS[place] + chance(key, TURN)) / 4;
-    if (turn >= most) continue;
+    if (turn * thinned >= most) continue;
     const x = (cellX + shift + play * chance(key, X)) * cell;
     const z = (cellZ + play * chance(key, Z)) * cell;
     if (x < left || x >= right || z < top || z >= bottom) continue;
     const grove = nearest(row.groves, x, z);
     const fill = full * groves[grove < 0 ? 1 : 0] * (row.mask ? row.mask(x, z) / 255 : 1);
-    if (turn >= fill || !admits(row, x, z)) continue;
+    if (turn * thinned >= fill || !admits(row, x, z)) continue;
 
     const surface = surfaceAt(x, z);
     const away = (x - center[0]) * (x - center[0]) + (z - center[1]) * (z - center[1]);

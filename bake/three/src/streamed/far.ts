@@ -1,0 +1,91 @@
+/** A static buffer of plants, drawn with their last LOD. The vertex shader fades each in and out. */
+
+import { Box3, InstancedInterleavedBuffer, Sphere, Vector3 } from 'three/webgpu';
+import { createDraw, disposeDraw, type Draw } from '../draw.js';
+import { type Distances, placeInTile } from '../fade.js';
+import { FADE, MAX_RANK } from '../format.js';
+import { GPU_STRIDE, REACH } from '../instances.js';
+import type { Plants, Run } from '../streaming/plants.js';
+import type { Model } from './model.js';
+
+const corner = new Vector3();
+
+export class FarPlants {
+  readonly box = new Box3();
+  readonly sphere = new Sphere();
+  /** One for each primitive, made when first needed. */
+  #draws: Draw[] = [];
+  readonly #distances: Distances;
+  /** How many from the first are near enough to be drawn, and how many the camera needs. */
+  #count = 0;
+  #shown = 0;
+  /** Of the largest plant. */
+  #size = 0;
+
+  constructor(
+    readonly plants: Plants,
+    readonly run: Run,
+    readonly model: Model,
+  ) {
+    this.#distances = model.levels.distancesOf(model.lods.length - 1);
+    // A run may outlast its bake, so it knows ranks and not distances.
+    for (let slot = 0, rank = MAX_RANK; slot < run.counts[0]; slot++) {
+      while (slot >= run.counts[rank]) rank--;
+      run.instances[slot * GPU_STRIDE + REACH] = model.rule.maxDistances[rank];
+    }
+  }
+
+  /** Draws those in some `quarters`, and gives the near ones to their model. */
+  update(quarters: number, eye: Vector3): void {
+    const { plants, run, model, box } = this;
+    const { rule, levels } = model;
+    let nearest = Infinity;
+    box.makeEmpty();
+    for (let quarter = 0; quarter < 4; quarter++) {
+      if (!(quarters & (1 << quarter)) || run.pivots[quarter].isEmpty()) continue;
+      nearest = Math.min(nearest, run.pivots[quarter].distanceToPoint(eye));
+      box.union(run.pivots[quarter]);
+    }
+    this.#count = run.counts[rule.rankAt(nearest)];
+    if (this.#count === 0) return this.#show(false);
+
+    const start = levels.starts.at(-1) ?? 0;
+    if (nearest < start * run.mostScale) model.near.gather(plants, run, this.#count, quarters, eye);
+    const { min, max } = box;
+    const furthest = corner
+      .set(Math.max(eye.x - min.x, max.x - eye.x), Math.max(eye.y - min.y, max.y - eye.y), Math.max(eye.z - min.z, max.z - eye.z))
+      .length();
+    this.#shown = furthest > (1 - FADE) * start * run.leastScale ? this.#count : 0;
+    const scale = run.mostScale * rule.mostGrowth(furthest);
+    this.#size = model.size * scale;
+    box.expandByScalar(model.reach(scale)).getBoundingSphere(this.sphere);
+    placeInTile(this.#distances, plants, quarters);
+    this.#show(this.#shown > 0 || model.materials.renderer.shadowMap.enabled);
+  }
+
+  dispose(): void {
+    this.#draws.forEach(disposeDraw);
+  }
+
+  #show(isVisible: boolean): void {
+    if (isVisible && this.#draws.length === 0) this.#createDraws();
+    for (const draw of this.#draws) {
+      draw.visible = isVisible;
+      draw.geometry.instanceCount = this.#shown;
+    }
+  }
+
+  #createDraws(): void {
+    const { run, model } = this;
+    const [lod, buffer] = [model.lods.length - 1, new InstancedInterleavedBuffer(run.instances, GPU_STRIDE)];
+    this.#draws = model.lods[lod].map((primitive) => {
+      const draw = createDraw(primitive, buffer, model.materials, this.#distances, this);
+      model.levels.castCoarser(draw, lod, (finest, texel) => {
+        // Many shadows under a texel wide still darken a forest as they should.
+        draw.geometry.instanceCount = this.#size < texel ? 0 : finest === lod ? this.#count : this.#shown;
+      });
+      model.add(draw);
+      return draw;
+    });
+  }
+}

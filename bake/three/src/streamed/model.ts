@@ -1,0 +1,62 @@
+import { Group, Vector3 } from 'three/webgpu';
+import { growingDistances } from '../fade.js';
+import type { GltfFile, GltfNode, Primitive } from '../file.js';
+import type { Layer, Model as Horizon, NodeExtras, Variant } from '../format.js';
+import { Levels } from '../levels.js';
+import type { Materials } from '../materials.js';
+import { lodsOf } from '../nodes.js';
+import { NearPlants } from './near.js';
+import { Rule } from './rule.js';
+
+/** One variant of one layer of a world, or of a cover. Its children draw all of its plants. */
+export class Model extends Group {
+  readonly extras: NodeExtras;
+  /** @internal From LOD 0. */
+  readonly lods: Primitive[][];
+  /** @internal */
+  readonly levels: Levels;
+  /** @internal */
+  readonly rule: Rule;
+  /** @internal */
+  readonly near: NearPlants;
+  /** @internal Of a plant of scale 1. */
+  readonly size: number;
+  readonly #radius: number;
+  /** Wind without weights moves a small plant as far as a large one. */
+  readonly #sway: number;
+
+  /** @internal */
+  constructor(
+    node: GltfNode,
+    file: GltfFile,
+    { layer, horizon, variant }: { layer?: Layer; horizon: Horizon; variant?: Variant },
+    readonly materials: Materials,
+  ) {
+    super();
+    this.name = node.name;
+    this.userData = node.extras;
+    this.extras = node.extras.bake;
+    this.matrixAutoUpdate = false;
+    this.lods = lodsOf(node, file);
+    this.levels = new Levels(this.extras, this.lods, layer, horizon.max_scale, horizon.horizon);
+    this.rule = new Rule(layer, horizon, growingDistances(layer));
+
+    const { center, radius, min, max } = this.extras.bounds;
+    const corner = new Vector3(...max).max(new Vector3(...min).negate());
+    this.#radius = Math.min(Math.hypot(...center) + radius, corner.length());
+    this.size = variant ? Math.hypot(...variant.size) : this.#radius;
+    const wind = materials.wind?.settings;
+    this.#sway = wind ? 2 * wind.max_strength * (wind.lean + wind.branch + wind.flutter) : 0;
+    this.near = new NearPlants(this);
+  }
+
+  /** @internal How far a plant of this scale reaches from its pivot, in any wind. */
+  reach(scale: number): number {
+    return this.#radius * scale + this.#sway;
+  }
+
+  override dispose(): void {
+    this.near.dispose();
+    super.dispose();
+  }
+}
