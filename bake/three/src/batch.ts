@@ -36,7 +36,8 @@ export class Batch extends Group {
 
     const { instances } = data;
     let maxScale = 0;
-    for (let at = 0; at < instances.length; at += STRIDE) maxScale = Math.max(maxScale, largestScale(instances, at));
+    for (let at = 0; at < instances.length; at += STRIDE)
+      maxScale = Math.max(maxScale, largestScale(instances, at));
     const levels = (this.#levels = new Levels(this.extras, data.lods, layer, maxScale));
     const [isMerged, maxDistance] = [data.kind === 'mergedBillboards', maxDistanceIn(layer)];
     // A merged batch is one instance, whose trees the vertex shader thins.
@@ -45,9 +46,11 @@ export class Batch extends Group {
       data.lods[lod].map((primitive) => {
         const draw = createDraw(primitive, list.buffer, materials, levels.distancesOf(lod), data);
         levels.castCoarser(draw, lod, (finest) => {
-          if (this.#isUpdated) draw.geometry.instanceCount = lod < finest ? 0 : lod === finest ? list.total : list.count;
+          if (this.#isUpdated)
+            draw.geometry.instanceCount = lod < finest ? 0 : lod === finest ? list.total : list.count;
         });
-        if (isMerged) draw.geometry.setAttribute(MAX_DISTANCE, maxDistancesOfTrees(this.extras.billboards!, maxDistance));
+        if (isMerged)
+          draw.geometry.setAttribute(MAX_DISTANCE, maxDistancesOfTrees(this.extras.billboards!, maxDistance));
         // Only the ground is where its vertices say.
         if (data.kind === 'ground') draw.raycast = primitive.raycast.bind(draw);
         this.add(draw);

@@ -107,7 +107,8 @@ export class Bundle extends Group {
   /** Leaves the scene, cancels what it is loading, and frees all that it holds on the GPU. */
   override dispose(): void {
     this.removeFromParent();
-    for (const part of [...this.batches, this.streamed, this.#representatives, this.#loaded.materials]) part.dispose();
+    for (const part of [...this.batches, this.streamed, this.#representatives, this.#loaded.materials])
+      part.dispose();
     disposeTextures(this.#loaded.file);
     super.dispose();
   }

@@ -80,7 +80,11 @@ export class Detail {
   #move(index: number, lods: number): void {
     const before = this.#lodsOf[index];
     for (let lod = 0; lod < this.lists.length; lod++) {
-      const [list, was, is] = [this.lists[lod], before === FIRST ? (lod === 0 ? 'add' : undefined) : placeIn(lod, before), placeIn(lod, lods)];
+      const [list, was, is] = [
+        this.lists[lod],
+        before === FIRST ? (lod === 0 ? 'add' : undefined) : placeIn(lod, before),
+        placeIn(lod, lods),
+      ];
       if (was === is) continue;
       if (was) list.remove(index);
       if (is) list[is](index);

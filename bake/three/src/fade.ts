@@ -20,7 +20,12 @@ export interface Distances {
 }
 
 /** `starts` are where each LOD from 1 begins. */
-export function distancesOf(layer?: Layer, starts: number[] = [], lod = 0, horizon?: number | null): Distances {
+export function distancesOf(
+  layer?: Layer,
+  starts: number[] = [],
+  lod = 0,
+  horizon?: number | null,
+): Distances {
   return {
     level: new Vector2(starts[lod - 1] ?? 0, starts[lod] ?? NEVER),
     growing: new Vector4().fromArray(growingDistances(layer)),
@@ -36,14 +41,22 @@ export function growingDistances(layer?: Layer): number[] {
 }
 
 /** `quarters` has a bit for each. */
-export function placeInTile(to: Distances, { center, range }: { center: number[]; range: number }, quarters: number): void {
+export function placeInTile(
+  to: Distances,
+  { center, range }: { center: number[]; range: number },
+  quarters: number,
+): void {
   to.tile.set(center[0], center[1], range, to.tile.w);
   to.quarters.set(quarters & 1, (quarters >> 1) & 1, (quarters >> 2) & 1, quarters >> 3);
 }
 
 /** How far what a tile draws has become what the next level does, from 0 to 1. `distance` is on the level. */
 export function morph(distance: Node<'float'>, range: Node<'float'>): Node<'float'> {
-  return distance.div(range).sub(MORPH_START).div(1 - MORPH_START).saturate();
+  return distance
+    .div(range)
+    .sub(MORPH_START)
+    .div(1 - MORPH_START)
+    .saturate();
 }
 
 /** `morph` on the CPU. */
@@ -84,7 +97,9 @@ export function growth(distance: Node<'float'>, growing: Node<'vec4'>): Node<'ve
 export function horizonGrowth(offset: Node<'vec3'>, horizon: Node<'float'>): Node<'vec3'> {
   const away = offset.length().max(1e-6);
   const halvings = away.div(horizon).max(0.5).log2().mul(2).floor().add(1).max(0);
-  const fading = passed(vec4(away), vec4(horizon.mul(halvings.mul(0.5).exp2()))).x.mul(-0.5).add(1);
+  const fading = passed(vec4(away), vec4(horizon.mul(halvings.mul(0.5).exp2())))
+    .x.mul(-0.5)
+    .add(1);
   const lean = offset.y.div(away).pow2().oneMinus().mul(0.5);
   return vec3(1, -1, 1).mul(lean).add(1).mul(halvings.sub(fading.log2()), 0.5).exp2();
 }

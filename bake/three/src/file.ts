@@ -46,7 +46,11 @@ export interface GltfJson {
 type Read<T> = (path: string) => Promise<T>;
 
 /** The stock loader fetches nothing itself, so that files can come from anywhere. */
-export async function readGltf(json: GltfJson, read: Read<Uint8Array>, readTexture: Read<Texture>): Promise<GltfFile> {
+export async function readGltf(
+  json: GltfJson,
+  read: Read<Uint8Array>,
+  readTexture: Read<Texture>,
+): Promise<GltfFile> {
   const { nodes = [], buffers = [], images = [] } = json;
   const decoded: Promise<Texture>[] = [];
   // It asks whether there is a KTX2 loader, but `loadImageSource` is what would call it.
@@ -54,7 +58,8 @@ export async function readGltf(json: GltfJson, read: Read<Uint8Array>, readTextu
   // The stock scene would be thrown away, and costs a matrix or an object for each instance.
   const { parser } = await loader.parseAsync(JSON.stringify({ ...json, nodes: [], scenes: [] }), '');
   parser.loadBuffer = async (index) => copyOf(await read(buffers[index].uri!));
-  parser.loadImageSource = async (index) => (await (decoded[index] ??= readTexture(images[index].uri))).clone();
+  parser.loadImageSource = async (index) =>
+    (await (decoded[index] ??= readTexture(images[index].uri))).clone();
   const [textures, accessors, meshes] = await Promise.all([
     parser.getDependencies('texture') as Promise<Texture[]>,
     parser.getDependencies('accessor') as Promise<BufferAttribute[]>,
@@ -76,13 +81,21 @@ export async function readGltf(json: GltfJson, read: Read<Uint8Array>, readTextu
 export const depthMaps = new WeakMap<Material, Texture>();
 
 /** Its errors name the texture. */
-export function textureDecoder(files: Files, read: Read<Uint8Array>, ktx2: KTX2Loader, signal?: AbortSignal): Read<Texture> {
+export function textureDecoder(
+  files: Files,
+  read: Read<Uint8Array>,
+  ktx2: KTX2Loader,
+  signal?: AbortSignal,
+): Read<Texture> {
   return async (path) => {
     try {
       const bytes = copyOf(await read(path));
-      if (path.endsWith('.ktx2')) return await new Promise((resolve, reject) => ktx2.parse(bytes, resolve, reject));
+      if (path.endsWith('.ktx2'))
+        return await new Promise((resolve, reject) => ktx2.parse(bytes, resolve, reject));
       const options = { premultiplyAlpha: 'none', colorSpaceConversion: 'none' } as const;
-      return Object.assign(new Texture(await createImageBitmap(new Blob([bytes]), options)), { needsUpdate: true });
+      return Object.assign(new Texture(await createImageBitmap(new Blob([bytes]), options)), {
+        needsUpdate: true,
+      });
     } catch (cause) {
       signal?.throwIfAborted();
       throw new Error(`cannot load or decode the texture ${files.nameOf(path)}`, { cause });

@@ -17,7 +17,11 @@ const LEVEL = { height: 0, riseX: 0, riseZ: 0 };
 export const levelGround: SurfaceAt = () => LEVEL;
 
 /** Beyond the terrain it gives the nearest edge. The steps are Rust's, so that cover finds the same limits. */
-export function groundSurface(size: number[], [columns, rows]: number[], heightOf: (column: number, row: number) => number): SurfaceAt {
+export function groundSurface(
+  size: number[],
+  [columns, rows]: number[],
+  heightOf: (column: number, row: number) => number,
+): SurfaceAt {
   const [width, depth] = size.map(Math.fround);
   const [across, down, surface] = [columns / width, rows / depth, { ...LEVEL }];
   return (x, z) => {
@@ -42,5 +46,9 @@ export function groundSurface(size: number[], [columns, rows]: number[], heightO
 
 /** That of a tier without tiles. */
 export function gridSurface({ size, samples }: GroundGrid, heights: ArrayLike<number>): SurfaceAt {
-  return groundSurface(size, [samples[0] - 1, samples[1] - 1], (column, row) => heights[row * samples[0] + column]);
+  return groundSurface(
+    size,
+    [samples[0] - 1, samples[1] - 1],
+    (column, row) => heights[row * samples[0] + column],
+  );
 }

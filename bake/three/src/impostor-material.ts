@@ -60,7 +60,7 @@ export function impostorMaterial(
     material.alphaToCoverage && renderer!.currentSamples > 1 ? 4 : 1,
   );
   const covered = rounded(color.a, quad, samples);
-  const light = keywords.includes('BAKED_LIGHT') ? (bakedLight as unknown as Node<"vec3">) : vec3(1);
+  const light = keywords.includes('BAKED_LIGHT') ? (bakedLight as unknown as Node<'vec3'>) : vec3(1);
   Object.assign(material, {
     name: source.name,
     userData: source.userData,

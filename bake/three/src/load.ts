@@ -50,7 +50,9 @@ export async function loadBundle(from: string | URL | Source, options: LoadOptio
   try {
     const [file, representatives, streamer, regions] = await Promise.all(loading);
     signal?.throwIfAborted();
-    const surfaceAt = tier.ground ? gridSurface(tier.ground, file.accessors[tier.ground.heights].array) : undefined;
+    const surfaceAt = tier.ground
+      ? gridSurface(tier.ground, file.accessors[tier.ground.heights].array)
+      : undefined;
     const loaded = { index, tier, file, materials, streamer, soil: { regions, surfaceAt } };
     return new Bundle(loaded, representatives, options.previous);
   } catch (error) {
@@ -61,10 +63,21 @@ export async function loadBundle(from: string | URL | Source, options: LoadOptio
   }
 }
 
-async function download(files: Files, json: GltfJson, index: Index, tier: Tier, options: LoadOptions): Promise<GltfFile> {
+async function download(
+  files: Files,
+  json: GltfJson,
+  index: Index,
+  tier: Tier,
+  options: LoadOptions,
+): Promise<GltfFile> {
   const bytesOf = (path?: string) => (path && index.files[path]?.bytes) || 0;
-  const paths = new Set([tier.file, ...[...(json.buffers ?? []), ...(json.images ?? [])].map(({ uri }) => uri)]);
-  const total = tier.tiles ? [...paths].reduce((sum, path) => sum + bytesOf(path), 0) : tier.counts.download_bytes;
+  const paths = new Set([
+    tier.file,
+    ...[...(json.buffers ?? []), ...(json.images ?? [])].map(({ uri }) => uri),
+  ]);
+  const total = tier.tiles
+    ? [...paths].reduce((sum, path) => sum + bytesOf(path), 0)
+    : tier.counts.download_bytes;
   let loaded = bytesOf(tier.file);
   const read = async (path: string) => {
     const bytes = await files.bytes(path, options.signal);
@@ -82,15 +95,30 @@ async function download(files: Files, json: GltfJson, index: Index, tier: Tier, 
   }
 }
 
-async function startStreaming(files: Files, { nodes = [] }: GltfJson, tier: Tier, options: LoadOptions): Promise<Streamer> {
+async function startStreaming(
+  files: Files,
+  { nodes = [] }: GltfJson,
+  tier: Tier,
+  options: LoadOptions,
+): Promise<Streamer> {
   // Not all of the options, or each bundle would keep its `previous` alive.
   const { budget, jobs, patience, onTileError, previous, signal } = options;
-  const streamer = new Streamer(await World.open(files, tier, nodes, signal), { budget, jobs, patience, onTileError });
+  const streamer = new Streamer(await World.open(files, tier, nodes, signal), {
+    budget,
+    jobs,
+    patience,
+    onTileError,
+  });
   await streamer.start(previous?.streamed.streamer, signal);
   return streamer;
 }
 
-async function warmUp(files: Files, tier: Tier, materials: Materials, options: LoadOptions): Promise<Representatives> {
+async function warmUp(
+  files: Files,
+  tier: Tier,
+  materials: Materials,
+  options: LoadOptions,
+): Promise<Representatives> {
   const { renderer, warmUp, signal } = options;
   const file = await Representatives.read(files, signal);
   const representatives = new Representatives(tier.tiles ? withoutMergedTrees(file) : file, materials);

@@ -75,7 +75,7 @@ export class Unpacker {
       if (width > 32) throw new Error('it holds a number that is too large');
       const bytes = this.take(Math.ceil((length * width) / 8));
       for (let i = 0, bit = 0; i < length; i++) {
-        for (let done = 0; done < width; ) {
+        for (let done = 0; done < width;) {
           const bits = Math.min(8 - (bit & 7), width - done);
           values[first + i] |= ((bytes[bit >> 3] >> (bit & 7)) & ((1 << bits) - 1)) << done;
           done += bits;

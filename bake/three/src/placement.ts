@@ -117,7 +117,12 @@ export class Placement {
     growth(this.#distance, distances.growing),
     horizonGrowth(this.#fromEye, distances.tile.w),
   );
-  readonly #share = share(this.#distance, instance.scale, distances.level, attribute<'float'>(MAX_DISTANCE, 'float')).mul(isOwn);
+  readonly #share = share(
+    this.#distance,
+    instance.scale,
+    distances.level,
+    attribute<'float'>(MAX_DISTANCE, 'float'),
+  ).mul(isOwn);
   /** The pixels that this level draws: see `fade.ts`. */
   readonly share = flat(this.#share);
 
@@ -181,7 +186,12 @@ export class Placement {
    * `height` is what the wind bends the vertex by. A plant that is not drawn shrinks to its pivot, since merged
    * batches and the buffers of tiles are drawn whole.
    */
-  #placed(pivot: Node<'vec3'>, offset: Node<'vec3'>, height: Node<'float'>, sway: Sway | undefined): Node<'vec3'> {
+  #placed(
+    pivot: Node<'vec3'>,
+    offset: Node<'vec3'>,
+    height: Node<'float'>,
+    sway: Sway | undefined,
+  ): Node<'vec3'> {
     const swayed = sway ? offset.add(sway(pivot.add(origin), offset, height)) : offset;
     return pivot.add(swayed.mul(step(this.#share.y, 0).oneMinus()));
   }

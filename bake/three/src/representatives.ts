@@ -19,8 +19,13 @@ export class Representatives extends Group {
 
   /** A pipeline does not depend on texels, so it can be built while the real ones download. */
   static async read(files: Files, signal?: AbortSignal): Promise<GltfFile> {
-    const blank = () => Promise.resolve(Object.assign(new DataTexture(new Uint8Array(4), 1, 1), { needsUpdate: true }));
-    return readGltf(await files.json<GltfJson>(MATERIALS_FILE, signal), (path) => files.bytes(path, signal), blank);
+    const blank = () =>
+      Promise.resolve(Object.assign(new DataTexture(new Uint8Array(4), 1, 1), { needsUpdate: true }));
+    return readGltf(
+      await files.json<GltfJson>(MATERIALS_FILE, signal),
+      (path) => files.bytes(path, signal),
+      blank,
+    );
   }
 
   constructor(

@@ -69,7 +69,9 @@ export class World {
     if (!terrain) return () => 0;
     const whole = rectOf(terrain);
     const part = rect.map((at, i) => MathUtils.clamp(at, whole[i & 1], whole[2 + (i & 1)]));
-    const places = touching(this.roots, grown(part, 1e-6)).filter(({ entry, terrain }) => terrain && !entry.level);
+    const places = touching(this.roots, grown(part, 1e-6)).filter(
+      ({ entry, terrain }) => terrain && !entry.level,
+    );
     return this.#heights(await this.#readAll(places, signal), part);
   }
 
@@ -79,8 +81,17 @@ export class World {
     for (const { node, instances } of await this.#instances(rect, signal)) {
       const { layer, variant } = node.extras.bake;
       for (let at = 0; at < instances.length; at += STRIDE) {
-        const [pivot, scale, tint] = [PIVOT, SCALE, TINT].map((i) => new Vector3().fromArray(instances, at + i));
-        plants.push({ layer, variant, pivot, rotation: new Quaternion().fromArray(instances, at + ROTATION), scale, tint });
+        const [pivot, scale, tint] = [PIVOT, SCALE, TINT].map((i) =>
+          new Vector3().fromArray(instances, at + i),
+        );
+        plants.push({
+          layer,
+          variant,
+          pivot,
+          rotation: new Quaternion().fromArray(instances, at + ROTATION),
+          scale,
+          tint,
+        });
       }
     }
     return plants;
@@ -103,11 +114,15 @@ export class World {
   /** @internal Reads, checks and decodes one tile. One that takes more than `patience` seconds to arrive has failed. */
   async read(place: Place, signal?: AbortSignal, patience = 30): Promise<StoredTile> {
     const [late, { file }] = [new AbortController(), place.entry];
-    const giveUp = () => late.abort(new Error(`${this.files.nameOf(file)} has not arrived after ${patience} s`));
+    const giveUp = () =>
+      late.abort(new Error(`${this.files.nameOf(file)} has not arrived after ${patience} s`));
     const timer = setTimeout(giveUp, Math.min(1000 * patience, 2 ** 31 - 1));
     let name = '';
     try {
-      const bytes = await this.files.bytes(file, AbortSignal.any(signal ? [signal, late.signal] : [late.signal]));
+      const bytes = await this.files.bytes(
+        file,
+        AbortSignal.any(signal ? [signal, late.signal] : [late.signal]),
+      );
       name = `${this.files.nameOf(file)}: `;
       return await inSlices(decodeTile(this.directory, place, bytes), signal);
     } catch (cause) {
@@ -121,7 +136,9 @@ export class World {
   async #readAll(places: Place[], signal?: AbortSignal): Promise<StoredTile[]> {
     const tiles = [];
     for (let first = 0; first < places.length; first += READS) {
-      tiles.push(...(await Promise.all(places.slice(first, first + READS).map((place) => this.read(place, signal)))));
+      tiles.push(
+        ...(await Promise.all(places.slice(first, first + READS).map((place) => this.read(place, signal)))),
+      );
     }
     return tiles;
   }
@@ -132,7 +149,10 @@ export class World {
     const finest = tiles.flatMap(({ ground }) => (ground?.entry.level === 0 ? ground : []));
     const grounds = new Map(finest.map((ground) => [`${ground.entry.x} ${ground.entry.z}`, ground]));
     const tileAt = (at: number, axis: number) =>
-      Math.floor(MathUtils.clamp((at / Math.fround(size[axis]) + 0.5) * squares[axis], 0, squares[axis] - 1) / tile_squares);
+      Math.floor(
+        MathUtils.clamp((at / Math.fround(size[axis]) + 0.5) * squares[axis], 0, squares[axis] - 1) /
+          tile_squares,
+      );
     return (x, z) => {
       [x, z] = [MathUtils.clamp(x, part[0], part[2]), MathUtils.clamp(z, part[1], part[3])];
       return grounds.get(`${tileAt(x, 0)} ${tileAt(z, 1)}`)?.edgedHeightAt(x, z, 1) ?? 0;

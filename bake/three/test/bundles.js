@@ -107,7 +107,59 @@ scale = [1.5, 2]
 tint = { hue = 0.6 }
 `;
 
+const TREE = `
+[pack.birches]
+source = "art/birches.glb"
+variants = ["Birch_A"]
+billboard = true
+billboard_size = 64
+billboard_distance = 24
+`;
+
+/** Eight tiles a side, in four levels. */
+const world = (cleared) => `
+[output]
+max_texture = 128
+tile_size = 100
+
+[wind]
+
+[terrain]
+source = "art/height.png"
+texture = "art/ground.jpg"
+normal_map = "art/ground-normals.jpg"
+size = [800, 800]
+height = [0, 100]
+resolution = 256
+
+[atlas.summer]
+source = "art/fir-summer.png"
+grid = [4, 1]
+variants = ["A"]
+height = 19.7
+cutoff = 0.24
+
+[layer.trees]
+variants = ["birches/*"]
+density = 0.002
+spacing = 6
+scale = [0.7, 1]
+thinning = [300]
+tint = { brightness = 0.4 }
+exclude = [${cleared}]
+
+[layer.far]
+variants = ["summer/*"]
+billboards = true
+density = 0.0005
+scale = [0.4, 0.7]
+tint = { brightness = 0.5 }
+${TREE}${MEADOW}`;
+
 const MANIFESTS = {
+  world: world(''),
+  cleared: world('{ center = [250, -150], radius = 30 }'),
+  tree: `[output]\nmax_texture = 128\n[wind]\n${TREE}[layer.trees]\nvariants = ["birches/*"]\ncount = 1\nradius = 0.01\nscale = [1, 1]\ndraw_distance = 40`,
   meadow: `[output]\nmax_texture = 128\n[wind]\n${MEADOW}`,
   rocks: `[output]\nmax_texture = 64\ntextures = "png"\n${ROCKS}`,
   wood: `[output]\nmax_texture = 256\n${WOOD}`,
@@ -119,10 +171,13 @@ export class Project {
   root = mkdtempSync(join(tmpdir(), 'bake-three-'));
   out = join(this.root, 'out');
 
-  constructor() {
+  /** Each is the name of a bundle above, or the texts of manifests by name. */
+  constructor(...bundles) {
     cpSync(join(repository, 'ArtSource/Alps'), join(this.root, 'art'), { recursive: true });
     mkdirSync(join(this.root, 'manifests'));
-    for (const [name, text] of Object.entries(MANIFESTS)) {
+    const entries = (bundle) =>
+      bundle in MANIFESTS ? [[bundle, MANIFESTS[bundle]]] : Object.entries(bundle);
+    for (const [name, text] of bundles.flatMap(entries)) {
       writeFileSync(join(this.root, 'manifests', `${name}.toml`), text);
     }
     this.bake('build', '--quiet');

@@ -1,22 +1,18 @@
 // Ground cover grows as it does in Rust. `tests/e2e/three.rs` writes the reference.
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { groundSurface } from '../dist/ground.js';
-import { grow } from '../dist/grow.js';
-import { decodeRegion } from '../dist/region.js';
-import { assertClose } from './reference.js';
+import { gridSurface } from '../dist/ground.js';
+import { grow } from '../dist/cover/grow.js';
+import { decodeRegion } from '../dist/cover/region.js';
+import { assertClose, rowsOf } from './reference.js';
 
-const lines = readFileSync(new URL('cover.jsonl', import.meta.url), 'utf8')
-  .trim()
-  .split('\n');
-const [{ cover, ground, ...given }, ...expected] = lines.map((line) => JSON.parse(line));
+const [{ cover, ground, ...given }, ...expected] = rowsOf('cover.jsonl');
 const bytes = Buffer.from(given.region, 'base64');
 
 function plantsOf(rects, visit) {
-  const [region, surfaceAt] = [decodeRegion(bytes), groundSurface(ground, ground.heights)];
-  for (const rect of rects) Array.from(grow(cover, region, rect, surfaceAt, visit));
+  const [region, surfaceAt] = [decodeRegion(bytes), gridSurface(ground, ground.heights)];
+  for (const rect of rects) Array.from(grow(cover, region, rect, surfaceAt, 0, visit));
 }
 
 test('cover has the same plants as in Rust, to the bit', () => {

@@ -2,18 +2,11 @@
 /* global Stage, probe, stage */
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { after, afterEach, before, describe, test } from 'node:test';
-import { fileURLToPath } from 'node:url';
-import { PNG } from 'pngjs';
-import { serve } from '../example/server.js';
-import { launch } from './browser.js';
-import { Project } from './bundles.js';
+import { test } from 'node:test';
+import { Harness, SIZE } from './harness.js';
 import { area, colorDifference, overlap } from './pictures.js';
 import { assertClose, settings, vertices } from './reference.js';
 
-const SIZE = [256, 160];
 const VIEWS = {
   meshes: [300, 6, -168, 300, 7, -200],
   mixed: [345, 14, -225, 300, 6, -200],
@@ -21,245 +14,164 @@ const VIEWS = {
 };
 const EVERYTHING = [0, 900, 1500, 0, 0, 0];
 
-const folder = (path) => fileURLToPath(new URL(path, import.meta.url));
-let project, browser, server, url;
+const harness = new Harness('hills', 'wood', 'plain', 'rocks');
 
-before(async () => {
-  project = new Project();
-  const example = { '/example': folder('../example/page'), '/bundle': join(project.out, 'hills') };
-  ({ server, url } = await serve({ '/out': project.out, '/': folder('page'), ...example }));
-  browser = await launch();
-});
-
-after(async () => {
-  await browser?.close();
-  server?.close();
-  project?.remove();
-});
-
-/** A page, and a list that collects its errors and warnings. */
-async function open(path) {
-  const page = await browser.newPage({ viewport: { width: 320, height: 200 } });
-  const complaints = [];
-  page.on('pageerror', (error) => complaints.push(error.message));
-  page.on('console', (message) => {
-    const isComplaint =
-      ['error', 'warning'].includes(message.type()) && !message.text().includes('GPU stall');
-    if (isComplaint) complaints.push(message.text());
-  });
-  await page.goto(url + path);
-  return { page, complaints };
-}
-
-const TIME = 12.5;
-const viewerPictures = new Map();
-
-function viewerPicture(view) {
-  if (!viewerPictures.has(view)) {
-    const file = join(project.root, 'view.png');
-    const moment = ['--time', TIME, '--weather', 'storm', '--camera', view];
-    project.bake(
-      'view',
-      'wood',
-      '--screenshot',
-      file,
-      '--look',
-      'neutral',
-      '--size',
-      SIZE.join('x'),
-      ...moment,
-    );
-    viewerPictures.set(view, PNG.sync.read(readFileSync(file)).data);
+harness.onEachBackend(({ backend, run, pictures, workers }) => {
+  for (const kind of ['mesh', 'instanced', 'merged']) {
+    test(`the shader puts a vertex where Rust does: ${kind}`, async () => {
+      const cases = vertices.map(({ given }) => given);
+      const found = await run((args) => probe(stage.renderer, ...args), [settings, kind, cases]);
+      vertices.forEach(({ mesh, billboard, uv_shift }, i) => {
+        assertClose(found[i].offset, kind === 'mesh' ? mesh : billboard, 2e-3, `case ${i}`);
+        assertClose(found[i].uvShift, kind === 'mesh' ? [0, 0] : uv_shift, 1e-5, `case ${i}`);
+      });
+    });
   }
-  return viewerPictures.get(view);
-}
 
-for (const backend of ['WebGL2', 'WebGPU']) {
-  describe(backend, () => {
-    let page, complaints;
-    const run = (inPage, argument) => page.evaluate(inPage, argument);
+  test('draws, triangles, colliders and bytes are those of bundle.json, and plants stand on the ground', async () => {
+    const { counts } = harness.project.index('hills').tiers[0];
+    const { drawn, feet, progress } = await run(async (view) => {
+      const progress = [];
+      const bundle = await stage.load('hills', { onProgress: (...bytes) => progress.push(bytes) });
+      stage.look(view);
+      const drawn = stage.draw();
+      const feet = bundle.colliders().map(({ center }) => center.y - bundle.groundHeight(center.x, center.z));
+      bundle.dispose();
+      return { drawn, feet, progress };
+    }, EVERYTHING);
+    assert.deepEqual(drawn, { draws: counts.draws, triangles: counts.triangles });
+    assert.ok(counts.colliders > 0);
+    assertClose(feet, Array(counts.colliders).fill(0), 0.3);
+    assert.ok(progress.length > 3);
+    assert.deepEqual(progress.at(-1), [counts.download_bytes, counts.download_bytes]);
+  });
 
-    before(async () => {
-      ({ page, complaints } = await open(''));
-      await run(async (args) => void (globalThis.stage = await Stage.create(...args)), [backend, SIZE]);
+  test('the stock loader alone draws LOD 0', async () => {
+    const { counts } = harness.project.index('hills').tiers[0];
+    const drawn = await run(async (view) => {
+      const scene = await stage.loadWithStockLoader('hills/default.gltf');
+      stage.look(view);
+      const drawn = stage.draw();
+      scene.removeFromParent();
+      return drawn;
+    }, EVERYTHING);
+    assert.deepEqual(drawn, { draws: counts.draws, triangles: counts.triangles });
+  });
+
+  test('still meshes are lit and tinted as by the stock loader', async () => {
+    const [ours, stock] = await run(async () => {
+      stage.look([0, 6, 10, 0, 0, 0]);
+      const bundle = await stage.load('rocks');
+      const ours = await stage.picture();
+      bundle.dispose();
+      const scene = await stage.loadWithStockLoader('rocks/default.gltf');
+      // It flips green for a mesh without tangents, as it should, and then once more for an instanced one.
+      scene.traverse(({ material }) => material?.normalScale.setY(-material.normalScale.x));
+      const stock = await stage.picture();
+      scene.removeFromParent();
+      return [ours, stock];
     });
-    afterEach(() => assert.deepEqual(complaints.splice(0), []));
-    after(() => page.close());
+    assert.ok(overlap(ours, stock) > 0.995);
+    assert.ok(colorDifference(ours, stock) < 0.5, `${colorDifference(ours, stock)}`);
+  });
 
-    /** The pictures of a bundle from each view in turn, in a storm. */
-    const pictures = (name, views) =>
-      run(
-        async ([name, views, time]) => {
-          const [bundle, pictures] = [await stage.load(name), []];
-          bundle.wind.setWeather('storm', 0);
-          for (const view of views) {
-            bundle.update(stage.look(view), time);
-            pictures.push(await stage.picture());
-          }
-          bundle.dispose();
-          return pictures;
-        },
-        [name, views, TIME],
-      );
+  test('a still camera sees no motion vectors', async () => {
+    const { covered, fastest } = await run(
+      async ([view, ...args]) => {
+        const { motion } = await import('/motion.js');
+        return motion(await Stage.create(...args), view);
+      },
+      [VIEWS.mixed, backend, SIZE],
+    );
+    assert.ok(covered > 1000 && fastest < 1e-3, `${covered} pixels, at up to ${fastest}`);
+  });
 
-    for (const kind of ['mesh', 'instanced', 'merged']) {
-      test(`the shader puts a vertex where Rust does: ${kind}`, async () => {
-        const cases = vertices.map(({ given }) => given);
-        const found = await run((args) => probe(stage.renderer, ...args), [settings, kind, cases]);
-        vertices.forEach(({ mesh, billboard, uv_shift }, i) => {
-          assertClose(found[i].offset, kind === 'mesh' ? mesh : billboard, 2e-3, `case ${i}`);
-          assertClose(found[i].uvShift, kind === 'mesh' ? [0, 0] : uv_shift, 1e-5, `case ${i}`);
-        });
-      });
-    }
-
-    test('draws, triangles, colliders and bytes are those of bundle.json, and plants stand on the ground', async () => {
-      const { counts } = project.index('hills').tiers[0];
-      const { drawn, feet, progress } = await run(async (view) => {
-        const progress = [];
-        const bundle = await stage.load('hills', { onProgress: (...bytes) => progress.push(bytes) });
-        stage.look(view);
-        const drawn = stage.draw();
-        const feet = bundle
-          .colliders()
-          .map(({ center }) => center.y - bundle.groundHeight(center.x, center.z));
-        bundle.dispose();
-        return { drawn, feet, progress };
-      }, EVERYTHING);
-      assert.deepEqual(drawn, { draws: counts.draws, triangles: counts.triangles });
-      assert.ok(counts.colliders > 0);
-      assertClose(feet, Array(counts.colliders).fill(0), 0.3);
-      assert.ok(progress.length > 3);
-      assert.deepEqual(progress.at(-1), [counts.download_bytes, counts.download_bytes]);
+  test("silhouettes and colours agree with the viewer's, and plain geometry looks the same", async (t) => {
+    const views = Object.values(VIEWS);
+    const [ours, plain] = [await pictures('wood', views), await pictures('plain', views)];
+    Object.entries(VIEWS).forEach(([name, view], i) => {
+      for (const [other, picture, leastOverlap, mostApart] of [
+        ['the viewer', harness.viewerPicture('wood', view), 0.97, 16],
+        ['plain', plain[i], 0.95, 4],
+      ]) {
+        const [shape, color] = [overlap(ours[i], picture), colorDifference(ours[i], picture)];
+        const found = `${name} against ${other}: overlap ${shape.toFixed(3)}, colours ${color.toFixed(1)} apart`;
+        t.diagnostic(found);
+        assert.ok(shape > leastOverlap && color < mostApart, found);
+      }
     });
+  });
 
-    test('the stock loader alone draws LOD 0', async () => {
-      const { counts } = project.index('hills').tiers[0];
-      const drawn = await run(async (view) => {
-        const scene = await stage.loadWithStockLoader('hills/default.gltf');
-        stage.look(view);
-        const drawn = stage.draw();
-        scene.removeFromParent();
-        return drawn;
-      }, EVERYTHING);
-      assert.deepEqual(drawn, { draws: counts.draws, triangles: counts.triangles });
-    });
+  test('a bundle that is moved and turned looks the same to a camera that follows it', async () => {
+    const [still, moved] = await run(async (view) => {
+      const bundle = await stage.load('wood');
+      bundle.update(stage.look(view), 3);
+      const still = await stage.picture();
+      bundle.add(stage.camera).rotateY(2).position.set(-40, 25, 700);
+      bundle.update(stage.camera, 3);
+      const moved = await stage.picture();
+      bundle.remove(stage.camera).dispose();
+      return [still, moved];
+    }, VIEWS.billboards);
+    assert.ok(overlap(still, moved) > 0.99);
+  });
 
-    test('still meshes are lit and tinted as by the stock loader', async () => {
-      const [ours, stock] = await run(async () => {
-        stage.look([0, 6, 10, 0, 0, 0]);
-        const bundle = await stage.load('rocks');
-        const ours = await stage.picture();
-        bundle.dispose();
-        const scene = await stage.loadWithStockLoader('rocks/default.gltf');
-        // It flips green for a mesh without tangents, as it should, and then once more for an instanced one.
-        scene.traverse(({ material }) => material?.normalScale.setY(-material.normalScale.x));
-        const stock = await stage.picture();
-        scene.removeFromParent();
-        return [ours, stock];
-      });
-      assert.ok(overlap(ours, stock) > 0.995);
-      assert.ok(colorDifference(ours, stock) < 0.5, `${colorDifference(ours, stock)}`);
-    });
-
-    test('a still camera sees no motion vectors', async () => {
-      const { covered, fastest } = await run(
-        async ([view, ...args]) => {
-          const { motion } = await import('/motion.js');
-          return motion(await Stage.create(...args), view);
-        },
-        [VIEWS.mixed, backend, SIZE],
-      );
-      assert.ok(covered > 1000 && fastest < 1e-3, `${covered} pixels, at up to ${fastest}`);
-    });
-
-    test("silhouettes and colours agree with the viewer's, and plain geometry looks the same", async (t) => {
-      const views = Object.values(VIEWS);
-      const [ours, plain] = [await pictures('wood', views), await pictures('plain', views)];
-      Object.entries(VIEWS).forEach(([name, view], i) => {
-        for (const [other, picture, leastOverlap, mostApart] of [
-          ['the viewer', viewerPicture(view), 0.97, 16],
-          ['plain', plain[i], 0.95, 4],
-        ]) {
-          const [shape, color] = [overlap(ours[i], picture), colorDifference(ours[i], picture)];
-          const found = `${name} against ${other}: overlap ${shape.toFixed(3)}, colours ${color.toFixed(1)} apart`;
-          t.diagnostic(found);
-          assert.ok(shape > leastOverlap && color < mostApart, found);
-        }
-      });
-    });
-
-    test('a bundle that is moved and turned looks the same to a camera that follows it', async () => {
-      const [still, moved] = await run(async (view) => {
-        const bundle = await stage.load('wood');
-        bundle.update(stage.look(view), 3);
-        const still = await stage.picture();
-        bundle.add(stage.camera).rotateY(2).position.set(-40, 25, 700);
-        bundle.update(stage.camera, 3);
-        const moved = await stage.picture();
-        bundle.remove(stage.camera).dispose();
-        return [still, moved];
-      }, VIEWS.billboards);
-      assert.ok(overlap(still, moved) > 0.99);
-    });
-
-    test('the representatives leave no pipeline to build', async () => {
-      const built = await run(
-        async (views) => {
-          const atStart = stage.pipelines;
-          const bundle = await stage.load('hills', { warmUp: stage });
-          const whenLoaded = stage.pipelines;
-          for (const view of views) {
-            bundle.update(stage.look(view), 0);
-            stage.draw();
-          }
-          bundle.dispose();
-          return { warmUp: whenLoaded - atStart, afterWarmUp: stage.pipelines - whenLoaded };
-        },
-        [...Object.values(VIEWS), EVERYTHING],
-      );
-      assert.ok(built.warmUp > 0);
-      assert.equal(built.afterWarmUp, 0);
-    });
-
-    test('shadows sway with their trees, and billboards cast theirs from any side', async () => {
-      const { calm, storm, far, built } = await run(
-        async (args) => {
-          const { shadows } = await import('/shadows.js');
-          return shadows(await Stage.create(...args));
-        },
-        [backend, SIZE],
-      );
-      assert.ok(overlap(calm, storm) > 0.3 && overlap(calm, storm) < 0.9, `${overlap(calm, storm)}`);
-      const areas = far.map(area);
-      assert.ok(Math.min(...areas) > 200 && Math.min(...areas) > 0.7 * Math.max(...areas), `${areas}`);
-      assert.equal(built, 0, 'pipelines were built after the first frame');
-    });
-
-    test('nothing leaks over reloads', async () => {
-      const { empty, loaded, left } = await run(async (view) => {
-        const memory = () => ({ ...stage.renderer.info.memory });
-        const [empty, left] = [memory(), []];
-        let loaded;
-        for (const name of ['wood', 'rocks', 'wood']) {
-          const bundle = await stage.load(name);
+  test('the representatives leave no pipeline to build', async () => {
+    const built = await run(
+      async (views) => {
+        const atStart = stage.pipelines;
+        const bundle = await stage.load('hills', { warmUp: stage });
+        const whenLoaded = stage.pipelines;
+        for (const view of views) {
           bundle.update(stage.look(view), 0);
           stage.draw();
-          loaded = memory();
-          bundle.dispose();
-          left.push(memory());
         }
-        return { empty, loaded, left };
-      }, VIEWS.mixed);
-      assert.ok(loaded.textures > empty.textures && loaded.attributes > empty.attributes);
-      assert.deepEqual(left, [empty, empty, empty]);
-      await Promise.all(page.workers().map((worker) => worker.waitForEvent('close', { timeout: 10_000 })));
-    });
+        bundle.dispose();
+        return { warmUp: whenLoaded - atStart, afterWarmUp: stage.pipelines - whenLoaded };
+      },
+      [...Object.values(VIEWS), EVERYTHING],
+    );
+    assert.ok(built.warmUp > 0);
+    assert.equal(built.afterWarmUp, 0);
   });
-}
+
+  test('shadows sway with their trees, and billboards cast theirs from any side', async () => {
+    const { calm, storm, far, built } = await run(
+      async (args) => {
+        const { shadows } = await import('/shadows.js');
+        return shadows(await Stage.create(...args));
+      },
+      [backend, SIZE],
+    );
+    assert.ok(overlap(calm, storm) > 0.3 && overlap(calm, storm) < 0.9, `${overlap(calm, storm)}`);
+    const areas = far.map(area);
+    assert.ok(Math.min(...areas) > 200 && Math.min(...areas) > 0.7 * Math.max(...areas), `${areas}`);
+    assert.equal(built, 0, 'pipelines were built after the first frame');
+  });
+
+  test('nothing leaks over reloads', async () => {
+    const { empty, loaded, left } = await run(async (view) => {
+      const memory = () => ({ ...stage.renderer.info.memory });
+      const [empty, left] = [memory(), []];
+      let loaded;
+      for (const name of ['wood', 'rocks', 'wood']) {
+        const bundle = await stage.load(name);
+        bundle.update(stage.look(view), 0);
+        stage.draw();
+        loaded = memory();
+        bundle.dispose();
+        left.push(memory());
+      }
+      return { empty, loaded, left };
+    }, VIEWS.mixed);
+    assert.ok(loaded.textures > empty.textures && loaded.attributes > empty.attributes);
+    assert.deepEqual(left, [empty, empty, empty]);
+    await Promise.all(workers().map((worker) => worker.waitForEvent('close', { timeout: 10_000 })));
+  });
+});
 
 test('a load that fails names the cause', async () => {
-  const { page } = await open('');
+  const { page } = await harness.open('');
   await page.evaluate(async (size) => void (globalThis.stage = await Stage.create('WebGL2', size)), SIZE);
   const load = (...args) => page.evaluate((args) => stage.load(...args).then(() => 'loaded'), args);
   await assert.rejects(load('none'), /cannot load .*out\/none\/bundle.json: HTTP status 404/);
@@ -272,7 +184,7 @@ test('a load that fails names the cause', async () => {
 });
 
 test('the example page shows a bundle', async () => {
-  const { page, complaints } = await open('example/');
+  const { page, complaints } = await harness.open('example/');
   await page.waitForFunction(() => /[1-9]\d+ draws/.test(document.querySelector('output').value), null, {
     timeout: 120_000,
   });

@@ -2,19 +2,31 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { BufferGeometry, MathUtils, Vector3 } from 'three/webgpu';
+import { MathUtils, Vector3 } from 'three/webgpu';
 import { collidersOf } from '../dist/colliders.js';
 import { Detail } from '../dist/detail.js';
+import { growingDistances, morphAt } from '../dist/fade.js';
 import { WEATHER } from '../dist/format.js';
-import { groundHeight } from '../dist/ground.js';
-import { PIVOT, STRIDE, TINT } from '../dist/instances.js';
+import { gridSurface } from '../dist/ground.js';
+import { GPU_STRIDE, PIVOT, STRIDE, TINT } from '../dist/instances.js';
+import { Levels, lodsAt } from '../dist/levels.js';
+import { Rule } from '../dist/streamed/rule.js';
 import { readBatches } from '../dist/nodes.js';
 import { maxDistanceIn } from '../dist/thinning.js';
 import { Wind } from '../dist/wind.js';
-import { assertClose, ground, settings, thinning, vertices, weather } from './reference.js';
+import {
+  assertClose,
+  fades,
+  ground,
+  plantsInFades,
+  settings,
+  thinning,
+  vertices,
+  weather,
+} from './reference.js';
 
 test('the ground is as high as in Rust', () => {
-  const heights = ground.points.map(([x, , z]) => groundHeight(ground, ground.heights, x, z));
+  const heights = ground.points.map(([x, , z]) => gridSurface(ground, ground.heights)(x, z).height);
   assertClose(
     heights,
     ground.points.map(([, y]) => y),
@@ -66,6 +78,35 @@ test('thinning keeps the instances that Rust keeps', () => {
   }
 });
 
+test("a world's plants have the LODs, reach and ground that they have in Rust, and bounds that hold their growth", () => {
+  const { layer, model, lods, range } = fades;
+  const [rule, starts] = [
+    new Rule(layer, model, growingDistances(layer)),
+    lods.map(({ distance }) => distance),
+  ];
+  for (const { given, offset, max_distance, levels, growth } of plantsInFades) {
+    const distance = Math.hypot(...offset);
+    const height = given.pivot[1] + given.rise * morphAt(given.pivot[0], range);
+    assertClose([rule.maxDistances[given.rank], height], [max_distance, offset[1]], 1e-3);
+    const drawn =
+      given.rank >= rule.rankAt(distance) ? lodsAt(starts, distance, Math.max(...given.scale)) : 0;
+    assert.equal(
+      drawn,
+      levels.reduce((bits, [lod]) => bits | (1 << lod), 0),
+    );
+    assert.ok(!drawn || rule.mostGrowth(distance) > Math.max(...growth) - 1e-4);
+  }
+});
+
+test('shadows take the LOD that they take in Rust, unless that is an upright billboard', () => {
+  const levels = (...keywords) =>
+    new Levels(fades, [[], [], [], [{ material: { userData: { bake: { keywords } } } }]], undefined, 2);
+  for (const [texel, lod] of fades.shadows) {
+    assert.equal(levels('BILLBOARD', 'IMPOSTOR').finestIn(texel), lod);
+    assert.equal(levels('BILLBOARD').finestIn(texel), Math.min(lod, 2));
+  }
+});
+
 // Browsers have this, and Node.js from version 21.
 Map.groupBy ??= (items, key) =>
   items.reduce((groups, item) => groups.set(key(item), [...(groups.get(key(item)) ?? []), item]), new Map());
@@ -108,21 +149,21 @@ test('the ground is known by its variant, and not by its layer', () => {
   );
 });
 
-/** Takes uploads as the renderer does. Returns the number in the tint of each instance that the GPU then has. */
+/** Takes uploads as the renderer does. Returns the number in the tint of each instance that the GPU then has:
+ * its own, and those of finer LODs. */
 function uploader(list) {
-  const geometry = new BufferGeometry();
-  list.attachTo(geometry);
-  const buffer = geometry.attributes.instanceTint.data;
+  const { buffer } = list;
   const gpu = buffer.array.slice();
   return () => {
     for (const { start, count } of buffer.updateRanges)
       gpu.set(buffer.array.subarray(start, start + count), start);
     buffer.clearUpdateRanges();
-    return Array.from({ length: list.count }, (_, slot) => gpu[slot * STRIDE + TINT]).sort((a, b) => a - b);
+    const all = Array.from({ length: list.total }, (_, slot) => gpu[slot * GPU_STRIDE + TINT]);
+    return [all.slice(0, list.count), all.slice(list.count)].map((part) => part.sort((a, b) => a - b));
   };
 }
 
-test('after any walk, the GPU has each instance at the LOD of its distance', () => {
+test('after any walk, the GPU has each instance at the LODs of its distance, and in reserve for those after', () => {
   MathUtils.seededRandom(1);
   const anywhere = (span) =>
     new Vector3().fromArray([0, 0, 0].map(() => Math.fround(span * (MathUtils.seededRandom() - 0.5))));
@@ -140,11 +181,14 @@ test('after any walk, the GPU has each instance at the LOD of its distance', () 
     detail.update(frame % 40 === 39 ? eye.copy(anywhere(200)) : eye.add(anywhere(2)));
     // A batch that is out of view is not uploaded.
     if (frame % 30 > 20) continue;
-    const expected = [[], [], []];
+    const expected = [0, 1, 2].map(() => [[], []]);
     pivots.forEach((pivot, index) => {
       const distance = pivot.distanceTo(eye);
-      if (distance <= maxDistance(index))
-        expected[distances.filter((start) => start <= distance).length].push(index);
+      if (distance > maxDistance(index)) return;
+      expected.forEach(([own, finer], lod) => {
+        if (distance >= distances[lod]) return;
+        (distance > 0.875 * (distances[lod - 1] ?? -1) ? own : finer).push(index);
+      });
     });
     assert.deepEqual(
       uploads.map((upload) => upload()),

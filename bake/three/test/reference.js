@@ -3,14 +3,20 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 
-const lines = readFileSync(new URL('reference.jsonl', import.meta.url), 'utf8')
-  .trim()
-  .split('\n');
-const rows = lines.map((line) => JSON.parse(line));
-const only = (kind) => rows.find((row) => row.kind === kind);
+export function rowsOf(file) {
+  const lines = readFileSync(new URL(file, import.meta.url), 'utf8')
+    .trim()
+    .split('\n');
+  return lines.map((line) => JSON.parse(line));
+}
+
+const rows = rowsOf('reference.jsonl');
+const all = (kind) => rows.filter((row) => row.kind === kind);
+const only = (kind) => all(kind)[0];
 
 export const [settings, ground, weather, thinning] = ['settings', 'ground', 'weather', 'thinning'].map(only);
-export const vertices = rows.filter((row) => row.kind === 'vertex');
+export const [fades, { impostor }] = ['fades', 'impostor'].map(only);
+export const [vertices, plantsInFades, sights] = ['vertex', 'fade', 'sight'].map(all);
 
 export function assertClose(actual, expected, tolerance, what = '') {
   const isClose =

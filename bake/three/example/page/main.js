@@ -1,10 +1,11 @@
-// The address may set `tier`, `weather`, `camera` (eye and target: six numbers) and `webgl`.
+// The address may set `tier`, `weather`, `camera` (eye and target: six numbers), `stand` (see walker.js) and `webgl`.
 
 import { loadBundle, WEATHER } from '@bake/three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 import * as THREE from 'three/webgpu';
 import { Outdoors } from './outdoors.js';
 import { viewpoint } from './viewpoint.js';
+import { Walker } from './walker.js';
 
 const query = new URLSearchParams(location.search);
 const form = document.querySelector('form').elements;
@@ -20,9 +21,6 @@ document.body.prepend(renderer.domElement);
 const scene = new THREE.Scene();
 const outdoors = new Outdoors(scene);
 const camera = new THREE.PerspectiveCamera(45, 1, 0.3, 20_000);
-const controls = new OrbitControls(camera, renderer.domElement);
-controls.enableDamping = true;
-controls.screenSpacePanning = false;
 const timer = new THREE.Timer();
 
 // For a bundle without terrain.
@@ -33,7 +31,8 @@ const floor = new THREE.Mesh(
 floor.receiveShadow = true;
 scene.add(floor);
 
-let bundle;
+/** One of `orbit` and `walker` moves the camera. */
+let bundle, orbit, walker;
 
 async function show(tier) {
   status.hidden = progress.hidden = false;
@@ -43,14 +42,15 @@ async function show(tier) {
     const loaded = await loadBundle('/bundle', {
       renderer,
       tier,
+      previous: bundle,
       warmUp: { scene, camera },
       onProgress: (bytes, total) => (progress.value = bytes / total),
       onMaterial: (material) => (material.alphaToCoverage ||= material.alphaTest > 0),
     });
-    if (bundle) bundle.dispose();
-    else aimAt(loaded);
+    if (!bundle) await aimAt(loaded);
+    bundle?.dispose();
     scene.add((bundle = loaded));
-    floor.visible = !bundle.tier.ground;
+    floor.visible = !bundle.tier.ground && !bundle.world?.directory.grid.terrain;
     bundle.wind?.setWeather(form.weather.value, 0);
     form.strength.disabled = !bundle.wind;
     form.strength.max = bundle.wind?.settings.max_strength ?? 2;
@@ -72,11 +72,44 @@ function offer(select, names, chosen) {
   select.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
 }
 
-function aimAt(bundle) {
-  const { eye, target } = viewpoint(bundle);
-  const given = query.get('camera')?.split(',').map(Number);
-  camera.position.copy(given ? eye.fromArray(given) : eye);
-  controls.target.copy(given ? target.fromArray(given, 3) : target);
+async function aimAt(bundle) {
+  const [given, stand] = ['camera', 'stand'].map((key) => query.get(key)?.split(',').map(Number));
+  if (stand || (bundle.world && !given)) {
+    const { x, z } = bundle.bounds.getCenter(new THREE.Vector3());
+    walker = new Walker(camera, renderer.domElement, stand ?? [x, z, 0, 40]);
+    // The first wait brings the exact ground, and the second the cover around an eye on it.
+    for (let wait = 0; wait < 2; wait++) {
+      walker.update(bundle, 0);
+      await bundle.settle(camera);
+    }
+    return;
+  }
+  const { eye, target } = given
+    ? { eye: new THREE.Vector3(...given), target: new THREE.Vector3(...given.slice(3)) }
+    : viewpoint(bundle);
+  camera.position.copy(eye);
+  orbit = Object.assign(new OrbitControls(camera, renderer.domElement), {
+    target,
+    enableDamping: true,
+    screenSpacePanning: false,
+  });
+  await bundle.settle(camera);
+}
+
+/** Follows `bake watch`, or any other bake. */
+async function follow() {
+  const read = () =>
+    fetch('/bundle/bundle.json', { cache: 'no-cache' }).then(
+      (response) => response.text(),
+      () => '',
+    );
+  for (let shown = await read(); ;) {
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    const latest = await read();
+    if (!latest || latest === shown || form.tier.disabled) continue;
+    shown = latest;
+    await show(form.tier.value || undefined);
+  }
 }
 
 function resize() {
@@ -89,7 +122,8 @@ function resize() {
 function frame() {
   timer.update();
   if (!bundle) return;
-  controls.update();
+  orbit?.update();
+  walker?.update(bundle, timer.getDelta());
   const { position } = camera;
   position.y = Math.max(position.y, bundle.groundHeight(position.x, position.z) + 2 * camera.near);
   outdoors.update(bundle, form.weather.value, timer.getDelta());
@@ -99,7 +133,7 @@ function frame() {
 
   const { drawCalls, triangles } = renderer.info.render;
   const backend = renderer.backend.isWebGPUBackend ? 'WebGPU' : 'WebGL2';
-  form.counts.value = `${backend}, ${drawCalls} draws and ${triangles.toLocaleString()} triangles with shadows`;
+  form.counts.value = `${walker ? `${walker}, ` : ''}${backend}, ${drawCalls} draws and ${triangles.toLocaleString()} triangles with shadows`;
 }
 
 offer(form.weather, Object.keys(WEATHER), query.get('weather'));
@@ -109,3 +143,4 @@ addEventListener('resize', resize);
 resize();
 await show(query.get('tier') ?? undefined);
 renderer.setAnimationLoop(frame);
+follow();

@@ -35,8 +35,10 @@ function mix(value: number): number {
   return value ^ (value >>> 16);
 }
 
-const keyOf = (cover: Cover, use: number, x: number, z: number) => mix(mix(mix((cover.seed + use) | 0) ^ z) ^ x);
-const chance = (key: number, number: number) => (mix((key + Math.imul(number, 0x9e3779b9)) | 0) >>> 0) / 2 ** 32;
+const keyOf = (cover: Cover, use: number, x: number, z: number) =>
+  mix(mix(mix((cover.seed + use) | 0) ^ z) ^ x);
+const chance = (key: number, number: number) =>
+  (mix((key + Math.imul(number, 0x9e3779b9)) | 0) >>> 0) / 2 ** 32;
 const between = (key: number, number: number, range: number[]) =>
   range[0] + (range[1] - range[0]) * chance(key, number);
 
@@ -56,7 +58,18 @@ export function* grow(
     const edges = [z * cover.cell - 1e-6, (z + 1) * cover.cell + 1e-6];
     const row = within(patch, [patch.rect[0], edges[0], patch.rect[2], edges[1]]);
     const isBare = row.nearTo.length > 0 && row.nearTo.every(({ xs }) => xs.length === 0);
-    if (!isBare) growRow(cover, row, z, left - 2, right + 2, surfaceAt, hueAt, 2 ** Math.min(leastRank, MAX_RANK), visit);
+    if (!isBare)
+      growRow(
+        cover,
+        row,
+        z,
+        left - 2,
+        right + 2,
+        surfaceAt,
+        hueAt,
+        2 ** Math.min(leastRank, MAX_RANK),
+        visit,
+      );
     yield;
   }
 }
@@ -95,15 +108,17 @@ function growRow(
     if (surface.height < altitude[0] || surface.height > altitude[1]) continue;
     if (steep < steepness[0] || steep > steepness[1]) continue;
 
-    for (sprout.rank = 0; sprout.rank < MAX_RANK && turn * (2 << sprout.rank) < fill; ) sprout.rank++;
+    for (sprout.rank = 0; sprout.rank < MAX_RANK && turn * (2 << sprout.rank) < fill;) sprout.rank++;
     const { xs, zs } = row.groves;
-    const kind = grove < 0 ? key : keyOf(cover, GROVE, Math.floor(xs[grove] * 32), Math.floor(zs[grove] * 32));
+    const kind =
+      grove < 0 ? key : keyOf(cover, GROVE, Math.floor(xs[grove] * 32), Math.floor(zs[grove] * 32));
     let variant = variants.length - 1;
     while (variant > 0 && chance(kind, VARIANT + variant) >= variants[variant].chance) variant--;
     sprout.variant = variant;
     pivot.set(x, surface.height, z);
     pose(cover, key, surface);
-    if (hueAt && cover.tint) tint.copy(hueAt(x, z)).multiplyScalar(1 - cover.tint.brightness * chance(key, SHADE));
+    if (hueAt && cover.tint)
+      tint.copy(hueAt(x, z)).multiplyScalar(1 - cover.tint.brightness * chance(key, SHADE));
     else tint.setScalar(1);
     visit(sprout);
   }

@@ -29,11 +29,18 @@ export async function readRegions(
 }
 
 /** Refuses what could not be grown, or not in a reasonable time. */
-function check({ cell, variants, tint }: Cover, drawDistance: number | null | undefined, models: GltfNode[]): void {
+function check(
+  { cell, variants, tint }: Cover,
+  drawDistance: number | null | undefined,
+  models: GltfNode[],
+): void {
   const across = (drawDistance ?? Infinity) / cell;
   if (!(cell >= LEAST_CELL && across > 0 && Math.PI * across * across <= MAX_CELLS))
     throw new Error('it has too many plants within its `draw_distance`');
-  if (variants.length === 0 || !variants.every(({ name }) => models.some(({ extras }) => extras.bake.variant === name)))
+  if (
+    variants.length === 0 ||
+    !variants.every(({ name }) => models.some(({ extras }) => extras.bake.variant === name))
+  )
     throw new Error('its variants do not all have a node');
   if (tint && tint.colors.length < 2) throw new Error('its `tint` has fewer than two colours');
 }

@@ -53,7 +53,11 @@ export class FarPlants {
     if (nearest < start * run.mostScale) model.near.gather(plants, run, this.#count, quarters, eye);
     const { min, max } = box;
     const furthest = corner
-      .set(Math.max(eye.x - min.x, max.x - eye.x), Math.max(eye.y - min.y, max.y - eye.y), Math.max(eye.z - min.z, max.z - eye.z))
+      .set(
+        Math.max(eye.x - min.x, max.x - eye.x),
+        Math.max(eye.y - min.y, max.y - eye.y),
+        Math.max(eye.z - min.z, max.z - eye.z),
+      )
       .length();
     this.#shown = furthest > (1 - FADE) * start * run.leastScale ? this.#count : 0;
     const scale = run.mostScale * rule.mostGrowth(furthest);

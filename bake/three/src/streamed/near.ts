@@ -146,7 +146,10 @@ class NearLevel {
     if (!pass || pass.buffer.count < seen.length) {
       this.#drop(camera);
       if (this.#passes.size >= MAX_PASSES) this.#drop(this.#passes.keys().next().value!);
-      const buffer = new InstancedInterleavedBuffer(new Float32Array((2 * seen.length + 16) * GPU_STRIDE), GPU_STRIDE);
+      const buffer = new InstancedInterleavedBuffer(
+        new Float32Array((2 * seen.length + 16) * GPU_STRIDE),
+        GPU_STRIDE,
+      );
       const geometries = near.model.lods[lod].map((primitive) => instancedGeometry(primitive, buffer, near));
       pass = { buffer, geometries, call };
     }
@@ -178,9 +181,15 @@ class NearLevel {
 let found = new Uint32Array(0);
 
 /** Those that have any of `lods`, and are within the four sides of a camera's view. It holds until the next call. */
-function cull({ model, count, instances, lods, reaches }: NearPlants, wanted: number, camera: Camera): Uint32Array {
+function cull(
+  { model, count, instances, lods, reaches }: NearPlants,
+  wanted: number,
+  camera: Camera,
+): Uint32Array {
   if (found.length < count) found = new Uint32Array(lods.length);
-  clipFromBundle.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse).multiply(model.matrixWorld);
+  clipFromBundle
+    .multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse)
+    .multiply(model.matrixWorld);
   const { planes } = frustum.setFromProjectionMatrix(clipFromBundle);
   const sides = (camera as ArrayCamera).isArrayCamera ? 0 : 4;
   let length = 0;

@@ -42,13 +42,20 @@ export class Streamed extends Group {
     [this.streamer, this.#soil] = [streamer, soil];
     const [layers, covers] = [layersOf(index, tier), new Map(Object.entries(tier.covers ?? {}))];
     const terrain = streamer?.world.directory.grid.terrain;
-    if (terrain) this.add((this.terrain = new Terrain(file.meshes[file.nodes[0].mesh][0], terrain.tile_squares, materials)));
+    if (terrain)
+      this.add(
+        (this.terrain = new Terrain(file.meshes[file.nodes[0].mesh][0], terrain.tile_squares, materials)),
+      );
 
     file.nodes.forEach((node, number) => {
       const { layer: name, variant } = node.extras.bake;
       const [layer, cover] = [layers.get(name), covers.get(name)];
       const horizon = cover
-        ? { horizon: null, draw_distance: layer?.draw_distance ?? 0, max_scale: cover.scale[1] * Math.max(cover.stretch[1], 1) }
+        ? {
+            horizon: null,
+            draw_distance: layer?.draw_distance ?? 0,
+            max_scale: cover.scale[1] * Math.max(cover.stretch[1], 1),
+          }
         : streamer?.world.directory.models[number];
       if (!horizon || (terrain && number === 0)) return;
       const model = new Model(node, file, { layer, horizon, variant: index.variants[variant] }, materials);
@@ -79,7 +86,10 @@ export class Streamed extends Group {
     for (const { near } of this.models.values()) near.clear();
     for (const [plants, quarters] of quartersOf) {
       if (quarters && !this.#far.has(plants))
-        this.#far.set(plants, plants.runs.map((run) => new FarPlants(plants, run, this.models.get(run.model)!)));
+        this.#far.set(
+          plants,
+          plants.runs.map((run) => new FarPlants(plants, run, this.models.get(run.model)!)),
+        );
       for (const far of this.#far.get(plants) ?? []) far.update(quarters, eye);
     }
     for (const { near } of this.models.values()) near.show();
@@ -98,7 +108,9 @@ export class Streamed extends Group {
   colliders(): Collider[] {
     const finest = [...(this.streamer?.loaded.values() ?? [])].filter(({ level }) => level === 0);
     const runs = finest.flatMap(({ plants }) => plants.runs);
-    return runs.flatMap(({ model, instances }) => collidersOf({ node: this.streamer!.world.nodes[model], instances }, GPU_STRIDE));
+    return runs.flatMap(({ model, instances }) =>
+      collidersOf({ node: this.streamer!.world.nodes[model], instances }, GPU_STRIDE),
+    );
   }
 
   override dispose(): void {

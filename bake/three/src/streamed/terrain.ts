@@ -36,7 +36,9 @@ export class Terrain extends Group {
     super();
     this.name = 'terrain';
     this.#material = materials.own(groundMaterial(sketch, materials));
-    this.#parts = [surfaceIndices, skirtIndices].flatMap((of) => [0, 1, 2, 3].map((quarter) => of(squares, quarter)));
+    this.#parts = [surfaceIndices, skirtIndices].flatMap((of) =>
+      [0, 1, 2, 3].map((quarter) => of(squares, quarter)),
+    );
   }
 
   /** @internal */
@@ -47,7 +49,8 @@ export class Terrain extends Group {
     }
     for (const [tile, quarters] of drawn) {
       if (!tile.vertices) continue;
-      if (!this.#grounds.has(tile)) this.add(this.#grounds.set(tile, groundOf(tile, this.#material)).get(tile)!);
+      if (!this.#grounds.has(tile))
+        this.add(this.#grounds.set(tile, groundOf(tile, this.#material)).get(tile)!);
       const [ground, { index, surface }] = [this.#grounds.get(tile)!, this.#indexOf(quarters)];
       const { geometry } = ground;
       geometry.setDrawRange(0, hasStandIns ? index.count : surface);
@@ -68,7 +71,7 @@ export class Terrain extends Group {
 
   #indexOf(quarters: number): { index: BufferAttribute; surface: number } {
     if (!this.#indices.has(quarters)) {
-      const parts = this.#parts.filter((_, part) => quarters & (1 << part % 4));
+      const parts = this.#parts.filter((_, part) => quarters & (1 << (part % 4)));
       const indices = new Uint16Array(parts.reduce((sum, { length }) => sum + length, 0));
       parts.reduce((start, part) => (indices.set(part, start), start + part.length), 0);
       const surface = (parts.length / 2) * parts[0].length;
@@ -88,7 +91,10 @@ export class Terrain extends Group {
 
 function groundOf({ vertices, plants }: Tile, material: NodeMaterial) {
   const { positions, nextHeights, uvs, normals, nextNormals, colors, nextColors } = vertices!;
-  const geometry = Object.assign(new BufferGeometry(), { boundingBox: new Box3(), boundingSphere: new Sphere() });
+  const geometry = Object.assign(new BufferGeometry(), {
+    boundingBox: new Box3(),
+    boundingSphere: new Sphere(),
+  });
   geometry.attributes = {
     position: new BufferAttribute(positions, 3),
     nextHeight: new BufferAttribute(nextHeights, 1),
@@ -105,12 +111,16 @@ function groundOf({ vertices, plants }: Tile, material: NodeMaterial) {
   ground.castShadow = ground.receiveShadow = true;
   // Skirts would cast shadows along the edges of tiles.
   let count = 0;
-  ground.onBeforeShadow = () => ([count, geometry.drawRange.count] = [geometry.drawRange.count, ground.surface]);
+  ground.onBeforeShadow = () =>
+    ([count, geometry.drawRange.count] = [geometry.drawRange.count, ground.surface]);
   ground.onAfterShadow = () => (geometry.drawRange.count = count);
   return ground;
 }
 
-function groundMaterial({ material: source, geometry }: Primitive, { renderer, placement }: Materials): NodeMaterial {
+function groundMaterial(
+  { material: source, geometry }: Primitive,
+  { renderer, placement }: Materials,
+): NodeMaterial {
   const material = renderer.library.fromMaterial(source) as MeshStandardNodeMaterial;
   const morph = placement.morph(positionGeometry);
   const morphed = (own: string, next: string) =>
@@ -118,12 +128,16 @@ function groundMaterial({ material: source, geometry }: Primitive, { renderer, p
   material.positionNode = Fn((builder) => {
     normalLocal.assign(morphed('normal', 'nextNormal').normalize());
     // Exact at both ends, so that neighbours of two levels agree.
-    const height = positionGeometry.y.mul(morph.oneMinus()).add(attribute<'float'>('nextHeight', 'float').mul(morph));
+    const height = positionGeometry.y
+      .mul(morph.oneMinus())
+      .add(attribute<'float'>('nextHeight', 'float').mul(morph));
     return withoutMotion(vec3(positionGeometry.x, height, positionGeometry.z), builder);
   })();
-  if (source.vertexColors) material.colorNode = baseColor.mul(vec4(morphed('color', 'nextColor').toVarying(), 1));
+  if (source.vertexColors)
+    material.colorNode = baseColor.mul(vec4(morphed('color', 'nextColor').toVarying(), 1));
   material.vertexColors = false;
   // Tiles have no tangents, and without them green points the other way.
-  if (geometry.hasAttribute('tangent') && material.normalMap) material.normalScale = material.normalScale.clone().setY(-material.normalScale.y);
+  if (geometry.hasAttribute('tangent') && material.normalMap)
+    material.normalScale = material.normalScale.clone().setY(-material.normalScale.y);
   return material;
 }

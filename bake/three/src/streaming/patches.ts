@@ -71,7 +71,8 @@ export class Patches {
   }
 
   *plants(): Generator<Plants> {
-    for (const patches of this.#all.values()) for (const { grown } of patches.values()) if (grown) yield grown.plants;
+    for (const patches of this.#all.values())
+      for (const { grown } of patches.values()) if (grown) yield grown.plants;
   }
 
   /** Drops what a camera at `eye` has left, and has what it needs grown, nearest first. */
@@ -147,7 +148,9 @@ function around(eye: Vector3, kind: Kind, soil: Soil, before?: Map<number, Patch
 }
 
 export function surfaceOf({ ground, surfaceAt = levelGround }: Soil): SurfaceAt {
-  return ground ? groundSurface(ground.terrain.size, ground.terrain.squares, ground.cornerHeight.bind(ground)) : surfaceAt;
+  return ground
+    ? groundSurface(ground.terrain.size, ground.terrain.squares, ground.cornerHeight.bind(ground))
+    : surfaceAt;
 }
 
 function* growPatch({ kind, soil, rect }: Patch, leastRank: number): Steps<Plants> {
@@ -162,5 +165,10 @@ function* growPatch({ kind, soil, rect }: Patch, leastRank: number): Steps<Plant
     sprout.tint.toArray(list.instances, at + TINT);
   });
   const center = [(rect[0] + rect[2]) / 2, (rect[1] + rect[3]) / 2];
-  return yield* seated(lists, center, soil.plants?.range ?? 1, (x, z, stride) => ground?.heightAt(x, z, stride) ?? 0);
+  return yield* seated(
+    lists,
+    center,
+    soil.plants?.range ?? 1,
+    (x, z, stride) => ground?.heightAt(x, z, stride) ?? 0,
+  );
 }

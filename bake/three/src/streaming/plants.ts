@@ -50,7 +50,12 @@ export function quarterOf(center: number[], x: number, z: number): number {
 }
 
 /** Stands each list's plants on the ground. The heights of their pivots are those above it. */
-export function* seated(lists: Map<number, PlantList>, center: number[], range: number, seat: Seat): Steps<Plants> {
+export function* seated(
+  lists: Map<number, PlantList>,
+  center: number[],
+  range: number,
+  seat: Seat,
+): Steps<Plants> {
   // The vertex shader finds a plant's quarter too, and must agree.
   const plants = { runs: [] as Run[], center: center.map(Math.fround), range };
   for (const [model, list] of lists) {

@@ -46,8 +46,12 @@ export class Streamer {
    */
   async start(earlier?: Streamer, signal?: AbortSignal): Promise<void> {
     const outline = ({ world }: Streamer) =>
-      JSON.stringify([world.directory.grid, world.nodes.map(({ extras: { bake } }) => [bake.layer, bake.variant])]);
-    if (earlier && outline(earlier) === outline(this)) earlier.loaded.forEach((tile, name) => this.loaded.set(name, tile));
+      JSON.stringify([
+        world.directory.grid,
+        world.nodes.map(({ extras: { bake } }) => [bake.layer, bake.variant]),
+      ]);
+    if (earlier && outline(earlier) === outline(this))
+      earlier.loaded.forEach((tile, name) => this.loaded.set(name, tile));
     const missing = this.world.roots.filter(({ name }) => !this.loaded.has(name));
     await Promise.all(missing.map((root) => this.#load(root, signal)));
   }
@@ -110,7 +114,11 @@ export class Streamer {
       if (parent && !current.has(parent)) continue;
       const tile = this.loaded.get(name);
       if (tile && isMadeOf(tile, place, parent && this.loaded.get(parent.name))) current.add(place);
-      else if (this.#loading.size < Math.max(this.options.jobs ?? 4, 1) && !this.#loading.has(name) && !this.#failed.has(name)) {
+      else if (
+        this.#loading.size < Math.max(this.options.jobs ?? 4, 1) &&
+        !this.#loading.has(name) &&
+        !this.#failed.has(name)
+      ) {
         const cancel = new AbortController();
         this.#loading.set(name, { cancel, done: this.#job(place, cancel.signal) });
       }

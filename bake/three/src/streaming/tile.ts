@@ -30,7 +30,8 @@ export interface Tile {
 export function* buildTile(place: Place, stored: StoredTile, parent: Tile | undefined): Steps<Tile> {
   const [{ entry, rect, range, quarter }, { ground, plants: lists, regions }] = [place, stored];
   for (const run of parent?.plants.runs ?? []) {
-    if (!run.pivots[quarter].isEmpty()) yield* inherit(run, parent!.plants.center, quarter, listOf(lists, run.model));
+    if (!run.pivots[quarter].isEmpty())
+      yield* inherit(run, parent!.plants.center, quarter, listOf(lists, run.model));
   }
   const center = [(rect[0] + rect[2]) / 2, (rect[1] + rect[3]) / 2];
   const bequests = new Int32Array(4);

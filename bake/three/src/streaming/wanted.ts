@@ -28,5 +28,7 @@ export function wantedTiles(
   }
   found.sort((a, b) => a.distance - b.distance || b.place.entry.level - a.place.entry.level);
   let taken = 0;
-  return found.map(({ place }) => place).filter((place) => (taken += memoryOf(place)) <= budget || !place.parent);
+  return found
+    .map(({ place }) => place)
+    .filter((place) => (taken += memoryOf(place)) <= budget || !place.parent);
 }

@@ -61,7 +61,8 @@ function placeOf({ origin, tile_size, range, terrain }: Grid, entry: Entry): Pla
   const { level, x, z } = entry;
   const edge = (at: number, axis: number) => origin[axis] + at * 2 ** level * tile_size[axis];
   const hasGround =
-    terrain && [x, z].every((at, axis) => at >= 0 && at * terrain.tile_squares * 2 ** level < terrain.squares[axis]);
+    terrain &&
+    [x, z].every((at, axis) => at >= 0 && at * terrain.tile_squares * 2 ** level < terrain.squares[axis]);
   return {
     entry,
     name: nameOf(level, x, z),

@@ -88,7 +88,12 @@ function fillRow(ground: TileGround, z: number, samples: Samples, to: GroundVert
 
 const toByte = (value: number) => Math.min(255 * value + 0.5, 255);
 
-function normalAt({ terrain, columns, rows, rect, heights, width }: TileGround, i: number, j: number, stride: number) {
+function normalAt(
+  { terrain, columns, rows, rect, heights, width }: TileGround,
+  i: number,
+  j: number,
+  stride: number,
+) {
   const own = j * width + i;
   const across = (Math.max(columns[i + stride] - columns[i - stride], 1) * 2 * rect[2]) / terrain.squares[0];
   const down = (Math.max(rows[j + stride] - rows[j - stride], 1) * 2 * rect[3]) / terrain.squares[1];
@@ -156,7 +161,12 @@ export function skirtIndices(squares: number, quarter: number): Uint16Array {
   const [half, row, indices] = [squares / 2, squares + 1, [] as number[]];
   const [x, z] = [quarter & 1, quarter >> 1];
   // Each with whether it runs clockwise around the quarter, so that all face outward.
-  for (const [line, start, flips] of [[z, x, 0], [z + 1, x, 1], [3 + x, z, 1], [4 + x, z, 0]]) {
+  for (const [line, start, flips] of [
+    [z, x, 0],
+    [z + 1, x, 1],
+    [3 + x, z, 1],
+    [4 + x, z, 0],
+  ]) {
     for (let step = start * half; step < (start + 1) * half; step++) {
       const [a, b] = [line * row + step + flips, line * row + step + 1 - flips];
       const [topA, topB] = [skirtTop(squares, a), skirtTop(squares, b)];

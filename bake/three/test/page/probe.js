@@ -4,9 +4,9 @@ import { positionLocal, varying, vec4, vertexIndex } from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { maxDistancesOfTrees } from '/loader/thinning.js';
 import { createDraw, disposeDraw } from '/loader/draw.js';
-import { InstanceList } from '/loader/instances.js';
+import { InstanceList, MAX_DISTANCE } from '/loader/instances.js';
 import { Materials } from '/loader/materials.js';
-import { billboardUv, MAX_DISTANCE, TREE, WIND_WEIGHTS } from '/loader/placement.js';
+import { billboardUv, TREE, WIND_WEIGHTS } from '/loader/placement.js';
 import { Wind } from '/loader/wind.js';
 
 /** Part of each pivot goes in its batch's origin. */
@@ -35,7 +35,13 @@ export async function probe(renderer, settings, kind, cases) {
   for (const given of cases) {
     const pivot = new THREE.Vector3(...given.pivot).sub(ORIGIN);
     const { geometry, instances } = (kind === 'merged' ? merged : instanced)(kind, given, pivot);
-    const draw = createDraw(new THREE.Mesh(geometry, sourceOf(given)), instances, materials);
+    const draw = createDraw(new THREE.Mesh(geometry, sourceOf(given)), instances.buffer, materials);
+    draw.geometry.instanceCount = 1;
+    if (kind === 'merged')
+      draw.geometry.setAttribute(
+        MAX_DISTANCE,
+        maxDistancesOfTrees(1, () => Infinity),
+      );
     draw.frustumCulled = false;
     batch.children.forEach((earlier) => (earlier.visible = false));
     batch.add(draw);
@@ -91,10 +97,6 @@ function merged(_, { position: [right, up], scale: [x, y, z], yaw }, pivot) {
     uv1: [(right * (x + z)) / 2, up * y],
     [TREE]: [1, 1, 1, yaw],
   });
-  geometry.setAttribute(
-    MAX_DISTANCE,
-    maxDistancesOfTrees(1, () => Infinity),
-  );
   return { geometry, instances: one([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]) };
 }
 

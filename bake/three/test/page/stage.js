@@ -64,6 +64,19 @@ export class Stage {
     return { draws: drawCalls, triangles };
   }
 
+  /** The pictures of a bundle from each view in turn, in a storm. */
+  async pictures(name, views, time) {
+    const [bundle, pictures] = [await this.load(name), []];
+    bundle.wind.setWeather('storm', 0);
+    for (const view of views) {
+      await bundle.settle(this.look(view));
+      bundle.update(this.camera, time);
+      pictures.push(await this.picture());
+    }
+    bundle.dispose();
+    return pictures;
+  }
+
   /** RGBA bytes, top row first. */
   async picture() {
     this.draw();
