@@ -11,6 +11,7 @@ import {
   modelWorldMatrix,
   normalView,
   positionViewDirection,
+  renderGroup,
   screenCoordinate,
   step,
   texture,
@@ -21,6 +22,10 @@ import {
 } from 'three/tsl';
 import {
   CustomBlending,
+  type DirectionalLight,
+  type LightsNode,
+  type NodeBuilder,
+  Vector3,
   DoubleSide,
   MaxEquation,
   MeshBasicNodeMaterial,
@@ -36,8 +41,8 @@ import {
 import { dither, isWithin } from './fade.js';
 import { depthMaps } from './file.js';
 import { LEAF_TRANSLUCENCY, type MaterialExtras } from './format.js';
-import { coverage, facing, ImpostorViews } from './impostor.js';
-import { addDiffuse } from './leaves.js';
+import { coverage, facing, ImpostorViews, lift } from './impostor.js';
+import { lightAsFoliage } from './leaves.js';
 import { type ImpostorQuad, type Placement, rotate, type Sway, tint } from './placement.js';
 
 export function impostorMaterial(
@@ -79,9 +84,13 @@ export function impostorMaterial(
   if (!(material instanceof MeshStandardNodeMaterial)) return material;
 
   const mean = rotate(normal.xyz.mul(2).sub(1), quad.rotation);
-  const lift = mean.mul(normal.a.oneMinus(), 0.7, views.shadowBias, quad.toward.length());
-  const met = quad.there.add(quad.toward.mul(finish.a)).add(lift);
-  material.receivedShadowPositionNode = modelWorldMatrix.mul(vec4(met, 1)).xyz;
+  material.receivedShadowPositionNode = Fn((builder) => {
+    const inWorld = (vector: Node<'vec3'>, w: number) => modelWorldMatrix.mul(vec4(vector, w)).xyz;
+    const off = lift(inWorld(mean, 0), normal.a, towardSun(builder), inWorld(quad.toward, 0).normalize());
+    return inWorld(quad.there.add(quad.toward.mul(finish.a)), 1).add(
+      off.mul(views.shadowBias, quad.toward.length()),
+    );
+  })();
   material.normalNode = modelViewMatrix
     .mul(vec4(mean, 0))
     .xyz.add(vec3(0, 0, 1e-6))
@@ -93,11 +102,31 @@ export function impostorMaterial(
   material.aoNode = finish.r;
   if (source.emissiveMap)
     material.emissiveNode = emission.rgb.mul(tint.rgb, uniform(source.emissiveIntensity));
-  addDiffuse(material, (light) => {
+  lightAsFoliage(material, (light) => {
     const sides = facing(normalView.mul(mean.length()), light, positionViewDirection);
     return sides.x.sub(normalView.dot(light).max(0)).add(sides.y.mul(normal.a, LEAF_TRANSLUCENCY));
   });
   return material;
+}
+
+const target = new Vector3();
+
+/** In the world, toward the first light that casts shadows from afar. Zero if there is none. */
+function towardSun(builder: NodeBuilder): Node<'vec3'> {
+  const { lightsNode } = builder as { lightsNode?: LightsNode };
+  const isSun = (light: object) => 'isDirectionalLight' in light || 'isSunLight' in light;
+  const sun = lightsNode?.getLights().find((light) => light.castShadow && isSun(light)) as
+    DirectionalLight | undefined;
+  if (!sun) return vec3(0);
+  const toward = new Vector3();
+  return uniform(toward)
+    .setGroup(renderGroup)
+    .onRenderUpdate(() => {
+      toward.setFromMatrixPosition(sun.matrixWorld);
+      return (
+        sun.target ? toward.sub(target.setFromMatrixPosition(sun.target.matrixWorld)) : toward
+      ).normalize();
+    });
 }
 
 /** Columns of colour and coverage; normal and leaf; occlusion, roughness, metalness and the hit; and emission. */

@@ -227,6 +227,19 @@ export function coverage(blended: Node<'float'>, most: Node<'float'>): Node<'flo
   return mix(blended, most.mul(smoothstep(0.1, 0.9, blended.div(most))), most.pow2());
 }
 
+/**
+ * Where to look up a shadow, in units of `shadowBias` from the hit: off what is solid, and for leaves toward a light
+ * behind the eye, which reaches all that the eye does.
+ */
+export function lift(
+  normal: Node<'vec3'>,
+  leaf: Node<'float'>,
+  light: Node<'vec3'>,
+  toEye: Node<'vec3'>,
+): Node<'vec3'> {
+  return mix(normal.mul(0.7), light.mul(light.dot(toEye).saturate().pow3().pow2(), 2), leaf);
+}
+
 /** The mean of max(n . light, 0) and of max(-n . light, 0), over the normals n whose mean is `normal`. */
 export function facing(normal: Node<'vec3'>, light: Node<'vec3'>, toEye: Node<'vec3'>): Node<'vec2'> {
   const [front, agreement] = [normal.dot(light), normal.lengthSq().min(1)];

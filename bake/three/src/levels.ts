@@ -7,12 +7,12 @@ import type { Primitive } from './file.js';
 import { FADE, FOCAL_LENGTH, type Layer, type NodeExtras } from './format.js';
 import { isUpright } from './materials.js';
 
-/** A bit for each LOD that draws an instance: two while one fades into the other. */
-export function lodsAt(starts: number[], distance: number, scale: number): number {
+/** A bit for each LOD that draws an instance: two while one fades into the other. With `slack`, any within it. */
+export function lodsAt(starts: number[], distance: number, scale: number, slack = 0): number {
   let lods = 1;
   for (let lod = 0; lod < starts.length; lod++) {
-    if (distance > starts[lod] * scale * (1 - FADE)) lods |= 2 << lod;
-    if (distance >= starts[lod] * scale) lods = (lods & ~(1 << lod)) | (2 << lod);
+    if (distance + slack > starts[lod] * scale * (1 - FADE)) lods |= 2 << lod;
+    if (distance - slack >= starts[lod] * scale) lods = (lods & ~(1 << lod)) | (2 << lod);
   }
   return lods;
 }
@@ -36,10 +36,6 @@ export class Levels {
       lods.findLastIndex((primitives) => !primitives.some(({ material }) => isUpright(material))),
       0,
     );
-  }
-
-  at(distance: number, scale: number): number {
-    return lodsAt(this.starts, distance, scale);
   }
 
   distancesOf(lod: number): Distances {

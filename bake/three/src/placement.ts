@@ -193,7 +193,7 @@ export class Placement {
     sway: Sway | undefined,
   ): Node<'vec3'> {
     const swayed = sway ? offset.add(sway(pivot.add(origin), offset, height)) : offset;
-    return pivot.add(swayed.mul(step(this.#share.y, 0).oneMinus()));
+    return pivot.add(swayed.mul(step(this.#share.y, this.#share.x).oneMinus()));
   }
 }
 

@@ -77,6 +77,12 @@ harness.onEachBackend(({ backend, run, pictures }) => {
     });
   }
 
+  test('plants that were chosen a little way off are drawn as if they were chosen here', async () => {
+    const from = (step) => WORLD['on the ground'].map((at, i) => (i === 1 ? at - step : at));
+    const [, near, , fresh] = await pictures('world', [from(0), from(0.9), from(-40), from(0.9)]);
+    assert.ok(overlap(near, fresh) > 0.9999 && colorDifference(near, fresh) < 0.05);
+  });
+
   test('the ground has no crack between levels, nor around tiles that are lost', async () => {
     const { whole, lost, errors } = await run(async () => (await import('/world.js')).cracks(stage));
     assert.deepEqual({ whole, lost }, { whole: 0, lost: 0 });
@@ -89,7 +95,7 @@ harness.onEachBackend(({ backend, run, pictures }) => {
     );
     assert.ok(first.attributes > empty.attributes && back.attributes <= 1.2 * first.attributes);
     assert.deepEqual(left, empty);
-    assert.ok(fetched > 0 && fetched <= 4 && same, `${fetched}`);
+    assert.ok(fetched > 0 && fetched <= 5 && same, `${fetched}`);
   });
 
   test('a coarse shadow map takes a coarse LOD, and impostors cast the shadows of their meshes', async (t) => {

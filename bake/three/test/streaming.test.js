@@ -35,16 +35,15 @@ async function stream({ name = 'world', answer = () => undefined, earlier, ...op
   return { world, places, streamer, asked, errors };
 }
 
-/** At each step, the ground must be drawn everywhere and nowhere twice. */
+/** At each step, every place must be drawn, and none twice. */
 async function settle({ streamer, places }, eye = EYE) {
-  const area = (place) => (place.terrain ? 4 ** place.entry.level : 0);
+  const draws = (place, quarter) =>
+    ((streamer.drawn.get(streamer.loaded.get(place.name)) ?? 0) >> quarter) & 1;
+  const byAncestors = ({ parent, quarter }) => (parent ? draws(parent, quarter) + byAncestors(parent) : 0);
   for (;;) {
     streamer.update(eye);
-    const drawn = places.flatMap((place) => {
-      const quarters = streamer.drawn.get(streamer.loaded.get(place.name)) ?? 0;
-      return [0, 1, 2, 3].map((quarter) => ((quarters >> quarter) & 1) * area(place));
-    });
-    assert.equal(drawn.reduce((a, b) => a + b) / 4, places.filter((place) => area(place) === 1).length);
+    for (const place of places.filter(({ entry }) => entry.level === 0))
+      assert.equal(draws(place, 0) + byAncestors(place), 1, place.name);
     if (streamer.jobs.length === 0) return;
     await Promise.race(streamer.jobs);
   }
@@ -129,7 +128,8 @@ test('after a new bake, only the tiles that changed are loaded, and all are as i
   const next = await stream({ name: 'cleared', earlier: first.streamer });
   first.streamer.dispose();
   await settle(next);
-  assert.ok(next.asked.length > 0 && next.asked.length <= 4, `${next.asked.length} of ${fresh.asked.length}`);
+  // One tile of each level at most.
+  assert.ok(next.asked.length > 0 && next.asked.length <= 5, `${next.asked.length} of ${fresh.asked.length}`);
   assert.deepEqual(next.streamer.loaded, fresh.streamer.loaded);
 });
 

@@ -11,6 +11,8 @@ import type { Model } from './model.js';
 const corner = new Vector3();
 
 export class FarPlants {
+  /** A bit for each that is drawn. */
+  quarters = 0;
   readonly box = new Box3();
   readonly sphere = new Sphere();
   /** One for each primitive, made when first needed. */
@@ -35,15 +37,15 @@ export class FarPlants {
     }
   }
 
-  /** Draws those in some `quarters`, and gives the near ones to their model. */
-  update(quarters: number, eye: Vector3): void {
-    const { plants, run, model, box } = this;
+  /** Chooses for an eye within its model's slack of `eye`, and gives the near ones to that model. */
+  update(eye: Vector3): void {
+    const { plants, run, model, box, quarters } = this;
     const { rule, levels } = model;
     let nearest = Infinity;
     box.makeEmpty();
     for (let quarter = 0; quarter < 4; quarter++) {
       if (!(quarters & (1 << quarter)) || run.pivots[quarter].isEmpty()) continue;
-      nearest = Math.min(nearest, run.pivots[quarter].distanceToPoint(eye));
+      nearest = Math.min(nearest, run.pivots[quarter].distanceToPoint(eye) - model.slack);
       box.union(run.pivots[quarter]);
     }
     this.#count = run.counts[rule.rankAt(nearest)];
@@ -52,13 +54,14 @@ export class FarPlants {
     const start = levels.starts.at(-1) ?? 0;
     if (nearest < start * run.mostScale) model.near.gather(plants, run, this.#count, quarters, eye);
     const { min, max } = box;
-    const furthest = corner
-      .set(
-        Math.max(eye.x - min.x, max.x - eye.x),
-        Math.max(eye.y - min.y, max.y - eye.y),
-        Math.max(eye.z - min.z, max.z - eye.z),
-      )
-      .length();
+    const furthest =
+      corner
+        .set(
+          Math.max(eye.x - min.x, max.x - eye.x),
+          Math.max(eye.y - min.y, max.y - eye.y),
+          Math.max(eye.z - min.z, max.z - eye.z),
+        )
+        .length() + model.slack;
     this.#shown = furthest > (1 - FADE) * start * run.leastScale ? this.#count : 0;
     const scale = run.mostScale * rule.mostGrowth(furthest);
     this.#size = model.size * scale;

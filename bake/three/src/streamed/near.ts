@@ -9,18 +9,19 @@ import {
   InstancedInterleavedBuffer,
   Matrix4,
   Sphere,
-  Vector3,
+  type Vector3,
 } from 'three/webgpu';
 import { createDraw, type Draw, instancedGeometry } from '../draw.js';
 import { morphAt } from '../fade.js';
 import { GPU_STRIDE, largestScale, PIVOT, REACH, RISE } from '../instances.js';
+import { lodsAt } from '../levels.js';
 import { type Plants, quarterOf, type Run } from '../streaming/plants.js';
 import type { Model } from './model.js';
 
 /** Cameras and shadow maps that keep buffers of their own. */
 const MAX_PASSES = 8;
 
-const [pivot, frustum, clipFromBundle] = [new Vector3(), new Frustum(), new Matrix4()];
+const [frustum, clipFromBundle] = [new Frustum(), new Matrix4()];
 
 /** An update finds each plant's LODs. Each pass then culls them, so its draws hold only what it sees. */
 export class NearPlants {
@@ -42,41 +43,44 @@ export class NearPlants {
 
   clear(): void {
     this.count = this.#inUse = 0;
-    this.box.makeEmpty();
   }
 
   /** Looks through the first `count` of a run, for those in its `quarters`. */
-  gather({ center, range }: Plants, { instances }: Run, count: number, quarters: number, eye: Vector3): void {
-    const { levels, rule } = this.model;
-    const last = levels.starts.at(-1)!;
-    const growth = rule.mostGrowth(last * levels.maxScale);
+  gather({ center, range }: Plants, run: Run, count: number, quarters: number, eye: Vector3): void {
+    const { model } = this;
+    const [{ instances, mostScale }, { starts }, { slack }] = [run, model.levels, model];
+    const { x: eyeX, y: eyeY, z: eyeZ } = eye;
+    const last = starts[starts.length - 1];
+    const within = (last * mostScale + slack) ** 2;
+    const growth = model.rule.mostGrowth(last * mostScale);
     for (let at = 0; at < count * GPU_STRIDE; at += GPU_STRIDE) {
-      const { x, z } = pivot.fromArray(instances, at + PIVOT);
-      const level = (x - eye.x) * (x - eye.x) + (z - eye.z) * (z - eye.z);
+      const x = instances[at + PIVOT];
+      const z = instances[at + PIVOT + 2];
+      const level = (x - eyeX) * (x - eyeX) + (z - eyeZ) * (z - eyeZ);
+      if (level >= within || !(quarters & (1 << quarterOf(center, x, z)))) continue;
+      const y = instances[at + PIVOT + 1] + instances[at + RISE] * morphAt(Math.sqrt(level), range);
+      const distance = Math.sqrt(level + (y - eyeY) * (y - eyeY));
       const scale = largestScale(instances, at);
-      if (level >= last * scale * last * scale || !(quarters & (1 << quarterOf(center, x, z)))) continue;
-      pivot.y += instances[at + RISE] * morphAt(Math.sqrt(level), range);
-      const distance = pivot.distanceTo(eye);
-      if (distance >= Math.min(last * scale, instances[at + REACH])) continue;
+      if (distance - slack >= Math.min(last * scale, instances[at + REACH])) continue;
 
       if (this.count === this.lods.length) this.#grow();
-      const [own, to] = [this.count++, this.instances];
+      const own = this.count++;
+      const to = this.instances;
       for (let i = 0; i < GPU_STRIDE; i++) to[own * GPU_STRIDE + i] = instances[at + i];
-      to[own * GPU_STRIDE + PIVOT + 1] = pivot.y;
+      to[own * GPU_STRIDE + PIVOT + 1] = y;
       to[own * GPU_STRIDE + RISE] = 0;
-      this.#inUse |= this.lods[own] = levels.at(distance, scale);
-      this.reaches[own] = this.model.reach(scale * growth);
-      this.box.expandByPoint(pivot);
+      this.#inUse |= this.lods[own] = lodsAt(starts, distance, scale, slack);
+      this.reaches[own] = model.reach(scale * growth);
     }
   }
 
   /** Call it when all are gathered. */
-  show(): void {
-    const { levels, rule, materials } = this.model;
-    if (this.count > 0) {
-      const growth = rule.mostGrowth(levels.starts.at(-1)! * levels.maxScale);
-      this.box.expandByScalar(this.model.reach(levels.maxScale * growth)).getBoundingSphere(this.sphere);
-    }
+  show(eye: Vector3): void {
+    const { levels, rule, materials, slack } = this.model;
+    const end = (levels.starts.at(-1) ?? 0) * levels.maxScale;
+    this.sphere
+      .set(eye, end + slack + this.model.reach(levels.maxScale * rule.mostGrowth(end)))
+      .getBoundingBox(this.box);
     for (const { lod, draws } of this.#levels) {
       const isUsed = this.#inUse & (materials.renderer.shadowMap.enabled ? (2 << lod) - 1 : 1 << lod);
       for (const draw of draws) draw.visible = isUsed > 0;
@@ -178,6 +182,8 @@ class NearLevel {
   }
 }
 
+/** Four planes. */
+const sides = new Float64Array(16);
 let found = new Uint32Array(0);
 
 /** Those that have any of `lods`, and are within the four sides of a camera's view. It holds until the next call. */
@@ -191,14 +197,23 @@ function cull(
     .multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse)
     .multiply(model.matrixWorld);
   const { planes } = frustum.setFromProjectionMatrix(clipFromBundle);
-  const sides = (camera as ArrayCamera).isArrayCamera ? 0 : 4;
+  // The sides of an array of cameras are those of its members.
+  const isCulled = !(camera as ArrayCamera).isArrayCamera;
+  for (let side = 0; side < 4; side++) {
+    planes[side].normal.toArray(sides, 4 * side);
+    sides[4 * side + 3] = isCulled ? planes[side].constant : Infinity;
+  }
   let length = 0;
   for (let plant = 0; wanted && plant < count; plant++) {
     if (!(lods[plant] & wanted)) continue;
-    pivot.fromArray(instances, plant * GPU_STRIDE + PIVOT);
-    let side = 0;
-    while (side < sides && planes[side].distanceToPoint(pivot) >= -reaches[plant]) side++;
-    if (side === sides) found[length++] = plant;
+    const at = plant * GPU_STRIDE + PIVOT;
+    let i = 0;
+    for (; i < 16; i += 4) {
+      const along =
+        sides[i] * instances[at] + sides[i + 1] * instances[at + 1] + sides[i + 2] * instances[at + 2];
+      if (along + sides[i + 3] < -reaches[plant]) break;
+    }
+    if (i === 16) found[length++] = plant;
   }
   return found.subarray(0, length);
 }

@@ -83,16 +83,15 @@ export class Streamed extends Group {
     for (const patch of this.#patches.plants()) quartersOf.set(patch, ALL_QUARTERS);
     for (const plants of this.#far.keys()) if (!quartersOf.has(plants)) this.#drop(plants);
 
-    for (const { near } of this.models.values()) near.clear();
     for (const [plants, quarters] of quartersOf) {
       if (quarters && !this.#far.has(plants))
         this.#far.set(
           plants,
           plants.runs.map((run) => new FarPlants(plants, run, this.models.get(run.model)!)),
         );
-      for (const far of this.#far.get(plants) ?? []) far.update(quarters, eye);
+      for (const far of this.#far.get(plants) ?? []) far.model.draw(far, quarters);
     }
-    for (const { near } of this.models.values()) near.show();
+    for (const model of this.models.values()) model.update(eye);
   }
 
   /** Waits until all that is needed at `eye`, or at that of a later update, has arrived, grown or failed. */
@@ -130,7 +129,7 @@ export class Streamed extends Group {
   }
 
   #drop(plants: Plants): void {
-    for (const far of this.#far.get(plants)!) far.dispose();
+    for (const far of this.#far.get(plants)!) far.model.drop(far);
     this.#far.delete(plants);
   }
 }

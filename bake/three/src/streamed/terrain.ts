@@ -57,9 +57,9 @@ export class Terrain extends Group {
       if (geometry.index === index) continue;
       geometry.setIndex(index);
       ground.surface = surface;
-      const box = geometry.boundingBox!.makeEmpty();
+      const box = geometry.boundingBox.makeEmpty();
       tile.vertices.bounds.forEach((part, quarter) => quarters & (1 << quarter) && box.union(part));
-      box.getBoundingSphere(geometry.boundingSphere!);
+      box.getBoundingSphere(geometry.boundingSphere);
     }
   }
 

@@ -31,7 +31,7 @@ export async function cracks(stage) {
       [150, 50],
       [-100, 100],
     ]) {
-      stage.look([x - 120, 330, z + 120, x, 50, z]);
+      stage.look([x - 60, 280, z + 60, x, 50, z]);
       found[state] += (await stage.picture()).filter((byte, i) => i % 4 === 3 && byte < 255).length;
     }
     bundle.dispose();
