@@ -5,7 +5,10 @@ import type { Draw } from './draw.js';
 import { type Distances, distancesOf } from './fade.js';
 import type { Primitive } from './file.js';
 import { FADE, FOCAL_LENGTH, type Layer, type NodeExtras } from './format.js';
-import { isUpright } from './materials.js';
+import { isUpright, keywordsOf } from './materials.js';
+
+/** Texels of a shadow map. */
+const LOWEST_CASTER = 5;
 
 /** A bit for each LOD that draws an instance: two while one fades into the other. With `slack`, any within it. */
 export function lodsAt(starts: number[], distance: number, scale: number, slack = 0): number {
@@ -23,6 +26,8 @@ export class Levels {
   readonly starts: number[];
   /** The last that may cast a finer one's shadow. An upright billboard would darken half of the mesh. */
   readonly coarsest: number;
+  /** Of the tallest plant, in a layer that ends at some distance. */
+  readonly #height: number;
 
   constructor(
     extras: NodeExtras,
@@ -32,6 +37,11 @@ export class Levels {
     readonly horizon: number | null = null,
   ) {
     this.starts = extras.lods.map(({ distance }) => distance);
+    const isMeshes =
+      layer?.draw_distance && !lods[0].some(({ material }) => keywordsOf(material).includes('BILLBOARD'));
+    this.#height = isMeshes
+      ? maxScale * Math.max(...lods[0].map(({ geometry }) => geometry.boundingBox!.max.y))
+      : Infinity;
     this.coarsest = Math.max(
       lods.findLastIndex((primitives) => !primitives.some(({ material }) => isUpright(material))),
       0,
@@ -42,8 +52,10 @@ export class Levels {
     return distancesOf(this.layer, this.starts, lod, this.horizon);
   }
 
-  /** The finest that a shadow map with texels of so many metres can tell from the next. */
+  /** The finest that a shadow map with texels of so many metres can tell from the next, if it needs any. */
   finestIn(texel: number): number {
+    // Its filter would blur away the shadows of thousands of tufts.
+    if (texel > 0 && this.#height < LOWEST_CASTER * texel) return Infinity;
     let lod = 0;
     while (lod < this.coarsest && this.starts[lod] * this.maxScale <= FOCAL_LENGTH * texel) lod++;
     return lod;

@@ -89,7 +89,8 @@ export class FarPlants {
       const draw = createDraw(primitive, buffer, model.materials, this.#distances, this);
       model.levels.castCoarser(draw, lod, (finest, texel) => {
         // Many shadows under a texel wide still darken a forest as they should.
-        draw.geometry.instanceCount = this.#size < texel ? 0 : finest === lod ? this.#count : this.#shown;
+        draw.geometry.instanceCount =
+          finest > lod || this.#size < texel ? 0 : finest === lod ? this.#count : this.#shown;
       });
       model.add(draw);
       return draw;
