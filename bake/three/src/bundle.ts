@@ -3,7 +3,7 @@ import { Batch } from './batch.js';
 import { type Collider, collidersOf, reachingInto } from './colliders.js';
 import { disposeTextures } from './file.js';
 import type { Index, Tier } from './format.js';
-import { readBatches } from './nodes.js';
+import { isModel, readBatches } from './nodes.js';
 import type { Rect } from './rect.js';
 import type { Representatives } from './representatives.js';
 import { layersOf } from './source.js';
@@ -46,7 +46,7 @@ export class Bundle extends Group {
     this.models = [...this.streamed.models.values()];
 
     const layers = layersOf(index, tier);
-    const nodes = streamer ? [] : file.nodes.filter((_, number) => !this.streamed.models.has(number));
+    const nodes = streamer ? [] : file.nodes.filter((node) => !isModel(node, tier));
     this.batches = readBatches({ ...file, nodes }).map((data) => {
       const batch = new Batch(data, layers.get(data.node.extras.bake.layer), materials);
       this.bounds.union(data.box.clone().translate(data.origin));

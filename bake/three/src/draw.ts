@@ -1,7 +1,7 @@
 import {
   Box3,
   InstancedBufferGeometry,
-  type InstancedInterleavedBuffer,
+  InstancedInterleavedBuffer,
   type Mesh,
   type NodeMaterial,
   Sphere,
@@ -64,8 +64,22 @@ export function cullByBox(mesh: Mesh): void {
     frustum.intersectsBox(inWorld.copy(mesh.geometry.boundingBox!).applyMatrix4(mesh.matrixWorld));
 }
 
+/** Frees a geometry's instances but not its vertices, which other draws of a model go on using. */
+export function disposeInstances(geometry: InstancedBufferGeometry): void {
+  for (const [name, attribute] of Object.entries(geometry.attributes)) {
+    if (!('data' in attribute && attribute.data instanceof InstancedInterleavedBuffer))
+      geometry.deleteAttribute(name);
+  }
+  geometry.setIndex(null).dispose();
+}
+
+/** For a draw of a model, whose vertices belong to the representatives. */
+export function dropDraw(draw: Draw): void {
+  draw.removeFromParent().dispose();
+  disposeInstances(draw.geometry);
+}
+
 export function disposeDraw(draw: Draw): void {
-  draw.removeFromParent();
   draw.geometry.dispose();
   draw.dispose();
 }

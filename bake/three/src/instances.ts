@@ -9,10 +9,14 @@ export const ROTATION = 3;
 export const SCALE = 7;
 export const TINT = 10;
 export const STRIDE = 13;
-/** On the GPU two more follow: the distance up to which it is drawn, and how much higher the next level's ground is. */
+/**
+ * On the GPU three more follow: the distance up to which it is drawn, how much higher the ground of the next level is,
+ * and how far its tile is drawn.
+ */
 export const REACH = 13;
 export const RISE = 14;
-export const GPU_STRIDE = 15;
+export const RANGE = 15;
+export const GPU_STRIDE = 16;
 /** The attribute of `REACH`. A merged batch has it for each vertex instead. */
 export const MAX_DISTANCE = 'maxDistance';
 
@@ -30,7 +34,7 @@ export function attachInstances(geometry: BufferGeometry, buffer: InstancedInter
   geometry.setAttribute('instanceScale', view(3, SCALE));
   geometry.setAttribute('instanceTint', view(3, TINT));
   geometry.setAttribute(MAX_DISTANCE, view(1, REACH));
-  geometry.setAttribute('instanceRise', view(1, RISE));
+  geometry.setAttribute('instanceMorph', view(2, RISE));
 }
 
 /**

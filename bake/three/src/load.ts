@@ -6,7 +6,7 @@ import { disposeTextures, type GltfFile, type GltfJson, readGltf, textureDecoder
 import type { Index, Tier } from './format.js';
 import { gridSurface } from './ground.js';
 import { Materials } from './materials.js';
-import { withoutMergedTrees } from './nodes.js';
+import { isModel, withoutMergedTrees } from './nodes.js';
 import { Representatives } from './representatives.js';
 import { Files, type Source } from './source.js';
 import { Streamer, type StreamingOptions } from './streaming/streamer.js';
@@ -49,6 +49,11 @@ export async function loadBundle(from: string | URL | Source, options: LoadOptio
   const [file, representatives] = await Promise.allSettled(loading);
   try {
     const [file, representatives, streamer, regions] = await Promise.all(loading);
+    representatives.includeTier(
+      file,
+      file.nodes.filter((node) => isModel(node, tier)),
+    );
+    await compile(representatives, options);
     signal?.throwIfAborted();
     const surfaceAt = tier.ground
       ? gridSurface(tier.ground, file.accessors[tier.ground.heights].array)
@@ -119,9 +124,12 @@ async function warmUp(
   materials: Materials,
   options: LoadOptions,
 ): Promise<Representatives> {
-  const { renderer, warmUp, signal } = options;
-  const file = await Representatives.read(files, signal);
+  const file = await Representatives.read(files, options.signal);
   const representatives = new Representatives(tier.tiles ? withoutMergedTrees(file) : file, materials);
-  if (warmUp) await renderer.compileAsync(representatives, warmUp.camera, warmUp.scene);
+  await compile(representatives, options);
   return representatives;
+}
+
+async function compile(representatives: Representatives, { renderer, warmUp }: LoadOptions): Promise<void> {
+  if (warmUp) await renderer.compileAsync(representatives, warmUp.camera, warmUp.scene);
 }

@@ -2,7 +2,7 @@
 
 import { Box3, type BufferAttribute, Quaternion, Sphere, Vector3 } from 'three/webgpu';
 import type { GltfFile, GltfNode, Primitive } from './file.js';
-import { type Disc, type NodeExtras, TERRAIN } from './format.js';
+import { type Disc, type NodeExtras, TERRAIN, type Tier } from './format.js';
 import { PIVOT, ROTATION, SCALE, STRIDE, TINT } from './instances.js';
 import { TREE } from './placement.js';
 
@@ -46,6 +46,11 @@ export function readBatches(file: GltfFile): BatchData[] {
       lods: lodsOf(node, file),
     };
   });
+}
+
+/** Whether a node is not drawn itself, but is what tiles or a cover have copies of. */
+export function isModel({ extras: { bake } }: GltfNode, { tiles, covers = {} }: Tier): boolean {
+  return kindOf(bake) !== 'ground' && (tiles !== undefined || Object.hasOwn(covers, bake.layer));
 }
 
 /** From LOD 0. */

@@ -41,7 +41,7 @@ const instance = {
   rotation: attribute<'vec4'>('instanceRotation', 'vec4'),
   scale: attribute<'vec3'>('instanceScale', 'vec3'),
   tint: attribute<'vec3'>('instanceTint', 'vec3'),
-  rise: attribute<'float'>('instanceRise', 'float'),
+  morph: attribute<'vec2'>('instanceMorph', 'vec2'),
 };
 /** The `Distances` of the draw. */
 const distances = {
@@ -106,7 +106,9 @@ export class Placement {
   /** 0 until there is an eye, which keeps everything whole. */
   readonly hasEye = uniform(0).setGroup(renderGroup);
 
-  readonly #pivot = instance.pivot.add(vec3(0, instance.rise.mul(this.morph(instance.pivot)), 0));
+  readonly #pivot = instance.pivot.add(
+    vec3(0, instance.morph.x.mul(this.morph(instance.pivot, instance.morph.y.max(1e-6))), 0),
+  );
   readonly #quadPivot = this.#pivot.add(positionGeometry);
   readonly #fromEye = Fn((builder) => (isMerged(builder) ? this.#quadPivot : this.#pivot))()
     .add(origin)
@@ -126,9 +128,9 @@ export class Placement {
   /** The pixels that this level draws: see `fade.ts`. */
   readonly share = flat(this.#share);
 
-  /** How far what the draw's tile has at `place` has become what the next level has. */
-  morph(place: Node<'vec3'>): Node<'float'> {
-    return morph(place.xz.distance(this.eye.xz), distances.tile.z);
+  /** How far what a tile has at `place` has become what the next level has. By default it is the draw's tile. */
+  morph(place: Node<'vec3'>, range: Node<'float'> = distances.tile.z): Node<'float'> {
+    return morph(place.xz.distance(this.eye.xz), range);
   }
 
   mesh(sway: Sway | undefined): Node<'vec3'> {

@@ -2,10 +2,18 @@
 
 import { DataTexture, Group } from 'three/webgpu';
 import { createDraw, disposeDraw, type Draw } from './draw.js';
-import { disposeTextures, type GltfFile, type GltfJson, readGltf } from './file.js';
+import {
+  disposeTextures,
+  type GltfFile,
+  type GltfJson,
+  type GltfNode,
+  type Primitive,
+  readGltf,
+} from './file.js';
 import { MATERIALS_FILE } from './format.js';
 import { InstanceList, MAX_DISTANCE, STRIDE } from './instances.js';
-import type { Materials } from './materials.js';
+import { keywordsOf, type Materials } from './materials.js';
+import { lodsOf } from './nodes.js';
 import { TREE } from './placement.js';
 import type { Files } from './source.js';
 import { maxDistancesOfTrees } from './thinning.js';
@@ -15,7 +23,8 @@ import { maxDistancesOfTrees } from './thinning.js';
  * and then hide. They stay in the scene because three.js frees a pipeline with its last user.
  */
 export class Representatives extends Group {
-  readonly #draws: Draw[];
+  readonly #draws: Draw[] = [];
+  readonly #none = new InstanceList(new Float32Array(STRIDE)).buffer;
 
   /** A pipeline does not depend on texels, so it can be built while the real ones download. */
   static async read(files: Files, signal?: AbortSignal): Promise<GltfFile> {
@@ -30,13 +39,29 @@ export class Representatives extends Group {
 
   constructor(
     readonly file: GltfFile,
-    materials: Materials,
+    readonly materials: Materials,
   ) {
     super();
     this.name = 'representatives';
-    const none = new InstanceList(new Float32Array(STRIDE)).buffer;
-    this.#draws = file.meshes.flat().map((primitive) => createDraw(primitive, none, materials));
-    for (const draw of this.#draws) {
+    this.include(file.meshes.flat());
+  }
+
+  /**
+   * Adds what a tier has of two kinds. Billboards that share a pipeline still have nodes of their own, which take
+   * three.js tens of milliseconds to build. And the vertices of `models` must outlast the draws that come and go.
+   */
+  includeTier(file: GltfFile, models: GltfNode[]): void {
+    const billboards = file.meshes
+      .flat()
+      .filter(({ material }) => keywordsOf(material).includes('BILLBOARD'));
+    const ofEachMaterial = new Map(billboards.map((primitive) => [primitive.material, primitive])).values();
+    this.include(new Set([...ofEachMaterial, ...models.flatMap((node) => lodsOf(node, file).flat())]));
+  }
+
+  private include(primitives: Iterable<Primitive>): void {
+    for (const primitive of primitives) {
+      const draw = createDraw(primitive, this.#none, this.materials);
+      this.#draws.push(draw);
       if (draw.geometry.hasAttribute(TREE))
         draw.geometry.setAttribute(
           MAX_DISTANCE,

@@ -46,6 +46,17 @@ harness.onEachBackend(({ backend, run, pictures, workers }) => {
     assert.deepEqual(progress.at(-1), [counts.download_bytes, counts.download_bytes]);
   });
 
+  test('a bundle of format 1 is drawn whole', async () => {
+    const { drawn, counts } = await run(async (view) => {
+      const bundle = await stage.load('../format-1/valley');
+      stage.look(view);
+      const drawn = stage.draw();
+      bundle.dispose();
+      return { drawn, counts: bundle.tier.counts };
+    }, EVERYTHING);
+    assert.deepEqual(drawn, { draws: counts.draws, triangles: counts.triangles });
+  });
+
   test('the stock loader alone draws LOD 0', async () => {
     const { counts } = harness.project.index('hills').tiers[0];
     const drawn = await run(async (view) => {

@@ -83,10 +83,34 @@ harness.onEachBackend(({ backend, run, pictures }) => {
     assert.ok(overlap(near, fresh) > 0.9999 && colorDifference(near, fresh) < 0.05);
   });
 
+  test('a world that is moved and turned looks the same to a camera that follows it', async () => {
+    const [still, moved] = await run(async (view) => {
+      const [bundle, pictures] = [await stage.load('world'), []];
+      bundle.add(stage.look(view));
+      for (const angle of [0, 2]) {
+        bundle.rotateY(angle).position.set(-20, 12, 350).multiplyScalar(angle);
+        await bundle.settle(stage.camera);
+        bundle.update(stage.camera, 3);
+        bundle.getObjectByName('terrain').visible = false;
+        pictures.push(await stage.picture());
+      }
+      bundle.remove(stage.camera).dispose();
+      return pictures;
+    }, WORLD['on the ground']);
+    assert.ok(overlap(still, moved) > 0.98, `${overlap(still, moved)}`);
+  });
+
   test('the ground has no crack between levels, nor around tiles that are lost', async () => {
     const { whole, lost, errors } = await run(async () => (await import('/world.js')).cracks(stage));
     assert.deepEqual({ whole, lost }, { whole: 0, lost: 0 });
     assert.ok(errors > 2);
+  });
+
+  test('a tile has become its parent when that replaces it', async () => {
+    const [before, after] = await run(async () => (await import('/world.js')).swap(stage));
+    assert.ok(after.triangles < before.triangles && area(after.picture) > 20_000);
+    const apart = colorDifference(before.picture, after.picture);
+    assert.ok(apart < 0.1, `${apart}`);
   });
 
   test('a world leaks nothing over a flight and a new bake, which fetches few tiles', async () => {

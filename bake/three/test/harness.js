@@ -24,7 +24,15 @@ export class Harness {
     before(async () => {
       this.project = new Project(...names);
       const example = { '/example': folder('../example/page'), '/bundle': join(this.project.out, names[0]) };
-      Object.assign(this, await serve({ '/out': this.project.out, '/': folder('page'), ...example }));
+      Object.assign(
+        this,
+        await serve({
+          '/out': this.project.out,
+          '/format-1': folder('../../../tests/stored/format-1/out'),
+          '/': folder('page'),
+          ...example,
+        }),
+      );
       this.browser = await launch();
     });
     after(async () => {

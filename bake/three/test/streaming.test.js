@@ -50,6 +50,9 @@ async function settle({ streamer, places }, eye = EYE) {
 }
 
 const away = ({ rect }) => distanceTo(rect, EYE.x, EYE.z);
+/** The tiles that are near enough to be drawn, but are not there. */
+const due = ({ places, streamer }) =>
+  places.filter((place) => away(place) < place.range && !streamer.loaded.has(place.name));
 const isUnderEye = (place) => place.entry.level === 0 && away(place) === 0;
 
 test('tiles arrive nearest first, each with as many plants as Rust counts, and only where they are needed', async () => {
@@ -61,7 +64,7 @@ test('tiles arrive nearest first, each with as many plants as Rust counts, and o
     distances.toSorted((a, b) => a - b),
   );
   assert.ok(distances.length > 10 && distances.length < all.places.length / 2, `${distances.length}`);
-  assert.ok(!all.streamer.hasStandIns && all.errors.length === 0);
+  assert.ok(due(all).length === 0 && all.errors.length === 0);
   for (const { place } of all.asked) {
     const { runs } = all.streamer.loaded.get(place.name).plants;
     assert.equal(
@@ -80,7 +83,7 @@ test('a budget leaves the furthest to their parents, and holds over a flight', a
     await settle(half, { ...EYE, x });
     assert.ok(half.streamer.memory <= budget && half.streamer.memory > 0.8 * budget);
   }
-  assert.ok(half.streamer.hasStandIns && half.streamer.loaded.has(half.places.find(isUnderEye).name));
+  assert.ok(due(half).length > 0 && half.streamer.loaded.has(half.places.find(isUnderEye).name));
 });
 
 test('tiles that the camera has left are cancelled, and so are all on disposal, without an error', async () => {
@@ -114,11 +117,11 @@ for (const [fault, answer, message] of [
     assert.equal(all.errors.length, 1);
     assert.match(all.errors[0], /^tile 7,2 of level 0: /);
     assert.match(all.errors[0], message);
-    assert.ok(all.streamer.hasStandIns);
+    assert.deepEqual(due(all), all.places.filter(isUnderEye));
     isBroken = false;
     all.streamer.retry();
     await settle(all);
-    assert.ok(!all.streamer.hasStandIns && all.errors.length === 1);
+    assert.ok(due(all).length === 0 && all.errors.length === 1);
   });
 }
 

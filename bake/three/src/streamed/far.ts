@@ -1,7 +1,7 @@
 /** A static buffer of plants, drawn with their last LOD. The vertex shader fades each in and out. */
 
 import { Box3, InstancedInterleavedBuffer, Sphere, Vector3 } from 'three/webgpu';
-import { createDraw, disposeDraw, type Draw } from '../draw.js';
+import { createDraw, type Draw, dropDraw } from '../draw.js';
 import { type Distances, placeInTile } from '../fade.js';
 import { FADE, MAX_RANK } from '../format.js';
 import { GPU_STRIDE, REACH } from '../instances.js';
@@ -13,6 +13,8 @@ const corner = new Vector3();
 export class FarPlants {
   /** A bit for each that is drawn. */
   quarters = 0;
+  /** Whether its model's pool draws it. */
+  readonly isPooled: boolean;
   readonly box = new Box3();
   readonly sphere = new Sphere();
   /** One for each primitive, made when first needed. */
@@ -30,6 +32,7 @@ export class FarPlants {
     readonly model: Model,
   ) {
     this.#distances = model.levels.distancesOf(model.lods.length - 1);
+    this.isPooled = model.pool.takes(run);
     // A run may outlast its bake, so it knows ranks and not distances.
     for (let slot = 0, rank = MAX_RANK; slot < run.counts[0]; slot++) {
       while (slot >= run.counts[rank]) rank--;
@@ -70,12 +73,16 @@ export class FarPlants {
     this.#show(this.#shown > 0 || model.materials.renderer.shadowMap.enabled);
   }
 
+  get isInReach(): boolean {
+    return this.#count > 0;
+  }
+
   dispose(): void {
-    this.#draws.forEach(disposeDraw);
+    this.#draws.forEach(dropDraw);
   }
 
   #show(isVisible: boolean): void {
-    if (isVisible && this.#draws.length === 0) this.#createDraws();
+    if (isVisible && this.#draws.length === 0 && !this.isPooled) this.#createDraws();
     for (const draw of this.#draws) {
       draw.visible = isVisible;
       draw.geometry.instanceCount = this.#shown;

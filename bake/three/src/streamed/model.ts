@@ -7,6 +7,7 @@ import type { Materials } from '../materials.js';
 import { lodsOf } from '../nodes.js';
 import type { FarPlants } from './far.js';
 import { NearPlants } from './near.js';
+import { Pool } from './pool.js';
 import { Rule } from './rule.js';
 
 /** The share of a model's first distance that the camera may move by before its plants are chosen again. */
@@ -23,6 +24,8 @@ export class Model extends Group {
   readonly rule: Rule;
   /** @internal */
   readonly near: NearPlants;
+  /** @internal */
+  readonly pool = new Pool(this);
   /** @internal Of a plant of scale 1. */
   readonly size: number;
   /** @internal What is chosen holds for an eye within so many metres. The vertex shader does the rest exactly. */
@@ -86,6 +89,7 @@ export class Model extends Group {
     this.near.clear();
     for (const run of this.#runs) run.update(eye);
     this.near.show(eye);
+    this.pool.show([...this.#runs].filter((run) => run.isPooled && run.isInReach));
   }
 
   /** @internal How far a plant of this scale reaches from its pivot, in any wind. */
@@ -95,6 +99,7 @@ export class Model extends Group {
 
   override dispose(): void {
     this.near.dispose();
+    this.pool.dispose();
     super.dispose();
   }
 }

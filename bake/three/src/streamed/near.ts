@@ -11,7 +11,7 @@ import {
   Sphere,
   type Vector3,
 } from 'three/webgpu';
-import { createDraw, type Draw, instancedGeometry } from '../draw.js';
+import { createDraw, disposeInstances, type Draw, instancedGeometry } from '../draw.js';
 import { morphAt } from '../fade.js';
 import { GPU_STRIDE, largestScale, PIVOT, REACH, RISE } from '../instances.js';
 import { lodsAt } from '../levels.js';
@@ -67,8 +67,6 @@ export class NearPlants {
       const own = this.count++;
       const to = this.instances;
       for (let i = 0; i < GPU_STRIDE; i++) to[own * GPU_STRIDE + i] = instances[at + i];
-      to[own * GPU_STRIDE + PIVOT + 1] = y;
-      to[own * GPU_STRIDE + RISE] = 0;
       this.#inUse |= this.lods[own] = lodsAt(starts, distance, scale, slack);
       this.reaches[own] = model.reach(scale * growth);
     }
@@ -135,7 +133,7 @@ class NearLevel {
 
   dispose(): void {
     for (const draw of this.draws) draw.dispose();
-    for (const camera of this.#passes.keys()) this.#drop(camera);
+    for (const { geometries } of this.#passes.values()) geometries.forEach(disposeInstances);
   }
 
   #passOf(camera: Camera): Pass {
@@ -177,8 +175,8 @@ class NearLevel {
   #drop(camera: Camera): void {
     const geometries = this.#passes.get(camera)?.geometries ?? [];
     this.#passes.delete(camera);
-    // Draws that are already in this frame's commands may share their vertices.
-    if (geometries.length > 0) queueMicrotask(() => geometries.forEach((geometry) => geometry.dispose()));
+    // This frame's commands may still use them.
+    if (geometries.length > 0) queueMicrotask(() => geometries.forEach(disposeInstances));
   }
 }
 

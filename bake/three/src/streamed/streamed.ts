@@ -6,6 +6,7 @@ import type { GltfFile } from '../file.js';
 import type { Index, Tier } from '../format.js';
 import { GPU_STRIDE } from '../instances.js';
 import type { Materials } from '../materials.js';
+import { isModel } from '../nodes.js';
 import { layersOf } from '../source.js';
 import { type Kind, Patches, type Soil } from '../streaming/patches.js';
 import type { Plants } from '../streaming/plants.js';
@@ -57,7 +58,7 @@ export class Streamed extends Group {
             max_scale: cover.scale[1] * Math.max(cover.stretch[1], 1),
           }
         : streamer?.world.directory.models[number];
-      if (!horizon || (terrain && number === 0)) return;
+      if (!horizon || !isModel(node, tier)) return;
       const model = new Model(node, file, { layer, horizon, variant: index.variants[variant] }, materials);
       this.models.set(number, model);
       this.add(model);

@@ -42,7 +42,7 @@ export class Terrain extends Group {
   }
 
   /** @internal */
-  update({ drawn, hasStandIns }: Streamer, loaded: Set<Tile>): void {
+  update({ drawn }: Streamer, loaded: Set<Tile>): void {
     for (const [tile, ground] of this.#grounds) {
       ground.visible = drawn.has(tile);
       if (!loaded.has(tile)) this.#drop(tile);
@@ -53,7 +53,6 @@ export class Terrain extends Group {
         this.add(this.#grounds.set(tile, groundOf(tile, this.#material)).get(tile)!);
       const [ground, { index, surface }] = [this.#grounds.get(tile)!, this.#indexOf(quarters)];
       const { geometry } = ground;
-      geometry.setDrawRange(0, hasStandIns ? index.count : surface);
       if (geometry.index === index) continue;
       geometry.setIndex(index);
       ground.surface = surface;
@@ -109,11 +108,9 @@ function groundOf({ vertices, plants }: Tile, material: NodeMaterial) {
   cullByBox(ground);
   ground.matrixAutoUpdate = false;
   ground.castShadow = ground.receiveShadow = true;
-  // Skirts would cast shadows along the edges of tiles.
-  let count = 0;
-  ground.onBeforeShadow = () =>
-    ([count, geometry.drawRange.count] = [geometry.drawRange.count, ground.surface]);
-  ground.onAfterShadow = () => (geometry.drawRange.count = count);
+  // The camera always sees skirts, which also close the pinholes where levels meet. They would cast false shadows.
+  ground.onBeforeShadow = () => geometry.setDrawRange(0, ground.surface);
+  ground.onAfterShadow = () => geometry.setDrawRange(0, Infinity);
   return ground;
 }
 

@@ -168,7 +168,7 @@ function* growPatch({ kind, soil, rect }: Patch, leastRank: number): Steps<Plant
   return yield* seated(
     lists,
     center,
-    soil.plants?.range ?? 1,
+    soil.plants?.range ?? 0,
     (x, z, stride) => ground?.heightAt(x, z, stride) ?? 0,
   );
 }

@@ -2,7 +2,7 @@
 
 import { Box3, Vector3 } from 'three/webgpu';
 import { MAX_RANK } from '../format.js';
-import { GPU_STRIDE, largestScale, PIVOT, RISE, STRIDE } from '../instances.js';
+import { GPU_STRIDE, largestScale, PIVOT, RANGE, RISE, STRIDE } from '../instances.js';
 import type { Steps } from '../slices.js';
 import { type PlantList, STEP } from '../tiles/plants.js';
 
@@ -65,7 +65,7 @@ export function* seated(
     for (let rank = MAX_RANK; rank >= 0; rank--) run.counts[rank] += run.counts[rank + 1];
     const nextSlots = run.counts.slice(1);
     for (let i = 0; i < list.count; i++) {
-      put(run, nextSlots[list.ranks[i]]++, list.instances, i * STRIDE, plants.center, seat);
+      put(run, nextSlots[list.ranks[i]]++, list.instances, i * STRIDE, plants, seat);
       if (i % STEP === STEP - 1) yield;
     }
     plants.runs.push(run);
@@ -74,7 +74,14 @@ export function* seated(
   return plants;
 }
 
-function put(run: Run, slot: number, from: Float32Array, start: number, center: number[], seat: Seat): void {
+function put(
+  run: Run,
+  slot: number,
+  from: Float32Array,
+  start: number,
+  { center, range }: Plants,
+  seat: Seat,
+): void {
   const { instances } = run;
   const at = slot * GPU_STRIDE;
   for (let i = 0; i < STRIDE; i++) instances[at + i] = from[start + i];
@@ -83,6 +90,7 @@ function put(run: Run, slot: number, from: Float32Array, start: number, center: 
   run.lifts[slot] = y;
   instances[at + PIVOT + 1] = y + ground;
   instances[at + RISE] = seat(x, z, 2) - ground;
+  instances[at + RANGE] = range;
   run.pivots[quarterOf(center, x, z)]
     .expandByPoint(pivot.setY(y + ground))
     .expandByPoint(pivot.setY(y + ground + instances[at + RISE]));

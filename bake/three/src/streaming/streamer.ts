@@ -29,8 +29,6 @@ export class Streamer {
   readonly loaded = new Map<string, Tile>();
   /** What covers the world as of the last update: tiles, and which of their quarters are not left to children. */
   readonly drawn = new Map<Tile, number>();
-  /** Whether any of those stands in for a tile that is due. */
-  hasStandIns = false;
   readonly #loading = new Map<string, { cancel: AbortController; done: Promise<void> }>();
   readonly #failed = new Set<string>();
   #wanted: Place[] = [];
@@ -63,7 +61,6 @@ export class Streamer {
     this.#dropAllBut(new Set(this.#wanted.map(({ name }) => name)));
     this.#request();
     this.drawn.clear();
-    this.hasStandIns = false;
     for (const root of this.world.roots) this.#draw(root, eye);
   }
 
@@ -150,7 +147,6 @@ export class Streamer {
     for (const child of place.children) {
       if (!child || distanceTo(child.rect, eye.x, eye.z) >= child.range) continue;
       if (this.#draw(child, eye)) quarters &= ~(1 << child.quarter);
-      else this.hasStandIns = true;
     }
     if (quarters) this.drawn.set(tile, quarters);
     return true;

@@ -48,8 +48,20 @@ export async function fades(renderer, { layer, model, lods, range }, cases) {
   draw.geometry.instanceCount = 1;
   const [starts, found] = [lods.map(({ distance }) => distance), []];
   for (const { given, max_distance } of cases) {
-    buffer.set([...given.pivot, 0, 0, 0, 1, ...given.scale, 1, 1, 1, max_distance, given.rise]).needsUpdate =
-      true;
+    buffer.set([
+      ...given.pivot,
+      0,
+      0,
+      0,
+      1,
+      ...given.scale,
+      1,
+      1,
+      1,
+      max_distance,
+      given.rise,
+      range,
+    ]).needsUpdate = true;
     found.push([]);
     for (let lod = 0; lod <= starts.length; lod++) {
       draw.distances = distancesOf(layer, starts, lod, model.horizon);

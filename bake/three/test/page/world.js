@@ -31,11 +31,24 @@ export async function cracks(stage) {
       [150, 50],
       [-100, 100],
     ]) {
-      stage.look([x - 60, 280, z + 60, x, 50, z]);
+      stage.look([x - 50, 250, z + 50, x, 50, z]);
       found[state] += (await stage.picture()).filter((byte, i) => i % 4 === 3 && byte < 255).length;
     }
     bundle.dispose();
   }
+  return found;
+}
+
+/** The same view of the ground, chosen for two eyes 2 cm apart, between which a tile gives way to its parent. */
+export async function swap(stage) {
+  const [bundle, found] = [await stage.load('world'), []];
+  for (const model of bundle.models) model.visible = false;
+  for (const step of [-0.01, 0.01]) {
+    await show(stage, bundle, [bundle.world.directory.grid.range + step, 150, -250, 0, 0, -250]);
+    stage.look([30, 150, -250, -50, 50, -250]);
+    found.push({ ...stage.draw(), picture: await stage.picture() });
+  }
+  bundle.dispose();
   return found;
 }
 
@@ -59,6 +72,5 @@ export async function flight(stage) {
   const fresh = await stage.load('cleared');
   const same = (await show(stage, fresh, view)).filter((byte, i) => byte !== followed[i]).length < 100;
   fresh.dispose();
-  await Promise.resolve();
   return { empty, first, back, left: memory(), fetched, same };
 }
