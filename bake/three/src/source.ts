@@ -77,8 +77,7 @@ export class Files {
 
 /** How a tier draws each layer. */
 export function layersOf(index: Index, tier: Tier): Map<string, Layer> {
-  const { layer_overrides } = tier as { layer_overrides?: Record<string, Layer> };
-  return new Map(Object.entries({ ...index.layers, ...layer_overrides }));
+  return new Map(Object.entries({ ...index.layers, ...tier.layer_overrides }));
 }
 
 export function messageOf(error: unknown): string {

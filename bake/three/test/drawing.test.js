@@ -102,7 +102,7 @@ harness.onEachBackend(({ backend, run, pictures, workers }) => {
     const [ours, plain] = [await pictures('wood', views), await pictures('plain', views)];
     Object.entries(VIEWS).forEach(([name, view], i) => {
       for (const [other, picture, leastOverlap, mostApart] of [
-        ['the viewer', harness.viewerPicture('wood', view), 0.97, 16],
+        ['the viewer', harness.viewerPicture('wood', view), 0.97, 4],
         ['plain', plain[i], 0.95, 4],
       ]) {
         const [shape, color] = [overlap(ours[i], picture), colorDifference(ours[i], picture)];

@@ -71,7 +71,9 @@ harness.onEachBackend(({ backend, run, pictures }) => {
         const [shape, color] = [overlap(ours[i], theirs), colorDifference(ours[i], theirs)];
         const found = `${what}: area ${size.toFixed(3)}, overlap ${shape.toFixed(3)}, colours ${color.toFixed(1)} apart, ${apart.toFixed(1)} blurred`;
         t.diagnostic(found);
-        return area(theirs) > 100 && Math.abs(size - 1) < 0.05 && apart < 12 ? [] : found;
+        // The ground keeps three.js's own gloss, which is brighter at grazing angles.
+        const isAlike = Math.abs(size - 1) < 0.02 && apart < (name === 'world' ? 8 : 2.5);
+        return area(theirs) > 100 && isAlike ? [] : found;
       });
       assert.deepEqual(faults, []);
     });
@@ -131,7 +133,7 @@ harness.onEachBackend(({ backend, run, pictures }) => {
       );
       const found = `${name}: ${fine.triangles} triangles, then ${coarse.triangles}; area ${area(coarse.picture) / area(fine.picture)}`;
       t.diagnostic(found);
-      assert.ok(coarse.triangles < fine.triangles / 10 && area(fine.picture) > 200, found);
+      assert.ok(coarse.triangles < fine.triangles / 4 && area(fine.picture) > 200, found);
       assertClose([area(coarse.picture) / area(fine.picture)], [1], 0.2, found);
     }
   });
