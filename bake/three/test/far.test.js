@@ -2,6 +2,8 @@
 /* global Stage, stage */
 
 import assert from 'node:assert/strict';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { Harness, SIZE } from './harness.js';
 import { area, blurredDifference, colorDifference, overlap } from './pictures.js';
@@ -158,13 +160,23 @@ test('a load can be cancelled, and fails without its roots', async () => {
   await page.close();
 });
 
-test('the example page stands in a world', async () => {
+test('the example page walks in a world, and follows a new bake', async () => {
   const { page, complaints } = await harness.open('example/?stand=310,-190,-90');
-  await page.waitForFunction(
-    () => /stand=310,-190,-90.* [1-9]\d+ draws/.test(document.querySelector('output').value),
-    null,
-    { timeout: 120_000 },
-  );
+  const shows = (pattern) =>
+    page.waitForFunction((pattern) => pattern.test(document.querySelector('output').value), pattern, {
+      timeout: 120_000,
+    });
+  await shows(/stand=310,-190,-90.* [1-9]\d+ draws/);
+  await page.keyboard.down('w');
+  await shows(/stand=30\d,-190/);
+  await page.keyboard.up('w');
+
+  const [before, after] = ['world', 'cleared'].map((name) => harness.project.index(name).tiers[0].tiles);
+  assert.notEqual(before, after);
+  const followed = page.waitForResponse(`**/${after}`, { timeout: 120_000 });
+  cpSync(join(harness.project.out, 'cleared'), join(harness.project.out, 'world'), { recursive: true });
+  await followed;
+  await page.locator('#status').waitFor({ state: 'hidden', timeout: 120_000 });
   assert.deepEqual(complaints, []);
   await page.close();
 });

@@ -99,11 +99,10 @@ async function aimAt(bundle) {
 /** Follows `bake watch`, or any other bake. */
 async function follow() {
   const read = () =>
-    fetch('/bundle/bundle.json', { cache: 'no-cache' }).then(
-      (response) => response.text(),
-      () => '',
-    );
-  for (let shown = await read(); ;) {
+    fetch('/bundle/bundle.json', { cache: 'no-cache' })
+      .then((response) => response.json())
+      .then(JSON.stringify, () => '');
+  for (let shown = JSON.stringify(bundle?.index); ;) {
     await new Promise((resolve) => setTimeout(resolve, 1000));
     const latest = await read();
     if (!latest || latest === shown || form.tier.disabled) continue;
