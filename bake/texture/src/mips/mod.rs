@@ -24,7 +24,7 @@ pub(crate) use self::islands::Islands;
 pub(crate) use self::look::{Area, Look};
 use self::owners::Owners;
 use self::taps::Kernel;
-use crate::{Alpha, Format, Kind, Settings, Wrap};
+use crate::{Alpha, Footprint, Format, Kind, Settings, Wrap};
 
 type Size = (u32, u32);
 
@@ -54,7 +54,9 @@ impl Chain {
         let frames: Vec<_> = settings.frames.iter().filter_map(|&frame| Frame::new(frame, size)).collect();
         let shown_from = shown_from(alpha);
         let filter = Filter { kind: settings.kind, by_alpha: shown_from > 0, wrap: settings.wrap };
-        if let Some(footprint) = settings.footprint.as_ref().filter(|_| frames.is_empty()) {
+        // A cut-out that is shown whole is one island.
+        let footprint = settings.footprint.clone().or_else(|| cutoff(alpha).map(|_| Footprint::whole().into()));
+        if let Some(footprint) = footprint.as_ref().filter(|_| frames.is_empty()) {
             let mut islands = Islands::new(&image, footprint, settings);
             let (mut owners, is_cutout) = (Owners::new(footprint, size), cutoff(alpha).is_some());
             if size == sizes[0] {
