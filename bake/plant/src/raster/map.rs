@@ -160,7 +160,7 @@ impl Map {
     }
 
     /// The nearest texel.
-    #[inline]
+    #[inline(always)]
     pub fn texel(&self, uv: Vec2) -> [u8; 4] {
         let (width, height) = self.texels.image.dimensions();
         let index = wrapped(uv.y, height, self.wrap[1]) * width + wrapped(uv.x, width, self.wrap[0]);
@@ -169,7 +169,7 @@ impl Map {
 }
 
 /// The texel at `coordinate` along a side of `count`.
-#[inline]
+#[inline(always)]
 fn wrapped(coordinate: f32, count: u32, wrap: Wrap) -> u32 {
     let at = coordinate * count as f32;
     wrap.texel((at as i32).saturating_sub(i32::from(at < 0.0)) as isize, count as usize) as u32

@@ -6,6 +6,7 @@ mod camera;
 mod finish;
 mod grid;
 mod map;
+mod nearest;
 mod render;
 mod scan;
 #[cfg(test)]

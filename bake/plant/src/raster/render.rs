@@ -1,8 +1,9 @@
 //! Pictures of a scene.
 
+use super::nearest::Nearest;
 use super::scan::Plane;
-use super::{Camera, Grid, RasterMesh, extent};
-use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+use super::{Camera, Grid, RasterMesh};
+use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, uvec2};
 
 /// Depths rise toward the eye from this to twice this, which leaves room for rounding on both sides.
 const DEPTHS: f32 = (1 << 30) as f32;
@@ -14,8 +15,8 @@ pub struct Render<'a> {
     projected: Vec<Vec3>,
     /// The Z of [`Camera::project`] at the least depth, and its range.
     depth_range: [f32; 2],
-    /// A depth above a triangle's index, so that the greatest is the nearest; zero where there is nothing.
-    nearest: Grid<u64>,
+    size: UVec2,
+    nearest: Nearest,
 }
 
 /// What a pixel shows.
@@ -39,7 +40,9 @@ pub struct Sample {
 impl RasterMesh {
     /// With `cull`, the back faces of single-sided materials are left out, as a GPU would.
     pub fn render(&self, camera: &Camera, cull: bool) -> Render<'_> {
-        self.render_watched(camera, cull, |_, _, _| {})
+        let mut render = self.blank(camera);
+        render.nearest.draw_all(self, &render.projected, camera.size, cull);
+        render
     }
 
     /// Also calls `watch` with each triangle in order, each pixel that it spans, hidden or not, and whether it
@@ -50,50 +53,56 @@ impl RasterMesh {
         cull: bool,
         mut watch: impl FnMut(usize, usize, bool),
     ) -> Render<'_> {
+        let mut render = self.blank(camera);
+        self.spans(&render.projected, camera.size, cull, |span| {
+            render.nearest.draw(span, |pixel, passes| watch(span.triangle as usize, pixel, passes));
+        });
+        render
+    }
+
+    fn blank(&self, camera: &Camera) -> Render<'_> {
         let mut projected: Vec<Vec3> =
             self.positions.iter().map(|&position| camera.project(position)).collect();
-        let [far, near] = extent(projected.iter().copied()).map(|corner| corner.z);
+        let (mut far, mut near) = (f32::MAX, f32::MIN);
+        for &Vec3 { z, .. } in &projected {
+            (far, near) = (if z < far { z } else { far }, if z > near { z } else { near });
+        }
         let range = (near - far).max(1.0);
         projected.iter_mut().for_each(|point| point.z = DEPTHS + (point.z - far) * (DEPTHS / range));
-
-        let mut nearest = Grid { size: camera.size, values: vec![0; camera.size.element_product() as usize] };
-        self.spans(&projected, camera.size, cull, |span| {
-            let pixels = span.pixels.clone().zip(&mut nearest.values[span.pixels.clone()]);
-            span.each(pixels, |(pixel, nearest), depth, passes| {
-                let key = u64::from(depth) << 32 | u64::from(span.triangle);
-                *nearest = std::hint::select_unpredictable(passes, key, 0).max(*nearest);
-                watch(span.triangle as usize, pixel, passes);
-            });
-        });
-        Render { scene: self, projected, depth_range: [far, range], nearest }
+        Render { scene: self, projected, depth_range: [far, range], size: camera.size, nearest: Nearest::new(camera.size) }
     }
-}
-
-fn triangle(key: u64) -> Option<usize> {
-    (key != 0).then_some(key as u32 as usize)
 }
 
 impl Render<'_> {
     /// The index of the triangle that a pixel shows.
     #[inline]
     pub fn triangle(&self, pixel: UVec2) -> Option<usize> {
-        triangle(*self.nearest.get(pixel)?)
+        let index = pixel.cmplt(self.size).all().then_some((pixel.y * self.size.x + pixel.x) as usize)?;
+        (self.nearest.triangles[index] as usize).checked_sub(1)
     }
 
     /// Each pixel that shows a triangle, and its index.
     pub fn triangles(&self) -> impl Iterator<Item = (UVec2, usize)> {
-        self.nearest.cells().filter_map(|(pixel, &key)| Some((pixel, triangle(key)?)))
+        // Whether a pixel is empty is a toss of a coin, so the others are listed without a branch.
+        let (mut shown, mut count) = (vec![(UVec2::ZERO, 0); self.area() + 1], 0);
+        for (y, row) in (0..self.size.y).zip(self.nearest.triangles.chunks(self.size.x as usize)) {
+            for (x, &triangle) in (0..).zip(row) {
+                shown[count] = (uvec2(x, y), triangle);
+                count += usize::from(triangle != 0);
+            }
+        }
+        shown.into_iter().take(count).map(|(pixel, triangle)| (pixel, triangle as usize - 1))
     }
 
     /// How many pixels show something.
     pub fn area(&self) -> usize {
-        self.nearest.values.iter().filter(|&&key| key != 0).count()
+        self.nearest.triangles.iter().map(|&triangle| u32::from(triangle != 0)).sum::<u32>() as usize
     }
 
     /// The Z of [`Camera::project`] in each pixel. Where there is nothing, it is behind the whole scene.
     pub fn nearness(&self) -> Grid<f32> {
-        let [far, range] = self.depth_range;
-        self.nearest.map(|&key| far + ((key >> 32) as f32 / DEPTHS - 1.0) * range)
+        let ([far, range], depths) = (self.depth_range, &self.nearest.depths[..self.size.element_product() as usize]);
+        Grid { size: self.size, values: depths.iter().map(|&depth| far + (depth as f32 / DEPTHS - 1.0) * range).collect() }
     }
 
     #[inline(always)]

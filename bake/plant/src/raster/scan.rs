@@ -1,27 +1,30 @@
 //! Triangles to rows of pixels.
 
 use super::{Grid, RasterMesh, Surface, Vertex};
-use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec3, UVec2, Vec2, Vec3, Vec3Swizzles, ivec2, vec3};
 use std::ops::{Add, Mul, Range, Sub};
 
 /// Texels are stepped through in fixed point, with this many bits of fraction.
-const FRACTION: u32 = 16;
+pub(super) const FRACTION: u32 = 16;
 
 /// One row of one triangle.
 pub(super) struct Span<'a> {
     pub triangle: u32,
     /// Indices into the picture.
     pub pixels: Range<usize>,
-    /// At the first pixel, and the change from one to the next.
-    depth: [f32; 2],
-    /// What the test reads, likewise.
-    place: [Vec3; 2],
-    test: Test<'a>,
+    /// The depth, and the column and row of a plain test's texel, at the first pixel.
+    pub first: IVec3,
+    /// Their change from one pixel to the next.
+    pub step: IVec3,
+    pub test: Test<'a>,
+    /// The first pixel, from the triangle's first corner, and the slopes of what a general test reads.
+    from: Vec2,
+    place: &'a [Vec3; 3],
 }
 
 /// A triangle's alpha test.
 #[derive(Clone, Copy)]
-enum Test<'a> {
+pub(super) enum Test<'a> {
     Always,
     /// The usual leaf: within one copy of its texture, and of one vertex alpha. It reads a place in texels.
     Plain {
@@ -37,7 +40,7 @@ enum Test<'a> {
 
 impl<'a> Test<'a> {
     /// With what it reads at each corner.
-    #[inline]
+    #[inline(always)]
     fn new(surface: &'a Surface, corners: impl FnOnce() -> [&'a Vertex; 3]) -> (Self, [Vec3; 3]) {
         let Some(cutoff) = surface.cutoff else { return (Self::Always, [Vec3::ZERO; 3]) };
         let places @ [a, b, c] = corners().map(|vertex| vertex.uv.extend(vertex.color.w));
@@ -58,75 +61,91 @@ impl<'a> Test<'a> {
 impl Span<'_> {
     /// Calls `visit` with an item for each pixel, its depth, and whether it passes the alpha test.
     /// Among leaves that is a toss of a coin, so `visit` does well not to branch on it.
-    #[inline]
+    #[inline(always)]
     pub fn each<T>(&self, items: impl Iterator<Item = T>, mut visit: impl FnMut(T, u32, bool)) {
-        let (mut depth, slope) = (self.depth[0] as u32, self.depth[1] as i32);
-        let mut visit = |item, passes| {
-            visit(item, depth, passes);
-            depth = depth.wrapping_add_signed(slope);
-        };
+        let mut at = self.first;
+        let items = items.map(|item| {
+            let next = at.wrapping_add(self.step);
+            (item, std::mem::replace(&mut at, next))
+        });
         match self.test {
-            Test::Always => items.for_each(|item| visit(item, true)),
+            Test::Always => items.for_each(|(item, at)| visit(item, at.x as u32, true)),
             Test::Plain { alpha, least } => {
-                let [mut place, step] = self.place.map(|place| place.xy().as_ivec2());
-                for item in items {
-                    let IVec2 { x, y } = place >> FRACTION;
-                    let texel = alpha.values.get((y * alpha.size.x as i32 + x) as usize);
-                    visit(item, texel.is_some_and(|&texel| u32::from(texel) >= least));
-                    place = place.wrapping_add(step);
+                for (item, at) in items {
+                    let index = (at.z >> FRACTION) * alpha.size.x as i32 + (at.y >> FRACTION);
+                    let texel = alpha.values.get(index as usize);
+                    visit(item, at.x as u32, texel.is_some_and(|&texel| u32::from(texel) >= least));
                 }
             }
             Test::General { surface, cutoff } => {
-                for (step, item) in items.enumerate() {
-                    let place = self.place[0] + self.place[1] * step as f32;
-                    visit(item, surface.alpha(place.xy()) * place.z >= cutoff);
+                let first = at_offset(self.place, self.from);
+                for (step, (item, at)) in items.enumerate() {
+                    let place = first + self.place[1] * step as f32;
+                    visit(item, at.x as u32, surface.alpha(place.xy()) * place.z >= cutoff);
                 }
             }
         }
     }
+}
+
+#[inline(always)]
+fn at_offset([value, across, down]: &[Vec3; 3], offset: Vec2) -> Vec3 {
+    value + across * offset.x + down * offset.y
 }
 
 impl RasterMesh {
     /// Calls `visit` with each row of each triangle in order. `projected` has pixels in X and Y, and depths in Z.
-    #[inline]
+    #[inline(always)]
     pub(super) fn spans(&self, projected: &[Vec3], size: UVec2, cull: bool, mut visit: impl FnMut(&Span)) {
         for (triangle, &indices) in (0..).zip(&self.triangles) {
-            let [a, b, c] = indices.map(|index| projected[index as usize]);
-            let rows = centres(a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y), size.y);
-            if rows.is_empty() || centres(a.x.min(b.x).min(c.x), a.x.max(b.x).max(c.x), size.x).is_empty() {
+            let [a, b, c] = [0, 1, 2].map(|corner| projected[indices[corner] as usize]);
+            let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+            let (rows, all) = (centres(low.y, high.y, size.y), centres(low.x, high.x, size.x));
+            if rows.is_empty() | all.is_empty() {
                 continue;
             }
             let (plane, surface) = (Plane::new([a, b, c]), self.surface(indices));
-            if !plane.scale.is_finite() || (cull && plane.is_back() && !surface.double_sided) {
+            if !plane.scale.is_finite() || (cull && !surface.double_sided && plane.is_back()) {
                 continue;
             }
-            let (test, places) = Test::new(surface, || indices.map(|index| &self.vertices[index as usize]));
-            let (depth, place) = (plane.slopes([a.z, b.z, c.z]), plane.slopes(places));
+            let (test, [p, q, r]) = Test::new(surface, || indices.map(|index| &self.vertices[index as usize]));
+            let (place, corner) = (plane.slopes([p, q, r]), ivec2(all.start, rows.start).as_vec2() + 0.5 - a.xy());
+            let [depth, across, down] = plane.slopes([a.z, b.z, c.z]);
+            // A sliver's values overflow beside it, and wrap back to the right ones inside it.
+            let whole = |depth: f32, place: Vec3| vec3(depth, place.x, place.y).as_i64vec3().as_ivec3();
+            let mut left = whole(depth + across * corner.x + down * corner.y, at_offset(&place, corner));
+            let (step, down) = (whole(across, place[1]), whole(down, place[2]));
             let edges = Edges::new([a.xy(), b.xy(), c.xy()]);
-            for row in rows {
-                let [left, right] = edges.at(row as f32 + 0.5);
-                let columns = centres(left, right, size.x);
-                if columns.is_empty() {
-                    continue;
-                }
-                let from = Vec2::new(columns.start as f32, row as f32) + 0.5 - a.xy();
-                let first = (row * size.x + columns.start) as usize;
+            for row in rows.clone() {
+                let [start, end] = edges.at(row as f32 + 0.5);
+                let columns = centres(start, end, size.x);
+                let (offset, skipped) = ((row * size.x as i32) as usize, columns.start - all.start);
                 visit(&Span {
                     triangle,
-                    pixels: first..first + columns.len(),
-                    depth: [depth[0] + depth[1] * from.x + depth[2] * from.y, depth[1]],
-                    place: [place[0] + place[1] * from.x + place[2] * from.y, place[1]],
+                    pixels: offset + columns.start as usize..offset + columns.end.max(columns.start) as usize,
+                    first: left.wrapping_add(step.wrapping_mul(IVec3::splat(skipped))),
+                    step,
                     test,
+                    from: corner + ivec2(skipped, row - rows.start).as_vec2(),
+                    place: &place,
                 });
+                left = left.wrapping_add(down);
             }
         }
     }
 }
 
-/// The pixels, of `count`, whose centres are above `low` and not above `high`.
-#[inline]
-fn centres(low: f32, high: f32, count: u32) -> Range<u32> {
-    (low + 0.5) as u32..((high + 0.5) as u32).min(count)
+/// The pixels, of `count`, whose centres lie between `low` and `high`. One that is on an edge belongs to one side.
+#[inline(always)]
+fn centres(low: f32, high: f32, count: u32) -> Range<i32> {
+    // Floats from this one on are whole, and count up as their bits do.
+    const WHOLE: f32 = (1 << 23) as f32;
+    let after = |edge: f32| {
+        let edge = if edge > 0.0 { edge } else { 0.0 };
+        let edge = if edge < count as f32 { edge } else { count as f32 };
+        ((edge + WHOLE).to_bits() - WHOLE.to_bits()) as i32
+    };
+    after(low)..after(high)
 }
 
 /// A triangle's edges, each from its upper end, so that two triangles agree on the edge that they share.
@@ -138,7 +157,7 @@ struct Edges {
 }
 
 impl Edges {
-    #[inline]
+    #[inline(always)]
     fn new([a, b, c]: [Vec2; 3]) -> Self {
         let ordered = |a: Vec2, b: Vec2| if a.y <= b.y { (a, b) } else { (b, a) };
         let (a, b) = ordered(a, b);
@@ -149,16 +168,13 @@ impl Edges {
     }
 
     /// The left and right end of the row at height `y`.
-    #[inline]
+    #[inline(always)]
     fn at(&self, y: f32) -> [f32; 2] {
         let along = |from: Vec2, slope: f32| from.x + (y - from.y) * slope;
         let long = along(self.top, self.slopes[0]);
-        let short = if y <= self.middle.y {
-            along(self.top, self.slopes[1])
-        } else {
-            along(self.middle, self.slopes[2])
-        };
-        if long < short { [long, short] } else { [short, long] }
+        let halves = [along(self.top, self.slopes[1]), along(self.middle, self.slopes[2])];
+        let short = halves[usize::from(y > self.middle.y)];
+        [if long < short { long } else { short }, if long > short { long } else { short }]
     }
 }
 
@@ -170,7 +186,7 @@ pub(super) struct Plane {
 }
 
 impl Plane {
-    #[inline]
+    #[inline(always)]
     pub fn new([a, b, c]: [Vec3; 3]) -> Self {
         let sides = [(b - a).xy(), (c - a).xy()];
         Self { sides, scale: 1.0 / sides[0].perp_dot(sides[1]) }
@@ -182,7 +198,7 @@ impl Plane {
     }
 
     /// The value at the first corner, and its change per pixel to the right and down.
-    #[inline]
+    #[inline(always)]
     fn slopes<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>>(
         &self,
         [a, b, c]: [T; 3],

@@ -58,3 +58,17 @@ fn a_quarter_turn_looks_from_plus_x() {
     assert!((Camera::orbit(0.25, 0.0).row(2)).abs_diff_eq(Vec3::X, 1e-6));
     assert!((Camera::orbit(0.0, 0.125).row(2)).abs_diff_eq(vec3(0.0, 1.0, 1.0).normalize(), 1e-6));
 }
+
+#[test]
+fn a_picture_is_the_same_whether_it_is_drawn_in_lanes_or_pixel_by_pixel() {
+    let tree = tree();
+    let scene = scene(&tree, &tree.lods[0]);
+    for (yaw, pixel) in [(0.1, 0.01), (0.37, 0.11)] {
+        let whole = Camera::framing(&scene.positions, Camera::orbit(yaw, 0.05), pixel, 0);
+        for camera in [whole, Camera { size: whole.size / 2, corner: whole.corner + vec2(1.0, -1.0), ..whole }] {
+            let [quick, plain] = [scene.render(&camera, true), scene.render_watched(&camera, true, |_, _, _| {})];
+            assert!(quick.area() > 100 && quick.triangles().eq(plain.triangles()));
+            assert!(quick.nearness().values == plain.nearness().values);
+        }
+    }
+}
