@@ -27,6 +27,7 @@ mod pipeline_key;
 pub mod pose;
 pub mod reader;
 pub mod select;
+pub mod sights;
 pub mod source;
 pub mod stream;
 pub mod streaming;

@@ -13,6 +13,8 @@ pub const GROUND_LIGHT: Vec3 = Vec3::new(0.12, 0.135, 0.085);
 pub const LEAF_TRANSLUCENCY: f32 = 0.35;
 /// Degrees above the horizon.
 pub const SUN_ELEVATION: f32 = 36.0;
+/// Degrees from +Z toward +X, unless the viewer is told otherwise.
+pub const SUN_AZIMUTH: f32 = -82.0;
 /// Degrees to the camera's left, in each view of a billboard with baked light. Lit from the side, a tree is
 /// about as bright as it is on average from all around.
 pub const BAKED_SUN_AZIMUTH: f32 = 80.0;

@@ -1,7 +1,7 @@
 //! What one frame shows.
 
 use crate::camera::{Camera, direction};
-use bake_bundle::light::SUN_ELEVATION;
+use bake_bundle::light::{SUN_AZIMUTH, SUN_ELEVATION};
 use bake_bundle::wind::{Moment, Weather};
 use glam::Vec3;
 
@@ -52,7 +52,7 @@ pub struct View {
 
 impl View {
     /// Degrees from +Z toward +X, and above the horizon.
-    pub const SUN: [f32; 2] = [-82.0, SUN_ELEVATION];
+    pub const SUN: [f32; 2] = [SUN_AZIMUTH, SUN_ELEVATION];
 
     /// Clear weather at time 0.
     pub fn new(camera: Camera, look: Look) -> Self {

@@ -1,5 +1,6 @@
 //! `[pack.NAME]`: 3D models.
 
+use bake_bundle::index::Picture;
 use bake_build::values::{Channel, Paths, Positive, TextureSize};
 use bake_bundle::stream::Encoding;
 use bake_bundle::wind::WindKind;
@@ -90,11 +91,12 @@ impl Pack {
     }
 
     pub fn lod_settings(&self) -> lod::Settings {
-        let is_upright = matches!(self.billboard, Some(BillboardSource::Atlas(_)));
-        lod::Settings {
-            shares: self.lods.iter().map(|share| share.0).collect(),
-            billboard_views: is_upright.then_some(8),
-        }
+        let billboard = match self.billboard {
+            Some(BillboardSource::Atlas(_)) => Some(Picture::Atlas),
+            Some(BillboardSource::Render(true)) => Some(Picture::Rendered),
+            _ => None,
+        };
+        lod::Settings { shares: self.lods.iter().map(|share| share.0).collect(), billboard }
     }
 
     /// A model that is only converted stays as it is, and no triangle is added that a budget would have to allow for.

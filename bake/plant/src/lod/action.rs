@@ -10,6 +10,7 @@ use crate::{cards, collider};
 use bake_build::{Action, Caching, Context, Executor, Result, Stored};
 use bake_bundle::VariantId;
 use bake_bundle::gltf::AlphaMode;
+use bake_bundle::index::Picture;
 use bake_bundle::stream::{Encoding, grid_exponent};
 use bake_import::model::{BackFaces, ColorUse, Material, Mesh, Model, Primitive, Variant};
 use rayon::prelude::*;
@@ -53,7 +54,7 @@ pub fn bake(
     bending: Option<Bending>,
     encoding: Encoding,
 ) -> Result<BakedLods> {
-    let is_rendered = !lods.shares.is_empty() || lods.billboard_views.is_some() || variant.lods.len() > 1;
+    let is_rendered = !lods.shares.is_empty() || lods.billboard == Some(Picture::Atlas) || variant.lods.len() > 1;
     let action = BakeLods {
         geometry: variant.lods.clone(),
         materials: is_rendered.then(|| variant.appearance()),
@@ -117,7 +118,7 @@ impl Action for BakeLods {
         let draws = |(level, mesh): (usize, &&Mesh)| {
             let level = match level {
                 0 => cards::Level::Full,
-                _ if level == chain.meshes.len() && self.lods.billboard_views.is_none() => {
+                _ if level == chain.meshes.len() && self.lods.billboard.is_none() => {
                     cards::Level::Farthest
                 }
                 _ => cards::Level::Simpler,

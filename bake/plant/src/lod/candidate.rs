@@ -17,13 +17,15 @@ pub struct Candidate {
     pub patches: Vec<[u32; 3]>,
     /// For each corner, the vertex of its primitive whose UVs it has.
     painted_as: Vec<u32>,
+    /// For each primitive, a factor on its vertex colours.
+    tints: Vec<Vec3>,
 }
 
 impl Candidate {
     /// `bounds` are those of the `full` mesh.
     pub fn new(full: &RasterMesh, bounds: [Vec3; 2], clusters: &[Cluster], kept: &[Kept]) -> Self {
         let scene = RasterMesh { surfaces: full.surfaces.clone(), ..RasterMesh::default() };
-        let mut candidate = Self { scene, owners: Vec::new(), patches: Vec::new(), painted_as: Vec::new() };
+        let mut candidate = Self { scene, owners: Vec::new(), patches: Vec::new(), painted_as: Vec::new(), tints: vec![Vec3::ONE; full.surfaces.len()] };
         let mut patches = 1;
         for (owner, kept) in (0..).zip(kept) {
             patches += candidate.add(&clusters[kept.cluster], kept, bounds, patches);
@@ -36,7 +38,7 @@ impl Candidate {
     /// it takes from the `first` on.
     fn add(&mut self, cluster: &Cluster, kept: &Kept, bounds: [Vec3; 2], first: u32) -> u32 {
         let lod = &cluster.lods[kept.lod];
-        let grown = cluster.grown(lod, kept.growth, bounds);
+        let grown = cluster.grown(kept, bounds);
         let mut patches = 0;
         for (number, &triangle) in (0..).zip(&lod.triangles) {
             let positions = triangle.map(|index| grown(index as usize));
@@ -79,6 +81,13 @@ impl Candidate {
         2 * (patches + 1)
     }
 
+    /// Multiplies each primitive's vertex colours, once.
+    pub fn tint(&mut self, tints: Vec<Vec3>) {
+        let vertices = self.scene.vertices.iter_mut();
+        vertices.for_each(|vertex| vertex.color *= tints[vertex.primitive as usize].extend(1.0));
+        self.tints = tints;
+    }
+
     /// Puts the triangles in the order that they have in [`Self::mesh`].
     pub fn in_order(mut self) -> Self {
         let (scene, mut order) = (&mut self.scene, Vec::from_iter(0..self.owners.len()));
@@ -116,6 +125,11 @@ impl Candidate {
                 .flat_map(|(&index, _)| &uvs[index as usize * width..][..width])
                 .copied()
                 .collect();
+        }
+        if let Some(colors) = primitive.attributes.get_mut("COLOR_0") {
+            for color in colors.values.chunks_exact_mut(colors.width) {
+                (Vec3::from_slice(color) * self.tints[slot as usize]).write_to_slice(color);
+            }
         }
         let normals: Vec<Vec3> = vertices.iter().map(|vertex| vertex.normal).collect();
         if let Some((tangents, before)) = primitive.attributes.get_mut("TANGENT").zip(full.normals()) {

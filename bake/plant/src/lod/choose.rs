@@ -8,7 +8,7 @@ use super::cluster::Cluster;
 use super::kinds;
 use super::views::{self, CELL};
 use crate::raster::{Camera, Grid, RasterMesh};
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use rayon::prelude::*;
 use std::collections::BinaryHeap;
 
@@ -155,6 +155,8 @@ pub struct Kept {
     pub lod: usize,
     /// Its area over that of the original cluster.
     pub growth: f32,
+    /// Metres by which a card has moved.
+    pub shift: Vec3,
 }
 
 /// Spends at most `budget` triangles.
@@ -185,7 +187,7 @@ pub fn choose(clusters: &[Cluster], footprints: &Footprints, mut budget: usize) 
         }
         queue.push((gain, index));
     }
-    (0..).zip(lods).filter_map(|(cluster, lod)| Some(Kept { cluster, lod: lod?, growth: 1.0 })).collect()
+    (0..).zip(lods).filter_map(|(cluster, lod)| Some(Kept { cluster, lod: lod?, growth: 1.0, shift: Vec3::ZERO })).collect()
 }
 
 struct Upgrade {

@@ -1,5 +1,6 @@
 //! A piece of a plant, with the ways in which it can be simplified and grown.
 
+use super::choose::Kept;
 use super::paint::Paint;
 use super::pieces::{self, Piece};
 use super::simplify::{self, ClusterLod};
@@ -149,14 +150,10 @@ impl Cluster {
         matches!(self.form, Form::Card { .. })
     }
 
-    /// The vertices' positions when `LOD` has `growth` times the area of the original cluster.
-    /// A card stays inside `bounds`, as far as it fits, and a solid above their floor.
-    pub fn grown<'a>(
-        &'a self,
-        lod: &'a ClusterLod,
-        growth: f32,
-        [least, most]: [Vec3; 2],
-    ) -> impl Fn(usize) -> Vec3 + 'a {
+    /// The vertices' positions as it is kept. A card stays inside the bounds, as far as it fits, and a solid above
+    /// their floor.
+    pub fn grown(&self, kept: &Kept, [least, most]: [Vec3; 2]) -> impl Fn(usize) -> Vec3 + use<'_> {
+        let (lod, growth) = (&self.lods[kept.lod], kept.growth);
         let left = (lod.area / self.lods[0].area).max(0.2);
         let (mut stretch, mut shift, mut swell) = (Mat3::IDENTITY, Vec3::ZERO, 0.0);
         match self.form {
@@ -167,7 +164,7 @@ impl Cluster {
                 let (along, across) = (1.0 + gain / length, 1.0 + gain / width);
                 let outer = Mat3::from_cols(axis * axis.x, axis * axis.y, axis * axis.z);
                 stretch = Mat3::IDENTITY * across + outer * (along - across);
-                shift = centre - stretch * centre;
+                shift = centre + kept.shift - stretch * centre;
                 let corners = lod.triangles.as_flattened().iter();
                 let [low, high] =
                     extent(corners.map(|&index| stretch * lod.positions[index as usize] + shift));

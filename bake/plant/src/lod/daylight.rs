@@ -15,8 +15,8 @@ const ELEVATIONS: [f32; SUNS] = {
     (elevations[2], elevations[5]) = (25.0, 55.0);
     elevations
 };
-/// Texels of a shadow map along the plant.
-const RESOLUTION: f32 = 160.0;
+/// Texels of a shadow map across the plant's box, as in `validate`.
+const RESOLUTION: f32 = 256.0;
 /// Texels by which a look-up steps off its own surface.
 const LIFT: f32 = 1.5;
 /// Light above this is compressed, as a display does, so that a few highlights do not outweigh a crown.
@@ -62,12 +62,16 @@ pub struct Daylight<'a> {
 impl Suns {
     /// `first` is the share of a step by which they are turned.
     pub fn around(scene: &RasterMesh, first: f32) -> Self {
-        let texel = (scene.size() / RESOLUTION).max(1e-9);
-        let camera = |sun: usize| {
-            let rotation = Camera::orbit((sun as f32 + first) / SUNS as f32, ELEVATIONS[sun] / 360.0);
-            Camera::framing(&scene.positions, rotation, texel, 8)
-        };
-        Self(from_fn(camera))
+        Self::at(scene, from_fn(|sun| [(sun as f32 + first) * 360.0 / SUNS as f32, ELEVATIONS[sun]]))
+    }
+
+    /// Each has an azimuth and an elevation, in degrees.
+    pub fn at(scene: &RasterMesh, suns: [[f32; 2]; SUNS]) -> Self {
+        let [least, most] = scene.extent();
+        let texel = (least.distance(most) / RESOLUTION).max(1e-9);
+        Self(suns.map(|[azimuth, elevation]| {
+            Camera::framing(&scene.positions, Camera::orbit(azimuth / 360.0, elevation / 360.0), texel, 8)
+        }))
     }
 
     pub fn on<'a>(&self, scene: &'a RasterMesh, finishes: &'a Finishes) -> Daylight<'a> {

@@ -9,7 +9,7 @@ const EDGE_ON: f32 = 0.25;
 /// The shares of the silhouette, from the worst side, and of the light, on average, that may be in other cells.
 const MISPLACED: Vec2 = Vec2::new(0.08, 0.1);
 /// Changes within a cell are as little seen as an edge that moves by this share of it.
-const WITHIN_A_CELL: f32 = 0.25;
+const WITHIN_A_CELL: f32 = 0.17;
 
 /// All are shares, but `error`.
 #[derive(Clone, Copy, Debug)]
@@ -48,15 +48,10 @@ impl Difference {
             brightness: brightness(before, after, least),
             color: (other - color).abs().max_element() / color.max_element().max(0.01),
             trunk: trunk.fold(0.0, f32::max),
-            error: {
-                let (a, b) = (moved(before, after), WITHIN_A_CELL * blur(before, after, least));
-                DBG.set([a, b]);
-                a.max(b)
-            },
+            error: moved(before, after).max(WITHIN_A_CELL * blur(before, after, least)),
         }
     }
 }
-thread_local!(pub static DBG: std::cell::Cell<[f32; 2]> = Default::default());
 
 impl Look {
     /// Pixels covered in all its pictures.

@@ -7,15 +7,17 @@ use crate::raster::{Finishes, RasterMesh};
 use bake_build::{Context, Result};
 use bake_import::model::{Material, Mesh};
 
-/// `validate` allows a switch 10%. The rest is for what these pictures miss, and for the billboard that may follow.
-const AREA: f32 = 0.055;
-const BRIGHTNESS: f32 = 0.07;
+/// `validate` allows a switch 10%. The rest is for what these pictures miss: mips, perspective and soft shadows.
+const AREA: f32 = 0.075;
+const BRIGHTNESS: f32 = 0.08;
 const COLOR: f32 = 0.08;
-const TRUNK: f32 = 0.25;
+const TRUNK: f32 = 0.33;
 /// Over the plant's size.
 const ERROR: f32 = 1.0 / 40.0;
-/// A LOD may differ this many times as much from the one before as from the full mesh.
-const FROM_THE_LAST: f32 = 1.15;
+/// A LOD may be this many such switches from the full mesh.
+const DRIFT: f32 = 1.75;
+/// An impostor shows the full mesh, with errors of its own, so a LOD before one may be only this far from that.
+const BEFORE_AN_IMPOSTOR: f32 = 0.85;
 
 /// A full mesh, and what it takes to render it and its LODs.
 pub struct Source<'a> {
@@ -45,6 +47,8 @@ pub struct Judge<'a> {
     studio: Studio,
     full: Look,
     size: f32,
+    /// How many switches a LOD may be from the full mesh.
+    pub drift: f32,
 }
 
 /// How a mesh would do as the next level.
@@ -65,7 +69,7 @@ impl Verdict {
 
     /// Whether it is beyond what `validate` allows, and not only without room to spare.
     pub fn is_seen(self) -> bool {
-        self.excess() > 1.35
+        self.excess() > 1.15
     }
 
     pub fn keeps_look(self) -> bool {
@@ -74,11 +78,12 @@ impl Verdict {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(source @ Source { scene, .. }: &'a Source<'a>) -> Result<Self> {
+    pub fn new(source @ Source { scene, .. }: &'a Source<'a>, has_impostor: bool) -> Result<Self> {
         let studio = Studio::new(scene, views::everywhere(scene));
         let pixel = studio.cameras[0].pixel;
         let finishes = source.finishes(source.mesh, pixel)?;
-        Ok(Self { full: studio.look(scene, &finishes), source, finishes, pixel, studio, size: scene.size() })
+        let drift = if has_impostor { t!("IMP", BEFORE_AN_IMPOSTOR) } else { DRIFT };
+        Ok(Self { drift, full: studio.look(scene, &finishes), source, finishes, pixel, studio, size: scene.size() })
     }
 
     /// Whether the full mesh shows anything.
@@ -99,37 +104,13 @@ impl<'a> Judge<'a> {
     pub fn verdict(&self, look: &Look, last: Option<&Look>) -> Verdict {
         let against = |before: &Look, slack: f32| {
             let Difference { area, brightness, color, trunk, error } = Difference::between(before, look);
-            let shares = [area / AREA, color / COLOR, trunk / TRUNK, error / (ERROR * self.size)];
-            if std::env::var_os("DBG").is_some() && slack == 1.0 {
-                let [m, b] = super::difference::DBG.get().map(|e| e * 623.0 / self.size);
-                let mut sums = [[0.0f32; 2]; 4];
-                for (i, (p, q)) in before.pictures.iter().zip(&look.pictures).enumerate() {
-                    for s in 0..8 {
-                        let c = self.studio.cameras[i].toward().dot(self.studio.sun(s));
-                        let k = (((1.0 - c) * 2.0) as usize).min(3);
-                        sums[k][0] +=
-                            (q.light[s / 4][s % 4] / q.area) / (p.light[s / 4][s % 4] / p.area) - 1.0;
-                        sums[k][1] += 1.0;
-                    }
-                }
-                eprint!(
-                    "a{:4.1} b{:4.1} c{:4.1} t{:3.0} d{m:4.1}/{b:4.1} front..back {:+3.0?} A{:+.1}",
-                    area * 100.0,
-                    brightness * 100.0,
-                    color * 100.0,
-                    trunk * 100.0,
-                    sums.map(|s| 100.0 * s[0] / s[1]),
-                    100.0 * (look.area() / before.area() - 1.0)
-                );
-            }
-            Verdict {
-                shape: shares.into_iter().fold(0.0, f32::max) / slack,
-                brightness: brightness / BRIGHTNESS / slack,
-                error,
-            }
+            if std::env::var_os("DBG").is_some() { eprint!("a{:4.1} b{:4.1} c{:4.1} t{:3.0} d{:4.1} | ", area * 100.0, brightness * 100.0, color * 100.0, trunk * 100.0, error * 623.0 / self.size); } // DBG
+            // A trunk, and the distance from which a LOD will do, never get worse for there being a LOD before.
+            let shares = [area / t!("AREA", AREA) / slack, color / COLOR / slack, trunk / TRUNK, error / (ERROR * self.size)];
+            Verdict { shape: shares.into_iter().fold(0.0, f32::max), brightness: brightness / t!("BRI", BRIGHTNESS) / slack, error }
         };
-        let own = against(&self.full, 1.0);
-        let step = last.map_or(own, |last| against(last, FROM_THE_LAST));
+        let Some(last) = last else { return against(&self.full, self.drift.min(1.0)) };
+        let (own, step) = (against(&self.full, self.drift), against(last, 1.0));
         Verdict {
             shape: own.shape.max(step.shape),
             brightness: own.brightness.max(step.brightness),

@@ -2,6 +2,8 @@
 
 use super::daylight::{Daylight, Lights, SUNS, Suns};
 use crate::raster::{Camera, Finishes, Grid, RasterMesh};
+use bake_bundle::light::{SUN_AZIMUTH, SUN_ELEVATION};
+use bake_bundle::sights::BACKLIT_AND_ABOVE;
 use glam::{Vec2, Vec3, vec2};
 use rayon::prelude::*;
 
@@ -40,12 +42,11 @@ pub struct Studio {
 
 impl Studio {
     pub fn new(full: &RasterMesh, cameras: Vec<Camera>) -> Self {
-        Self { cameras, suns: Suns::around(full, 0.3), heights: full.extent().map(|corner| corner.y) }
+        let azimuth = |sun: usize| BACKLIT_AND_ABOVE.get(sun).map_or(SUN_AZIMUTH, |sight| sight.sun_azimuth);
+        let suns = Suns::at(full, std::array::from_fn(|sun| [azimuth(sun), SUN_ELEVATION]));
+        Self { cameras, suns, heights: full.extent().map(|corner| corner.y) }
     }
 
-    pub fn sun(&self, s: usize) -> Vec3 {
-        self.suns.0[s].toward()
-    } // DBG
     pub fn look(&self, scene: &RasterMesh, finishes: &Finishes) -> Look {
         let daylight = self.suns.on(scene, finishes);
         // Steps of three go through all the suns, on ever other sides of the camera.

@@ -1,5 +1,6 @@
 //! Simpler meshes that keep a plant's crown.
 
+macro_rules! t { ($n:literal, $d:expr) => {{ static V: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap())); *V }}; } // DBG
 mod action;
 mod candidate;
 mod choose;
@@ -21,6 +22,7 @@ mod shading;
 mod simplify;
 #[cfg(test)]
 mod tests;
+mod tint;
 mod trunk;
 mod twins;
 mod upright;
@@ -30,6 +32,7 @@ use crate::geometry;
 use crate::switch::Measurements;
 use bake_build::{Context, Result};
 use bake_bundle::gltf::AlphaMode;
+use bake_bundle::index::Picture;
 use bake_import::model::{Mesh, Model, Primitive};
 use judge::{Judge, Source};
 use look::Look;
@@ -45,8 +48,8 @@ pub use notes::notes;
 pub struct Settings {
     /// Shares of the triangles, falling.
     pub shares: Vec<f64>,
-    /// The fewest views of the billboard that follows the last LOD, if one does.
-    pub billboard_views: Option<u32>,
+    /// What follows the last LOD.
+    pub billboard: Option<Picture>,
 }
 
 /// What follows a variant's full mesh.
@@ -76,14 +79,15 @@ fn build(context: &Context, model: &Model, settings: &Settings) -> Result<LodCha
         shares.drain(..chain.meshes.len());
     }
     let is_judged = !shares.is_empty() || model.lods.len() > 1;
-    if !is_judged && settings.billboard_views.is_none() {
+    let is_upright = settings.billboard == Some(Picture::Atlas);
+    if !is_judged && !is_upright {
         return Ok(chain);
     }
     let source = Source::new(context, full, &model.materials)?;
     chain.measurements.billboard =
-        settings.billboard_views.map(|views| upright::billboard_error(&source, views)).transpose()?;
+        is_upright.then(|| upright::billboard_error(&source)).transpose()?;
     if is_judged {
-        let judge = Judge::new(&source)?;
+        let judge = Judge::new(&source, settings.billboard == Some(Picture::Rendered))?;
         chain.add_own(model, &judge, &mut shares)?;
         chain.add_simplified(&judge, &shares)?;
     }

@@ -7,12 +7,13 @@ use super::grow::Grower;
 use super::judge::{Judge, Verdict};
 use super::look::Look;
 use super::relight::Relighter;
+use super::tint::Tinter;
 use bake_build::{Error, Result};
 
 /// A LOD may have this many times the triangles asked for, and nothing is said.
 pub const ALLOWANCE: f64 = 1.1;
 /// Of the difference in brightness that is allowed: where tilting normals is worth trying.
-const RELIT: std::ops::Range<f32> = 0.65..2.2;
+const RELIT: std::ops::Range<f32> = 0.85..2.5;
 
 /// Makes LODs of one mesh.
 pub struct Maker<'a> {
@@ -20,6 +21,7 @@ pub struct Maker<'a> {
     clusters: Vec<Cluster>,
     footprints: Footprints,
     grower: Grower,
+    tinter: Tinter,
     /// Made when it is first needed.
     relighter: Option<Relighter>,
     /// The greatest budget that was not enough.
@@ -39,12 +41,13 @@ impl<'a> Maker<'a> {
         let clusters = cluster::clusters(full);
         let (footprints, grower) =
             rayon::join(|| Footprints::new(full, &clusters), || Grower::new(full, &clusters, judge.pixel));
-        Self { judge, clusters, footprints, grower, relighter: None, too_few: 0 }
+        Self { judge, clusters, footprints, grower, tinter: Tinter::new(judge.source.mesh, full), relighter: None, too_few: 0 }
     }
 
     /// The first LOD, from `budget` triangles up to `most`, that may follow the `last` one.
     pub fn search(&mut self, mut budget: usize, most: usize, last: Option<&Look>) -> Result<Option<Attempt>> {
-        if (1..=self.too_few).contains(&budget) {
+        // A LOD that may drift is held against the one before, so what was too few for that one may do.
+        if self.judge.drift <= 1.0 && (1..=self.too_few).contains(&budget) {
             budget = self.too_few + self.too_few / 8 + 1;
             if budget > most {
                 return Ok(None);
@@ -70,11 +73,12 @@ impl<'a> Maker<'a> {
     fn attempt(&mut self, budget: usize, last: Option<&Look>) -> Result<Attempt> {
         let judge @ Judge { source, pixel, .. } = self.judge;
         let kept = choose::choose(&self.clusters, &self.footprints, budget);
-        let candidate = self.grower.grow(&source.scene, &self.clusters, kept).in_order();
+        let mut candidate = self.grower.grow(&source.scene, &self.clusters, kept).in_order();
+        self.tinter.tint(&mut candidate);
         let judged = |candidate: Candidate| {
             if std::env::var_os("DBG").is_some() {
                 eprint!(
-                    "\n{:6} {:.2} ",
+                    "\n#{:6} {:.2} ",
                     source.scene.triangles.len(),
                     budget as f32 / source.scene.triangles.len() as f32
                 );

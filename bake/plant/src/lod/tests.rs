@@ -8,7 +8,7 @@ use glam::{Vec3, vec3};
 use std::sync::Arc;
 
 fn chain(variant: &Model, shares: &[f64]) -> LodChain {
-    let settings = Settings { shares: shares.to_vec(), billboard_views: Some(8) };
+    let settings = Settings { shares: shares.to_vec(), billboard: Some(Picture::Atlas) };
     build(&context(), variant, &settings).unwrap()
 }
 

@@ -11,8 +11,10 @@ use glam::Mat3;
 use rayon::prelude::*;
 use std::f32::consts::TAU;
 
-/// For an upright billboard with this many `views`.
-pub fn billboard_error(source: &Source, views: u32) -> Result<BillboardError> {
+/// Whatever an atlas has, it is taken to have this many.
+const VIEWS: f32 = 8.0;
+
+pub fn billboard_error(source: &Source) -> Result<BillboardError> {
     const ANGLE: f32 = 0.12;
     let (full, pixel) = (&source.scene, views::pixel(&source.scene));
     let (mut studio, finishes) =
@@ -26,7 +28,7 @@ pub fn billboard_error(source: &Source, views: u32) -> Result<BillboardError> {
     let change_from_below =
         studio.cameras.par_iter().zip(&look.pictures).map(change).reduce(|| 0.0, f32::max);
     // On average, the nearest view is a quarter of a step away.
-    let turn = Mat3::from_rotation_y(0.25 / views.max(8) as f32 * TAU);
+    let turn = Mat3::from_rotation_y(0.25 / VIEWS * TAU);
     studio.cameras.iter_mut().for_each(|camera| camera.rotation *= turn);
     Ok(BillboardError { parallax: moved(&look, &studio.look(full, &finishes)), change_from_below })
 }

@@ -1,6 +1,7 @@
 //! The directions that a plant is judged from.
 
 use crate::raster::{Camera, RasterMesh};
+use bake_bundle::sights;
 use rayon::prelude::*;
 
 /// Pixels along the side of a square as large as the plant's picture.
@@ -9,6 +10,8 @@ const RESOLUTION: f32 = 160.0;
 const MARGIN: u32 = 16;
 /// The side of a neighbourhood in pixels. Leaves within one can stand in for each other.
 pub const CELL: u32 = 16;
+/// How many times as wide the pixels of a coarse view are.
+pub const COARSER: u32 = 2;
 
 /// The side of a pixel in metres.
 pub fn pixel(scene: &RasterMesh) -> f32 {
@@ -34,29 +37,34 @@ pub fn around(scene: &RasterMesh, first: f32) -> Vec<Camera> {
     framing(scene, angles, pixel(scene), MARGIN)
 }
 
+/// The same with [`COARSER`] pixels, where only sums matter.
+pub fn coarse(scene: &RasterMesh, first: f32) -> Vec<Camera> {
+    let coarse = |fine: Camera| Camera { pixel: fine.pixel * COARSER as f32, size: fine.size / COARSER, ..fine };
+    around(scene, first).into_iter().map(coarse).collect()
+}
+
 /// Views from a little below to overhead, that no LOD is made from. A sparse plant gets finer pixels, as it is
 /// those that show something that make a mean precise.
 pub fn everywhere(scene: &RasterMesh) -> Vec<Camera> {
+    const FURTHER: [(f32, f32); 5] = [(18.0, 0.0), (126.0, 12.0), (234.0, 4.0), (95.0, 42.0), (305.0, 18.0)];
     // Few large triangles are measured as well by fewer pixels.
     let is_cut_out = scene.surfaces.iter().any(|surface| surface.cutoff.is_some());
-    let covered = (scene.triangles.len() + if is_cut_out { 4000 } else { 2500 }).min(6500) as f32;
-    let angles = || spiral(0.0);
+    let covered = (scene.triangles.len() + if is_cut_out { 4000 } else { 2500 }).min(t!("COV", 5000.0) as usize) as f32;
+    let angles = || {
+        let checked = sights::level().chain(sights::BACKLIT_AND_ABOVE).map(|sight| (sight.yaw, sight.pitch));
+        FURTHER.into_iter().chain(checked).map(|(yaw, pitch)| (yaw / 360.0, pitch / 360.0))
+    };
     let coarse = 2.0 * pixel(scene);
-    let trials = framing(scene, angles().take(3), coarse, 0);
+    let trials = framing(scene, angles().skip(1).take(3), coarse, 0);
     let area = trials.par_iter().map(|camera| scene.render(camera, true).area()).sum::<usize>() as f32 / 3.0;
     framing(scene, angles(), (coarse * (area / covered).sqrt()).max(0.25 * coarse), MARGIN / 2)
 }
 
-/// As many again, between those, with pixels of `pixel` metres.
+/// Views between those, on a spiral, with pixels of `pixel` metres. Half are near the horizon.
 pub fn between(scene: &RasterMesh, pixel: f32) -> Vec<Camera> {
-    framing(scene, spiral(0.43), pixel, MARGIN / 2)
-}
-
-/// Yaws and pitches in turns, from `first`. Half are near the horizon.
-fn spiral(first: f32) -> impl Iterator<Item = (f32, f32)> {
-    const PITCHES: [i8; 24] =
-        [0, 40, -5, 12, 0, 62, 3, 24, -14, 88, 0, 32, 6, 0, 52, -8, 18, 0, 74, 0, 45, -3, 9, 0];
-    (0..).zip(PITCHES).map(move |(index, pitch)| (first + index as f32 * 0.381_966, f32::from(pitch) / 360.0))
+    const PITCHES: [f32; 16] = [0.0, 40.0, -6.0, 12.0, 0.0, 62.0, 3.0, 24.0, -10.0, 80.0, 0.0, 32.0, 6.0, 0.0, 52.0, 0.0];
+    let angles = (0..).zip(PITCHES).map(|(index, pitch)| (0.43 + index as f32 * 0.381_966, pitch / 360.0));
+    framing(scene, angles.take(t!("RV", 16.0) as usize), pixel, MARGIN / 2)
 }
 
 fn framing(
@@ -65,7 +73,6 @@ fn framing(
     pixel: f32,
     margin: u32,
 ) -> Vec<Camera> {
-    angles
-        .map(|(yaw, pitch)| Camera::framing(&scene.positions, Camera::orbit(yaw, pitch), pixel, margin))
-        .collect()
+    let camera = |(yaw, pitch)| Camera::framing(&scene.positions, Camera::orbit(yaw, pitch), pixel, margin);
+    Vec::from_iter(angles).into_par_iter().map(camera).collect()
 }

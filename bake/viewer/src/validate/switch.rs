@@ -1,6 +1,5 @@
 //! Each LOD and billboard looks like the level that it replaces, where it replaces it.
 
-use super::appearance::yaws;
 use super::change::{Change, Pair};
 use super::levels::{Levels, Sight};
 use super::report::{Fault, Findings, Switches};
@@ -8,8 +7,9 @@ use crate::Result;
 use crate::camera::direction;
 use crate::lineup::Column;
 use crate::render::{GpuScene, Renderer};
-use crate::view::View;
 use bake_bundle::index::{Index, Picture};
+use bake_bundle::light::SUN_ELEVATION;
+use bake_bundle::sights;
 
 /// In area and in brightness.
 const TOLERANCE: f32 = 0.1;
@@ -21,19 +21,6 @@ const OUTLINE: f32 = 0.1;
 const BLUR: f32 = 8.0;
 /// A level that matches when it is blurred by this share of the picture is true, and only begins too near.
 const COARSE_BLUR: f32 = 1.0 / 12.0;
-
-/// Level sides under the viewer's sun. Most fall between an atlas's views.
-const SIDES: u32 = 10;
-/// Further sides: yaw, pitch, and the sun's azimuth from the eye's. The first three look into the sun.
-const BACKLIT_AND_ABOVE: [[f32; 3]; 7] = [
-    [200.0, -8.0, 180.0],
-    [320.0, 0.0, 180.0],
-    [50.0, 25.0, 180.0],
-    [170.0, 35.0, 0.0],
-    [265.0, 55.0, 120.0],
-    [20.0, 65.0, -60.0],
-    [125.0, 85.0, -150.0],
-];
 
 /// `gpu_scene` is a chained line-up.
 pub fn check(
@@ -130,13 +117,10 @@ impl Step<'_> {
     }
 
     fn sights(&self) -> impl Iterator<Item = Sight> {
-        let [azimuth, elevation] = View::SUN;
-        let level = yaws(SIDES).map(move |yaw| [yaw, 0.0, azimuth - yaw]);
         // An upright quad stands for the sides only.
         let is_upright = self.levels.billboard.as_ref().is_some_and(|extras| extras.impostor.is_none())
             && self.picture.is_some();
-        level
-            .chain(BACKLIT_AND_ABOVE.into_iter().filter(move |_| !is_upright))
-            .map(move |[yaw, pitch, sun]| Sight { yaw, pitch, sun: direction(yaw + sun, elevation) })
+        let all = sights::level().chain(sights::BACKLIT_AND_ABOVE.into_iter().filter(move |_| !is_upright));
+        all.map(|sights::Sight { yaw, pitch, sun_azimuth }| Sight { yaw, pitch, sun: direction(sun_azimuth, SUN_ELEVATION) })
     }
 }
