@@ -58,7 +58,11 @@ pub fn lods(project: &Project) {
     project.manifest("tree", "[pack.tree]\nsource = 'tree.glb'\nlods = [0.25, 0.1]\nbillboard = true");
     growth([20_000, 200_000].map(|triangles| {
         project.write("tree.glb", inputs::leafy_tree(triangles).glb());
-        cold(project, &format!("{triangles} triangles, 2 LODs, 8 views"), &["tree"])
+        let cost = cold(project, &format!("{triangles} triangles, 2 LODs and a billboard"), &["tree"]);
+        if triangles == 20_000 {
+            figure("seconds", cost.wall, "under 1 on two cores");
+        }
+        cost
     }));
 }
 

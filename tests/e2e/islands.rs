@@ -104,6 +104,16 @@ fn sprigs_keep_their_look_beside_boughs_whoever_else_shows_them() {
 }
 
 #[test]
+fn a_whole_picture_keeps_its_coverage_between_the_texels_under_a_high_cutoff() {
+    let whole = [[[0.0; 2], [1.0; 2]]];
+    let is_leaf = |x: u32, y: u32| blake3::hash(&[x as u8 / 4, y as u8 / 6]).as_bytes()[0] < 50;
+    let picture = art::png(256, 256, |x, y| if is_leaf(x, y) { [60, 200, 40, 255] } else { [0; 4] });
+    let mut gltf = cards(&whole, "MASK");
+    gltf.set(0, "COLOR_0", |_| [1.0, 1.0, 1.0, 0.6]);
+    assert_kept(&project(&gltf, &picture, ""), &whole, &|_| 0.6);
+}
+
+#[test]
 fn packs_that_share_a_picture_share_its_texture_and_keep_their_looks() {
     let keys = "[pack.other]\nsource = 'ArtSource/other.glb'";
     let project = project(&cards(&[SPRIGS], "MASK"), &boughs_and_sprigs(), keys);

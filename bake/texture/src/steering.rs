@@ -7,7 +7,7 @@ use crate::mips::{Area, Look, mismatch};
 
 /// The share by which coverage may stray after compression. Brightness may stray twice as far.
 pub fn tolerance(look: &Look) -> f32 {
-    if matches!(look.area, Area::Island(_)) { 0.02 } else { 0.03 }
+    if matches!(look.area, Area::Island(_)) { 0.015 } else { 0.03 }
 }
 
 /// How many times more alpha should matter in each attempt than in the last.

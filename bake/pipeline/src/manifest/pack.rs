@@ -1,7 +1,7 @@
 //! `[pack.NAME]`: 3D models.
 
-use bake_bundle::index::Picture;
 use bake_build::values::{Channel, Paths, Positive, TextureSize};
+use bake_bundle::index::Picture;
 use bake_bundle::stream::Encoding;
 use bake_bundle::wind::WindKind;
 use bake_import::{ImportSettings, MaterialSettings, SettleSettings, Up, VertexColors};

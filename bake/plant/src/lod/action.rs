@@ -54,7 +54,8 @@ pub fn bake(
     bending: Option<Bending>,
     encoding: Encoding,
 ) -> Result<BakedLods> {
-    let is_rendered = !lods.shares.is_empty() || lods.billboard == Some(Picture::Atlas) || variant.lods.len() > 1;
+    let is_rendered =
+        !lods.shares.is_empty() || lods.billboard == Some(Picture::Atlas) || variant.lods.len() > 1;
     let action = BakeLods {
         geometry: variant.lods.clone(),
         materials: is_rendered.then(|| variant.appearance()),
@@ -118,9 +119,7 @@ impl Action for BakeLods {
         let draws = |(level, mesh): (usize, &&Mesh)| {
             let level = match level {
                 0 => cards::Level::Full,
-                _ if level == chain.meshes.len() && self.lods.billboard.is_none() => {
-                    cards::Level::Farthest
-                }
+                _ if level == chain.meshes.len() && self.lods.billboard.is_none() => cards::Level::Farthest,
                 _ => cards::Level::Simpler,
             };
             Ok(self.cards.finish(context, mesh, level)?.par_iter().map(encode).collect())

@@ -25,7 +25,13 @@ impl Candidate {
     /// `bounds` are those of the `full` mesh.
     pub fn new(full: &RasterMesh, bounds: [Vec3; 2], clusters: &[Cluster], kept: &[Kept]) -> Self {
         let scene = RasterMesh { surfaces: full.surfaces.clone(), ..RasterMesh::default() };
-        let mut candidate = Self { scene, owners: Vec::new(), patches: Vec::new(), painted_as: Vec::new(), tints: vec![Vec3::ONE; full.surfaces.len()] };
+        let mut candidate = Self {
+            scene,
+            owners: Vec::new(),
+            patches: Vec::new(),
+            painted_as: Vec::new(),
+            tints: vec![Vec3::ONE; full.surfaces.len()],
+        };
         let mut patches = 1;
         for (owner, kept) in (0..).zip(kept) {
             patches += candidate.add(&clusters[kept.cluster], kept, bounds, patches);

@@ -187,7 +187,10 @@ pub fn choose(clusters: &[Cluster], footprints: &Footprints, mut budget: usize) 
         }
         queue.push((gain, index));
     }
-    (0..).zip(lods).filter_map(|(cluster, lod)| Some(Kept { cluster, lod: lod?, growth: 1.0, shift: Vec3::ZERO })).collect()
+    (0..)
+        .zip(lods)
+        .filter_map(|(cluster, lod)| Some(Kept { cluster, lod: lod?, growth: 1.0, shift: Vec3::ZERO }))
+        .collect()
 }
 
 struct Upgrade {

@@ -75,7 +75,8 @@ struct Need {
 fn lack(wanted: &Grid<f32>, found: &Grid<f32>) -> Grid<Vec4> {
     let both = |at: UVec2| wanted.get(at).zip(found.get(at)).map_or(Vec2::ZERO, |(&a, &b)| vec2(a, b));
     Grid::from_fn(wanted.size, |at| {
-        let lack = |x, y| both(at.wrapping_add_signed(ivec2(x, y))).dot(vec2(0.5, -0.5)) / (CELL * CELL) as f32;
+        let lack =
+            |x, y| both(at.wrapping_add_signed(ivec2(x, y))).dot(vec2(0.5, -0.5)) / (CELL * CELL) as f32;
         both(at).extend(lack(1, 0) - lack(-1, 0)).extend(lack(0, -1) - lack(0, 1))
     })
 }
@@ -101,7 +102,8 @@ impl Grower {
         for cluster in clusters {
             cluster.source.iter().for_each(|&triangle| kinds[triangle as usize] = cluster.kind);
         }
-        let view = |camera: Camera| (camera, Layers::new(full, &camera).cover(&camera, |triangle| kinds[triangle]));
+        let view =
+            |camera: Camera| (camera, Layers::new(full, &camera).cover(&camera, |triangle| kinds[triangle]));
         let (views, level) =
             (views::coarse(full, 0.54).into_par_iter().map(view).collect(), views::level(full, pixel));
         let mut areas = vec![(true, silhouettes(full, &level, true))];
@@ -119,7 +121,7 @@ impl Grower {
         let left = kept.iter().map(|kept| area(&clusters[kept.cluster])).sum::<f32>();
         let start = (clusters.iter().map(area).sum::<f32>() / left).sqrt().min(CARD_GROWTH[1]);
         kept.iter_mut().filter(|kept| clusters[kept.cluster].is_card()).for_each(|kept| kept.growth = start);
-        for _ in 0..t!("ROUNDS", 4.0) as usize {
+        for _ in 0..ROUNDS {
             self.even_out(&candidate(&kept), clusters, &mut kept);
         }
         self.match_area(&kept, candidate)
@@ -147,7 +149,8 @@ impl Grower {
 
     /// For each kept cluster.
     fn needs(candidate: &Candidate, kinds: &[usize], (camera, wanted): &(Camera, Cover)) -> Vec<Need> {
-        let (layers, owner) = (Layers::new(&candidate.scene, camera), |at: usize| candidate.owners[at] as usize);
+        let (layers, owner) =
+            (Layers::new(&candidate.scene, camera), |at: usize| candidate.owners[at] as usize);
         let found = layers.cover(camera, |triangle| kinds[owner(triangle)]);
         let lacks: Vec<_> = wanted.iter().zip(&found).map(|(wanted, found)| lack(wanted, found)).collect();
         let mut needs = vec![Need::default(); kinds.len()];
@@ -169,7 +172,11 @@ impl Grower {
             let (owner, own) = (owner(triangle as usize), of_pixels[pixel as usize]);
             if kinds[owner] != kinds::SOLID {
                 let need = &mut needs[owner];
-                *need = Need { cover: need.cover + own.xy(), pull: need.pull + own.zw().extend(0.0), pixels: need.pixels + 1.0 };
+                *need = Need {
+                    cover: need.cover + own.xy(),
+                    pull: need.pull + own.zw().extend(0.0),
+                    pixels: need.pixels + 1.0,
+                };
             }
         }
         let to_metres = camera.rotation.transpose() * (camera.pixel * CELL as f32);

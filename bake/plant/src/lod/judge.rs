@@ -9,7 +9,7 @@ use bake_import::model::{Material, Mesh};
 
 /// `validate` allows a switch 10%. The rest is for what these pictures miss: mips, perspective and soft shadows.
 const AREA: f32 = 0.075;
-const BRIGHTNESS: f32 = 0.08;
+const BRIGHTNESS: f32 = 0.075;
 const COLOR: f32 = 0.08;
 const TRUNK: f32 = 0.33;
 /// Over the plant's size.
@@ -17,7 +17,7 @@ const ERROR: f32 = 1.0 / 40.0;
 /// A LOD may be this many such switches from the full mesh.
 const DRIFT: f32 = 1.75;
 /// An impostor shows the full mesh, with errors of its own, so a LOD before one may be only this far from that.
-const BEFORE_AN_IMPOSTOR: f32 = 0.85;
+const BEFORE_AN_IMPOSTOR: f32 = 0.9;
 
 /// A full mesh, and what it takes to render it and its LODs.
 pub struct Source<'a> {
@@ -69,7 +69,7 @@ impl Verdict {
 
     /// Whether it is beyond what `validate` allows, and not only without room to spare.
     pub fn is_seen(self) -> bool {
-        self.excess() > 1.15
+        self.excess() > 1.2
     }
 
     pub fn keeps_look(self) -> bool {
@@ -82,8 +82,16 @@ impl<'a> Judge<'a> {
         let studio = Studio::new(scene, views::everywhere(scene));
         let pixel = studio.cameras[0].pixel;
         let finishes = source.finishes(source.mesh, pixel)?;
-        let drift = if has_impostor { t!("IMP", BEFORE_AN_IMPOSTOR) } else { DRIFT };
-        Ok(Self { drift, full: studio.look(scene, &finishes), source, finishes, pixel, studio, size: scene.size() })
+        let drift = if has_impostor { BEFORE_AN_IMPOSTOR } else { DRIFT };
+        Ok(Self {
+            drift,
+            full: studio.look(scene, &finishes),
+            source,
+            finishes,
+            pixel,
+            studio,
+            size: scene.size(),
+        })
     }
 
     /// Whether the full mesh shows anything.
@@ -104,10 +112,14 @@ impl<'a> Judge<'a> {
     pub fn verdict(&self, look: &Look, last: Option<&Look>) -> Verdict {
         let against = |before: &Look, slack: f32| {
             let Difference { area, brightness, color, trunk, error } = Difference::between(before, look);
-            if std::env::var_os("DBG").is_some() { eprint!("a{:4.1} b{:4.1} c{:4.1} t{:3.0} d{:4.1} | ", area * 100.0, brightness * 100.0, color * 100.0, trunk * 100.0, error * 623.0 / self.size); } // DBG
-            // A trunk, and the distance from which a LOD will do, never get worse for there being a LOD before.
-            let shares = [area / t!("AREA", AREA) / slack, color / COLOR / slack, trunk / TRUNK, error / (ERROR * self.size)];
-            Verdict { shape: shares.into_iter().fold(0.0, f32::max), brightness: brightness / t!("BRI", BRIGHTNESS) / slack, error }
+            // A later LOD gets no more room for its trunk, or to begin farther away.
+            let shares =
+                [area / AREA / slack, color / COLOR / slack, trunk / TRUNK, error / (ERROR * self.size)];
+            Verdict {
+                shape: shares.into_iter().fold(0.0, f32::max),
+                brightness: brightness / BRIGHTNESS / slack,
+                error,
+            }
         };
         let Some(last) = last else { return against(&self.full, self.drift.min(1.0)) };
         let (own, step) = (against(&self.full, self.drift), against(last, 1.0));

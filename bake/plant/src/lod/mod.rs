@@ -1,6 +1,5 @@
 //! Simpler meshes that keep a plant's crown.
 
-macro_rules! t { ($n:literal, $d:expr) => {{ static V: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap())); *V }}; } // DBG
 mod action;
 mod candidate;
 mod choose;
@@ -84,8 +83,7 @@ fn build(context: &Context, model: &Model, settings: &Settings) -> Result<LodCha
         return Ok(chain);
     }
     let source = Source::new(context, full, &model.materials)?;
-    chain.measurements.billboard =
-        is_upright.then(|| upright::billboard_error(&source)).transpose()?;
+    chain.measurements.billboard = is_upright.then(|| upright::billboard_error(&source)).transpose()?;
     if is_judged {
         let judge = Judge::new(&source, settings.billboard == Some(Picture::Rendered))?;
         chain.add_own(model, &judge, &mut shares)?;

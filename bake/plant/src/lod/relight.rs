@@ -158,7 +158,7 @@ impl<'a> Fit<'a> {
             let mean = left.as_flattened().iter().sum::<Vec4>().element_sum() / (left.len() * SUNS) as f32;
             (dot(&left, &left) / (left.len() * SUNS) as f32 + BIAS_WEIGHT * mean * mean, tilts)
         };
-        (1..=8).map(scaled).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(linear.clone(), |(_, tilts)| tilts)
+        (0..=8).map(scaled).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(linear.clone(), |(_, tilts)| tilts)
     }
 
     /// Conjugate gradients on the dual, which has only as many unknowns as there are views and suns.

@@ -8,12 +8,13 @@ use super::judge::{Judge, Verdict};
 use super::look::Look;
 use super::relight::Relighter;
 use super::tint::Tinter;
-use bake_build::{Error, Result};
+use crate::raster::Finishes;
+use bake_build::Result;
 
 /// A LOD may have this many times the triangles asked for, and nothing is said.
 pub const ALLOWANCE: f64 = 1.1;
 /// Of the difference in brightness that is allowed: where tilting normals is worth trying.
-const RELIT: std::ops::Range<f32> = 0.85..2.5;
+const RELIT: std::ops::Range<f32> = 1.0..2.7;
 
 /// Makes LODs of one mesh.
 pub struct Maker<'a> {
@@ -41,7 +42,15 @@ impl<'a> Maker<'a> {
         let clusters = cluster::clusters(full);
         let (footprints, grower) =
             rayon::join(|| Footprints::new(full, &clusters), || Grower::new(full, &clusters, judge.pixel));
-        Self { judge, clusters, footprints, grower, tinter: Tinter::new(judge.source.mesh, full), relighter: None, too_few: 0 }
+        Self {
+            judge,
+            clusters,
+            footprints,
+            grower,
+            tinter: Tinter::new(judge.source.mesh, full),
+            relighter: None,
+            too_few: 0,
+        }
     }
 
     /// The first LOD, from `budget` triangles up to `most`, that may follow the `last` one.
@@ -63,10 +72,10 @@ impl<'a> Maker<'a> {
             if budget >= most {
                 return Ok(None);
             }
-            // Differences seldom fall faster than this as triangles rise, so no budget that would do is stepped over.
+            // Differences seldom fall faster than this as triangles rise. Smaller steps would only try our luck.
             let step = f64::from(attempt.verdict.excess()).sqrt().clamp(least_step, 2.0);
             budget = ((budget as f64 * step) as usize).clamp(budget + 1, most);
-            least_step = (least_step + 0.05).min(1.3);
+            least_step = 1.25;
         }
     }
 
@@ -75,28 +84,24 @@ impl<'a> Maker<'a> {
         let kept = choose::choose(&self.clusters, &self.footprints, budget);
         let mut candidate = self.grower.grow(&source.scene, &self.clusters, kept).in_order();
         self.tinter.tint(&mut candidate);
-        let judged = |candidate: Candidate| {
-            if std::env::var_os("DBG").is_some() {
-                eprint!(
-                    "\n#{:6} {:.2} ",
-                    source.scene.triangles.len(),
-                    budget as f32 / source.scene.triangles.len() as f32
-                );
-            }
-            let finishes = source.finishes(&candidate.mesh(source.mesh), *pixel)?;
-            let look = judge.look(&candidate.scene, &finishes);
-            Ok::<_, Error>((Attempt { verdict: judge.verdict(&look, last), look, candidate }, finishes))
+        let finishes = |candidate: &Candidate| source.finishes(&candidate.mesh(source.mesh), *pixel);
+        let judged = |candidate: Candidate, finishes: &Finishes| {
+            let look = judge.look(&candidate.scene, finishes);
+            Attempt { verdict: judge.verdict(&look, last), look, candidate }
         };
-        let (plain, finishes) = judged(candidate)?;
-        if plain.verdict.shape > 1.0 || !RELIT.contains(&plain.verdict.brightness) {
-            return Ok(plain);
+        let plain = finishes(&candidate)?;
+        // Once one attempt has needed its normals tilted, the others are taken to need it too.
+        if self.relighter.is_none() {
+            let attempt @ Attempt { verdict, .. } = judged(candidate, &plain);
+            if verdict.shape > 1.0 || !RELIT.contains(&verdict.brightness) {
+                return Ok(attempt);
+            }
+            candidate = attempt.candidate;
         }
-        let mut candidate = plain.candidate.clone();
         let relighter =
             self.relighter.get_or_insert_with(|| Relighter::new(&source.scene, &judge.finishes, *pixel));
-        relighter.relight(&mut candidate, &finishes);
-        let (relit, _) = judged(candidate)?;
-        let is_better = relit.verdict.shape <= 1.0 && relit.verdict.brightness < plain.verdict.brightness;
-        Ok(if is_better { relit } else { plain })
+        relighter.relight(&mut candidate, &plain);
+        let tilted = finishes(&candidate)?;
+        Ok(judged(candidate, &tilted))
     }
 }

@@ -30,7 +30,8 @@ pub struct ClusterLod {
 /// The LODs below the whole cluster.
 pub fn simplify(cluster: &Cluster, plant: &Plant) -> Vec<ClusterLod> {
     // Among many small clusters the budget evens out. A large one needs fine steps to fit it.
-    let quarters = if cluster.lods[0].area > plant.area / 100.0 { 3 } else { 2 };
+    let is_large = cluster.lods[0].area > plant.area / 100.0;
+    let quarters = if is_large { 3 } else { 2 };
     let fewer = |count: usize| if count > FEWEST { (count * quarters / 4).max(FEWEST) } else { 0 };
     let mut goal = fewer(cluster.lods[0].triangles.len());
     if goal < FEWEST {
@@ -53,7 +54,9 @@ pub fn simplify(cluster: &Cluster, plant: &Plant) -> Vec<ClusterLod> {
     }
     if cluster.is_footed {
         let profile = Profile::of(&cluster.lods[0]);
-        lods.retain(|lod| profile.is_kept_by(lod));
+        // Fewer faces than a square post's would each be lit quite otherwise.
+        let fewest = if is_large { 8 } else { FEWEST };
+        lods.retain(|lod| lod.triangles.len() >= fewest && profile.is_kept_by(lod));
     }
     let wanted = shading::alignment(&cluster.lods[0], &cluster.vertices, 0.0);
     for lod in &mut lods {

@@ -40,7 +40,8 @@ fn mean_colors(scene: &RasterMesh, cameras: &[Camera]) -> Vec<Vec3> {
 impl Tinter {
     pub fn new(mesh: &Mesh, scene: &RasterMesh) -> Self {
         let colors = || mesh.primitives.iter().map(|primitive| primitive.attributes.get("COLOR_0"));
-        let cameras = if colors().any(|colors| colors.is_some()) { views::coarse(scene, 0.3) } else { Vec::new() };
+        let cameras =
+            if colors().any(|colors| colors.is_some()) { views::coarse(scene, 0.3) } else { Vec::new() };
         let wanted = colors().zip(mean_colors(scene, &cameras)).map(|(colors, mean)| {
             let each = colors?.values.chunks_exact(colors?.width).map(Vec3::from_slice);
             Some([mean, each.fold(Vec3::ZERO, Vec3::max)])
@@ -51,9 +52,11 @@ impl Tinter {
     pub fn tint(&self, candidate: &mut Candidate) {
         let gain = |(wanted, found): (&Option<[Vec3; 2]>, Vec3)| match *wanted {
             // glTF allows no vertex colour above 1.
-            Some([mean, most]) => (mean / found).clamp(Vec3::splat(1.0 / GAIN), most.recip().clamp(Vec3::ONE, Vec3::splat(GAIN))),
+            Some([mean, most]) => (mean / found)
+                .clamp(Vec3::splat(1.0 / GAIN), most.recip().clamp(Vec3::ONE, Vec3::splat(GAIN))),
             None => Vec3::ONE,
         };
-        candidate.tint(self.wanted.iter().zip(mean_colors(&candidate.scene, &self.cameras)).map(gain).collect());
+        candidate
+            .tint(self.wanted.iter().zip(mean_colors(&candidate.scene, &self.cameras)).map(gain).collect());
     }
 }

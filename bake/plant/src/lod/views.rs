@@ -29,9 +29,9 @@ pub fn level(scene: &RasterMesh, pixel: f32) -> Vec<Camera> {
     framing(scene, (0..COUNT).map(|index| (index as f32 / COUNT as f32, pitch)), pixel, MARGIN)
 }
 
-/// Views on a spiral from `first` turns: most near the horizon, some from above.
+/// Views on a spiral from `first` turns: half near the horizon, and the rest up to overhead.
 pub fn around(scene: &RasterMesh, first: f32) -> Vec<Camera> {
-    const PITCHES: [f32; 12] = [0.0, 5.0, -8.0, 0.0, 10.0, 0.0, -3.0, 15.0, 0.0, 25.0, 40.0, 60.0];
+    const PITCHES: [f32; 12] = [0.0, 35.0, -8.0, 60.0, 10.0, 0.0, 85.0, 22.0, 0.0, 48.0, -3.0, 72.0];
     // Steps of 105 degrees go through every multiple of 15, and never land opposite an earlier view.
     let angles = (0..).zip(PITCHES).map(|(index, pitch)| (first + index as f32 * 7.0 / 24.0, pitch / 360.0));
     framing(scene, angles, pixel(scene), MARGIN)
@@ -39,7 +39,8 @@ pub fn around(scene: &RasterMesh, first: f32) -> Vec<Camera> {
 
 /// The same with [`COARSER`] pixels, where only sums matter.
 pub fn coarse(scene: &RasterMesh, first: f32) -> Vec<Camera> {
-    let coarse = |fine: Camera| Camera { pixel: fine.pixel * COARSER as f32, size: fine.size / COARSER, ..fine };
+    let coarse =
+        |fine: Camera| Camera { pixel: fine.pixel * COARSER as f32, size: fine.size / COARSER, ..fine };
     around(scene, first).into_iter().map(coarse).collect()
 }
 
@@ -49,7 +50,7 @@ pub fn everywhere(scene: &RasterMesh) -> Vec<Camera> {
     const FURTHER: [(f32, f32); 5] = [(18.0, 0.0), (126.0, 12.0), (234.0, 4.0), (95.0, 42.0), (305.0, 18.0)];
     // Few large triangles are measured as well by fewer pixels.
     let is_cut_out = scene.surfaces.iter().any(|surface| surface.cutoff.is_some());
-    let covered = (scene.triangles.len() + if is_cut_out { 4000 } else { 2500 }).min(t!("COV", 5000.0) as usize) as f32;
+    let covered = (scene.triangles.len() + if is_cut_out { 4000 } else { 2500 }).min(4500) as f32;
     let angles = || {
         let checked = sights::level().chain(sights::BACKLIT_AND_ABOVE).map(|sight| (sight.yaw, sight.pitch));
         FURTHER.into_iter().chain(checked).map(|(yaw, pitch)| (yaw / 360.0, pitch / 360.0))
@@ -62,9 +63,14 @@ pub fn everywhere(scene: &RasterMesh) -> Vec<Camera> {
 
 /// Views between those, on a spiral, with pixels of `pixel` metres. Half are near the horizon.
 pub fn between(scene: &RasterMesh, pixel: f32) -> Vec<Camera> {
-    const PITCHES: [f32; 16] = [0.0, 40.0, -6.0, 12.0, 0.0, 62.0, 3.0, 24.0, -10.0, 80.0, 0.0, 32.0, 6.0, 0.0, 52.0, 0.0];
+    const PITCHES: [f32; 24] = [
+        0.0, 40.0, -6.0, 12.0, 0.0, 58.0, 3.0, 24.0, -10.0, 80.0, 0.0, 32.0, 0.0, 6.0, 50.0, 0.0, 18.0, 70.0,
+        0.0, -4.0, 28.0, 0.0, 9.0, 0.0,
+    ];
     let angles = (0..).zip(PITCHES).map(|(index, pitch)| (0.43 + index as f32 * 0.381_966, pitch / 360.0));
-    framing(scene, angles.take(t!("RV", 16.0) as usize), pixel, MARGIN / 2)
+    // Few cards catch the light by luck, which takes more views to even out.
+    let count = if scene.triangles.len() < 8000 { PITCHES.len() } else { 13 };
+    framing(scene, angles.take(count), pixel, MARGIN / 2)
 }
 
 fn framing(

@@ -60,7 +60,12 @@ mod avx2 {
                 let (width, texels) = (_mm256_set1_epi32(alpha.size.x as i32), &alpha.values[..]);
                 draw(nearest, span, |x, y, inside| {
                     let row = _mm256_mullo_epi32(_mm256_srai_epi32::<{ FRACTION as i32 }>(y), width);
-                    passing(texels, _mm256_add_epi32(row, _mm256_srai_epi32::<{ FRACTION as i32 }>(x)), least, inside)
+                    passing(
+                        texels,
+                        _mm256_add_epi32(row, _mm256_srai_epi32::<{ FRACTION as i32 }>(x)),
+                        least,
+                        inside,
+                    )
                 })
             }
             _ => nearest.draw(span, |_, _| {}),
@@ -75,8 +80,9 @@ mod avx2 {
         let count = _mm256_set1_epi32((texels.len() / 4).min(1 << 28) as i32);
         let read = _mm256_and_si256(inside, _mm256_cmpgt_epi32(count, words));
         // SAFETY: a lane is read only if its four bytes lie in `texels`.
-        let fours =
-            unsafe { _mm256_mask_i32gather_epi32::<4>(_mm256_setzero_si256(), texels.as_ptr().cast(), words, read) };
+        let fours = unsafe {
+            _mm256_mask_i32gather_epi32::<4>(_mm256_setzero_si256(), texels.as_ptr().cast(), words, read)
+        };
         let shifts = _mm256_srli_epi32::<27>(_mm256_slli_epi32::<30>(indices));
         let alphas = _mm256_and_si256(_mm256_srlv_epi32(fours, shifts), _mm256_set1_epi32(255));
         _mm256_andnot_si256(_mm256_cmpgt_epi32(_mm256_set1_epi32(least.min(256) as i32), alphas), read)
@@ -87,10 +93,13 @@ mod avx2 {
     #[target_feature(enable = "avx2")]
     fn draw(nearest: &mut Nearest, span: &Span, test: impl Fn(__m256i, __m256i, __m256i) -> __m256i) {
         let (mut lanes, mut pixel) = (_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), span.pixels.start);
-        let (length, own) = (_mm256_set1_epi32(span.pixels.len() as i32), _mm256_set1_epi32(span.triangle as i32 + 1));
+        let (length, own) =
+            (_mm256_set1_epi32(span.pixels.len() as i32), _mm256_set1_epi32(span.triangle as i32 + 1));
         // An empty span is drawn too, which costs less than a branch.
         loop {
-            let value = |first, step| _mm256_add_epi32(_mm256_set1_epi32(first), _mm256_mullo_epi32(lanes, _mm256_set1_epi32(step)));
+            let value = |first, step| {
+                _mm256_add_epi32(_mm256_set1_epi32(first), _mm256_mullo_epi32(lanes, _mm256_set1_epi32(step)))
+            };
             let (depth, inside) = (value(span.first.x, span.step.x), _mm256_cmpgt_epi32(length, lanes));
             let passes = test(value(span.first.y, span.step.y), value(span.first.z, span.step.z), inside);
             let depths = nearest.depths[pixel..].first_chunk_mut::<LANES>().expect("there is room");

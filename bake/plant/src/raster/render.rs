@@ -69,7 +69,13 @@ impl RasterMesh {
         }
         let range = (near - far).max(1.0);
         projected.iter_mut().for_each(|point| point.z = DEPTHS + (point.z - far) * (DEPTHS / range));
-        Render { scene: self, projected, depth_range: [far, range], size: camera.size, nearest: Nearest::new(camera.size) }
+        Render {
+            scene: self,
+            projected,
+            depth_range: [far, range],
+            size: camera.size,
+            nearest: Nearest::new(camera.size),
+        }
     }
 }
 
@@ -101,8 +107,12 @@ impl Render<'_> {
 
     /// The Z of [`Camera::project`] in each pixel. Where there is nothing, it is behind the whole scene.
     pub fn nearness(&self) -> Grid<f32> {
-        let ([far, range], depths) = (self.depth_range, &self.nearest.depths[..self.size.element_product() as usize]);
-        Grid { size: self.size, values: depths.iter().map(|&depth| far + (depth as f32 / DEPTHS - 1.0) * range).collect() }
+        let ([far, range], depths) =
+            (self.depth_range, &self.nearest.depths[..self.size.element_product() as usize]);
+        Grid {
+            size: self.size,
+            values: depths.iter().map(|&depth| far + (depth as f32 / DEPTHS - 1.0) * range).collect(),
+        }
     }
 
     #[inline(always)]

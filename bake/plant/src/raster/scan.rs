@@ -108,8 +108,10 @@ impl RasterMesh {
             if !plane.scale.is_finite() || (cull && !surface.double_sided && plane.is_back()) {
                 continue;
             }
-            let (test, [p, q, r]) = Test::new(surface, || indices.map(|index| &self.vertices[index as usize]));
-            let (place, corner) = (plane.slopes([p, q, r]), ivec2(all.start, rows.start).as_vec2() + 0.5 - a.xy());
+            let (test, [p, q, r]) =
+                Test::new(surface, || indices.map(|index| &self.vertices[index as usize]));
+            let (place, corner) =
+                (plane.slopes([p, q, r]), ivec2(all.start, rows.start).as_vec2() + 0.5 - a.xy());
             let [depth, across, down] = plane.slopes([a.z, b.z, c.z]);
             // A sliver's values overflow beside it, and wrap back to the right ones inside it.
             let whole = |depth: f32, place: Vec3| vec3(depth, place.x, place.y).as_i64vec3().as_ivec3();

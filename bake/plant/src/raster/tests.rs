@@ -65,8 +65,11 @@ fn a_picture_is_the_same_whether_it_is_drawn_in_lanes_or_pixel_by_pixel() {
     let scene = scene(&tree, &tree.lods[0]);
     for (yaw, pixel) in [(0.1, 0.01), (0.37, 0.11)] {
         let whole = Camera::framing(&scene.positions, Camera::orbit(yaw, 0.05), pixel, 0);
-        for camera in [whole, Camera { size: whole.size / 2, corner: whole.corner + vec2(1.0, -1.0), ..whole }] {
-            let [quick, plain] = [scene.render(&camera, true), scene.render_watched(&camera, true, |_, _, _| {})];
+        for camera in
+            [whole, Camera { size: whole.size / 2, corner: whole.corner + vec2(1.0, -1.0), ..whole }]
+        {
+            let [quick, plain] =
+                [scene.render(&camera, true), scene.render_watched(&camera, true, |_, _, _| {})];
             assert!(quick.area() > 100 && quick.triangles().eq(plain.triangles()));
             assert!(quick.nearness().values == plain.nearness().values);
         }

@@ -55,7 +55,8 @@ impl Chain {
         let shown_from = shown_from(alpha);
         let filter = Filter { kind: settings.kind, by_alpha: shown_from > 0, wrap: settings.wrap };
         // A cut-out that is shown whole is one island.
-        let footprint = settings.footprint.clone().or_else(|| cutoff(alpha).map(|_| Footprint::whole().into()));
+        let footprint =
+            settings.footprint.clone().or_else(|| cutoff(alpha).map(|_| Footprint::whole().into()));
         if let Some(footprint) = footprint.as_ref().filter(|_| frames.is_empty()) {
             let mut islands = Islands::new(&image, footprint, settings);
             let (mut owners, is_cutout) = (Owners::new(footprint, size), cutoff(alpha).is_some());
