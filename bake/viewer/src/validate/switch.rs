@@ -121,6 +121,10 @@ impl Step<'_> {
         let is_upright = self.levels.billboard.as_ref().is_some_and(|extras| extras.impostor.is_none())
             && self.picture.is_some();
         let all = sights::level().chain(sights::BACKLIT_AND_ABOVE.into_iter().filter(move |_| !is_upright));
-        all.map(|sights::Sight { yaw, pitch, sun_azimuth }| Sight { yaw, pitch, sun: direction(sun_azimuth, SUN_ELEVATION) })
+        all.map(|sights::Sight { yaw, pitch, sun_azimuth }| Sight {
+            yaw,
+            pitch,
+            sun: direction(sun_azimuth, SUN_ELEVATION),
+        })
     }
 }
