@@ -99,13 +99,14 @@ fn at_every_level_the_ground_has_no_crack_and_plants_stand_on_it() {
             for plant in runs.flat_map(|run| &tile.plants.instances[run.all()]) {
                 let rise =
                     plant.rise() * morphed(grid.morph(), plant.level(), plant.pivot.xz().distance(eye.xz()));
+                let pixel = plant.pivot.distance(eye) / bake_bundle::detail::FOCAL_LENGTH;
                 (worst, most_risen) =
-                    (worst.max(gap(plant.pivot + Vec3::Y * rise)), most_risen.max(rise.abs()));
+                    (worst.max(gap(plant.pivot + Vec3::Y * rise) / pixel), most_risen.max(rise.abs()));
             }
         }
         assert!(
-            worst < 0.05 && most_risen > 0.3,
-            "a plant is {worst} m off, and they move by {most_risen} m"
+            worst < 0.25 && most_risen > 0.3,
+            "a plant is {worst} pixels off, and they move by {most_risen} m"
         );
     }
 }

@@ -91,6 +91,7 @@ impl Aabb<DVec2> {
     /// Wider than any world.
     pub const EVERYWHERE: Self = Self { min: DVec2::splat(-1e9), max: DVec2::splat(1e9) };
 
+    #[inline]
     pub fn centered(center: DVec2, half: DVec2) -> Self {
         Self { min: center - half, max: center + half }
     }

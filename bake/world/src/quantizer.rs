@@ -19,6 +19,11 @@ pub struct Quantizer {
 }
 
 impl Quantizer {
+    pub const MILLIMETRE: Self = {
+        let per_step = (1 << -MILLIMETRE) as f64;
+        Self { exponent: MILLIMETRE, step: 1.0 / per_step, per_step }
+    };
+
     pub fn new(exponent: i32) -> Self {
         let exponent = exponent.clamp(-100, 100);
         Self { exponent, step: libm::ldexp(1.0, exponent), per_step: libm::ldexp(1.0, -exponent) }

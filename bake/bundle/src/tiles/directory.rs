@@ -103,6 +103,7 @@ impl TileId {
         (self.x & 1 | (self.z & 1) << 1) as usize
     }
 
+    #[inline]
     pub fn at(self) -> IVec2 {
         ivec2(self.x, self.z)
     }
@@ -164,6 +165,7 @@ impl Terrain {
         (corner.as_dvec2() / self.squares.as_dvec2() - 0.5) * self.size.as_dvec2()
     }
 
+    #[inline]
     pub fn rect(&self) -> Rect {
         Rect::centered(DVec2::ZERO, 0.5 * self.size.as_dvec2())
     }

@@ -89,9 +89,13 @@ impl TileGround {
             return [0.0; 2];
         }
         let place = (at / self.terrain.size.as_dvec2() + 0.5) * self.terrain.squares.as_dvec2();
-        [1, 2].map(|stride| {
-            self.triangle(place, stride).iter().map(|&(i, share)| self.heights[i] * share).sum()
-        })
+        let (own, next) = (self.triangle(place, 1), |place| self.height(self.triangle(place, 2)));
+        // A narrower last square of the next level is not made of this level's triangles, which are what is drawn.
+        let is_last =
+            (place + f64::from(2u32 << self.tile.level)).cmpgt(self.terrain.squares.as_dvec2()).any();
+        let of_corner =
+            |&(index, share): &(usize, f32)| next(self.corner(self.sample(index)).as_dvec2()) * share;
+        [self.height(own), if is_last { own.iter().map(of_corner).sum() } else { next(place) }]
     }
 
     /// Rows of vertices, X fastest, and then the lower edge of the skirts. Beyond the terrain, they lie on its edge.
@@ -112,7 +116,7 @@ impl TileGround {
             let bytes = |color: Vec3| (color * 255.0 + 0.5).extend(self.tile.level as f32).as_u8vec4().into();
             GroundVertex {
                 position: vec3(at.x, self.heights[own], at.y),
-                next_height: next.iter().map(|&(i, share)| self.heights[i] * share).sum(),
+                next_height: self.height(next),
                 normals: normals.map(|value| (value * 127.0 + 0.5f32.copysign(value)) as i8),
                 color: bytes(colors[own]),
                 next_color: bytes(next.iter().map(|&(i, share)| colors[i] * share).sum()),
@@ -175,19 +179,24 @@ impl TileGround {
         let last = IVec2::splat(self.terrain.tile_squares as i32 / stride - 1);
         let square = ((place - first) / step).as_ivec2().clamp(IVec2::ZERO, last) * stride;
         // The last square before the terrain's edge may be narrower.
-        let [least, most] = [square, square + stride].map(|sample| self.corner(sample).as_dvec2());
+        let (least, most) = (self.corner(square).as_dvec2(), self.corner(square + stride).as_dvec2());
         let within = ((place - least) / (most - least).max(DVec2::ONE)).as_vec2();
         let middle = if within.x >= within.y { IVec2::X } else { IVec2::Y };
         let (more, less) = (within.max_element(), within.min_element());
-        [(IVec2::ZERO, 1.0 - more), (middle, more - less), (IVec2::ONE, less)]
-            .map(|(offset, share)| (self.index(square + offset * stride), share))
+        let index = |offset: IVec2| self.index(square + offset * stride);
+        [(index(IVec2::ZERO), 1.0 - more), (index(middle), more - less), (index(IVec2::ONE), less)]
+    }
+
+    #[inline]
+    fn height(&self, [(a, of_a), (b, of_b), (c, of_c)]: [(usize, f32); 3]) -> f32 {
+        self.heights[a] * of_a + self.heights[b] * of_b + self.heights[c] * of_c
     }
 
     /// Its X and Z.
     fn normal(&self, sample: IVec2, stride: i32) -> Vec2 {
         let metres = self.terrain.size / self.terrain.squares.as_vec2();
         let slope = |axis: usize| {
-            let [before, after] = [-stride, stride].map(|step| sample + IVec2::AXES[axis] * step);
+            let (before, after) = (sample - IVec2::AXES[axis] * stride, sample + IVec2::AXES[axis] * stride);
             let run = (self.corner(after) - self.corner(before))[axis].max(1) as f32 * metres[axis];
             (self.heights[self.index(after)] - self.heights[self.index(before)]) / run
         };
@@ -210,9 +219,14 @@ impl TileGround {
     fn index(&self, sample: IVec2) -> usize {
         (sample.y + APRON) as usize * width(&self.terrain) + (sample.x + APRON) as usize
     }
+
+    fn sample(&self, index: usize) -> IVec2 {
+        ivec2((index % width(&self.terrain)) as i32, (index / width(&self.terrain)) as i32) - APRON
+    }
 }
 
 /// Samples along a side.
+#[inline]
 fn width(terrain: &Terrain) -> usize {
     terrain.tile_squares as usize + 1 + 2 * APRON as usize
 }

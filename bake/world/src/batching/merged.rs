@@ -1,7 +1,7 @@
 //! Far trees become one mesh of billboards, at 124 bytes a tree.
 
 use crate::bounds::{Sweep, enclose};
-use crate::quantizer::{MILLIMETRE, Quantizer};
+use crate::quantizer::Quantizer;
 use crate::{Batch, BatchContent};
 use bake_bundle::billboard::{QUAD_INDICES, Quad, TREE_ATTRIBUTE, instance_scale, instance_yaw};
 use bake_bundle::gltf::{Component, Mode};
@@ -26,7 +26,7 @@ pub fn merge(
     wind: Option<Wind>,
     growths: &[Vec3],
 ) -> Batch {
-    let grid = Quantizer::new(MILLIMETRE);
+    let grid = Quantizer::MILLIMETRE;
     let (translation, pivots) = grid.split(trees.iter().map(|tree| tree.instance.pivot));
     let positions: Vec<[Vec3; 4]> = pivots.iter().map(|&pivot| [pivot; 4]).collect();
     let uvs: Vec<[Vec2; 4]> = trees.iter().map(|tree| tree.view.uvs).collect();

@@ -60,9 +60,10 @@ impl Area {
         Ok(Self { rect, canvas: terrain.unwrap_or(own), center, radii: [inner, outer] })
     }
 
+    /// Not its greatest edges: on those of a terrain, a plant would not follow the ground from level to level.
     pub fn contains(&self, at: DVec2) -> bool {
         let [inner, outer] = self.radii.map(|radius| radius * radius);
-        self.rect.contains(at) && (inner..=outer).contains(&at.distance_squared(self.center))
+        self.rect.holds(at) && (inner..=outer).contains(&at.distance_squared(self.center))
     }
 
     /// A rectangle that holds all of it, even without its own greatest edges.

@@ -4,7 +4,7 @@
 use super::heightmap::{Heights, grounds};
 use super::{Settings, Stain, StainedRegion, look};
 use crate::bounds::{Sweep, enclose};
-use crate::quantizer::{MILLIMETRE, Quantizer};
+use crate::quantizer::Quantizer;
 use crate::{Batch, BatchContent, TierBatches};
 use bake_build::{Action, Context, Error, Result, Stored, parallel};
 use bake_bundle::cover::Region;
@@ -81,7 +81,7 @@ pub fn batches(
         let [first, last] = [cell, cell + 1].map(|corner| corner * ground.squares() / count);
         let (corners, indices) = mesh(first, last);
         // Nodes stay at the origin: with translations of their own, two cells would round a vertex apart.
-        let grid = Quantizer::new(MILLIMETRE);
+        let grid = Quantizer::MILLIMETRE;
         let position = |&corner: &UVec2| ground.vertex(corner).map(|value| grid.snap(value)).as_vec3();
         let positions: Vec<Vec3> = corners.iter().map(position).collect();
         let mut attributes = attributes(ground, &corners, &positions, settings, stains, encoding);

@@ -173,7 +173,7 @@ impl CutGround {
 
 impl Blocks {
     fn new(context: &Context, ground: &Sampled) -> Result<Self> {
-        let (size, squares, grid) = (ground.size, ground.squares, Quantizer::new(MILLIMETRE));
+        let (size, squares, grid) = (ground.size, ground.squares, Quantizer::MILLIMETRE);
         let all = Self { size, squares, corners: [UVec2::ZERO, squares], blocks: Vec::new() };
         let pack = |block: UVec2| {
             let steps: Vec<_> =
@@ -199,7 +199,7 @@ impl Blocks {
 
     pub fn ground(&self, context: &Context) -> Result<Ground> {
         let mut window = Ground::window(self.size, self.squares, self.corners[0], self.corners[1]);
-        let step = Quantizer::new(MILLIMETRE).step;
+        let step = Quantizer::MILLIMETRE.step;
         for (block, &blob) in self.places().zip(&self.blocks) {
             let steps = tiles::unpack_grid(&context.read(blob)?, (BLOCK * BLOCK) as usize, BLOCK as usize)?;
             corners(block)

@@ -103,7 +103,7 @@ impl Heightmap {
             true => self.value(corner),
             false => self.between(corner.as_dvec2() * ((self.samples - 1).as_dvec2() / squares.as_dvec2())),
         };
-        Quantizer::new(MILLIMETRE).snap(mix(self.range[0], self.range[1], value)) as f32
+        Quantizer::MILLIMETRE.snap(mix(self.range[0], self.range[1], value)) as f32
     }
 
     /// All of those, X fastest.

@@ -13,7 +13,7 @@ pub struct Sampled<'a> {
 }
 
 impl Sampled<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn height(&self, corner: UVec2) -> f64 {
         self.map.height(self.squares, corner).into()
     }
