@@ -301,3 +301,16 @@ fn the_viewer_draws_cover_around_any_camera_and_it_validates() {
         }
     }
 }
+
+#[test]
+fn a_textured_ground_is_tinted_by_the_colour_that_it_has_under_the_cover() {
+    let project = land::project();
+    // Most of the ground is white, but where the cover grows it has the cover's colour already.
+    project.write("ground.png", art::png(4, 4, |x, _| if x == 0 { [128, 255, 64, 255] } else { [255; 4] }));
+    project.write("mask.png", art::png(4, 1, |x, _| if x == 0 { [255; 4] } else { [0; 4] }));
+    let cover = "[cover.moss]\nvariants = ['rocks/Boulder']\ndensity = 4\nmask = 'mask.png'
+        tint = { colors = ['#80ff40'], brightness = 0 }";
+    let [_, tiled] = both(&project, &format!("{HILLS}texture = 'ground.png'\n{cover}"));
+    let palette = world(&tiled, 0).directory.unwrap().grid.terrain.clone().unwrap().palette;
+    assert!(palette.last().unwrap().iter().all(|&factor| factor > 0.95), "{palette:?}");
+}

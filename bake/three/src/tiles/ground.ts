@@ -77,7 +77,21 @@ export class TileGround {
     const { rect, terrain } = this;
     const column = (x / (2 * rect[2]) + 0.5) * terrain.squares[0];
     const row = (z / (2 * rect[3]) + 0.5) * terrain.squares[1];
-    return this.triangle(column, row, stride).mix(this.heights);
+    const step = 2 << this.entry.level;
+    if (stride === 1 || (column + step <= terrain.squares[0] && row + step <= terrain.squares[1])) {
+      return this.triangle(column, row, stride).mix(this.heights);
+    }
+    // A narrower last square of the next level is not made of this level's triangles, which are what is drawn.
+    const own = this.triangle(column, row, 1);
+    const shares = [...own.shares];
+    return [...own.samples].reduce((sum, sample, corner) => {
+      const next = this.triangle(
+        this.columns[sample % this.width],
+        this.rows[Math.floor(sample / this.width)],
+        2,
+      );
+      return sum + next.mix(this.heights) * shares[corner];
+    }, 0);
   }
 
   /** Of a tile of level 0: the height of a corner of the terrain's squares, or of the nearest that it has. */

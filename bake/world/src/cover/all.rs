@@ -51,7 +51,16 @@ impl<'a> Covers<'a> {
         let of_tier = |tier: usize| {
             let stain = |(name, plan): (&'a String, &CoverPlan)| {
                 let (stain, color) = plan.stain(tier, swatches)?;
-                Some(terrain?.vertex_color(self.executor, color, plan.area).map(|color| (name, stain, color)))
+                // Without its exclusions, so that a new path leaves the colour as it is.
+                let region = || {
+                    let mut layer = self.action(name);
+                    layer.settings.exclude.clear();
+                    self.executor
+                        .run(name, BakeOutline { layer })
+                        .map_err(|error| error.key(&["cover", name]))
+                };
+                let color = terrain?.vertex_color(self.executor, color, &stain, region);
+                Some(color.map(|color| (name, stain, color)))
             };
             let mut stains: Vec<_> = self.plans.iter().filter_map(stain).collect::<Result<_>>()?;
             stains.sort_by(|a, b| b.1.depth.total_cmp(&a.1.depth));

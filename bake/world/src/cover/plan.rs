@@ -3,7 +3,7 @@
 use crate::CoverSettings;
 use crate::catalog::EntryKind;
 use crate::layer::{Inputs, LayerPlan, PlantSource};
-use crate::scatter::{Amount, Rect, ScatterInputs, blame, squared_gradients};
+use crate::scatter::{Amount, ScatterInputs, blame, squared_gradients};
 use crate::terrain::{Extent, Stain};
 use crate::values::Range;
 use bake_build::values::Positive;
@@ -20,7 +20,6 @@ const FAINTEST: f32 = 0.04;
 /// A cover whose settings have been checked.
 pub struct CoverPlan {
     pub layer: LayerPlan,
-    pub area: Rect,
     /// By tier, without files.
     pub tiers: Vec<Cover>,
     /// For each of a cover's variants, its share of the plants.
@@ -76,13 +75,7 @@ impl CoverPlan {
         // Plants that keep near others grow in patches that no vertex would show.
         let ground_tint = settings.ground_tint.map_or(1.0, |share| share.0 as f32);
         let is_even = settings.keep_near.is_empty() && terrain.is_some();
-        Ok(Self {
-            area: scatter.area.rect,
-            layer,
-            tiers,
-            shares,
-            ground_tint: if is_even { ground_tint } else { 0.0 },
-        })
+        Ok(Self { layer, tiers, shares, ground_tint: if is_even { ground_tint } else { 0.0 } })
     }
 
     pub fn tints_ground(&self) -> bool {

@@ -11,6 +11,7 @@ mod raw;
 mod sampled;
 mod settings;
 mod stain;
+mod typical;
 
 pub use cut::{Blocks, Cut, CutTiers};
 pub use extent::Extent;
@@ -22,14 +23,13 @@ use crate::TierBatches;
 use bake_build::values::Positive;
 use bake_build::{Error, Executor, Result, Sources, Stored};
 use bake_bundle::stream::Encoding;
-use bake_bundle::tiles::Rect;
 use bake_import::model::Material;
 use cells::BakeCells;
 use cut::CutGround;
 use decode::HeightFile;
-use glam::{DVec2, Vec3};
+use glam::Vec3;
 use heightmap::{DEFAULT_SQUARES, ResampleHeights, TILED_SQUARES, UNTILED_SQUARES};
-use stain::TypicalColor;
+use typical::{TypicalColor, Under};
 
 /// The terrain's checked settings.
 pub struct TerrainPlan {
@@ -80,16 +80,24 @@ impl TerrainPlan {
         }
     }
 
-    /// The colour of a vertex that makes the ground within `area` look `color`. A texture can only be darkened.
-    pub(crate) fn vertex_color(&self, executor: &Executor, color: Vec3, area: Rect) -> Result<Vec3> {
+    /// The colour of a vertex that makes the ground look `color` where a cover grows. A texture can only be darkened.
+    pub(crate) fn vertex_color(
+        &self,
+        executor: &Executor,
+        color: Vec3,
+        stain: &Stain,
+        region: impl FnOnce() -> Result<StainedRegion>,
+    ) -> Result<Vec3> {
         let Some(path) = &self.settings.texture else { return Ok(color) };
-        let uv = |at: DVec2| at / self.settings.size().as_dvec2() + 0.5;
-        let part = match self.settings.texture_size {
-            Some(_) => Rect { min: DVec2::ZERO, max: DVec2::ONE },
-            None => Rect { min: uv(area.min), max: uv(area.max) },
+        let under = |region| Under {
+            heightmap: HeightFile::new(&self.heightmap, &self.settings),
+            size: self.settings.size(),
+            stain: stain.clone(),
+            region,
         };
-        let typical =
-            executor.run("terrain", TypicalColor { texture: executor.sources.open(&path.0)?.blob, part })?;
+        let under = self.settings.texture_size.is_none().then(region).transpose()?.map(under);
+        let action = TypicalColor { texture: executor.sources.open(&path.0)?.blob, under };
+        let typical = executor.run("terrain", action).map_err(|error| error.key(&["terrain"]))?;
         Ok((color / typical.max(Vec3::splat(1e-4))).min(Vec3::ONE))
     }
 

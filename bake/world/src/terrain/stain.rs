@@ -1,12 +1,10 @@
 //! The colour that ground cover gives the terrain, so that no edge shows where its plants end.
 
-use bake_build::{Action, Blob, Context, Result};
+use bake_build::Blob;
 use bake_bundle::cover::{Cover, Region};
 use bake_bundle::ground::{Ground, Surface};
 use bake_bundle::tiles::Rect;
-use bake_import::model::Pixels;
-use bake_texture::{Kind, srgb};
-use glam::{DVec2, UVec2, Vec2, Vec3, uvec2};
+use glam::{DVec2, UVec2, Vec2, uvec2};
 use serde::{Deserialize, Serialize};
 
 /// A vertex has a sample for each so many metres of its square's side, up to four.
@@ -73,35 +71,5 @@ impl Stain {
             )
         };
         (first.y..=last.y).flat_map(row).collect()
-    }
-}
-
-/// The typical colour of the terrain's texture within part of it.
-#[derive(Serialize, Deserialize)]
-pub struct TypicalColor {
-    pub texture: Blob,
-    /// In UVs.
-    pub part: Rect,
-}
-
-impl Action for TypicalColor {
-    const STAGE: &'static str = "swatch";
-    type Output = Vec3;
-
-    /// The median, which a lake or a snowfield does not shift.
-    fn run(&self, context: &Context) -> Result<Vec3> {
-        const SIDE: u32 = 64;
-        let picture = Pixels::Encoded(self.texture).decode_as(context, Kind::Color)?;
-        let size = UVec2::from(picture.dimensions());
-        let texel = |i: u32| {
-            let uv = self.part.min
-                + self.part.size() * (uvec2(i % SIDE, i / SIDE).as_dvec2() + 0.5) / f64::from(SIDE);
-            picture[(uv * size.as_dvec2()).as_uvec2().min(size - 1).into()].0
-        };
-        let mut texels: Vec<_> = (0..SIDE * SIDE).map(texel).collect();
-        Ok(Vec3::from([0, 1, 2].map(|channel| {
-            let middle = texels.len() / 2;
-            srgb::to_linear(texels.select_nth_unstable_by_key(middle, |texel| texel[channel]).1[channel])
-        })))
     }
 }
