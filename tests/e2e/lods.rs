@@ -120,7 +120,9 @@ fn no_switch_is_seen_unless_it_is_made_to_begin_too_near() {
     let is_leaf = |x: u32, y: u32| (9..23).contains(&x) && (9..23).contains(&y);
     project
         .write("ArtSource/leaves.png", art::png(32, 32, |x, y| [20, 140, 40, 255 * u8::from(is_leaf(x, y))]));
-    project.edit("manifests/oak.toml", "[0.25, 0.1]", "[0.1]\nlod_distances = [18]").bake("oak");
+    project
+        .edit("manifests/oak.toml", "[0.25, 0.1]", "[0.1]\nlod_distances = [18]\ncards = 'keep'")
+        .bake("oak");
     project.run(&["validate", "oak"]).ok().says(&[
         "warning: switch",
         "LOD 1 of `trees/Oak`",
