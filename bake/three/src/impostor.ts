@@ -160,7 +160,10 @@ export class ImpostorViews {
   /** What takes a direction to one across a view's page, down it, and toward its eye; and where `center` is there. */
   axes(view: Node<'vec3'>): [(direction: Node<'vec3'>) => Node<'vec3'>, Node<'vec3'>] {
     const ring = this.#ring(view.x);
-    const angles = vec2(view.x.div(this.#lastRing.add(0.5)).mul(Math.PI / 2), view.y.div(ring.x).mul(2 * Math.PI));
+    const angles = vec2(
+      view.x.div(this.#lastRing.add(0.5)).mul(Math.PI / 2),
+      view.y.div(ring.x).mul(2 * Math.PI),
+    );
     const [sines, cosines, height] = [angles.sin(), angles.cos(), ring.w.sub(ring.z)];
     const along = (direction: Node<'vec3'>) => {
       const forward = direction.x.mul(sines.y).add(direction.z.mul(cosines.y));
@@ -222,6 +225,19 @@ function secant(from: Node<'float'>, first: Node<'float'>, second: Node<'float'>
 /** The share of a pixel that is covered, from the blended alpha and the greatest of the views'. */
 export function coverage(blended: Node<'float'>, most: Node<'float'>): Node<'float'> {
   return mix(blended, most.mul(smoothstep(0.1, 0.9, blended.div(most))), most.pow2());
+}
+
+/**
+ * Where to look up a shadow, in units of `shadowBias` from the hit: off what is solid, and for leaves toward a light
+ * behind the eye, which reaches all that the eye does.
+ */
+export function lift(
+  normal: Node<'vec3'>,
+  leaf: Node<'float'>,
+  light: Node<'vec3'>,
+  toEye: Node<'vec3'>,
+): Node<'vec3'> {
+  return mix(normal.mul(0.7), light.mul(light.dot(toEye).saturate().pow3().pow2(), 2), leaf);
 }
 
 /** The mean of max(n . light, 0) and of max(-n . light, 0), over the normals n whose mean is `normal`. */

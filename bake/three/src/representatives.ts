@@ -1,57 +1,73 @@
 /** Builds every pipeline of a bundle ahead of need, from `materials.gltf`. */
 
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import type { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
-import { Box3, DataTexture, Group, Loader, LoadingManager, Sphere, type Texture } from 'three/webgpu';
+import { DataTexture, Group } from 'three/webgpu';
 import { createDraw, disposeDraw, type Draw } from './draw.js';
-import { disposeTextures, type GltfFile, readGltf } from './file.js';
+import {
+  disposeTextures,
+  type GltfFile,
+  type GltfJson,
+  type GltfNode,
+  type Primitive,
+  readGltf,
+} from './file.js';
+import { MATERIALS_FILE } from './format.js';
 import { InstanceList, MAX_DISTANCE, STRIDE } from './instances.js';
-import type { Materials } from './materials.js';
+import { keywordsOf, type Materials } from './materials.js';
+import { lodsOf } from './nodes.js';
 import { TREE } from './placement.js';
+import type { Files } from './source.js';
 import { maxDistancesOfTrees } from './thinning.js';
-
-/** A pipeline does not depend on texels, so it can be built while the real ones download. */
-class BlankLoader extends Loader<Texture> {
-  override load(_url: string, onLoad: (texture: Texture) => void): void {
-    const texture = new DataTexture(new Uint8Array(4), 1, 1);
-    texture.needsUpdate = true;
-    onLoad(texture);
-  }
-}
 
 /**
  * Draws of no instances. They take part in the first frame, which builds their pipelines for each of its passes,
  * and then hide. They stay in the scene because three.js frees a pipeline with its last user.
  */
 export class Representatives extends Group {
-  readonly #draws: Draw[];
+  readonly #draws: Draw[] = [];
+  readonly #none = new InstanceList(new Float32Array(STRIDE)).buffer;
 
-  static async load(url: URL, materials: Materials): Promise<Representatives> {
-    const blank = new BlankLoader();
-    const loader = new GLTFLoader(new LoadingManager().addHandler(/./, blank)).setKTX2Loader(
-      blank as KTX2Loader,
+  /** A pipeline does not depend on texels, so it can be built while the real ones download. */
+  static async read(files: Files, signal?: AbortSignal): Promise<GltfFile> {
+    const blank = () =>
+      Promise.resolve(Object.assign(new DataTexture(new Uint8Array(4), 1, 1), { needsUpdate: true }));
+    return readGltf(
+      await files.json<GltfJson>(MATERIALS_FILE, signal),
+      (path) => files.bytes(path, signal),
+      blank,
     );
-    return new Representatives(await readGltf(url, loader), materials);
   }
 
   constructor(
     readonly file: GltfFile,
-    materials: Materials,
+    readonly materials: Materials,
   ) {
     super();
     this.name = 'representatives';
-    const none = new InstanceList(new Float32Array(STRIDE));
-    this.#draws = file.meshes.flat().map((primitive) => createDraw(primitive, none, materials));
-    for (const draw of this.#draws) {
+    this.include(file.meshes.flat());
+  }
+
+  /**
+   * Adds what a tier has of two kinds. Billboards that share a pipeline still have nodes of their own, which take
+   * three.js tens of milliseconds to build. And the vertices of `models` must outlast the draws that come and go.
+   */
+  includeTier(file: GltfFile, models: GltfNode[]): void {
+    const billboards = file.meshes
+      .flat()
+      .filter(({ material }) => keywordsOf(material).includes('BILLBOARD'));
+    const ofEachMaterial = new Map(billboards.map((primitive) => [primitive.material, primitive])).values();
+    this.include(new Set([...ofEachMaterial, ...models.flatMap((node) => lodsOf(node, file).flat())]));
+  }
+
+  private include(primitives: Iterable<Primitive>): void {
+    for (const primitive of primitives) {
+      const draw = createDraw(primitive, this.#none, this.materials);
+      this.#draws.push(draw);
       if (draw.geometry.hasAttribute(TREE))
         draw.geometry.setAttribute(
           MAX_DISTANCE,
           maxDistancesOfTrees(1, () => 0),
         );
-      draw.geometry.boundingBox = new Box3();
-      draw.geometry.boundingSphere = new Sphere();
       draw.frustumCulled = false;
-      draw.raycast = () => undefined;
       this.add(draw);
     }
   }

@@ -15,7 +15,7 @@ pub const MAX_LEVEL: u32 = 15;
 /// How many squares of ground a tile may have along a side.
 pub const TILE_SQUARES: RangeInclusive<u32> = 32..=248;
 /// The share of a level's range from which its ground and plants move toward those of the next level.
-const MORPH_START: f32 = 0.8;
+pub const MORPH_START: f32 = 0.8;
 
 /// The content of the file that a tier's `tiles` names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -103,6 +103,7 @@ impl TileId {
         (self.x & 1 | (self.z & 1) << 1) as usize
     }
 
+    #[inline]
     pub fn at(self) -> IVec2 {
         ivec2(self.x, self.z)
     }
@@ -164,6 +165,7 @@ impl Terrain {
         (corner.as_dvec2() / self.squares.as_dvec2() - 0.5) * self.size.as_dvec2()
     }
 
+    #[inline]
     pub fn rect(&self) -> Rect {
         Rect::centered(DVec2::ZERO, 0.5 * self.size.as_dvec2())
     }

@@ -7,6 +7,7 @@ pub mod daylight;
 mod finish;
 mod grid;
 mod map;
+mod nearest;
 mod render;
 mod scan;
 #[cfg(test)]
