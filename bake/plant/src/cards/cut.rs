@@ -38,8 +38,15 @@ struct Pattern {
     triangles: Vec<[usize; 3]>,
 }
 
-/// `primitive` is welded. It gains triangles where they save their price at `pixels_per_metre`.
-pub fn cut(mut primitive: Primitive, cutout: &Cutout, map: &Map, pixels_per_metre: f32) -> Primitive {
+/// `primitive` is welded. It gains triangles where they save their price at `pixels_per_metre`. `margin` is the
+/// metres that are left around each outline.
+pub fn cut(
+    mut primitive: Primitive,
+    cutout: &Cutout,
+    map: &Map,
+    pixels_per_metre: f32,
+    margin: f32,
+) -> Primitive {
     let Some(uvs) = primitive.uvs(cutout.set) else { return primitive };
     let uvs: Vec<_> = uvs.iter().map(|&uv| cutout.transform.transform_point2(uv)).collect();
     let mut pieces = pieces::triangles(&primitive);
@@ -66,10 +73,11 @@ pub fn cut(mut primitive: Primitive, cutout: &Cutout, map: &Map, pixels_per_metr
 
     let pattern = |(key, group): (Key, Group)| {
         let layout = Layout::new(key)?;
-        let outline = outline::outline(&layout, map, cutout.least)?;
+        let area = group.area / group.cards.len() as f32;
+        let outline = outline::outline(&layout, map, cutout.least, (margin / area.sqrt()).min(1.0))?;
         let cards: Vec<_> = group.cards.iter().map(|(_, vertices)| &vertices[..]).collect();
         // Half of a card's area shows, in the mean over the directions.
-        let pixels = group.area / cards.len() as f32 * pixels_per_metre * pixels_per_metre / 2.0;
+        let pixels = area * pixels_per_metre * pixels_per_metre / 2.0;
         Some((Pattern::new(&layout, &layout.slack(&primitive, &cards), &outline, pixels)?, group))
     };
     let patterns: Vec<_> = groups.into_par_iter().filter_map(pattern).collect();

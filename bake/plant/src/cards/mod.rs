@@ -22,6 +22,10 @@ use std::sync::Arc;
 /// How many pixels tall a plant is on a 1080p screen, in the mean over a forest of those drawn at full detail.
 const USUAL_HEIGHT: f32 = 340.0;
 
+/// Room around an outline, as a share of the plant: half a pixel where that is 120 tall. A pixel on the edge of both a
+/// card and its picture is thinned by each, so without it small leaves would shrink.
+const MARGIN: f32 = 1.0 / 240.0;
+
 /// What is done to a variant's levels, by material.
 #[derive(Serialize, Deserialize)]
 pub struct Plan {
@@ -71,13 +75,14 @@ impl Plan {
             true => USUAL_HEIGHT / mesh.extent().longest_side(),
             false => 0.0,
         };
+        let margin = MARGIN * mesh.extent().longest_side();
         let finish = |primitive: &Primitive| {
             let welded = geometry::optimize(primitive);
             match self.cutouts[primitive.material].as_ref().filter(|_| level != Level::Farthest) {
                 // Another material would have another outline.
                 Some(cutout) if primitive.triangles() > 0 && primitive.alternatives.is_empty() => {
                     let map = Map::new(context, &cutout.texture, Detail::Outline)?;
-                    Ok(cut::cut(welded, cutout, &map, pixels_per_metre))
+                    Ok(cut::cut(welded, cutout, &map, pixels_per_metre, margin))
                 }
                 _ => Ok(welded),
             }

@@ -10,8 +10,9 @@ const SIDES: usize = 32;
 /// Room for mips, whose outlines are rounder, as a share of the card's size.
 const MARGIN: f32 = 1.0 / 64.0;
 
-/// In the layout's own space. `None` if no texel with `least` alpha lies on it.
-pub fn outline(layout: &Layout, map: &Map, least: u8) -> Option<Vec<Vec2>> {
+/// In the layout's own space. `None` if no texel with `least` alpha lies on it. `margin` is the least room around it,
+/// as a share of the card's size.
+pub fn outline(layout: &Layout, map: &Map, least: u8, margin: f32) -> Option<Vec<Vec2>> {
     let (peaks, to_card) = (map.peaks(), layout.to_uv.inverse());
     let cells = peaks.size.as_vec2();
     // What filtering brings in from the picture's far side is no part of a card that does not reach over to it.
@@ -57,7 +58,7 @@ pub fn outline(layout: &Layout, map: &Map, least: u8) -> Option<Vec<Vec2>> {
     let size = (layout.to_uv.matrix2 * Vec2::ONE).abs();
     let texels = size * map.source_size().as_vec2();
     let (cell, margin) =
-        (0.5 / (size * cells) + 0.5 / texels, MARGIN * texels.element_product().sqrt() / texels);
+        (0.5 / (size * cells) + 0.5 / texels, margin.max(MARGIN) * texels.element_product().sqrt() / texels);
     let side = |index: usize| {
         let (sine, cosine) = libm::sincosf(index as f32 * TAU / SIDES as f32);
         let normal = vec2(cosine, sine);

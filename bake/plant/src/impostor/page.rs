@@ -11,6 +11,8 @@ pub const SAMPLES: u32 = 3;
 /// The samples of a texel. All count toward its coverage, and the first few that hit toward the rest.
 pub const PLACES: [[u32; 2]; 9] = [[1, 1], [0, 0], [2, 2], [2, 0], [0, 2], [1, 0], [1, 2], [0, 1], [2, 1]];
 const SHADED: usize = 4;
+/// A mesh of more triangles gets four samples a texel. It has detail enough that their noise does not show.
+const DENSE: usize = 10_000;
 
 /// The means over what a texel shows, each times its coverage, so that texels can be averaged.
 #[derive(Clone, Copy, Default)]
@@ -80,10 +82,13 @@ pub fn render(
             emission,
         }
     };
-    let render = scene.render(&camera.finer(SAMPLES), true);
+    let side = if scene.triangles.len() > DENSE { 2 } else { SAMPLES };
+    let places =
+        Vec::from_iter(PLACES.into_iter().map(UVec2::from).filter(|place| place.max_element() < side));
+    let render = scene.render(&camera.finer(side), true);
     Grid::from_fn(camera.size, |at| {
         let (mut sum, mut hits) = (Texel::default(), 0);
-        for place in PLACES.map(|place| at * SAMPLES + UVec2::from(place)) {
+        for place in places.iter().map(|&place| at * side + place) {
             if render.triangle(place).is_some() {
                 if hits < SHADED
                     && let Some(sample) = render.sample(place)
@@ -93,7 +98,7 @@ pub fn render(
                 hits += 1;
             }
         }
-        if hits == 0 { sum } else { sum * (hits as f32 / PLACES.len() as f32 / sum.color.w) }
+        if hits == 0 { sum } else { sum * (hits as f32 / places.len() as f32 / sum.color.w) }
     })
 }
 
