@@ -175,6 +175,10 @@ export interface Impostor {
   rings: Ring[];
   /** How much further from a light than its depth says it casts its shadow. */
   shadow_bias: number;
+  /** The share of what is seen of it that is not leaves. */
+  solid: number;
+  /** Makes up for the shadows and highlights within its texels: see [`Impostor::sun_gain`]. */
+  sunlit: [number, number, number, number];
 }
 
 /** The content of `bundle.json`. */

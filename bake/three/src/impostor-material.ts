@@ -41,7 +41,7 @@ import {
 import { dither, isWithin } from './fade.js';
 import { depthMaps } from './file.js';
 import { LEAF_TRANSLUCENCY, type MaterialExtras } from './format.js';
-import { coverage, facing, ImpostorViews, lift } from './impostor.js';
+import { facing, ImpostorViews, lift } from './impostor.js';
 import { lightAsFoliage } from './leaves.js';
 import { type ImpostorQuad, type Placement, rotate, type Sway, tint } from './placement.js';
 
@@ -102,10 +102,14 @@ export function impostorMaterial(
   material.aoNode = finish.r;
   if (source.emissiveMap)
     material.emissiveNode = emission.rgb.mul(tint.rgb, uniform(source.emissiveIntensity));
-  lightAsFoliage(material, (light) => {
-    const sides = facing(normalView.mul(mean.length()), light, positionViewDirection);
-    return sides.x.sub(normalView.dot(light).max(0)).add(sides.y.mul(normal.a, LEAF_TRANSLUCENCY));
-  });
+  lightAsFoliage(
+    material,
+    (light) => {
+      const sides = facing(normalView.mul(mean.length()), light, positionViewDirection);
+      return sides.x.sub(normalView.dot(light).max(0)).add(sides.y.mul(normal.a, LEAF_TRANSLUCENCY));
+    },
+    (light) => views.sunGain(light, positionViewDirection, quad.ray.y),
+  );
   return material;
 }
 
@@ -151,7 +155,7 @@ function blended(source: MeshStandardMaterial, views: ImpostorViews, quad: Impos
     }
     const all = color.a;
     return mat4(
-      vec4(color.rgb.div(all), coverage(sum, most)),
+      vec4(color.rgb.div(all), views.coverage(sum, most)),
       normal.div(all),
       finish.div(all),
       emission.div(all),

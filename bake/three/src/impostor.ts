@@ -51,6 +51,8 @@ export class ImpostorViews {
   readonly radius: Node<'float'>;
   readonly depth: Node<'float'>;
   readonly shadowBias: Node<'float'>;
+  readonly #sunlit: Node<'vec4'>;
+  readonly #solid: Node<'float'>;
   readonly #lastRing: Node<'float'>;
   readonly #offsets: Node<'vec3'>;
   readonly #grid: Node<'vec2'>;
@@ -60,7 +62,7 @@ export class ImpostorViews {
   readonly #rings: Node<'mat4'>[];
 
   constructor(
-    { center, radius, depth, shadow_bias, offsets, rings }: Impostor,
+    { center, radius, depth, shadow_bias, sunlit, solid, offsets, rings }: Impostor,
     { grid }: Views,
     readonly colors: Texture,
     readonly depths: Texture,
@@ -68,6 +70,8 @@ export class ImpostorViews {
     const numbers = uniform(new Vector4(radius, depth, shadow_bias, rings.length - 1));
     [this.radius, this.depth, this.shadowBias, this.#lastRing] = [numbers.x, numbers.y, numbers.z, numbers.w];
     this.center = uniform(new Vector3(...center));
+    this.#sunlit = uniform(new Vector4(...sunlit));
+    this.#solid = uniform(solid);
     this.#offsets = uniform(new Vector3(...offsets));
     this.#grid = uniform(new Vector2(...grid));
     this.#page = uniform(new Vector2(colors.width / grid[0], colors.height / grid[1]));
@@ -149,6 +153,17 @@ export class ImpostorViews {
     return [first, kept, third].map((view, index) => vec3(view.xy, weights[index].div(sum)));
   }
 
+  /** The share of a pixel that is covered, from the blended alpha and the greatest of the views'. */
+  coverage(blended: Node<'float'>, most: Node<'float'>): Node<'float'> {
+    return mix(blended, most.mul(smoothstep(0.1, 0.9, blended.div(most))), most.pow2().mul(this.#solid));
+  }
+
+  /** The factor on the sunlight of a point. `rise` is the Y of `toEye` in the variant's space. */
+  sunGain(light: Node<'vec3'>, toEye: Node<'vec3'>, rise: Node<'float'>): Node<'float'> {
+    const behind = light.dot(toEye);
+    return this.#sunlit.dot(vec4(1, behind, behind.max(0).pow4(), rise.max(0))).add(1);
+  }
+
   /** The mip at which a texel of the colour map is a pixel. A page never shrinks under two texels. */
   mip(view: Node<'vec3'>, point: Node<'vec3'>): Node<'float'> {
     const [ring, page] = [this.#ring(view.x), this.#page];
@@ -220,11 +235,6 @@ function secant(from: Node<'float'>, first: Node<'float'>, second: Node<'float'>
   const [before, after] = [first.sub(from), second.sub(first)];
   const slant = after.mul(before).div(before.pow2().add(1e-5));
   return first.add(after.div(slant.min(0.6).oneMinus()));
-}
-
-/** The share of a pixel that is covered, from the blended alpha and the greatest of the views'. */
-export function coverage(blended: Node<'float'>, most: Node<'float'>): Node<'float'> {
-  return mix(blended, most.mul(smoothstep(0.1, 0.9, blended.div(most))), most.pow2());
 }
 
 /**

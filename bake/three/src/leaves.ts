@@ -14,17 +14,23 @@ import {
 import type { MeshStandardNodeMaterial, Node } from 'three/webgpu';
 import { LEAF_TRANSLUCENCY } from './format.js';
 
-/** Lights foliage as the viewer does. `more` adds to the cosine of each light, whose direction is in view space. */
+/**
+ * Lights foliage as the viewer does. `more` adds to the cosine of each light, whose direction is in view space, and
+ * `gain` multiplies its colour.
+ */
 export function lightAsFoliage(
   material: MeshStandardNodeMaterial,
   more: (light: Node<'vec3'>) => Node<'float'>,
+  gain?: (light: Node<'vec3'>) => Node<'float'>,
 ): void {
   if (!('isMeshPhysicalNodeMaterial' in material)) material.setupSpecular = dullGloss;
   const setupOpaque = material.setupLightingModel.bind(material);
   material.setupLightingModel = () => {
     const model = setupOpaque();
     const direct = model.direct.bind(model);
-    model.direct = (light, builder) => {
+    model.direct = (given, builder) => {
+      const factor = gain?.(given.lightDirection as Node<'vec3'>);
+      const light = factor ? { ...given, lightColor: (given.lightColor as Node<'vec3'>).mul(factor) } : given;
       direct(light, builder);
       const share = more(light.lightDirection as Node<'vec3'>).div(Math.PI);
       (light.reflectedLight.directDiffuse as Node<'vec3'>).addAssign(
