@@ -47,13 +47,13 @@ harness.onEachBackend(({ backend, run, pictures }) => {
     });
   });
 
-  test("the shader finds an impostor's quad and views as Rust does", async () => {
+  test("the shader finds an impostor's quad, views and light as Rust does", async () => {
     const found = await run(
       async (args) => (await import('/far.js')).sights(stage.renderer, ...args),
       [impostor, sights],
     );
     sights.forEach((expected, i) => {
-      for (const key of ['toward', 'scale', 'corner', 'projected'])
+      for (const key of ['toward', 'scale', 'corner', 'projected', 'lit', 'lift'])
         assertClose(found[i][key], expected[key], 2e-3, `${key} ${i}`);
       const seen = ({ views }) =>
         views

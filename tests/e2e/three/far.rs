@@ -2,7 +2,7 @@
 
 use bake_bundle::detail::{self, passed};
 use bake_bundle::extras::Lod;
-use bake_bundle::impostor::{Impostor, Ring};
+use bake_bundle::impostor::{Impostor, Ring, facing, lift};
 use bake_bundle::index::Layer;
 use bake_bundle::select::Rule;
 use bake_bundle::tiles::{Grid, Model, morphed};
@@ -54,7 +54,9 @@ pub fn impostors() -> Vec<Value> {
     let rings = [(12, -5.0, 5.5), (11, -5.5, 5.0), (9, -4.0, 4.5), (6, -3.5, 3.0), (3, -2.5, 2.75)];
     let rings = rings.map(|(count, bottom, top)| Ring { count, bottom, top }).into();
     let (center, offsets) = (vec3(1.0, 5.0, -0.5), [7.0, -1.0, 11.0]);
-    let impostor = Impostor { center, radius: 2.0, depth: 5.5, shadow_bias: 0.25, offsets, rings };
+    let (sunlit, solid) = ([0.125, -0.25, 0.375, 0.5], 0.5);
+    let impostor =
+        Impostor { center, radius: 2.0, depth: 5.5, shadow_bias: 0.25, sunlit, solid, offsets, rings };
     let case = |case: usize| {
         let spread = |prime, least, most| spread(case, prime, least, most);
         let away = vec3(spread(2.0, -20.0, 20.0), spread(3.0, -15.0, 45.0), spread(5.0, -20.0, 20.0));
@@ -64,8 +66,13 @@ pub fn impostors() -> Vec<Value> {
         let offset = impostor.quad(&super::VIEWS).offsets[case % 4] * Vec2::new(spread(11.0, 0.5, 2.0), 1.5);
         let (side, scale) = impostor.side_and_scale(offset);
         let (corner, views) = (impostor.corner(toward, side), impostor.blend(toward, sharpness));
+        let normal = vec3(spread(13.0, -0.55, 0.55), spread(17.0, -0.55, 0.55), spread(19.0, -0.55, 0.55));
+        let light = (toward * spread(23.0, -0.7, 2.0) + vec3(0.5, 0.25, 0.0)).normalize();
         json!({
-            "kind": "sight", "given": { "eye": eye, "offset": offset, "sharpness": sharpness },
+            "kind": "sight",
+            "given": { "eye": eye, "offset": offset, "sharpness": sharpness, "normal": normal, "light": light },
+            "lit": facing(normal, light, toward).extend(impostor.sun_gain(light, toward, toward.y)),
+            "lift": lift(normal, 0.75, light, toward),
             "toward": toward, "scale": scale, "corner": corner,
             "views": views.map(|view| (view.ring, view.step, view.weight)),
             "projected": impostor.project(views[0].ring, views[0].step, corner),

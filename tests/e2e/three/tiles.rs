@@ -74,6 +74,8 @@ fn file(grid: &Grid, tile: TileId) -> Vec<u8> {
     for case in (0..20).map(|case| case + 20 * tile.level as usize) {
         let spread = |prime, least, most| spread(case, prime, least, most);
         let at = rect.min + rect.size() * vec2(spread(2.0, 0.0, 0.98), spread(3.0, 0.0, 0.98)).as_dvec2();
+        // One stands in the narrow last square of the next level.
+        let at = if case == 0 { dvec2(45.25, 52.5) } else { at };
         let instance = Instance {
             pivot: glam::dvec3(at.x, spread(5.0, -0.5, 0.5).into(), at.y),
             rotation: Quat::from_euler(EulerRot::YXZ, spread(7.0, -3.0, 3.0), spread(11.0, -0.6, 0.6), 0.25),

@@ -1,10 +1,20 @@
 // Reads back the loader's shader maths for fades, growth and impostors.
 
-import { Fn, positionLocal, screenCoordinate, step, uniform, vec3, vec4, vertexIndex } from 'three/tsl';
+import {
+  float,
+  Fn,
+  positionLocal,
+  screenCoordinate,
+  step,
+  uniform,
+  vec3,
+  vec4,
+  vertexIndex,
+} from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { createDraw, disposeDraw } from '/loader/draw.js';
 import { distancesOf, placeInTile } from '/loader/fade.js';
-import { ImpostorViews } from '/loader/impostor.js';
+import { facing, ImpostorViews, lift } from '/loader/impostor.js';
 import { GPU_STRIDE } from '/loader/instances.js';
 import { Materials } from '/loader/materials.js';
 
@@ -23,7 +33,7 @@ function report(material, values) {
 async function read(renderer, mesh, count) {
   const [previous, target] = [
     renderer.getRenderTarget(),
-    (read.target ??= new THREE.RenderTarget(8, 1, { type: THREE.FloatType })),
+    (read.target ??= new THREE.RenderTarget(9, 1, { type: THREE.FloatType })),
   ];
   mesh.frustumCulled = false;
   renderer.setRenderTarget(target);
@@ -81,6 +91,7 @@ export async function sights(renderer, impostor, cases) {
   const [eye, offset, sharpness] = [new THREE.Vector4(), new THREE.Vector2(), 0].map((value) =>
     uniform(value),
   );
+  const [normal, light] = [0, 1].map(() => uniform(new THREE.Vector3()));
   const sight = views.sight(eye);
   const [corner, blend] = [views.corner(sight, offset), views.blend(sight, sharpness)];
   const [along, middle] = views.axes(blend[0]);
@@ -89,15 +100,19 @@ export async function sights(renderer, impostor, cases) {
     views.scale(offset),
     corner,
     along(corner.sub(views.center)).add(middle),
+    vec3(facing(normal, light, sight.toward), views.sunGain(light, sight.toward, sight.toward.y)),
+    lift(normal, float(0.75), light, sight.toward),
     ...blend,
   ];
   const [mesh, found] = [new THREE.Mesh(triangle(), report(new THREE.NodeMaterial(), values)), []];
   for (const { given } of cases) {
     eye.value.fromArray(given.eye);
     offset.value.fromArray(given.offset);
+    normal.value.fromArray(given.normal);
+    light.value.fromArray(given.light);
     sharpness.value = given.sharpness;
-    const [toward, scale, corner, projected, ...views] = await read(renderer, mesh, values.length);
-    found.push({ toward, scale, corner, projected, views });
+    const [toward, scale, corner, projected, lit, lift, ...views] = await read(renderer, mesh, values.length);
+    found.push({ toward, scale, corner, projected, lit, lift, views });
   }
   mesh.geometry.dispose();
   mesh.material.dispose();
