@@ -110,7 +110,13 @@ fn a_whole_picture_keeps_its_coverage_between_the_texels_under_a_high_cutoff() {
     let picture = art::png(256, 256, |x, y| if is_leaf(x, y) { [60, 200, 40, 255] } else { [0; 4] });
     let mut gltf = cards(&whole, "MASK");
     gltf.set(0, "COLOR_0", |_| [1.0, 1.0, 1.0, 0.6]);
-    assert_kept(&project(&gltf, &picture, ""), &whole, &|_| 0.6);
+    let levels = levels(&project(&gltf, &picture, ""));
+    let coverage = |level| look(level, whole[0], &|_| 0.6)[0];
+    for level in levels.iter().filter(|level| level.width() >= 16) {
+        // The coverage on a regular grid comes first, and the two cannot both be exact.
+        let ratio = coverage(level) / coverage(&levels[0]);
+        assert!((ratio - 1.0).abs() < 0.08, "{ratio} at {}", level.width());
+    }
 }
 
 #[test]

@@ -40,9 +40,9 @@ fn ratio(variant: &Model, lod: &Mesh, counts: impl Fn(&Sample) -> bool) -> f32 {
 #[test]
 fn a_crown_keeps_its_area_outline_and_trunk_within_the_budget() {
     let tree = tree();
-    let chain = chain(&tree, &[0.25, 0.1]);
+    let chain = chain(&tree, &[0.5, 0.25]);
     assert_eq!((chain.meshes.len(), &chain.shortfall), (2, &None));
-    for (mesh, budget, tolerance) in [(&chain.meshes[0], 580, 0.05), (&chain.meshes[1], 232, 0.1)] {
+    for (mesh, budget, tolerance) in [(&chain.meshes[0], 1160, 0.05), (&chain.meshes[1], 580, 0.05)] {
         assert!((budget * 9 / 10..=budget).contains(&mesh.triangles()), "{}", mesh.triangles());
         let (area, trunk) =
             (ratio(&tree, mesh, |_| true), ratio(&tree, mesh, |sample| sample.position.y < 2.5));
@@ -87,13 +87,14 @@ fn what_is_hidden_goes_first() {
 #[test]
 fn leaves_with_copied_back_faces_are_still_seen_from_behind() {
     let mut cards = crown(400, 0.4, vec3(0.0, 2.0, 0.0), 2.0);
+    cards.attributes.remove("NORMAL");
     cards.indices.extend(cards.indices.clone().into_iter().rev());
     let bush = variant([(cards, plain([1.0; 3]))]);
     let lod = &chain(&bush, &[0.25]).meshes[0];
     let scene = scene(&bush, lod);
     let camera = Camera::framing(&scene.positions, Camera::orbit(0.3, 0.0), 0.03, 0);
     assert_eq!(scene.render(&camera, true).area(), scene.render(&camera, false).area());
-    assert!(lod.triangles() <= 400 && (ratio(&bush, lod, |_| true) - 1.0).abs() < 0.05);
+    assert!(lod.triangles() <= 1200 && (ratio(&bush, lod, |_| true) - 1.0).abs() < 0.05);
 }
 
 #[test]

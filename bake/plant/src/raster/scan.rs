@@ -100,7 +100,7 @@ impl RasterMesh {
         for (triangle, &indices) in (0..).zip(&self.triangles) {
             let [a, b, c] = [0, 1, 2].map(|corner| projected[indices[corner] as usize]);
             let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-            let (rows, all) = (centres(low.y, high.y, size.y), centres(low.x, high.x, size.x));
+            let (rows, all) = (rows(low.y, high.y, size.y), centres(low.x, high.x, size.x));
             if rows.is_empty() | all.is_empty() {
                 continue;
             }
@@ -137,7 +137,13 @@ impl RasterMesh {
     }
 }
 
-/// The pixels, of `count`, whose centres lie between `low` and `high`. One that is on an edge belongs to one side.
+/// The rows, of `count`, whose centres are beyond `low` and not beyond `high`, as [`Edges`] needs them.
+#[inline(always)]
+fn rows(low: f32, high: f32, count: u32) -> Range<i32> {
+    ((low + 0.5) as i32).max(0)..((high + 0.5) as i32).min(count as i32)
+}
+
+/// The columns, of `count`, whose centres lie between `low` and `high`. One that is on an edge belongs to one side.
 #[inline(always)]
 fn centres(low: f32, high: f32, count: u32) -> Range<i32> {
     // Floats from this one on are whole, and count up as their bits do.

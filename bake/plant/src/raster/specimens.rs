@@ -78,7 +78,11 @@ pub fn crown(count: u32, side: f32, centre: Vec3, radius: f32) -> Primitive {
     let depth = |card: u32| libm::cbrtf((card as f32 + 0.5) / count as f32);
     let cards: Vec<_> =
         (0..count).map(|card| (centre + turn() * Vec3::Z * radius * depth(card), turn())).collect();
-    sheets(count, [1, 1], |card, uv| cards[card].0 + cards[card].1 * ((uv - 0.5) * side).extend(0.0))
+    let mut crown =
+        sheets(count, [1, 1], |card, uv| cards[card].0 + cards[card].1 * ((uv - 0.5) * side).extend(0.0));
+    let values = cards.iter().flat_map(|&(_, turn)| (turn * Vec3::Z).to_array().repeat(4)).collect();
+    crown.attributes.insert("NORMAL".into(), Attribute { width: 3, values });
+    crown
 }
 
 pub fn variant(parts: impl IntoIterator<Item = (Primitive, Material)>) -> Model {

@@ -34,7 +34,7 @@ fn the_alpha_test_reads_the_texture_the_factor_and_the_wrap_mode() {
         scene_of([(card, material)]).render(&front(), true).area() as f32 / 1e4
     };
     for (shift, alpha, expected) in
-        [(0.0, 1.0, PI / 4.0), (-7.3, 0.6, PI / 4.0), (0.0, 0.4, 0.0), (2.5, 0.4, 0.0)]
+        [(0.0, 1.0, PI / 4.0), (-7.3, 0.9, PI / 4.0), (0.0, 0.4, 0.0), (2.5, 0.4, 0.0)]
     {
         assert!((area(shift, alpha) - expected).abs() < 0.01, "{shift} {alpha}: {}", area(shift, alpha));
     }

@@ -11,6 +11,7 @@ mod spread;
 mod taps;
 #[cfg(test)]
 mod tests;
+mod whole;
 
 use image::{RgbaImage, imageops};
 use rayon::prelude::*;
@@ -24,7 +25,8 @@ pub(crate) use self::islands::Islands;
 pub(crate) use self::look::{Area, Look};
 use self::owners::Owners;
 use self::taps::Kernel;
-use crate::{Alpha, Footprint, Format, Kind, Settings, Wrap};
+use self::whole::Whole;
+use crate::{Alpha, Format, Kind, Settings, Wrap};
 
 type Size = (u32, u32);
 
@@ -54,10 +56,7 @@ impl Chain {
         let frames: Vec<_> = settings.frames.iter().filter_map(|&frame| Frame::new(frame, size)).collect();
         let shown_from = shown_from(alpha);
         let filter = Filter { kind: settings.kind, by_alpha: shown_from > 0, wrap: settings.wrap };
-        // A cut-out that is shown whole is one island.
-        let footprint =
-            settings.footprint.clone().or_else(|| cutoff(alpha).map(|_| Footprint::whole().into()));
-        if let Some(footprint) = footprint.as_ref().filter(|_| frames.is_empty()) {
+        if let Some(footprint) = settings.footprint.as_ref().filter(|_| frames.is_empty()) {
             let mut islands = Islands::new(&image, footprint, settings);
             let (mut owners, is_cutout) = (Owners::new(footprint, size), cutoff(alpha).is_some());
             if size == sizes[0] {
@@ -78,12 +77,19 @@ impl Chain {
         };
         let looks: Vec<_> = parts.par_iter().filter_map(look).collect();
 
+        let whole = cutoff(alpha)
+            .filter(|_| frames.is_empty())
+            .map(|cutoff| Whole::new(&image, settings.wrap, cutoff));
+
         let mut levels = match frames.is_empty() {
             true => filter_levels(image, &sizes, filter, shown_from, |_, _, _| {}),
             false => filter_frames(image, &frames, &sizes, filter, shown_from),
         };
         let filtered = levels.par_iter_mut().with_max_len(1).filter(|level| level.dimensions() != size);
-        filtered.for_each(|level| looks.iter().for_each(|look| _ = look.impose(level)));
+        filtered.for_each(|level| match &whole {
+            Some(whole) => whole.impose(&looks[0], level),
+            None => looks.iter().for_each(|look| _ = look.impose(level)),
+        });
         Self { levels, alpha, looks }
     }
 }
