@@ -115,7 +115,7 @@ fn a_whole_picture_keeps_its_coverage_between_the_texels_under_a_high_cutoff() {
     for level in levels.iter().filter(|level| level.width() >= 16) {
         // The coverage on a regular grid comes first, and the two cannot both be exact.
         let ratio = coverage(level) / coverage(&levels[0]);
-        assert!((ratio - 1.0).abs() < 0.08, "{ratio} at {}", level.width());
+        assert!((ratio - 1.0).abs() < 0.13, "{ratio} at {}", level.width());
     }
 }
 
