@@ -106,16 +106,19 @@ fn sprigs_keep_their_look_beside_boughs_whoever_else_shows_them() {
 #[test]
 fn a_whole_picture_keeps_its_coverage_between_the_texels_under_a_high_cutoff() {
     let whole = [[[0.0; 2], [1.0; 2]]];
-    let is_leaf = |x: u32, y: u32| blake3::hash(&[x as u8 / 4, y as u8 / 6]).as_bytes()[0] < 50;
+    let place = |leaf: u32| blake3::hash(&leaf.to_le_bytes()).as_bytes().map(u32::from);
+    let leaves = Vec::from_iter((0..560).map(place));
+    let is_leaf =
+        |x: u32, y: u32| leaves.iter().any(|at| 3 * x.abs_diff(at[0]).pow(2) + y.abs_diff(at[1]).pow(2) < 16);
     let picture = art::png(256, 256, |x, y| if is_leaf(x, y) { [60, 200, 40, 255] } else { [0; 4] });
     let mut gltf = cards(&whole, "MASK");
     gltf.set(0, "COLOR_0", |_| [1.0, 1.0, 1.0, 0.6]);
     let levels = levels(&project(&gltf, &picture, ""));
     let coverage = |level| look(level, whole[0], &|_| 0.6)[0];
-    for level in levels.iter().filter(|level| level.width() >= 16) {
-        // The coverage on a regular grid comes first, and the two cannot both be exact.
+    for level in levels.iter().filter(|level| level.width() >= 32) {
+        // The coverage on a regular grid comes first, and in smaller levels the two cannot agree.
         let ratio = coverage(level) / coverage(&levels[0]);
-        assert!((ratio - 1.0).abs() < 0.13, "{ratio} at {}", level.width());
+        assert!((ratio - 1.0).abs() < 0.03, "{ratio} at {}", level.width());
     }
 }
 
