@@ -4,7 +4,7 @@ use crate::support::land::{self, HILLS, batches, places, tiers};
 use crate::support::{art, assert_valid_gltf};
 use bake_bundle::billboard::Eye;
 use bake_bundle::collider::Collider;
-use bake_bundle::reader::{Batch, Scene};
+use bake_bundle::reader::{Batch, Instance, Scene};
 use bake_bundle::wind::{Moment, Weather, Wind};
 use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 use std::collections::BTreeMap;
@@ -60,12 +60,26 @@ fn every_fourth_instance_is_an_even_share_of_every_patch() {
 
 /// Every vertex of every LOD, in storms from all sides and under eyes all around, with and without its weights.
 fn drawn(scene: &Scene, batch: &Batch, wind: Wind) -> Vec<Vec3> {
-    // A lone plant needs many tries to be caught in its strongest gust. In a crowd, some plant always is.
-    let (mut points, steps) = (Vec::new(), if batch.instances.len() > 100 { 48 } else { 960 });
+    let swayed = |instances: &[Instance], steps| swayed(scene, batch, instances, wind, steps);
+    if batch.instances.len() <= 100 {
+        return swayed(&batch.instances, 960);
+    }
+    // A plant needs many tries to be caught in its strongest gust. Of a crowd, the outermost get those.
+    let each = Vec::from_iter(batch.instances.iter().map(|&one| (one, swayed(&[one], 48))));
+    let outermost = |toward: Vec3| {
+        let reach = |points: &[Vec3]| points.iter().map(|point| point.dot(toward)).fold(f32::MIN, f32::max);
+        let reaches = each.iter().map(|(one, points)| (*one, reach(points)));
+        reaches.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0
+    };
+    let outermost = Vec::from_iter(Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(outermost));
+    each.into_iter().flat_map(|(_, points)| points).chain(swayed(&outermost, 960)).collect()
+}
+
+fn swayed(scene: &Scene, batch: &Batch, instances: &[Instance], wind: Wind, steps: u32) -> Vec<Vec3> {
+    let mut points = Vec::new();
     for primitive in batch.meshes().flat_map(|mesh| &scene.meshes[mesh].primitives) {
         let keywords = &scene.materials[primitive.material].extras.keywords;
-        for (instance, step) in batch.instances.iter().flat_map(|one| (0..steps).map(move |step| (one, step)))
-        {
+        for (instance, step) in instances.iter().flat_map(|one| (0..steps).map(move |step| (one, step))) {
             let wind = Wind { direction: step as f32 * 45.0, ..wind };
             let moment =
                 Moment { time: step as f32 * 17.3, strength: wind.max_strength, weather: Weather::STORM };

@@ -313,4 +313,7 @@ fn a_textured_ground_is_tinted_by_the_colour_that_it_has_under_the_cover() {
     let [_, tiled] = both(&project, &format!("{HILLS}texture = 'ground.png'\n{cover}"));
     let palette = world(&tiled, 0).directory.unwrap().grid.terrain.clone().unwrap().palette;
     assert!(palette.last().unwrap().iter().all(|&factor| factor > 0.95), "{palette:?}");
+
+    project.write("ground.png", art::png(4, 4, |_, _| [60, 120, 30, 255]));
+    project.run(&["tiled"]).ok().says(&["cover `moss` is 5.", "times as light"]);
 }

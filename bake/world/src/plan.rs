@@ -137,7 +137,7 @@ impl<'a> Plan<'a> {
         let heights = whole.map(|terrain| terrain.bake_heights(executor, inputs.encoding));
         let (heights, mut notes) = heights.transpose()?.unwrap_or_default();
         let covers = Covers { executor, inputs, library, plans: &self.covers };
-        let stains = covers.stains(terrain, swatches)?;
+        let stains = covers.stains(terrain, swatches, &mut notes)?;
         let Some(tile_size) = inputs.tile_size else {
             let cells = || {
                 let stains = covers.with_regions(stains)?;

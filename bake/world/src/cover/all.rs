@@ -15,6 +15,10 @@ use glam::Vec3;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
+const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+/// A vertex can only darken a texture. Up to this factor, the plants' own shade makes up for that.
+const MOST_LIGHTER: f32 = 1.5;
+
 pub struct BakedCover {
     /// Its batches are models.
     pub layer: BakedLayer,
@@ -42,11 +46,12 @@ impl<'a> Covers<'a> {
         self.plans.keys().map(|name| (name, self.action(name))).collect()
     }
 
-    /// The thickest is painted first, since the others show through it.
+    /// The thickest is painted first, since the others show through it. Adds to `notes` what the artist should know.
     pub fn stains(
         &self,
         terrain: Option<&TerrainPlan>,
         swatches: &BTreeMap<VariantId, Swatch>,
+        notes: &mut Vec<String>,
     ) -> Result<Stains<'a>> {
         let of_tier = |tier: usize| {
             let stain = |(name, plan): (&'a String, &CoverPlan)| {
@@ -64,6 +69,13 @@ impl<'a> Covers<'a> {
             };
             let mut stains: Vec<_> = self.plans.iter().filter_map(stain).collect::<Result<_>>()?;
             stains.sort_by(|a, b| b.1.depth.total_cmp(&a.1.depth));
+            for (name, stain, color) in &mut stains {
+                let lighter = color.dot(LUMINANCE);
+                notes.extend((stain.depth > 1.0 && lighter > MOST_LIGHTER).then(|| {
+                    format!("cover `{name}` is {lighter:.1} times as light as the terrain's texture, so its end will show: darken it with `tint.colors`")
+                }));
+                *color = color.min(Vec3::ONE);
+            }
             Ok(stains)
         };
         (0..self.inputs.tiers.len()).map(of_tier).collect()

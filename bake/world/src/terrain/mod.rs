@@ -80,7 +80,7 @@ impl TerrainPlan {
         }
     }
 
-    /// The colour of a vertex that makes the ground look `color` where a cover grows. A texture can only be darkened.
+    /// The colour of a vertex that makes the ground look `color` where a cover grows. It is over 1 on a darker texture.
     pub(crate) fn vertex_color(
         &self,
         executor: &Executor,
@@ -98,7 +98,7 @@ impl TerrainPlan {
         let under = self.settings.texture_size.is_none().then(region).transpose()?.map(under);
         let action = TypicalColor { texture: executor.sources.open(&path.0)?.blob, under };
         let typical = executor.run("terrain", action).map_err(|error| error.key(&["terrain"]))?;
-        Ok((color / typical.max(Vec3::splat(1e-4))).min(Vec3::ONE))
+        Ok(color / typical.max(Vec3::splat(1e-4)))
     }
 
     /// Whether its vertices have colours.
