@@ -114,9 +114,15 @@ fn bake_and_view(project: &Project, squares: u32) -> Figures {
     let lower = manifest(side, "").replace("[0, 900]", "[0, 899]");
     let cold = cold(project.manifest("world", &lower), &format!("{side} m, cold"), &["world"]);
     let landscape = once(project.manifest("world", &manifest(side, "")), "  the landscape alone");
-    let view = ["view", "world", "--stand", STAND, "--size", "1920x1080", "--measure", "--json"];
-    let view = cfg!(feature = "viewer").then(|| project.run(&view).ok().json()).unwrap_or_default();
-    println!("  a view on {}: {} draws, {} triangles", view["adapter"], view["draws"], view["triangles"]);
+    let measure = |size: &str| {
+        let view = ["view", "world", "--stand", STAND, "--size", size, "--measure", "--json"];
+        cfg!(feature = "viewer").then(|| project.run(&view).ok().json()).unwrap_or_default()
+    };
+    // A software adapter would take minutes over one large frame.
+    let is_software = |view: &Value| view["adapter"].as_str().is_none_or(|name| name.contains("llvmpipe"));
+    let view = Some(measure("64x36")).filter(is_software).unwrap_or_else(|| measure("1920x1080"));
+    let [adapter, size, draws, triangles] = ["adapter", "size", "draws", "triangles"].map(|key| &view[key]);
+    println!("  a view of {size} on {adapter}: {draws} draws, {triangles} triangles");
     Figures { cold, landscape, view }
 }
 

@@ -95,7 +95,8 @@ pub struct Body {
     billboard: Option<(Quad, Option<Weights>)>,
 }
 
-/// The vertices of one wind class. They lie inside both a box and the upright cylinder around its middle.
+/// The vertices of one wind class. They lie inside a box, the upright cylinder around its middle, and a box
+/// that is turned by 45 degrees.
 struct Hull {
     class: WindClass,
     /// The furthest that their weights let any of them move, at a scale of 1.
@@ -103,7 +104,9 @@ struct Hull {
     middle: Vec3,
     half: Vec3,
     radius: f32,
-    /// Each with its own such reach. Empty where box and cylinder stand for them.
+    /// The greatest sum and difference of X and Z from the middle.
+    diagonals: Vec2,
+    /// Each with its own such reach. Empty where those shapes stand for them.
     vertices: Vec<(Vec3, Reach)>,
 }
 
@@ -142,8 +145,10 @@ impl Body {
             let (middle, half) = (extent.center(), extent.size() * 0.5);
             let radius =
                 vertices.iter().map(|v| (v - middle).xz().length_squared()).fold(0.0, f32::max).sqrt();
+            let diagonals = vertices.iter().map(|v| v - middle).map(|v| vec2(v.x + v.z, v.x - v.z).abs());
+            let diagonals = diagonals.fold(Vec2::ZERO, Vec2::max);
             let vertices = if exact { vertices.into_iter().zip(bends).collect() } else { Vec::new() };
-            Some(Hull { class, bend, middle, half, radius, vertices })
+            Some(Hull { class, bend, middle, half, radius, diagonals, vertices })
         };
         let cylinder = |far: &Billboard| {
             let [least, most] = far.views[0].extent();
@@ -155,6 +160,7 @@ impl Body {
                 middle,
                 half,
                 radius: half.x,
+                diagonals: Vec2::splat(2.0 * half.x),
                 vertices: Vec::new(),
             }
         };
@@ -203,6 +209,7 @@ impl Hull {
         let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
         let of_box = x.abs() * self.half.x + z.abs() * self.half.z;
         let of_cylinder = (x * x + z * z).map(f32::sqrt) * self.radius;
-        of_box.min(of_cylinder) + y.abs() * self.half.y
+        let of_diagonals = 0.5 * ((x + z).abs() * self.diagonals.x + (x - z).abs() * self.diagonals.y);
+        of_box.min(of_cylinder).min(of_diagonals) + y.abs() * self.half.y
     }
 }
