@@ -22,7 +22,7 @@ impl Frame {
         let (Moment { time, strength, weather }, wind) = (view.moment, gpu_scene.wind.unwrap_or_default());
         // Bounds hold no further than the bundle's greatest strength.
         let strength = gpu_scene.wind.map_or(0.0, |wind| strength.min(wind.max_strength));
-        let (scenic, floor) = (view.look == Look::Scenic, gpu_scene.floor());
+        let (scenic, floor) = (view.look == Look::Scenic, gpu_scene.floor);
         let flags = [
             (SCENIC, scenic),
             (TONE_MAPPED, view.look != Look::Neutral),

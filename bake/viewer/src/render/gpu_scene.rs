@@ -22,6 +22,8 @@ pub struct GpuScene {
     pub faults: Vec<reader::Error>,
     /// Around everything.
     pub bounds: Bounds,
+    /// The height of a floor for things to stand on, where there is no terrain.
+    pub(super) floor: Option<f32>,
     pub(crate) wind: Option<Wind>,
     pub streamed: Streamed,
     pub(super) selector: Selector,
@@ -57,16 +59,7 @@ impl GpuScene {
     /// The height of the ground at X and Z, as far as that is loaded.
     pub fn ground_height(&self, at: Vec2) -> f32 {
         let whole = self.scene.ground.as_ref().map(|ground| ground.surface(at.as_dvec2()).height as f32);
-        whole.or_else(|| self.streamed.streamer.height(at.as_dvec2())).or(self.floor()).unwrap_or(0.0)
-    }
-
-    /// The height of a floor for things to stand on, where there is no terrain.
-    pub(super) fn floor(&self) -> Option<f32> {
-        let Bounds { min, max, .. } = self.bounds;
-        // Roots and boulders reach a little under the ground.
-        let stands_on_zero = (-0.25 * max.y..=0.0).contains(&min.y);
-        let has_terrain = self.scene.batches.iter().any(|batch| batch.kind == BatchKind::Ground);
-        (!has_terrain).then_some(if stands_on_zero { 0.0 } else { min.y })
+        whole.or_else(|| self.streamed.streamer.height(at.as_dvec2())).or(self.floor).unwrap_or(0.0)
     }
 }
 
@@ -89,6 +82,7 @@ impl Renderer {
         let (bounds, boxes) = boxes(&world);
         let gpu_scene = GpuScene {
             bounds,
+            floor: floor(&world.scene, bounds),
             boxes: self.gpu.buffer(wgpu::BufferUsages::VERTEX, &boxes),
             wind: world.bundle.index.wind,
             streamed: Streamed::new(&self.gpu, &world),
@@ -205,6 +199,19 @@ impl Renderer {
         let buffer = self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &[uniform]);
         self.gpu.bind(&self.shaders.layer, &[buffer.as_entire_binding()])
     }
+}
+
+fn floor(scene: &Scene, bounds: Bounds) -> Option<f32> {
+    // Roots and boulders reach a little under the ground. Bounds reach further, for billboards that are seen from below.
+    let is_rooted = |least: Vec3, most: Vec3| (-0.25 * most.y..=0.0).contains(&least.y);
+    let is_planted = |batch: &Batch| {
+        let extent = scene.extent(&scene.meshes[batch.mesh]);
+        batch.instances.iter().all(|instance| instance.pivot.y == 0.0)
+            && (batch.kind != BatchKind::Meshes || is_rooted(extent.min, extent.max))
+    };
+    let stands_on_zero = || is_rooted(bounds.min, bounds.max) || scene.batches.iter().all(is_planted);
+    let has_terrain = scene.batches.iter().any(|batch| batch.kind == BatchKind::Ground);
+    (!has_terrain).then(|| if stands_on_zero() { 0.0 } else { bounds.min.y })
 }
 
 /// The bounds of everything, and the boxes of the overlay.

@@ -151,6 +151,8 @@ fn appearance(
         (batch.instances[0].pivot.as_vec3(), Camera::framing(&batch.extras.bounds, Vec3::Z, 1.0));
     let [eye, target] = [front.eye, front.target].map(|point| pivot + turn * (point - pivot));
     let mut view = View::alone(index, Camera::new(eye, target));
+    // An impostor's own shadows would fall on other texels of the map at each turn.
+    view.shadows = false;
     if sun_follows {
         view.sun = turn * view.sun;
     }
