@@ -47,7 +47,7 @@ fn a_real_tree_keeps_its_area_brightness_and_outline_in_three_megabytes() {
             .write("one.csv", format!("variant,x,y,z\n{},0,0,0", all.index.variants.keys().next().unwrap()));
         let bytes = || project.json("out/p/bundle.json")["counts"]["gpu_bytes"].as_u64().unwrap();
 
-        let (meshes, before) = (looks(&project, "cards = 'trim'"), bytes());
+        let (meshes, before) = (looks(&project, ""), bytes());
         let billboards = looks(&project, "billboard = true\nbillboard_distance = 1");
         assert!((1_000_000..=3_000_000).contains(&(bytes() - before)), "{file}: {}", bytes() - before);
         for ((mesh, billboard), from) in meshes.iter().zip(&billboards).zip(DIRECTIONS) {

@@ -200,16 +200,21 @@ fn damaged_data_is_named_and_the_other_checks_still_run() {
 
 #[test]
 fn bounds_that_forget_the_wind_or_cut_a_batch_are_found() {
-    let project = baked();
-    edit(&project, TIER, |gltf| {
-        for (node, metres) in [("wood", 1.0), ("rocks", 0.5)] {
-            let most = &mut named(gltf, "nodes", node)["extras"]["bake"]["bounds"]["max"][0];
-            *most = json!(most.as_f64().unwrap() - metres);
-        }
-    });
-    let run = validate(&project);
-    assert_fault(&run, "vertices", "wood", "leaves the bounds");
-    assert_fault(&run, "culling", "rocks", "culled while in view");
+    let (meshes, impostors) = (baked(), baked());
+    let manifest = MANIFEST.replace("billboard = true", "").replace("billboards = true", "");
+    meshes.manifest("scene", &manifest).bake("scene");
+    // An impostor's bounds let its widest corner sway as its top does, which no pose reaches.
+    for (project, cut) in [(meshes, 1.0), (impostors, 2.0)] {
+        edit(&project, TIER, |gltf| {
+            for (node, metres) in [("wood", cut), ("rocks", 0.5)] {
+                let most = &mut named(gltf, "nodes", node)["extras"]["bake"]["bounds"]["max"][0];
+                *most = json!(most.as_f64().unwrap() - metres);
+            }
+        });
+        let run = validate(&project);
+        assert_fault(&run, "vertices", "wood", "leaves the bounds");
+        assert_fault(&run, "culling", "rocks", "culled while in view");
+    }
 }
 
 #[test]

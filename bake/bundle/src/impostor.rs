@@ -37,7 +37,9 @@ pub struct Impostor {
     pub solid: f32,
     /// `TEXCOORD_1` at a scale of 1: to the right, at the bottom, and at the top.
     pub offsets: [f32; 3],
-    /// From the horizon upward, [`ring_step`] apart. Their views fill the atlas's pages in order.
+    /// How many of its rings are below the horizon: 0 or 1.
+    pub below: u32,
+    /// From the lowest upward, [`ring_step`] apart. Their views fill the atlas's pages in order.
     pub rings: Vec<Ring>,
 }
 
@@ -75,15 +77,15 @@ fn axes(toward: Vec3) -> Mat3 {
     Mat3::from_cols(right, toward.cross(right), toward)
 }
 
-/// The radians from one ring to the next. The last is half of that short of the top, from where an upright card
+/// The radians from one ring to the next, where so many are at or above the horizon. The last is half of that short of the top, from where an upright card
 /// would show nothing.
 pub fn ring_step(rings: usize) -> f32 {
     FRAC_PI_2 / (rings as f32 - 0.5)
 }
 
-/// The axes of the view from `step` of `count` turns, at `ring` of `rings` elevations.
-pub fn view_axes(ring: usize, rings: usize, step: u32, count: u32) -> Mat3 {
-    let (rise, run) = libm::sincosf(ring as f32 * ring_step(rings));
+/// The axes of the view from `step` of `count` turns, `elevation` radians up.
+fn view_axes(elevation: f32, step: u32, count: u32) -> Mat3 {
+    let (rise, run) = libm::sincosf(elevation);
     let (x, z) = libm::sincosf(TAU * step as f32 / count as f32);
     Mat3::from_cols(vec3(z, 0.0, -x), vec3(-rise * x, run, -rise * z), vec3(run * x, rise, run * z))
 }
@@ -116,9 +118,20 @@ impl Impostor {
     /// Whether its views can be looked up in `views`' grid.
     pub fn fits(&self, views: &Views) -> bool {
         let pages: u64 = self.rings.iter().map(|ring| u64::from(ring.count)).sum();
-        (2..=MAX_RINGS).contains(&self.rings.len())
+        self.below <= 1
+            && (2 + self.below as usize..=MAX_RINGS).contains(&self.rings.len())
             && self.rings.iter().all(|ring| ring.count > 0 && ring.bottom < ring.top)
             && pages <= u64::from(views.grid[0]) * u64::from(views.grid[1])
+    }
+
+    /// The radians from one ring to the next.
+    pub fn step(&self) -> f32 {
+        ring_step(self.rings.len() - self.below as usize)
+    }
+
+    /// Right, up and toward the eye, for a view.
+    pub fn view_axes(&self, ring: usize, step: u32) -> Mat3 {
+        view_axes((ring as f32 - self.below as f32) * self.step(), step, self.rings[ring].count)
     }
 
     /// The page of a view.
@@ -149,7 +162,7 @@ impl Impostor {
     /// The ring below an eye, and how far it is toward the next.
     fn between(&self, toward: Vec3) -> (usize, f32) {
         let last = self.rings.len() - 1;
-        let place = libm::atan2f(toward.y.max(0.0), toward.xz().length()) / ring_step(last + 1);
+        let place = (libm::atan2f(toward.y, toward.xz().length()) / self.step() + self.below as f32).max(0.0);
         let ring = (place as usize).min(last - 1);
         (ring, (place - ring as f32).min(1.0))
     }
@@ -159,8 +172,9 @@ impl Impostor {
         let (ring, part) = self.between(toward);
         let [below, above] = [ring, ring + 1].map(|ring| vec2(self.rings[ring].top, self.rings[ring].bottom));
         // Between two rings an outline can bulge by one over the cosine of half their angle.
-        let bulge = 1.0 + 0.4 / ((self.rings.len() - 1).pow(2) as f32);
-        let edges = below.lerp(above, part) * bulge + vec2(-1.0, 1.0) * self.radius * toward.y.min(0.0);
+        let bulge = 1.0 + 0.4 / ((self.rings.len() - 1 - self.below as usize).pow(2) as f32);
+        let under_all = (toward.y + 0.2 * self.below as f32).min(0.0);
+        let edges = below.lerp(above, part) * bulge + vec2(-1.0, 1.0) * self.radius * under_all;
         // It stands in front of the plant, where the ground cannot cut it.
         let across = vec3(2.0 * side.x - 1.0, 0.0, toward.xz().length()) * self.radius;
         self.center + axes(toward) * across.with_y(edges.x + (edges.y - edges.x) * side.y)
@@ -191,8 +205,8 @@ impl Impostor {
 
     /// Where `point` is in a view: across and down its page from 0 to 1, and its depth from 0 to 1.
     pub fn project(&self, ring: usize, step: u32, point: Vec3) -> Vec3 {
-        let Ring { count, bottom, top } = self.rings[ring];
-        let seen = view_axes(ring, self.rings.len(), step, count).transpose() * (point - self.center);
+        let Ring { bottom, top, .. } = self.rings[ring];
+        let seen = self.view_axes(ring, step).transpose() * (point - self.center);
         vec3(
             0.5 + 0.5 * seen.x / self.radius,
             (top - seen.y) / (top - bottom),
@@ -246,8 +260,8 @@ mod tests {
 
     /// Around a column of radius 2 and height 10, which stands off its pivot.
     fn column() -> Impostor {
-        let ring = |(index, count)| {
-            let up = view_axes(index, 5, 0, 1).y_axis;
+        let ring = |(index, count): (usize, u32)| {
+            let up = view_axes(index as f32 * ring_step(5), 0, 1).y_axis;
             let half = 5.0 * up.y - 2.0 * up.z;
             Ring { count, bottom: -half, top: half }
         };
@@ -260,6 +274,7 @@ mod tests {
             shadow_bias: 0.0,
             sunlit: [0.0; 4],
             solid: 1.0,
+            below: 0,
             offsets: [0.0; 3],
             rings,
         };
@@ -295,7 +310,7 @@ mod tests {
     #[test]
     fn an_eye_on_a_view_sees_it_alone_and_the_blend_never_jumps() {
         let column = column();
-        let on_view = column.blend(view_axes(2, 5, 3, 11).z_axis, 0.0)[0];
+        let on_view = column.blend(view_axes(2.0 * ring_step(5), 3, 11).z_axis, 0.0)[0];
         assert_eq!((column.page(on_view.ring, on_view.step), on_view.weight > 0.999), (34, true));
         let weights = |step: i32| {
             let mut weights = [0.0; 55];

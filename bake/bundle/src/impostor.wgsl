@@ -12,6 +12,7 @@ struct Impostor {
     shadow_bias: f32,
     sunlit: vec4f,
     solid: f32,
+    below: f32,
 }
 
 struct Ring {
@@ -36,6 +37,11 @@ fn impostor_level(direction: vec3f) -> vec2f {
     return select(vec2f(0.0, 1.0), direction.xz / length, length > 1e-12);
 }
 
+// The radians from one ring to the next.
+fn impostor_step(impostor: Impostor) -> f32 {
+    return 1.5707964 / (impostor.last_ring - impostor.below + 0.5);
+}
+
 fn impostor_sight(impostor: Impostor, eye: vec4f) -> Sight {
     let away = eye.xyz - impostor.center * eye.w;
     let distance = max(length(away), 1e-12);
@@ -44,7 +50,7 @@ fn impostor_sight(impostor: Impostor, eye: vec4f) -> Sight {
         let level = impostor_level(toward) * 0.9367497;
         toward = vec3f(level.x, -0.35, level.y);
     }
-    let place = atan2(max(toward.y, 0.0), length(toward.xz) + 1e-20) / 1.5707964 * (impostor.last_ring + 0.5);
+    let place = max(atan2(toward.y, length(toward.xz) + 1e-20) / impostor_step(impostor) + impostor.below, 0.0);
     let ring = min(floor(place), impostor.last_ring - 1.0);
     return Sight(toward, vec4f(impostor.center * eye.w + toward * distance, eye.w), u32(ring), min(place - ring, 1.0));
 }
@@ -59,9 +65,10 @@ fn impostor_scale(impostor: Impostor, offset: vec2f) -> vec3f {
 fn impostor_corner(impostor: Impostor, sight: Sight, below: Ring, above: Ring, offset: vec2f) -> vec3f {
     let level = impostor_level(sight.toward);
     let right = vec3f(level.y, 0.0, -level.x);
-    let bulge = 1.0 + 0.4 / (impostor.last_ring * impostor.last_ring);
+    let steps = impostor.last_ring - impostor.below;
+    let bulge = 1.0 + 0.4 / (steps * steps);
     let edge = select(mix(below.top, above.top, sight.part), mix(below.bottom, above.bottom, sight.part), offset.y < 0.0);
-    let up = edge * bulge - sign(offset.y) * impostor.radius * min(sight.toward.y, 0.0);
+    let up = edge * bulge - sign(offset.y) * impostor.radius * min(sight.toward.y + 0.2 * impostor.below, 0.0);
     let across = right * sign(offset.x) + sight.toward * length(sight.toward.xz);
     return impostor.center + across * impostor.radius + cross(sight.toward, right) * up;
 }
@@ -118,7 +125,7 @@ fn impostor_trace(
     impostor: Impostor, ring: Ring, view: vec3f, point: vec3f, ray: vec3f,
     colors: texture_2d<f32>, depths: texture_2d<f32>, filtering: sampler, mip: f32,
 ) -> Hit {
-    let angles = vec2f(1.5707964 * view.x / (impostor.last_ring + 0.5), 6.2831853 * view.y / ring.count);
+    let angles = vec2f((view.x - impostor.below) * impostor_step(impostor), 6.2831853 * view.y / ring.count);
     let sines = sin(angles);
     let cosines = cos(angles);
     // Across the page, down it, and toward the eye.

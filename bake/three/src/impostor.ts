@@ -54,6 +54,9 @@ export class ImpostorViews {
   readonly #sunlit: Node<'vec4'>;
   readonly #solid: Node<'float'>;
   readonly #lastRing: Node<'float'>;
+  readonly #below: Node<'float'>;
+  /** The radians from one ring to the next. */
+  readonly #step: Node<'float'>;
   readonly #offsets: Node<'vec3'>;
   readonly #grid: Node<'vec2'>;
   /** Texels across and down a page. */
@@ -62,7 +65,7 @@ export class ImpostorViews {
   readonly #rings: Node<'mat4'>[];
 
   constructor(
-    { center, radius, depth, shadow_bias, sunlit, solid, offsets, rings }: Impostor,
+    { center, radius, depth, shadow_bias, sunlit, solid, offsets, below, rings }: Impostor,
     { grid }: Views,
     readonly colors: Texture,
     readonly depths: Texture,
@@ -71,7 +74,8 @@ export class ImpostorViews {
     [this.radius, this.depth, this.shadowBias, this.#lastRing] = [numbers.x, numbers.y, numbers.z, numbers.w];
     this.center = uniform(new Vector3(...center));
     this.#sunlit = uniform(new Vector4(...sunlit));
-    this.#solid = uniform(solid);
+    const more = uniform(new Vector3(solid, below, Math.PI / 2 / (rings.length - below - 0.5)));
+    [this.#solid, this.#below, this.#step] = [more.x, more.y, more.z];
     this.#offsets = uniform(new Vector3(...offsets));
     this.#grid = uniform(new Vector2(...grid));
     this.#page = uniform(new Vector2(colors.width / grid[0], colors.height / grid[1]));
@@ -96,7 +100,7 @@ export class ImpostorViews {
     const run = mix(away.xz.length().div(distance), Math.sqrt(1 - LOWEST ** 2), step(rise, LOWEST));
     const around = level(away.div(distance)).mul(run);
     const toward = vec3(around.x, rise, around.y);
-    const place = atan(rise.max(0), run.add(1e-20)).mul(2 / Math.PI, this.#lastRing.add(0.5));
+    const place = atan(rise, run.add(1e-20)).div(this.#step).add(this.#below).max(0);
     const ring = place.floor().min(this.#lastRing.sub(1));
     return {
       toward,
@@ -119,8 +123,8 @@ export class ImpostorViews {
     const around = level(toward);
     const right = vec3(around.y, 0, around.x.negate());
     const edges = mix(this.#ring(ring), this.#ring(ring.add(1)), part);
-    const bulge = float(0.4).div(this.#lastRing.pow2()).add(1);
-    const below = offset.y.sign().mul(this.radius, toward.y.min(0));
+    const bulge = float(0.4).div(this.#lastRing.sub(this.#below).pow2()).add(1);
+    const below = offset.y.sign().mul(this.radius, toward.y.add(this.#below.mul(0.2)).min(0));
     const up = mix(edges.z, edges.w, step(0, offset.y)).mul(bulge).sub(below);
     const across = right.mul(offset.x.sign()).add(toward.mul(toward.xz.length()));
     return this.center.add(across.mul(this.radius)).add(toward.cross(right).mul(up));
@@ -176,7 +180,7 @@ export class ImpostorViews {
   axes(view: Node<'vec3'>): [(direction: Node<'vec3'>) => Node<'vec3'>, Node<'vec3'>] {
     const ring = this.#ring(view.x);
     const angles = vec2(
-      view.x.div(this.#lastRing.add(0.5)).mul(Math.PI / 2),
+      view.x.sub(this.#below).mul(this.#step),
       view.y.div(ring.x).mul(2 * Math.PI),
     );
     const [sines, cosines, height] = [angles.sin(), angles.cos(), ring.w.sub(ring.z)];

@@ -51,12 +51,22 @@ pub fn fades() -> Vec<Value> {
 
 /// The layout, and then eyes and lights from below the horizon to straight above.
 pub fn impostors() -> Vec<Value> {
-    let rings = [(12, -5.0, 5.5), (11, -5.5, 5.0), (9, -4.0, 4.5), (6, -3.5, 3.0), (3, -2.5, 2.75)];
+    let rings =
+        [(8, -5.25, 5.75), (12, -5.0, 5.5), (11, -5.5, 5.0), (9, -4.0, 4.5), (6, -3.5, 3.0), (3, -2.5, 2.75)];
     let rings = rings.map(|(count, bottom, top)| Ring { count, bottom, top }).into();
     let (center, offsets) = (vec3(1.0, 5.0, -0.5), [7.0, -1.0, 11.0]);
     let (sunlit, solid) = ([0.125, -0.25, 0.375, 0.5], 0.5);
-    let impostor =
-        Impostor { center, radius: 2.0, depth: 5.5, shadow_bias: 0.25, sunlit, solid, offsets, rings };
+    let impostor = Impostor {
+        center,
+        radius: 2.0,
+        depth: 5.5,
+        shadow_bias: 0.25,
+        sunlit,
+        solid,
+        offsets,
+        below: 1,
+        rings,
+    };
     let case = |case: usize| {
         let spread = |prime, least, most| spread(case, prime, least, most);
         let away = vec3(spread(2.0, -20.0, 20.0), spread(3.0, -15.0, 45.0), spread(5.0, -20.0, 20.0));

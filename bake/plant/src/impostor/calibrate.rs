@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::page::Texel;
 use crate::raster::daylight::{Lights, SUNS, Suns, ambient, shown};
 use crate::raster::{Camera, Finishes, Grid, RasterMesh, luminance};
-use bake_bundle::impostor::{self, Impostor, ring_step, sun_terms};
+use bake_bundle::impostor::{self, Impostor, sun_terms};
 use bake_bundle::light::{LEAF_TRANSLUCENCY, SUN_ELEVATION, SUN_LIGHT};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, vec2};
 use rayon::prelude::*;
@@ -24,7 +24,7 @@ const PROBES: u32 = 4000;
 /// The shadow biases that are tried, in texels. With more, a crown looks flat.
 const BIASES: [f32; 2] = [1.0, 1.8];
 /// What is left of a leaf's shadow once the shader has followed the sun's rays into views that lie beside them.
-const LEAF_SHADOW: f32 = 0.9;
+const LEAF_SHADOW: f32 = 0.89;
 /// What each term's size costs beside the errors. It keeps gains near 1 where they explain little.
 const RESTRAINT: f32 = 0.002;
 /// The gain at which its effect is measured.
@@ -71,7 +71,7 @@ impl Probed {
         });
         let sun = |index: usize| {
             let degrees = SUN_ELEVATION + [0.0, -18.0, 0.0, 0.0, 0.0, 22.0, 0.0, 0.0][index];
-            let ring = (degrees.to_radians() / ring_step(rings) + 0.5) as usize;
+            let ring = (degrees.to_radians() / impostor.step() + 0.5) as usize + impostor.below as usize;
             view(ring.min(rings - 1), (index as f32 + 0.3) / SUNS as f32)
         };
         Self { eyes: eyes.collect(), suns: from_fn(sun) }

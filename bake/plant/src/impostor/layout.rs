@@ -2,7 +2,7 @@
 
 use crate::raster::{Camera, extent};
 use bake_bundle::billboard::Views;
-use bake_bundle::impostor::{Impostor, MAX_RINGS, Ring, ring_step, view_axes};
+use bake_bundle::impostor::{Impostor, MAX_RINGS, Ring, ring_step};
 use glam::{Mat3, UVec2, Vec2, Vec3, Vec3Swizzles, uvec2, vec2, vec3};
 
 /// A page's sides are multiples of this, so that the coarser maps have whole texels too.
@@ -23,6 +23,17 @@ pub struct Room {
     pub max_side: u32,
 }
 
+/// How many views there are.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    /// At the horizon.
+    pub around: u32,
+    /// In any ring.
+    pub fewest: u32,
+    /// Rings below the horizon.
+    pub below: u32,
+}
+
 pub struct Layout {
     pub impostor: Impostor,
     pub views: Views,
@@ -30,9 +41,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// `around` is the number of views at the horizon.
-    pub fn new(points: &[Vec3], around: u32, room: Room) -> Self {
-        let tight = around_points(points, around);
+    pub fn new(points: &[Vec3], spread: Spread, room: Room) -> Self {
+        let (tight, around) = (around_points(points, spread), spread.around);
         let pages: u32 = tight.rings.iter().map(|ring| ring.count).sum();
         let heights = tight.rings.iter().map(|ring| (ring.top - ring.bottom) * ring.count as f32);
         let shape = (heights.sum::<f32>() / pages as f32 / (2.0 * tight.radius))
@@ -71,12 +81,13 @@ impl Layout {
 
     /// The side in metres of a texel of the level views, had they been square.
     pub fn texel(&self) -> f32 {
-        let Impostor { radius, ref rings, .. } = self.impostor;
-        (2.0 * radius * (rings[0].top - rings[0].bottom) / self.page.element_product() as f32).sqrt()
+        let Impostor { radius, below, ref rings, .. } = self.impostor;
+        let level = rings[below as usize];
+        (2.0 * radius * (level.top - level.bottom) / self.page.element_product() as f32).sqrt()
     }
 
     pub fn axes(&self, ring: usize, step: u32) -> Mat3 {
-        view_axes(ring, self.impostor.rings.len(), step, self.impostor.rings[ring].count)
+        self.impostor.view_axes(ring, step)
     }
 
     pub fn camera(&self, ring: usize, step: u32) -> Camera {
@@ -107,7 +118,7 @@ fn page_size(shape: f32, grid: UVec2, room: Room) -> UVec2 {
 }
 
 /// Views that just hold `points` as they turn about the axis that keeps them narrowest.
-fn around_points(points: &[Vec3], around: u32) -> Impostor {
+fn around_points(points: &[Vec3], Spread { around, fewest, below }: Spread) -> Impostor {
     let [least, most] = extent(points.iter().copied());
     let axis = axis(points, least.midpoint(most).xz());
     let center = vec3(axis.x, least.y.midpoint(most.y), axis.y);
@@ -118,21 +129,22 @@ fn around_points(points: &[Vec3], around: u32) -> Impostor {
     // What is flat or thin still needs a view with an area.
     let furthest = |along| furthest(along).max(0.01 * depth);
 
-    let rings = (around as usize / 4).clamp(3, MAX_RINGS);
-    let ring = |index: usize| {
-        let (rise, run) = libm::sincosf(index as f32 * ring_step(rings));
-        let count = ((around as f32 * run + 0.5) as u32).max(4);
+    let rings = (around as usize / 4).clamp(3, MAX_RINGS - below as usize);
+    let ring = |index: i32| {
+        let (rise, run) = libm::sincosf(index.abs() as f32 * ring_step(rings));
+        let share = if index < 0 { 0.67 } else { run };
+        let count = ((around as f32 * share + 0.5) as u32).max(fewest);
         // The last ring's edges serve the quad up to straight above.
-        let least = if index + 1 == rings { furthest(Vec2::X) } else { 0.0 };
+        let least = if index + 1 == rings as i32 { furthest(Vec2::X) } else { 0.0 };
         Ring {
             count,
             bottom: -furthest(vec2(rise, -run)).max(least),
             top: furthest(vec2(rise, run)).max(least),
         }
     };
-    let rings = (0..rings).map(ring).collect();
+    let rings = (-(below as i32)..rings as i32).map(ring).collect();
     let (shadow_bias, sunlit, solid, offsets) = Default::default();
-    Impostor { center, radius: furthest(Vec2::X), depth, shadow_bias, sunlit, solid, offsets, rings }
+    Impostor { center, radius: furthest(Vec2::X), depth, shadow_bias, sunlit, solid, offsets, below, rings }
 }
 
 /// Near the middle of the smallest circle around the points, by Badoiu and Clarkson's ever shorter steps toward

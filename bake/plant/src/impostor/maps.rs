@@ -12,6 +12,9 @@ use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+/// Far leaves cover this much less than they truly do, since overlapping ones take the same samples of a pixel.
+const LEAF_LOSS: f32 = 0.025;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Map {
     Color,
@@ -113,7 +116,7 @@ impl Map {
             [red, green, blue, (alpha * 255.0 + 0.5) as u8]
         };
         match self {
-            Self::Color => color(mean.color.truncate(), coverage),
+            Self::Color => color(mean.color.truncate(), coverage * (1.0 - LEAF_LOSS * mean.normal.w)),
             Self::Normal => linear((mean.normal * 0.5 + 0.5).with_w(mean.normal.w)),
             Self::Depth => linear(Vec3::splat(mean.finish.w).extend(1.0)),
             Self::Finish => linear(mean.finish.with_w(1.0)),

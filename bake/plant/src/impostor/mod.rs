@@ -12,7 +12,7 @@ mod tests;
 pub use still::baked_view;
 
 use crate::atlas::{Atlas, Tree, material};
-use crate::raster::{Finishes, RasterMesh};
+use crate::raster::{Finishes, RasterMesh, extent};
 use crate::settings::BillboardLight;
 use bake_build::{Action, Blob, Caching, Context, Executor, Result, Stored};
 use bake_bundle::VariantId;
@@ -25,7 +25,7 @@ use bake_texture::RgbaImage;
 use calibrate::Probed;
 use glam::{Vec2, uvec2, vec2};
 use image::GenericImage;
-use layout::{Layout, Room};
+use layout::{Layout, Room, Spread};
 use maps::{Lighting, Map};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -108,6 +108,24 @@ pub fn build(executor: &Executor, id: &VariantId, variant: &Variant, settings: S
     })
 }
 
+/// A given number of views gets no more than it implies, since a budget may count on that.
+fn spread(scene: &RasterMesh, given: Option<u32>) -> Spread {
+    if let Some(around) = given {
+        return Spread { around: around.max(FEWEST_VIEWS), fewest: FEWEST_VIEWS, below: 0 };
+    }
+    let (is_bare, [least, most]) = (
+        scene.surfaces.iter().all(|surface| surface.cutoff.is_none()),
+        extent(scene.positions.iter().copied()),
+    );
+    Spread {
+        around: if is_bare { BARE_VIEWS } else { VIEWS },
+        // Four from above would each see one of two crossed cards edge on.
+        fewest: 8,
+        // Uphill of the camera these show undersides, which no level view has. Leaves look alike from below.
+        below: u32::from(is_bare || 1.5 * (most.y - least.y) < scene.size()),
+    }
+}
+
 fn render(context: &Context, model: &Model, settings: &Settings) -> Result<Rendered> {
     let scene = RasterMesh::new(context, &model.lods[0], &model.materials)?;
     let is_baked = settings.light == BillboardLight::Baked;
@@ -122,9 +140,7 @@ fn render(context: &Context, model: &Model, settings: &Settings) -> Result<Rende
         longest: settings.size,
         max_side: settings.max_texture.min(MAX_SIDE),
     };
-    let usual =
-        if scene.surfaces.iter().any(|surface| surface.cutoff.is_some()) { VIEWS } else { BARE_VIEWS };
-    let layout = Layout::new(&scene.positions, settings.views.unwrap_or(usual).max(FEWEST_VIEWS), room);
+    let layout = Layout::new(&scene.positions, spread(&scene, settings.views), room);
 
     let is_lit = matches!(lighting, Lighting::Lit { .. });
     let probed = Probed::new(&layout.impostor);

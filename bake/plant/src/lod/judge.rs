@@ -9,7 +9,7 @@ use bake_import::model::{Material, Mesh};
 
 /// `validate` allows a switch 10%. The rest is for what these pictures miss: mips, perspective and soft shadows.
 const AREA: f32 = 0.075;
-const BRIGHTNESS: f32 = 0.075;
+const BRIGHTNESS: f32 = 0.072;
 const COLOR: f32 = 0.08;
 const TRUNK: f32 = 0.33;
 /// Over the plant's size.
@@ -17,7 +17,7 @@ const ERROR: f32 = 1.0 / 40.0;
 /// A LOD may be this many such switches from the full mesh.
 const DRIFT: f32 = 1.75;
 /// An impostor shows the full mesh, with errors of its own, so a LOD before one may be only this far from that.
-const BEFORE_AN_IMPOSTOR: f32 = 0.9;
+const BEFORE_AN_IMPOSTOR: f32 = 0.65;
 
 /// A full mesh, and what it takes to render it and its LODs.
 pub struct Source<'a> {
@@ -69,7 +69,7 @@ impl Verdict {
 
     /// Whether it is beyond what `validate` allows, and not only without room to spare.
     pub fn is_seen(self) -> bool {
-        self.excess() > 1.2
+        self.shape > 1.2 || self.brightness > 1.25
     }
 
     pub fn keeps_look(self) -> bool {

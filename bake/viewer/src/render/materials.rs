@@ -31,7 +31,8 @@ fn slots(material: &gltf::Material) -> [(Option<TextureInfo>, bool); SLOTS] {
 
 impl uniforms::Impostor {
     fn new(impostor: &Impostor, views: Views) -> Self {
-        let Impostor { center, radius, depth, shadow_bias, sunlit, solid, offsets, ref rings } = *impostor;
+        let Impostor { center, radius, depth, shadow_bias, sunlit, solid, offsets, below, ref rings } =
+            *impostor;
         let (grid, last_ring) = (UVec2::from(views.grid).as_vec2(), rings.len() as f32 - 1.0);
         Self {
             center,
@@ -43,6 +44,7 @@ impl uniforms::Impostor {
             shadow_bias,
             sunlit: sunlit.into(),
             solid,
+            below: below as f32,
             ..Self::default()
         }
     }

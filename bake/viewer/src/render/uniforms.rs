@@ -88,7 +88,8 @@ uniforms! {
         shadow_bias: f32,
         sunlit: Vec4,
         solid: f32,
-    } + 3
+        below: f32,
+    } + 2
 
     struct Slot { u: Vec3, uv_set: f32, v: Vec3 } + 1
 

@@ -70,7 +70,7 @@ fn poses(gpu_scene: &GpuScene, index: usize) -> Vec<Pose> {
         let time = peak_time(gpu_scene, batch, &instance, heading);
         let (out, side) = (vec3(heading.x, 0.0, heading.y), vec3(-heading.y, 0.0, heading.x));
         // An impostor stands in front of its plant, and leans back from an eye that is above it.
-        let eyes = [side, side + out, side - out + Vec3::Y, 0.3 * side + Vec3::Y];
+        let eyes = [side, side + out, side - out + Vec3::Y, 0.6 * side + out + 1.6 * Vec3::Y];
         for (lod, mesh) in batch.meshes().enumerate() {
             for (number, primitive) in scene.meshes[mesh].primitives.iter().enumerate() {
                 let sways =
@@ -96,10 +96,16 @@ fn outermost(gpu_scene: &GpuScene, batch: &Batch) -> Vec<(usize, Vec2)> {
     }
     let (shape, center) =
         (gpu_scene.scene.extent(&gpu_scene.scene.meshes[batch.mesh]), batch.extras.bounds.center);
+    let quads = batch.meshes().flat_map(|mesh| &gpu_scene.scene.meshes[mesh].primitives);
+    let offsets = quads.filter_map(|quad| gpu_scene.scene.billboard_offsets(quad)).flatten();
+    let radius = offsets.map(|offset| offset.x.abs()).fold(0.0, f32::max);
     let mut best = [(f32::MIN, 0); 7];
     for (index, instance) in batch.instances.iter().enumerate() {
-        for corner in corners(&shape) {
-            let at = instance.place(corner).as_vec3() - center;
+        // A billboard reaches as far whichever way its plant is turned.
+        let around = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
+            .map(|out| instance.pivot + (out * radius * instance.scale.xz().max_element()).as_dvec3());
+        for at in corners(&shape).into_iter().map(|corner| instance.place(corner)).chain(around) {
+            let at = at.as_vec3() - center;
             for (best, reach) in best.iter_mut().zip([at.x, -at.x, at.z, -at.z, at.y, -at.y, at.length()]) {
                 *best = if reach > best.0 { (reach, index) } else { *best };
             }
