@@ -163,6 +163,8 @@ export interface GroundGrid {
 
 /** `extras.bake.impostor` of a material. */
 export interface Impostor {
+  /** How many of its rings are below the horizon: 0 or 1. */
+  below: number;
   /** What every view looks at. */
   center: [number, number, number];
   /** How far in front of and behind `center` the depths 1 and 0 are. */
@@ -171,7 +173,7 @@ export interface Impostor {
   offsets: [number, number, number];
   /** Half the width of every view. */
   radius: number;
-  /** From the horizon upward, [`ring_step`] apart. Their views fill the atlas's pages in order. */
+  /** From the lowest upward, [`ring_step`] apart. Their views fill the atlas's pages in order. */
   rings: Ring[];
   /** How much further from a light than its depth says it casts its shadow. */
   shadow_bias: number;

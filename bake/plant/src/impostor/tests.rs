@@ -109,13 +109,16 @@ fn the_maps_of_the_mesh_are_rendered() {
 fn any_shape_keeps_within_three_megabytes_and_the_size_limit() {
     for size in [vec3(1.0, 1.0, 1.0), vec3(1.0, 30.0, 1.0), vec3(9.0, 0.0, 9.0), Vec3::ZERO] {
         let room = Room { texels: 0.75 * BUDGET / 2.3125, longest: None, max_side: 4096 };
-        let bytes =
-            Layout::new(&[Vec3::ZERO, size], VIEWS, room).size().element_product() as f32 * 2.3125 / 0.75;
+        let bytes = Layout::new(&[Vec3::ZERO, size], Spread { around: BARE_VIEWS, fewest: 8, below: 1 }, room)
+            .size()
+            .element_product() as f32
+            * 2.3125
+            / 0.75;
         assert!((2.6e6..3e6).contains(&bytes), "{size}: {bytes}");
         for (views, longest) in [(4, 16), (20, 256), (64, 2048)] {
             let layout = Layout::new(
                 &[Vec3::ZERO, size],
-                views,
+                Spread { around: views, fewest: FEWEST_VIEWS, below: 0 },
                 Room { longest: Some(longest), max_side: 512, ..room },
             );
             assert!(
