@@ -310,7 +310,7 @@ mod tests {
     #[test]
     fn an_eye_on_a_view_sees_it_alone_and_the_blend_never_jumps() {
         let column = column();
-        let on_view = column.blend(view_axes(2.0 * ring_step(5), 3, 11).z_axis, 0.0)[0];
+        let on_view = column.blend(view_axes(2.0 * ring_step(5), 3, 12).z_axis, 0.0)[0];
         assert_eq!((column.page(on_view.ring, on_view.step), on_view.weight > 0.999), (34, true));
         let weights = |step: i32| {
             let mut weights = [0.0; 55];

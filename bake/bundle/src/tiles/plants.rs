@@ -30,8 +30,8 @@ impl Record {
     /// The height of `instance`'s pivot is that above the ground. Unless it `is_exact`, it may turn by a degree.
     pub fn new(instance: &Instance, rank: u32, is_exact: bool) -> Self {
         let steps = |value: f64, unit: f64| (value * unit + 0.5f64.copysign(value)) as i64;
-        let angle = |value: f64, unit: f64| {
-            if is_exact { steps(value, unit) } else { steps(value, 256.0) * (unit / 256.0) as i64 }
+        let angle = |value: f64, unit: f64, coarse: f64| {
+            if is_exact { steps(value, unit) } else { steps(value, coarse) * (unit / coarse) as i64 }
         };
         // The rotation is a turn about Y, and then one about a level axis.
         let q = instance.rotation.as_dquat();
@@ -46,9 +46,9 @@ impl Record {
             x,
             z,
             lift,
-            angle(yaw, TURN).rem_euclid(TURN as i64),
-            angle(tilt.x, TILT),
-            angle(tilt.y, TILT),
+            angle(yaw, TURN, 512.0).rem_euclid(TURN as i64),
+            angle(tilt.x, TILT, 256.0),
+            angle(tilt.y, TILT, 256.0),
             width,
             height - width,
             depth - width,

@@ -17,7 +17,7 @@ const ROUNDS: usize = 4;
 const CELL: u32 = 6;
 /// The range of a cluster's area, over the original's.
 const CARD_GROWTH: [f32; 2] = [0.6, 9.0];
-const SOLID_GROWTH: [f32; 2] = [0.7, 2.5];
+const SOLID_GROWTH: [f32; 2] = [0.85, 2.5];
 
 /// Where a crown is thin, the sun shines through it. So it matters where it is one, two and three leaves deep.
 /// These are their weights in a card's growth, and in its move.
@@ -124,7 +124,7 @@ impl Grower {
         for _ in 0..ROUNDS {
             self.even_out(&candidate(&kept), clusters, &mut kept);
         }
-        self.match_area(&kept, candidate)
+        self.match_area(clusters, &kept, candidate)
     }
 
     /// Grows each cluster by what its neighbourhoods lack, and moves a card toward where they lack more.
@@ -185,10 +185,19 @@ impl Grower {
     }
 
     /// Grows or shrinks everything alike until the silhouette has the full mesh's area.
-    fn match_area(&self, kept: &[Kept], candidate: impl Fn(&[Kept]) -> Candidate) -> Candidate {
+    fn match_area(
+        &self,
+        clusters: &[Cluster],
+        kept: &[Kept],
+        candidate: impl Fn(&[Kept]) -> Candidate,
+    ) -> Candidate {
         let attempt = |factor: f32| {
-            let scaled: Vec<_> =
-                kept.iter().map(|&kept| Kept { growth: kept.growth * factor, ..kept }).collect();
+            let scale = |&kept: &Kept| {
+                // A trunk must not waste away to make up for leaves that have grown.
+                let least = if clusters[kept.cluster].is_card() { 0.0 } else { SOLID_GROWTH[0] };
+                Kept { growth: (kept.growth * factor).max(least), ..kept }
+            };
+            let scaled: Vec<_> = kept.iter().map(scale).collect();
             let candidate = candidate(&scaled);
             let found = self.areas.iter().map(|&(cull, _)| silhouettes(&candidate.scene, &self.level, cull));
             let wanted = self.areas.iter().map(|&(_, area)| area).sum::<usize>().max(1);

@@ -9,7 +9,7 @@ use bake_import::model::{Material, Mesh};
 
 /// `validate` allows a switch 10%. The rest is for what these pictures miss: mips, perspective and soft shadows.
 const AREA: f32 = 0.075;
-const BRIGHTNESS: f32 = 0.072;
+const BRIGHTNESS: f32 = 0.0715;
 const COLOR: f32 = 0.08;
 const TRUNK: f32 = 0.33;
 /// Over the plant's size.
