@@ -44,8 +44,10 @@ impl Job {
         let result =
             stored.map(|stored| Tile::new(&self.directory.grid, &self.entry, stored, self.parent.as_deref()));
         let outcome = Outcome { tile: self.entry.id(), number: self.number, result };
-        // Nobody listens once the streamer is gone.
-        self.outcomes.take().map(|outcomes| outcomes.send(outcome));
+        if let Some(outcomes) = self.outcomes.take() {
+            // Nobody listens once the streamer is gone.
+            _ = outcomes.send(outcome);
+        }
     }
 }
 

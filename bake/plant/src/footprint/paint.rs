@@ -57,7 +57,7 @@ impl Canvas {
             |host: usize| self.is_cutout && 3 * own < 2 * self.cells[host] && 256 * own >= self.area();
         let has_room = self.cells.len() <= Footprint::MOST_ISLANDS;
         let (number, covers) = match host {
-            Some(host) if !is_apart && !(has_room && is_nested(host)) => (host, false),
+            Some(host) if !(is_apart || has_room && is_nested(host)) => (host, false),
             // The smallest share one number.
             Some(_) if !has_room => (Footprint::MOST_ISLANDS, false),
             _ => {

@@ -104,7 +104,7 @@ fn outermost(gpu_scene: &GpuScene, batch: &Batch) -> Vec<(usize, Vec2)> {
         // A billboard reaches as far whichever way its plant is turned.
         let around = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
             .map(|out| instance.pivot + (out * radius * instance.scale.xz().max_element()).as_dvec3());
-        for at in corners(&shape).into_iter().map(|corner| instance.place(corner)).chain(around) {
+        for at in corners(&shape).map(|corner| instance.place(corner)).chain(around) {
             let at = at.as_vec3() - center;
             for (best, reach) in best.iter_mut().zip([at.x, -at.x, at.z, -at.z, at.y, -at.y, at.length()]) {
                 *best = if reach > best.0 { (reach, index) } else { *best };

@@ -46,6 +46,7 @@ pub struct BakeLayer {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[allow(clippy::large_enum_variant, reason = "there is one for each layer")]
 pub enum PlantSource {
     Scattered { inputs: ScatterInputs, mask: Option<Blob> },
     Placed(Stored<Placements>),

@@ -18,6 +18,9 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// By layer.
+type Occupancies = BTreeMap<String, Arc<Occupancy>>;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Nearby {
     pub(super) rect: Rect,
@@ -166,11 +169,7 @@ impl Nearby {
         Ok(self.grow(context, grounds)?.1)
     }
 
-    fn grow(
-        &self,
-        context: &Context,
-        grounds: &[Arc<Ground>],
-    ) -> Result<(Vec<Grown>, BTreeMap<String, Arc<Occupancy>>)> {
+    fn grow(&self, context: &Context, grounds: &[Arc<Ground>]) -> Result<(Vec<Grown>, Occupancies)> {
         let (mut all, mut others) = (Vec::new(), BTreeMap::new());
         for layer in self.layers.iter().filter(|layer| !layer.is_cover) {
             let grown = layer.grow(context, Surroundings { grounds, others: &others, tiers: &[] });

@@ -87,7 +87,7 @@ fn throw(limits: &Limits, pattern: &Pattern, count: usize) -> Vec<Vec<Spot>> {
             }
             // The fewer darts lack room, the longer until it can be full.
             let room = allowed as f64 / (allowed - stayed + 1) as f64;
-            review = (review * if is_sparse { 4.0 } else { (8.0 * room).min(4096.0).max(2.0) })
+            review = (review * if is_sparse { 4.0 } else { (8.0 * room).clamp(2.0, 4096.0) })
                 .min(pattern.darts.end());
             if allowed > 8 * stayed {
                 review = review.min(2.0 * time);
