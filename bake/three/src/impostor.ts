@@ -179,10 +179,7 @@ export class ImpostorViews {
   /** What takes a direction to one across a view's page, down it, and toward its eye; and where `center` is there. */
   axes(view: Node<'vec3'>): [(direction: Node<'vec3'>) => Node<'vec3'>, Node<'vec3'>] {
     const ring = this.#ring(view.x);
-    const angles = vec2(
-      view.x.sub(this.#below).mul(this.#step),
-      view.y.div(ring.x).mul(2 * Math.PI),
-    );
+    const angles = vec2(view.x.sub(this.#below).mul(this.#step), view.y.div(ring.x).mul(2 * Math.PI));
     const [sines, cosines, height] = [angles.sin(), angles.cos(), ring.w.sub(ring.z)];
     const along = (direction: Node<'vec3'>) => {
       const forward = direction.x.mul(sines.y).add(direction.z.mul(cosines.y));
