@@ -163,6 +163,7 @@ fn plan<'a>(
         tiers,
         draw_distance_biases,
         terrain: manifest.terrain.as_ref(),
+        paths: &manifest.path,
         layers: &manifest.layer,
         covers: &manifest.cover,
         catalog,

@@ -3,6 +3,7 @@
 use crate::TierBatches;
 use crate::catalog::{Entry, EntryKind};
 use crate::cover::{BakedCover, CoverPlan, Covers};
+use crate::landmarks::Landmarks;
 use crate::layer::{self, BakedLayer, Inputs, LayerPlan, check};
 use crate::limits;
 use crate::planting::Planting;
@@ -34,6 +35,7 @@ pub struct Landscape {
 pub struct Plan<'a> {
     inputs: Inputs<'a>,
     pub terrain: Option<TerrainPlan>,
+    pub landmarks: Landmarks,
     layers: BTreeMap<String, LayerPlan>,
     covers: BTreeMap<String, CoverPlan>,
 }
@@ -48,6 +50,7 @@ impl<'a> Plan<'a> {
         };
         let terrain = inputs.terrain.zip(extent).map(plan);
         let terrain = terrain.transpose().map_err(|error| error.key(&["terrain"]));
+        let landmarks = Landmarks::new(executor, inputs, extent)?;
         let of_manifest = inputs.layers.par_iter().map(|(name, settings)| {
             let layer = LayerPlan::new(executor, inputs, extent, name, settings)
                 .map_err(|error| error.key(&["layer", name]))?;
@@ -73,7 +76,7 @@ impl<'a> Plan<'a> {
         }
         let mut layers = layers.into_iter().collect();
         layer::rank_tiers(&mut layers, terrain.as_ref().map_or(&[], |terrain| &terrain.resolutions));
-        Ok(Self { inputs, terrain, layers, covers: covers.into_iter().collect() })
+        Ok(Self { inputs, terrain, landmarks, layers, covers: covers.into_iter().collect() })
     }
 
     /// The variants to bake.

@@ -14,6 +14,7 @@ use bake_build::values::SourcePath;
 use bake_plant::atlas;
 use bake_plant::settings::{BillboardSource, Output};
 use bake_plant::wind::WindSettings;
+use bake_world::path::PathSettings;
 use bake_world::{CoverSettings, LayerSettings, terrain};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,6 +35,9 @@ pub struct Manifest {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub atlas: BTreeMap<String, atlas::Settings>,
     pub terrain: Option<terrain::Settings>,
+    /// Roads, tracks and the courses of rivers.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub path: BTreeMap<String, PathSettings>,
     pub wind: Option<WindSettings>,
     /// What stands where. Without any layer, each pack is shown as its source scene shows it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -73,7 +77,7 @@ impl Manifest {
         manifest
     }
 
-    /// The files of atlases, terrain, layers and covers, each with the path of its key.
+    /// The files of atlases, terrain, paths, layers and covers, each with the path of its key.
     pub fn files(&self) -> Vec<(Vec<&str>, &SourcePath)> {
         let mut files = Vec::new();
         for (name, atlas) in &self.atlas {
@@ -84,6 +88,9 @@ impl Manifest {
             files.push((vec!["terrain", "texture"], terrain.texture.as_ref()));
             files.push((vec!["terrain", "normal_map"], terrain.normal_map.as_ref()));
         }
+        files.extend(
+            self.path.iter().map(|(name, path)| (vec!["path", name, "source"], path.source.as_ref())),
+        );
         for (name, layer) in &self.layer {
             let mask = layer.mask.as_ref().map(|mask| &mask.source);
             let keys = [("mask", mask), ("table", layer.table.as_ref()), ("scene", layer.scene.as_ref())];

@@ -6,6 +6,7 @@ mod reach;
 
 use crate::catalog::{self, Entry, Prototype};
 use crate::limits::LayerSize;
+use crate::path::PathSettings;
 use crate::placed::{self, Placed, Usage};
 use crate::random::{Purpose, Random};
 use crate::scatter::remove::missed_note;
@@ -40,6 +41,7 @@ pub struct Inputs<'a> {
     /// By tier: the factor on how far plants are drawn.
     pub draw_distance_biases: &'a [f32],
     pub terrain: Option<&'a terrain::Settings>,
+    pub paths: &'a BTreeMap<String, PathSettings>,
     pub layers: &'a BTreeMap<String, LayerSettings>,
     pub covers: &'a BTreeMap<String, CoverSettings>,
     pub catalog: &'a [Entry],

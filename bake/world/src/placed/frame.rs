@@ -1,5 +1,6 @@
 //! From a table's coordinates, which may be those of a map, to the world's.
 
+use super::header::Header;
 use crate::terrain::Extent;
 use bake_build::{Error, Result};
 use bake_import::Up;
@@ -54,6 +55,14 @@ impl Frame {
     /// The two that give a place on the ground.
     pub fn columns(&self) -> [&'static str; 2] {
         ["x", if self.up == Up::Z { "y" } else { "z" }]
+    }
+
+    pub fn check_columns(&self, header: &Header) -> Result<()> {
+        self.columns().into_iter().find(|column| !header.has(column)).map_or(Ok(()), |column| {
+            Err(Error::new(format!("no row names the column `{column}`")).hint(
+                "`x` and `z` are the place on the ground; with `up = \"z\"` in the manifest, `x` and `y` are",
+            ))
+        })
     }
 
     pub fn height_column(&self) -> &'static str {

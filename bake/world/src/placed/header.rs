@@ -1,6 +1,7 @@
 //! Splits a table into rows, and finds the one that names its columns.
 
 use bake_build::{Error, Result};
+use bake_import::Up;
 use csv::StringRecord;
 
 pub const COLUMNS: [&str; 6] = ["variant", "x", "y", "z", "yaw", "scale"];
@@ -39,10 +40,7 @@ pub struct Header {
 
 impl Header {
     pub fn find(text: &str) -> Result<Self> {
-        let named = b",;\t|".iter().find_map(|&delimiter| {
-            let mut rows = rows(text, delimiter).take(MAX_TITLE_ROWS).zip(1..);
-            rows.find_map(|(row, rows)| Some(Self { rows, ..Self::of(&row, delimiter)? }))
-        });
+        let named = Self::first(text, Self::of);
         // Without a header, all six columns stand in their usual order.
         let unnamed = || {
             let delimiter = *b";\t,".iter().find(|&&delimiter| {
@@ -57,12 +55,45 @@ impl Header {
         })
     }
 
+    /// For a table of places alone. Without a header, it has the two columns on the ground, or `x,y,z`.
+    pub fn of_points(text: &str, up: Option<Up>) -> Result<Self> {
+        let unnamed = |delimiter: u8| {
+            let row = rows(text, delimiter).next()?;
+            let names: &[&str] = match row.iter().filter(|cell| !clean(cell).is_empty()).count() {
+                _ if row[0].contains(char::is_alphabetic) => return None,
+                2 if up == Some(Up::Z) => &["x", "y"],
+                2 => &["x", "z"],
+                3 => &["x", "y", "z"],
+                _ => return None,
+            };
+            Some(Self {
+                delimiter,
+                names: names.iter().map(|&name| name.into()).collect(),
+                rows: 0,
+                has_map_names: false,
+            })
+        };
+        Self::first(text, Self::of_places).or_else(|| b";\t,".iter().copied().find_map(unnamed)).ok_or_else(
+            || Error::new("no row names the columns `x` and `z`").hint("start the table with `x,z`"),
+        )
+    }
+
+    /// The first row that `read` takes for a header, whatever separates the cells.
+    fn first(text: &str, read: fn(&StringRecord, u8) -> Option<Self>) -> Option<Self> {
+        b",;\t|".iter().find_map(|&delimiter| {
+            let mut rows = rows(text, delimiter).take(MAX_TITLE_ROWS).zip(1..);
+            rows.find_map(|(row, rows)| Some(Self { rows, ..read(&row, delimiter)? }))
+        })
+    }
+
     pub fn of(row: &StringRecord, delimiter: u8) -> Option<Self> {
-        let names =
-            row.iter().map(|cell| clean(cell.trim_start_matches('#').split(['(', '[']).next().unwrap_or("")));
         // Every row is tried, and nearly all end here.
-        names.clone().find(|name| name.eq_ignore_ascii_case("variant"))?;
-        let names = names.map(str::to_lowercase).collect();
+        names(row).find(|name| name.eq_ignore_ascii_case("variant"))?;
+        Self::of_places(row, delimiter)
+    }
+
+    fn of_places(row: &StringRecord, delimiter: u8) -> Option<Self> {
+        let names = names(row).map(str::to_lowercase).collect();
         let mut header = Self { delimiter, names, rows: 0, has_map_names: false };
         header.has_map_names = !header.has("x");
         for (name, column) in MAP_NAMES {
@@ -83,6 +114,16 @@ impl Header {
     /// Empty if the table or the row lacks the column.
     pub fn cell<'a>(&self, row: &'a StringRecord, column: &str) -> &'a str {
         self.names.iter().position(|name| name == column).and_then(|index| row.get(index)).map_or("", clean)
+    }
+
+    /// A cell beyond the header's means that a number was split in two, and all after it are in the wrong column.
+    pub fn check_length(&self, row: &StringRecord) -> Result<()> {
+        let columns = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        if row.iter().skip(columns).all(|cell| clean(cell).is_empty()) {
+            return Ok(());
+        }
+        Err(Error::new(format!("the row has {} cells, and the table {columns} columns", row.len()))
+            .hint("with decimal commas, separate the cells by semicolons"))
     }
 
     /// Names the columns that are not read, unless one of them seems meant to be.
@@ -108,6 +149,11 @@ impl Header {
         let others: Vec<_> = others.iter().map(|name| format!("`{name}`")).collect();
         Ok((!others.is_empty()).then(|| format!("these columns are not read: {}", others.join(", "))))
     }
+}
+
+/// The cells without their units.
+fn names(row: &StringRecord) -> impl Iterator<Item = &str> {
+    row.iter().map(|cell| clean(cell.trim_start_matches('#').split(['(', '[']).next().unwrap_or("")))
 }
 
 /// The rows that are neither empty nor a comment.

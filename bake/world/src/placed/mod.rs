@@ -1,12 +1,12 @@
 //! Layers whose transforms someone chose: in a table, in a scene, or in a pack's own source.
 
-mod frame;
-mod header;
+pub mod frame;
+pub mod header;
 mod meshes;
 mod names;
-mod numbers;
+pub mod numbers;
 mod scene;
-mod table;
+pub mod table;
 mod transform;
 
 use crate::LayerSettings;

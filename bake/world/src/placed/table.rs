@@ -1,7 +1,7 @@
 //! CSV tables of placements, as spreadsheets and people save them.
 
 use super::frame::{Coordinates, Frame};
-use super::header::{COLUMNS, Header, clean, rows};
+use super::header::{COLUMNS, Header, rows};
 use super::names::Names;
 use super::numbers::Decimals;
 use super::{MAX_VALUE, Placement, Read};
@@ -14,7 +14,7 @@ use std::sync::Arc;
 /// After this many the rest are most likely more of the same.
 const MAX_FAULTS: usize = 10;
 
-pub fn read(text: &str, names: &Names, coordinates: Coordinates) -> Result<Read> {
+pub(super) fn read(text: &str, names: &Names, coordinates: Coordinates) -> Result<Read> {
     let header = Header::find(text)?;
     let rows = rows(text, header.delimiter).skip(header.rows);
     // Tables that were joined end to end repeat their header.
@@ -30,11 +30,7 @@ pub fn read(text: &str, names: &Names, coordinates: Coordinates) -> Result<Read>
     let frame = Frame::new(Coordinates { up, ..coordinates }, |columns| {
         rows.iter().filter_map(|row| point(row, columns)).collect()
     });
-    if let Some(column) = frame.columns().into_iter().find(|column| !header.has(column)) {
-        return Err(Error::new(format!("no row names the column `{column}`")).hint(
-            "`x` and `z` are the place on the ground; with `up = \"z\"` on the layer, `x` and `y` are",
-        ));
-    }
+    frame.check_columns(&header)?;
     let table = Table { decimals, header: &header, names, frame };
 
     let (mut placements, mut faults) = (Vec::with_capacity(rows.len()), Vec::new());
@@ -52,7 +48,8 @@ pub fn read(text: &str, names: &Names, coordinates: Coordinates) -> Result<Read>
     Ok((placements, header.note()?))
 }
 
-fn locate(mut error: Error, text: &str, row: &StringRecord) -> Error {
+/// Points at `row`.
+pub fn locate(mut error: Error, text: &str, row: &StringRecord) -> Error {
     let after_last = row.position().map_or(0, |position| position.byte() as usize);
     let line = text.get(after_last..).unwrap_or_default().trim_start_matches(['\r', '\n']);
     let start = text.len() - line.len();
@@ -71,7 +68,7 @@ struct Table<'a> {
 
 impl Table<'_> {
     fn placement(&self, row: &StringRecord) -> Result<Placement> {
-        self.check_length(row)?;
+        self.header.check_length(row)?;
         let empty = |column| Error::new(format!("`{column}` is empty"));
         let number_near = |column, origin: f64| match self.header.cell(row, column) {
             "" => Ok(None),
@@ -107,15 +104,5 @@ impl Table<'_> {
             (DQuat::from_rotation_y(yaw.to_radians()), dvec3(at.x, y.unwrap_or(0.0), at.y));
         let transform = DAffine3::from_scale_rotation_translation(scale, rotation, pivot);
         Ok(Placement::new(entry, transform, y.is_none()))
-    }
-
-    /// A cell beyond the header's means that a number was split in two, and all after it are in the wrong column.
-    fn check_length(&self, row: &StringRecord) -> Result<()> {
-        let columns = self.header.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        if row.iter().skip(columns).all(|cell| clean(cell).is_empty()) {
-            return Ok(());
-        }
-        Err(Error::new(format!("the row has {} cells, and the table {columns} columns", row.len()))
-            .hint("with decimal commas, separate the cells by semicolons"))
     }
 }
