@@ -68,7 +68,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
 /// Bakes and says what came of it, unless that is what it said `last`. Returns the folders to watch.
 fn attempt(context: &Context, target: &str, last: &mut Option<Result<(), String>>) -> Folders {
     let root = &context.project.root;
-    let mut folders = Folders::from([(root.join(MANIFESTS), false), (root.join(ART_FOLDER), true)]);
+    let mut folders = Folders::from([(root.join(MANIFESTS), true), (root.join(ART_FOLDER), true)]);
     let outcome = context.project.job(target).and_then(|job| {
         let sources = job.sources_to_bake();
         let report = build::with_team(context, |team| build::bake(context, &job, &sources, team));
@@ -90,8 +90,9 @@ fn attempt(context: &Context, target: &str, last: &mut Option<Result<(), String>
         context.say("Waiting", "for the next save; the last good bundle stays");
     }
     *last = said;
-    let art = root.join(ART_FOLDER);
-    folders.retain(|folder, _| *folder == art || !folder.starts_with(&art));
+    for whole in [ART_FOLDER, MANIFESTS].map(|name| root.join(name)) {
+        folders.retain(|folder, _| *folder == whole || !folder.starts_with(&whole));
+    }
     folders
 }
 
@@ -108,7 +109,7 @@ fn source_folders(job: &Job, sources: &Sources) -> Vec<(PathBuf, bool)> {
     let files = paths
         .iter()
         .map(|path| sources.on_disk(path))
-        .chain(job.text.iter().map(|text| job.root.join(&text.path)));
+        .chain(job.text.iter().flat_map(|chain| chain.paths()).map(|path| job.root.join(path)));
     files.flat_map(with_link_targets).filter_map(folder).collect()
 }
 

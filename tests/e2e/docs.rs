@@ -1,7 +1,7 @@
 //! The manual is true: its manifests parse, its commands run, and its reference is that of the code.
 
 use crate::support::{Project, Run, repository};
-use bake_pipeline::manifest::{Manifest, Text};
+use bake_pipeline::manifest::{Chain, Manifest, Text};
 use serde_json::Value;
 use std::fs;
 use std::path::PathBuf;
@@ -11,6 +11,12 @@ fn pages() -> Vec<PathBuf> {
     docs.filter(|page| page.extension() == Some("md".as_ref()))
         .chain([repository().join("README.md")])
         .collect()
+}
+
+/// The manual's seasons extend the samples.
+fn sample(name: &str) -> bake_build::Result<Text> {
+    let path = format!("manifests/{name}.toml");
+    Ok(Text { text: fs::read_to_string(repository().join(&path)).unwrap().into(), path })
 }
 
 /// The language and text of each fenced block.
@@ -48,7 +54,9 @@ fn every_manifest_parses_and_every_command_is_well_formed() {
         for (language, block) in blocks(&fs::read_to_string(&page).unwrap()) {
             if language == "toml" {
                 let text = Text { path: page.display().to_string(), text: block.into() };
-                text.parse().unwrap_or_else(|error| panic!("{error}"));
+                Chain::follow(text, sample)
+                    .and_then(|chain| chain.parse())
+                    .unwrap_or_else(|error| panic!("{error}"));
                 checked += 1;
             }
             for args in commands(block).filter(|_| language == "sh" || language == "yaml") {

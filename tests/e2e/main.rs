@@ -14,6 +14,7 @@ mod cover;
 mod density;
 mod diff;
 mod docs;
+mod extends;
 mod faults;
 mod fbx;
 mod globs;

@@ -145,6 +145,8 @@ fn after_an_edit_to_any_key_a_cached_bake_equals_a_clean_one() {
         // Tiles would leave the keys that cut a tier into cells with nothing to do, and views would slow every bake.
         let (mut base, shared) = (base.clone(), &base);
         match key.rsplit_once('/') {
+            // These two name other manifests, and `extends.rs` edits them.
+            None if ["extends", "drop"].contains(&key.as_str()) => continue,
             Some(("output", "tile_size")) => base["output"]["tile_size"] = json!(64),
             Some(("tier/*", name)) if name.starts_with("max_view") => {
                 base["tier"]["low"][name] = json!(9_000_000)

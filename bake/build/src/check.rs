@@ -54,7 +54,11 @@ pub fn recipe(lock: &Lock, current: &Lock) -> Vec<Difference> {
     });
     let settings = changes(&lock.settings, &current.settings)
         .map(|(key, change)| DifferenceKind::ChangedSetting.of(key, Some(change)));
-    settings.chain(version).collect()
+    let extends = (lock.extends != current.extends).then(|| {
+        let change = format!("was {:?}, is {:?}", lock.extends, current.extends);
+        DifferenceKind::ChangedSetting.of("extends", Some(change))
+    });
+    settings.chain(extends).chain(version).collect()
 }
 
 /// Differences in the sources, lazily, so that a caller can stop at the first.

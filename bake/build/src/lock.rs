@@ -22,6 +22,9 @@ pub struct Lock {
     pub format: u32,
     /// The version of bake.
     pub bake: String,
+    /// The files that the manifest extends, nearest first. Their values are among `settings`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub extends: Vec<String>,
     /// The manifest's values and defaults, free of its comments, order and line endings.
     pub settings: Leaves,
     #[serde(flatten)]
@@ -33,7 +36,8 @@ impl Lock {
     /// The lock of `manifest` under this version of bake, before any file is read or written.
     pub fn new(manifest: &impl Serialize) -> Self {
         let (bake, settings) = (env!("CARGO_PKG_VERSION").into(), flatten(&json!(manifest)));
-        Self { format: FORMAT, bake, settings, reads: Reads::default(), outputs: BTreeMap::new() }
+        let (extends, reads, outputs) = Default::default();
+        Self { format: FORMAT, bake, extends, settings, reads, outputs }
     }
 
     /// `None` if there is no such file.

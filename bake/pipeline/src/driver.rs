@@ -95,7 +95,9 @@ fn stage(
     let observer = clock.observer;
     let announce = |stage: &str, item: &str| observer(Event::Action { stage, item });
     let executor = Executor::new(sources, caches, identity::code(), &announce);
-    let staged = stages::run(&job.manifest, &executor, staging, clock).map_err(|error| job.locate(error))?;
+    let mut staged =
+        stages::run(&job.manifest, &executor, staging, clock).map_err(|error| job.locate(error))?;
+    staged.lock.extends = job.recipe().extends;
     Ok((staged, executor.finish()))
 }
 
@@ -107,7 +109,7 @@ fn receipt(job: &Job, lock: &Lock) -> [u8; 32] {
 fn current_index(job: &Job, sources: &Sources, lock: &Lock) -> Option<Index> {
     // The cheapest first, and the bundle last: an edit is the usual cause, and then it need not be read.
     let differs = fs::read(job.work().join(RECEIPT)).ok()? != receipt(job, lock)
-        || !check::recipe(lock, &Lock::new(&job.manifest)).is_empty()
+        || !check::recipe(lock, &job.recipe()).is_empty()
         || !job.bundle.exists()
         || check::sources(lock, sources).any(|_| true)
         || check::outputs(lock, &job.bundle).any(|_| true);
@@ -124,7 +126,14 @@ pub fn check(job: &Job, rebuild: bool, observer: Observer) -> Result<Vec<Differe
         lock.ok_or_else(|| Error::new("there is no lock").hint("bake first, and commit the lock"))
     });
     let (lock, sources) = (lock.map_err(|error| error.file(&job.shown_lock()))?, job.sources());
-    let mut differences = check::recipe(&lock, &Lock::new(&job.manifest));
+    let mut differences = check::recipe(&lock, &job.recipe());
+    for Difference { name, detail, .. } in &mut differences {
+        if let Some((detail, file)) =
+            detail.as_mut().zip(job.text.as_ref().and_then(|chain| chain.inherits(name)))
+        {
+            *detail += &format!(", in {file}");
+        }
+    }
     differences.par_extend(check::sources(&lock, &sources));
     // With other inputs, other outputs are no news.
     if rebuild && differences.is_empty() {

@@ -1,9 +1,11 @@
 //! Where a project keeps things, and what a name on the command line means.
 
-use crate::manifest::{Manifest, Pack, Text};
+use crate::manifest::{Chain, Manifest, Pack, Text};
 use bake_build::lock::Lock;
+use bake_build::sources::paths;
 use bake_build::values::Paths;
 use bake_build::{Error, Result, Sources, did_you_mean, files, text};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -29,7 +31,7 @@ pub struct Job {
     pub name: String,
     pub manifest: Manifest,
     /// `None` for a model that is baked without a manifest.
-    pub text: Option<Text>,
+    pub text: Option<Chain>,
     /// What the manifest's paths start from.
     pub root: PathBuf,
     pub lock: PathBuf,
@@ -125,11 +127,33 @@ impl Project {
     }
 
     fn manifest_job(&self, name: &str) -> Result<Job> {
+        let chain = Chain::follow(self.text(name)?, |base| self.base(base))?;
+        Ok(self.new_job(name, chain.parse()?, Some(chain), self.root.clone(), self.lock_path(name)))
+    }
+
+    fn text(&self, name: &str) -> Result<Text> {
         let (full, path) = (self.manifest_path(name), format!("{MANIFESTS}/{name}.toml"));
         let bytes = fs::read(&full).map_err(|cause| Error::io("read", &full, cause))?;
         let text = text::decode(&bytes).map_err(|error| error.file(&path))?;
-        let text = Text { text: text::with_plain_line_ends(&text).into(), path };
-        Ok(self.new_job(name, text.parse()?, Some(text), self.root.clone(), self.lock_path(name)))
+        Ok(Text { text: text::with_plain_line_ends(&text).into(), path })
+    }
+
+    /// The manifest that `extends` names. It may lie in a folder of `manifests/`, where it is not baked itself.
+    fn base(&self, written: &str) -> Result<Text> {
+        let folder = self.root.join(MANIFESTS);
+        let files = files::list(&folder).unwrap_or_default();
+        let name = |file: &PathBuf| Some(files::portable(file).strip_suffix(".toml")?.to_owned());
+        let names: Vec<_> = files.iter().filter_map(name).chain(self.names()).collect();
+        let path = written.strip_suffix(".toml").unwrap_or(written);
+        let meant =
+            [&folder, &self.root].map(|from| paths::tidy(&folder, &files::portable(&from.join(path))));
+        let is_named =
+            |meant: &String| names.iter().find(|name| text::composed(name) == text::composed(meant));
+        match meant.iter().find_map(is_named) {
+            Some(name) => self.text(name),
+            None => Err(Error::new(format!("there is no manifest `{written}` in {MANIFESTS}/ to extend"))
+                .hint(did_you_mean(path, BTreeSet::from_iter(names.iter().map(String::as_str))))),
+        }
     }
 
     /// Paths start from the model's own folder, so that its bundle does not depend on where that is.
@@ -149,7 +173,7 @@ impl Project {
         &self,
         name: &str,
         manifest: Manifest,
-        text: Option<Text>,
+        text: Option<Chain>,
         root: PathBuf,
         lock: PathBuf,
     ) -> Job {
@@ -186,6 +210,12 @@ impl Job {
     /// Like [`Self::sources`], with the work folder for what does not fit in memory.
     pub fn sources_to_bake(&self) -> Sources {
         self.sources().overflowing_to(self.work())
+    }
+
+    /// The lock of its manifest, before any file is read or written.
+    pub fn recipe(&self) -> Lock {
+        let extends = self.text.iter().flat_map(|chain| chain.paths().skip(1)).map(String::from).collect();
+        Lock { extends, ..Lock::new(&self.manifest) }
     }
 
     /// The lock's path as messages give it.

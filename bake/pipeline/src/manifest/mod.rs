@@ -1,13 +1,15 @@
 //! The manifest: what to bake. A stage with a table of its own declares it.
 
+mod chain;
+mod merge;
 mod names;
 mod pack;
 mod parse;
 pub mod schema;
 mod tier;
 
+pub use chain::{Chain, Text};
 pub use pack::Pack;
-pub use parse::Text;
 pub use tier::TierSettings;
 
 use bake_build::values::SourcePath;
@@ -25,6 +27,12 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Manifest {
+    /// The name of another manifest, which this one is laid over: tables merge, and other values replace.
+    #[serde(skip_serializing)]
+    pub extends: Option<String>,
+    /// Inherited tables or keys to leave out, such as `["cover.flowers", "layer.forest.tint"]`.
+    #[serde(skip_serializing)]
+    pub drop: Vec<String>,
     /// Another number gives every layer a new arrangement.
     pub seed: u64,
     pub output: Output,

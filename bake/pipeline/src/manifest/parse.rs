@@ -1,39 +1,26 @@
 //! Reads a manifest's TOML, finding all of its mistakes, and points at the keys that later stages refuse.
 
-use super::Manifest;
+use super::merge::remove;
 use super::schema::{Mistake, Schema};
-use bake_build::{Error, Fault, Location, Result};
+use super::{Chain, Manifest};
+use bake_build::{Error, Fault, Result};
 use serde_path_to_error::Segment;
 use std::cell::LazyCell;
 use std::ops::Range;
-use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-/// A manifest's file.
-#[derive(Clone, Debug)]
-pub struct Text {
-    pub path: String,
-    pub text: Arc<str>,
-}
-
-impl Text {
+impl Chain {
     pub fn parse(&self) -> Result<Manifest> {
-        let (table, mistakes) = DeTable::parse_recoverable(&self.text);
-        let mut faults: Vec<_> = mistakes.iter().map(|mistake| self.syntax_fault(mistake)).collect();
-        if faults.is_empty() {
-            let manifest = self.deserialize(table, &mut faults);
-            faults.extend(
-                manifest.iter().filter_map(|m| m.check().err()).flat_map(|error| self.locate(error).0),
-            );
-            if let Some(manifest) = manifest.filter(|_| faults.is_empty()) {
-                return Ok(manifest);
-            }
+        let mut faults = Vec::new();
+        let manifest = self.deserialize(Spanned::new(0..0, self.merged()?), &mut faults);
+        faults.extend(manifest.iter().filter_map(|m| m.check().err()).flat_map(|error| self.locate(error).0));
+        if let Some(manifest) = manifest.filter(|_| faults.is_empty()) {
+            return Ok(manifest);
         }
-        faults.sort_by_key(|fault| fault.location.as_ref().map(|location| location.span.start));
-        // One slip of syntax upsets the rest of its line.
+        faults.sort_by_key(|fault| (fault.file.clone(), fault.location.as_ref().map(|at| at.span.start)));
         faults.dedup_by_key(|fault| {
-            (fault.location.as_ref().map(|at| at.line), mistakes.is_empty().then(|| fault.message.clone()))
+            (fault.file.clone(), fault.location.as_ref().map(|at| at.line), fault.message.clone())
         });
         Err(Error(faults))
     }
@@ -76,34 +63,22 @@ impl Text {
         None
     }
 
-    fn syntax_fault(&self, mistake: &toml::de::Error) -> Fault {
-        let mut fault = self.fault(mistake.message().into(), mistake.span());
-        let near = mistake
-            .span()
-            .and_then(|span| self.text.get(..span.end))
-            .and_then(|before| before.rsplit(['\n', '"']).next());
-        if near.is_some_and(|near| near.contains('\\')) {
-            fault.hint = Some(
-                "a backslash between double quotes starts an escape: write `/`, or use single quotes".into(),
-            );
-        }
-        fault
+    /// Gives each fault that has a key and no file the file, line and column of that key.
+    pub fn locate(&self, error: Error) -> Error {
+        let root = DeValue::Table(self.merged().unwrap_or_default());
+        let locate = |fault: Fault| match span_of(&root, &fault.key) {
+            _ if fault.key.is_empty() => vec![fault],
+            span => self.point(Error(vec![fault]), span).0,
+        };
+        Error(error.0.into_iter().flat_map(locate).collect())
     }
 
-    fn fault(&self, message: String, span: Option<Range<usize>>) -> Fault {
-        let location = span.map(|span| Location::new(&self.text, span));
-        Fault { file: Some(self.path.clone()), location, message, ..Fault::default() }
-    }
-
-    /// Gives each fault that has a key and no file the line and column of that key.
-    pub fn locate(&self, mut error: Error) -> Error {
-        let (table, _) = DeTable::parse_recoverable(&self.text);
-        let root = DeValue::Table(table.into_inner());
-        for fault in error.0.iter_mut().filter(|fault| fault.file.is_none() && !fault.key.is_empty()) {
-            fault.file = Some(self.path.clone());
-            fault.location = span_of(&root, &fault.key).map(|span| Location::new(&self.text, span));
-        }
-        error
+    /// The extended file that sets the value with this dotted key, as a lock has it.
+    pub fn inherits(&self, key: &str) -> Option<String> {
+        let (root, path) =
+            (DeValue::Table(self.merged().ok()?), Vec::from_iter(key.split('.').map(String::from)));
+        let file = self.fault(String::new(), span_of(&root, &path)).file?;
+        self.paths().skip(1).any(|base| base == file).then_some(file)
     }
 }
 
@@ -119,24 +94,14 @@ fn span_of(root: &DeValue, path: &[String]) -> Option<Range<usize>> {
     span
 }
 
-/// Removes the value at `path`, or the whole list that it is in, and returns the path of what went.
-fn remove(table: &mut DeTable, path: &[String]) -> Option<Vec<String>> {
-    let (first, rest) = path.split_first()?;
-    let inner = match table.get_mut(first.as_str())?.get_mut() {
-        DeValue::Table(inner) if !rest.is_empty() && inner.contains_key(rest[0].as_str()) => {
-            remove(inner, rest)?
-        }
-        _ => table.remove(first.as_str()).map(|_| Vec::new())?,
-    };
-    Some([vec![first.clone()], inner].concat())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::manifest::Text;
 
     fn mistakes(text: &str) -> String {
-        Text { path: "m.toml".into(), text: text.into() }.parse().unwrap_err().to_string()
+        let chain = Chain::follow(Text { path: "m.toml".into(), text: text.into() }, |_| unreachable!());
+        chain.and_then(|chain| chain.parse()).unwrap_err().to_string()
     }
 
     #[test]
