@@ -43,16 +43,19 @@ pub struct Args {
     /// The tier to show [default: the richest]
     #[arg(long)]
     tier: Option<String>,
-    /// The wind's clock
+    /// The clock of wind, water, drifts and clouds
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = seconds)]
     time: f32,
-    /// How hard the wind blows
+    /// Multiplies that clock: 0 stops everything [default: the bundle's, or 1]
+    #[arg(long, value_name = "FACTOR", value_parser = factor)]
+    motion_scale: Option<f32>,
+    /// How hard the wind blows, and how grey a `[sky]` turns
     #[arg(long, default_value = "clear", value_parser = one_of(Weather::NAMED))]
     weather: Weather,
     /// In pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     size: Size,
-    /// `studio` leaves out sky and haze; `neutral` also shadows, tone mapping and anti-aliasing
+    /// `studio` leaves out sky, haze and post; `neutral` also shadows, tone mapping and anti-aliasing
     #[arg(long, default_value = "scenic", value_parser = one_of(LOOKS))]
     look: Look,
     /// What the pixels stand for
@@ -82,6 +85,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         camera,
         stand,
         time,
+        motion_scale: args.motion_scale,
         weather,
         look,
         show,
@@ -173,6 +177,10 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 
 fn seconds(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|seconds: &f32| seconds.is_finite()).ok_or("it is not a number")
+}
+
+fn factor(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|factor| (0.0..=10.0).contains(factor)).ok_or("write a number from 0 to 10")
 }
 
 fn size(text: &str) -> Result<Size, &'static str> {

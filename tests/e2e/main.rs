@@ -26,6 +26,8 @@ mod islands;
 mod keeping;
 mod limits;
 mod lods;
+#[cfg(feature = "viewer")]
+mod look;
 mod materials;
 mod obj;
 mod picture_formats;

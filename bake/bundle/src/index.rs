@@ -3,6 +3,8 @@
 use crate::Hash;
 use crate::cover::Cover;
 use crate::extras::Disc;
+use crate::post::{Effects, Post};
+use crate::sky::Sky;
 use crate::stream::Encoding;
 use crate::views::{Figure, View, WorstViews};
 use crate::wind::{Wind, WindClass, WindKind};
@@ -36,6 +38,10 @@ pub struct Index {
     pub layers: BTreeMap<String, Layer>,
     /// Absent when nothing sways.
     pub wind: Option<Wind>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sky: Option<Sky>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub post: Option<Post>,
     /// Discs by variant, in the variant's space. A node lists those that apply to its instances.
     pub colliders: BTreeMap<String, Vec<Disc>>,
     /// Every glTF and data file, by its path in the bundle.
@@ -49,6 +55,9 @@ pub struct Tier {
     pub file: String,
     pub counts: Counts,
     pub budget: Budget,
+    /// Absent if it drops nothing.
+    #[serde(default, skip_serializing_if = "Effects::are_default")]
+    pub effects: Effects,
     /// Each layer's share of `counts`. What layers share is counted in each of them.
     pub layers: BTreeMap<String, Counts>,
     /// Absent with tiles, which hold the ground.

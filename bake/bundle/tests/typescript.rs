@@ -2,6 +2,8 @@
 
 use bake_bundle::extras::{MaterialExtras, NodeExtras};
 use bake_bundle::index::{self, Index};
+use bake_bundle::post::{self, Effects};
+use bake_bundle::sky::Sky;
 use bake_bundle::tiles::{self, Directory};
 use bake_bundle::wind::Weather;
 use bake_bundle::{collider, cover, detail, light};
@@ -49,10 +51,18 @@ fn constants() -> String {
         ("KNEE_HEIGHT", collider::KNEE_HEIGHT.to_string()),
         ("FADE", detail::FADE.to_string()),
         ("LEAF_TRANSLUCENCY", light::LEAF_TRANSLUCENCY.to_string()),
+        ("EXPOSURE", post::EXPOSURE.to_string()),
+        ("SHOULDER", post::SHOULDER.to_string()),
+        ("PLAIN_SKY: Sky", literal(&Sky::PLAIN)),
+        ("ALL_EFFECTS: Effects", literal(&Effects::default())),
         ("WEATHER", format!("{{\n{}}} as const", Weather::NAMED.map(weather).concat())),
     ];
     let colors = light::COLORS.map(|(name, color)| (name, format!("{color} as const")));
     constants.iter().chain(&colors).map(|(name, value)| format!("export const {name} = {value};\n")).collect()
+}
+
+fn literal(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).unwrap()
 }
 
 fn types() -> String {

@@ -12,6 +12,7 @@ use bake_build::{Error, Executor, Result, Sources, provenance};
 use bake_bundle::VariantId;
 use bake_bundle::extras::Keyword;
 use bake_bundle::index::{Index, TERRAIN};
+use bake_bundle::light::Light;
 use bake_bundle::wind::WindKind;
 use bake_import::model::Material;
 use bake_plant::atlas::{self, Atlas};
@@ -129,8 +130,9 @@ pub fn run(
     let credited =
         catalog.packs.values().flat_map(|pack| &pack.credits).map(|credit| lock.reads.inputs[&credit.file]);
     staging.add(CREDITS_FILE, credits::markdown(manifest, &catalog.packs).as_bytes(), &credited.collect())?;
+    let sky = manifest.sky.map(|sky| sky.sky(plan.terrain.as_ref().map(|terrain| terrain.size())));
     let index =
-        Assembly::new(executor, manifest, &library, terrain.as_ref(), &landscape, staging)?.write()?;
+        Assembly::new(executor, manifest, &library, terrain.as_ref(), &landscape, staging)?.write(sky)?;
     let statement =
         provenance::statement(executor, &lock, &provenance::digest(executor, &digests?)?, &staging.files());
     staging.add(provenance::FILE, &statement, &MadeFrom::new())?;
@@ -211,8 +213,9 @@ fn bake_atlases(
             Ok((name.clone(), atlas.map_err(|error| error.key(&["atlas", name]))?))
         },
     );
+    let light = manifest.sky.map_or(Light::DAY, |sky| sky.light());
     let rendered = used.par_iter().filter_map(|PackVariant { id, variant, .. }| {
-        let settings = manifest.pack[id.pack()].impostor_settings(manifest.output)?;
+        let settings = manifest.pack[id.pack()].impostor_settings(manifest.output, light)?;
         let atlas =
             impostor::build(executor, id, variant, settings).map_err(|error| error.key(&["pack", id.pack()]));
         Some(atlas.map(|atlas| (id.to_string(), atlas)))

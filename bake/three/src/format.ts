@@ -19,6 +19,10 @@ export const FOCAL_LENGTH = 935;
 export const KNEE_HEIGHT = 0.5;
 export const FADE = 0.125;
 export const LEAF_TRANSLUCENCY = 0.35;
+export const EXPOSURE = 1.8;
+export const SHOULDER = 0.5;
+export const PLAIN_SKY: Sky = {"light":{"sun":[1.24,1.13,0.95],"sky":[0.27,0.335,0.44],"ground":[0.12,0.135,0.085],"elevation":36.0},"azimuth":-82.0,"moon":false,"stars":0.0,"zenith":[0.05,0.14,0.38],"horizon":[0.31,0.4,0.52],"glow":[0.28,0.2,0.09],"clouds":{"coverage":0.185,"softness":1.212,"speed":0.0,"color":[0.72,0.7,0.69],"shade":[0.72,0.7,0.69]},"haze":14285.714,"fog":null,"rim":null};
+export const ALL_EFFECTS: Effects = {"bloom":true,"light_shafts":true,"fxaa":true,"cloud_octaves":5,"plant_shadows":true};
 export const WEATHER = {
   clear: { mean: 0.25, gust: 0.15 },
   snow: { mean: 0.35, gust: 0.2 },
@@ -44,6 +48,19 @@ export interface Budget {
   max_view_draws?: number;
   /** The most triangles that any view from the ground draws. */
   max_view_triangles?: number;
+}
+
+/** One layer of clouds. */
+export interface Clouds {
+  /** Of their lit side. */
+  color: [number, number, number];
+  /** The share of the layer that is cloud. */
+  coverage: number;
+  shade: [number, number, number];
+  /** Half the width of a cloud's edge, in standard deviations of its noise. */
+  softness: number;
+  /** How many times the layer's height they travel in a second, along the wind. */
+  speed: number;
 }
 
 /** What the default scene costs, with every instance at LOD 0. */
@@ -118,6 +135,16 @@ export interface Disc {
   radius: number;
 }
 
+/** What a tier spends on its look. It can only leave out what the sky and the post ask for. */
+export interface Effects {
+  bloom: boolean;
+  cloud_octaves: number;
+  fxaa: boolean;
+  light_shafts: boolean;
+  /** Without them only the terrain casts a shadow. */
+  plant_shadows: boolean;
+}
+
 /** How geometry is stored. */
 export type Encoding = "meshopt" | "plain";
 
@@ -137,6 +164,25 @@ export interface Entry {
 export interface File {
   blake3: string;
   bytes: number;
+}
+
+/** Haze that lies low. */
+export interface Fog {
+  /** The metres of it that leave 1/e of what is behind them, at and below `level`. */
+  distance: number;
+  /** The metres above `level` over which it thins to 1/e. */
+  fade: number;
+  level: number;
+}
+
+export interface Grade {
+  /** The power that exposed light is raised to, around 0.18. */
+  contrast: number;
+  highlights: [number, number, number];
+  /** 0 is grey. */
+  saturation: number;
+  /** The factor on black. It gives way to `highlights` at an exposed luminance of 0.5. */
+  shadows: [number, number, number];
 }
 
 /** Where tiles lie. */
@@ -195,6 +241,8 @@ export interface Index {
   generator: string;
   geometry: Encoding;
   layers: Record<string, Layer>;
+  post?: Post;
+  sky?: Sky;
   /** The richest first. */
   tiers: Tier[];
   /** By `pack/name` or `atlas/name`. */
@@ -212,6 +260,18 @@ export interface Layer {
   /** Distances, nearest first. Beyond the first keep every second instance of a batch, beyond the next every fourth, and so on. */
   thinning: number[];
   variants: string[];
+}
+
+/** What shades a surface. Baked-light billboards are rendered in that of their bundle's sky. */
+export interface Light {
+  /** Of the sun, in degrees above the horizon. */
+  elevation: number;
+  /** What a surface that faces straight down gets from the ground. */
+  ground: [number, number, number];
+  /** What a surface that faces straight up gets from the sky. */
+  sky: [number, number, number];
+  /** What a surface that faces the sun or the moon gets from it. */
+  sun: [number, number, number];
 }
 
 /** A mesh that replaces a node's own for the instances far enough away. */
@@ -271,10 +331,37 @@ export interface NodeExtras {
 /** Where a billboard's picture came from. */
 export type Picture = "atlas" | "rendered";
 
+/** In linear light, in this order. The default changes nothing. */
+export interface Post {
+  /** The factor on the blurred emission that is added. */
+  bloom: number;
+  /** Stops. */
+  exposure: number;
+  /** Whether edges are smoothed, after tones are mapped and encoded. */
+  fxaa: boolean;
+  grade: Grade;
+  /** The metres of air that do so. */
+  light_shaft_distance: number;
+  /** The factor on the sunlight that the air adds where no shadow falls. */
+  light_shafts: number;
+  /** The factor on every clock: those of wind, water, drifts and clouds. */
+  motion_scale: number;
+  /** The share of the light that the corners lose. */
+  vignette: number;
+}
+
 /** One primitive of a variant. */
 export interface PrimitiveSummary {
   material: string;
   wind: WindClass;
+}
+
+/** The terrain's edge, toward which all that lies below the horizon fades into the haze. */
+export interface Rim {
+  /** Metres along X and Z, around the origin. */
+  size: [number, number];
+  /** Metres. */
+  width: number;
 }
 
 /** The views at one elevation. View `k` is from `k / count` of a turn from +Z toward +X. */
@@ -283,6 +370,27 @@ export interface Ring {
   bottom: number;
   count: number;
   top: number;
+}
+
+/** The sky in clear weather. */
+export interface Sky {
+  /** Of the sun, in degrees from +Z toward +X. */
+  azimuth: number;
+  clouds: Clouds;
+  fog: Fog | null;
+  /** Added to `horizon`, times the cube of the cosine of the angle to the sun. */
+  glow: [number, number, number];
+  /** The metres of air that leave 1/e of what is behind them. */
+  haze: number;
+  /** Also the colour of haze and fog. */
+  horizon: [number, number, number];
+  light: Light;
+  /** Whether the sun's place is taken by the moon. */
+  moon: boolean;
+  rim: Rim | null;
+  /** How bright the stars are: 0 for none. */
+  stars: number;
+  zenith: [number, number, number];
 }
 
 /** The grid of heights that tiles are cut from. It is centred on the origin. */
@@ -305,6 +413,8 @@ export interface Tier {
   counts: Counts;
   /** What a loader grows around the camera, by name. */
   covers?: Record<string, Cover>;
+  /** Absent if it drops nothing. */
+  effects?: Effects;
   file: string;
   /** Absent with tiles, which hold the ground. */
   ground: GroundGrid | null;

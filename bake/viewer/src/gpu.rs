@@ -2,6 +2,7 @@
 
 use crate::{Error, Result};
 use bytemuck::Pod;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use wgpu::{BufferUsages, Features, TextureFormat, TextureUsages};
 
@@ -15,6 +16,7 @@ pub struct Gpu {
     pub(crate) queue: wgpu::Queue,
     /// wgpu would panic instead, and a stranger's bundle may well be too large for the adapter.
     first_error: Arc<Mutex<Option<String>>>,
+    pipelines_built: Arc<AtomicUsize>,
 }
 
 impl Gpu {
@@ -50,7 +52,7 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             slot.lock().expect("nothing panics under this lock").get_or_insert(error.to_string());
         }));
-        Ok(Self { adapter, device, queue, first_error })
+        Ok(Self { adapter, device, queue, first_error, pipelines_built: Arc::default() })
     }
 
     pub fn name(&self) -> String {
@@ -61,6 +63,16 @@ impl Gpu {
     pub fn bytes(&self) -> u64 {
         let held = self.device.get_internal_counters().hal;
         (held.buffer_memory.read() + held.texture_memory.read()) as u64
+    }
+
+    /// How many pipelines have been built on it so far.
+    pub fn pipelines_built(&self) -> usize {
+        self.pipelines_built.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn pipeline(&self, descriptor: &wgpu::RenderPipelineDescriptor) -> wgpu::RenderPipeline {
+        self.pipelines_built.fetch_add(1, Ordering::Relaxed);
+        self.device.create_render_pipeline(descriptor)
     }
 
     pub(crate) fn is_software(&self) -> bool {
@@ -95,6 +107,14 @@ impl Gpu {
         let buffer = self.empty_buffer(usage, size_of_val(content) as u64);
         self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(content));
         buffer
+    }
+
+    pub(crate) fn layout(&self, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
+        self.device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
     }
 
     pub(crate) fn bind(

@@ -4,7 +4,7 @@ use crate::camera::Camera;
 use crate::gpu::Size;
 use crate::render::Setup;
 use crate::stand::Stand;
-use crate::view::{Look, Show};
+use crate::view::{Look, Show, View};
 use bake_bundle::wind::Weather;
 
 /// What to show of a bundle, and how.
@@ -20,6 +20,8 @@ pub struct Options {
     pub stand: Option<Stand>,
     /// Seconds.
     pub time: f32,
+    /// The factor on the clock, in place of the bundle's own.
+    pub motion_scale: Option<f32>,
     pub weather: Weather,
     pub look: Look,
     pub show: Show,
@@ -33,12 +35,31 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let (tier, lineup, camera, stand, time, look, show, bounds, fast) = Default::default();
-        let (weather, size) = (Weather::CLEAR, [1280, 720]);
-        Self { tier, lineup, camera, stand, time, weather, look, show, shadows: true, bounds, fast, size }
+        let (motion_scale, weather, size) = (None, Weather::CLEAR, [1280, 720]);
+        Self {
+            tier,
+            lineup,
+            camera,
+            stand,
+            time,
+            motion_scale,
+            weather,
+            look,
+            show,
+            shadows: true,
+            bounds,
+            fast,
+            size,
+        }
     }
 }
 
 impl Options {
+    /// How far the clock of all that moves runs in `seconds`.
+    pub(crate) fn clock(&self, view: &View, seconds: f32) -> f32 {
+        seconds * self.motion_scale.unwrap_or(view.post.unwrap_or_default().motion_scale)
+    }
+
     pub fn setup(&self) -> Setup {
         let (motion, overdraw) = (self.show == Show::Motion, self.show == Show::Overdraw);
         Setup { motion, overdraw, ..Setup::new(self.fast || self.look == Look::Neutral) }

@@ -32,10 +32,11 @@ impl Viewer {
             tile_errors = renderer.stream(&mut gpu_scene, camera.eye, true);
             camera = place(&gpu_scene);
         }
-        let mut view = View::new(camera, options.look);
-        (view.moment.time, view.moment.weather) = (options.time, options.weather);
-        (view.show, view.bounds, view.previous) =
-            (options.show, options.bounds, (camera, options.time - 1.0 / 60.0));
+        let mut view =
+            View::new(camera, options.look).dressed(&bundle.index, bundle.tier(options.tier.as_deref())?);
+        let [time, previous] = [0.0, 1.0 / 60.0].map(|ago| options.clock(&view, options.time - ago));
+        (view.moment.time, view.moment.weather) = (time, options.weather);
+        (view.show, view.bounds, view.previous) = (options.show, options.bounds, (camera, previous));
         view.shadows &= options.shadows;
         Ok(Self { renderer, gpu_scene, view, tile_errors })
     }
@@ -44,6 +45,7 @@ impl Viewer {
     pub fn reload(&mut self, bundle: &Bundle, options: &Options) -> Result<()> {
         let earlier = std::mem::replace(&mut self.gpu_scene, load(&mut self.renderer, bundle, options)?);
         self.gpu_scene.streamed.inherit(earlier.streamed);
+        self.view = self.view.dressed(&bundle.index, bundle.tier(options.tier.as_deref())?);
         Ok(())
     }
 

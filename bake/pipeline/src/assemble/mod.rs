@@ -16,6 +16,7 @@ use bake_build::{Error, Executor, Result};
 use bake_bundle::gltf::Document;
 use bake_bundle::index::{self, INDEX_FILE, Index, MATERIALS_FILE};
 use bake_bundle::limits;
+use bake_bundle::sky::Sky;
 use bake_bundle::stream::Stream;
 use bake_bundle::views::WorstViews;
 use bake_bundle::writer::Buffers;
@@ -57,7 +58,7 @@ impl<'a> Assembly<'a> {
     }
 
     /// Fails if a tier is over its budget.
-    pub fn write(&self) -> Result<Index> {
+    pub fn write(&self, sky: Option<Sky>) -> Result<Index> {
         let meshes = self.write_meshes()?;
         let names = self.manifest.tiers();
         let write_tier = |(tier, name): (usize, &String)| {
@@ -78,10 +79,11 @@ impl<'a> Assembly<'a> {
             let cover = tier.covers.values().map(|cover| cover.density).sum::<f64>().abs().to_bits();
             let own = self.manifest.tier.get(&tier.name).copied().unwrap_or_default();
             let [lods, distances] = [own.lod_bias(), own.draw_distance_bias()].map(f32::to_bits);
-            Reverse((tier.counts.triangles, tier.counts.instances, cover, lods, distances, own.max_texture()))
+            let detail = (lods, distances, own.max_texture(), tier.effects);
+            Reverse((tier.counts.triangles, tier.counts.instances, cover, detail))
         });
         representatives.write(self, MATERIALS_FILE)?;
-        self.write_index(tiers)
+        self.write_index(Index { sky, post: self.manifest.post.map(|post| post.post()), ..self.index(tiers) })
     }
 
     fn worst_views(&self, TierFile { summary, files, .. }: &TierFile) -> Result<Option<WorstViews>> {
@@ -155,7 +157,7 @@ impl<'a> Assembly<'a> {
         self.keep(json).map(|()| bytes)
     }
 
-    /// Without its files.
+    /// Without its files and its look.
     fn index(&self, tiers: Vec<index::Tier>) -> Index {
         let variants = &self.library.variants;
         let solid = variants.iter().filter(|(_, variant)| !variant.colliders.is_empty());
@@ -172,12 +174,12 @@ impl<'a> Assembly<'a> {
             layers: self.all_layers().map(|(name, layer)| (name.clone(), layer.summary.clone())).collect(),
             wind: self.manifest.wind.as_ref().map(|settings| settings.wind()),
             colliders: solid.map(|(id, variant)| (id.to_string(), variant.colliders.clone())).collect(),
-            files: BTreeMap::new(),
+            ..Index::default()
         }
     }
 
-    fn write_index(&self, tiers: Vec<index::Tier>) -> Result<Index> {
-        let (files, mut index) = (self.staging.files(), self.index(tiers));
+    fn write_index(&self, mut index: Index) -> Result<Index> {
+        let files = self.staging.files();
         let listed =
             |file: &StagedFile| index::File { bytes: file.digest.blob.size, blake3: file.digest.blob.hash };
         index.files = files.iter().map(|(path, file)| (path.clone(), listed(file))).collect();

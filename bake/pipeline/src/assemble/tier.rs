@@ -158,6 +158,7 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
         file: path,
         counts,
         budget: settings.budget(),
+        effects: settings.effects(),
         layers: layer_counts,
         ground,
         tiles: tiles.map(|tiles| tiles.file.clone()),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// The limits are no part of it, so that changing one measures nothing again.
+/// The limits and the look are no part of it, so that changing one measures nothing again.
 #[derive(Serialize, Deserialize)]
 pub struct FindViews {
     /// Those of a bundle of one tier, without its textures.
@@ -39,6 +39,7 @@ impl FindViews {
     /// `index` has one tier, and `files` are those that it needs.
     pub fn new(context: &Context, mut index: Index, mut files: BTreeMap<String, Blob>) -> Result<Self> {
         let budget = std::mem::take(&mut index.tiers[0].budget);
+        index.tiers[0].effects = Default::default();
         let json = serde_json::to_vec(&index).expect("the index serialises");
         files.insert(INDEX_FILE.into(), context.put_bytes(json.into())?);
         Ok(Self {

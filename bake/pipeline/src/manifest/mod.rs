@@ -5,11 +5,15 @@ mod merge;
 mod names;
 mod pack;
 mod parse;
+mod post;
 pub mod schema;
+mod sky;
 mod tier;
 
 pub use chain::{Chain, Text};
 pub use pack::Pack;
+pub use post::PostSettings;
+pub use sky::SkySettings;
 pub use tier::TierSettings;
 
 use bake_build::values::SourcePath;
@@ -47,6 +51,8 @@ pub struct Manifest {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub path: BTreeMap<String, PathSettings>,
     pub wind: Option<WindSettings>,
+    pub sky: Option<SkySettings>,
+    pub post: Option<PostSettings>,
     /// What stands where. Without any layer, each pack is shown as its source scene shows it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub layer: BTreeMap<String, LayerSettings>,

@@ -2,6 +2,7 @@
 
 use bake_build::values::{Channel, Paths, Positive, TextureSize};
 use bake_bundle::index::Picture;
+use bake_bundle::light::Light;
 use bake_bundle::stream::Encoding;
 use bake_bundle::wind::WindKind;
 use bake_import::{ImportSettings, MaterialSettings, SettleSettings, Up, VertexColors};
@@ -118,11 +119,11 @@ impl Pack {
         }
     }
 
-    pub fn impostor_settings(&self, output: Output) -> Option<impostor::Settings> {
+    pub fn impostor_settings(&self, output: Output, light: Light) -> Option<impostor::Settings> {
         (self.billboard == Some(BillboardSource::Render(true))).then(|| impostor::Settings {
             views: self.billboard_views.map(|views| views.0),
             size: self.billboard_size.map(|size| size.0),
-            light: self.billboard_light,
+            baked_light: (self.billboard_light == BillboardLight::Baked).then_some(light),
             max_texture: self.output(output).max_texture.0,
         })
     }

@@ -2,12 +2,18 @@
 
 use bake_build::values::{TextureSize, bounded};
 use bake_bundle::index::Budget;
+use bake_bundle::post::Effects;
+use bake_bundle::sky::MAX_CLOUD_OCTAVES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 bounded!(
     /// A factor on distances.
     Bias(f64), 0.01..=100.0, "a factor from 0.01 to 100"
+);
+bounded!(
+    /// How many layers of ever finer noise make the clouds.
+    Octaves(u32), 1..=MAX_CLOUD_OCTAVES, "a whole number from 1 to 8"
 );
 
 /// What a tier does differently, and upper limits on what it costs. The bake fails when one is exceeded.
@@ -21,6 +27,16 @@ pub struct TierSettings {
     pub draw_distance_bias: Option<Bias>,
     /// The longest side of a texture, if that is less than `[output]` or its pack allows.
     pub max_texture: Option<TextureSize>,
+    /// `false` drops the passes of `[post] bloom`.
+    pub bloom: Option<bool>,
+    /// `false` drops the pass of `[post] light_shafts`.
+    pub light_shafts: Option<bool>,
+    /// `false` drops the pass of `[post] fxaa`.
+    pub fxaa: Option<bool>,
+    /// Fewer make smoother clouds, which cover as much. The default is 5.
+    pub cloud_octaves: Option<Octaves>,
+    /// `false` leaves only the terrain to cast shadows.
+    pub plant_shadows: Option<bool>,
     /// The most triangles that any view from the ground draws.
     pub max_view_triangles: Option<u64>,
     /// The most draws of any view from the ground.
@@ -46,6 +62,17 @@ impl TierSettings {
 
     pub fn max_texture(&self) -> u32 {
         self.max_texture.map_or(u32::MAX, |size| size.0)
+    }
+
+    pub fn effects(&self) -> Effects {
+        let all = Effects::default();
+        Effects {
+            bloom: self.bloom.unwrap_or(all.bloom),
+            light_shafts: self.light_shafts.unwrap_or(all.light_shafts),
+            fxaa: self.fxaa.unwrap_or(all.fxaa),
+            cloud_octaves: self.cloud_octaves.map_or(all.cloud_octaves, |octaves| octaves.0),
+            plant_shadows: self.plant_shadows.unwrap_or(all.plant_shadows),
+        }
     }
 
     pub fn budget(&self) -> Budget {

@@ -1,9 +1,7 @@
 //! Sun, sky and a tree's shadows on itself.
 
 use crate::raster::{Camera, Grid, RasterMesh, Sample};
-use bake_bundle::light::{
-    BAKED_SUN_AZIMUTH, GROUND_LIGHT, LEAF_TRANSLUCENCY, SKY_LIGHT, SUN_ELEVATION, SUN_LIGHT,
-};
+use bake_bundle::light::{BAKED_SUN_AZIMUTH, LEAF_TRANSLUCENCY, Light};
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -64,17 +62,18 @@ impl Sky {
 pub struct Sun {
     shadow: Shadow,
     direction: Vec3,
+    light: Light,
 }
 
 impl Sun {
-    pub fn new(scene: &RasterMesh, camera_yaw: f32) -> Self {
+    pub fn new(scene: &RasterMesh, camera_yaw: f32, light: Light) -> Self {
         let shadow = Shadow::new(
             scene,
             camera_yaw - BAKED_SUN_AZIMUTH / 360.0,
-            SUN_ELEVATION / 360.0,
+            light.elevation / 360.0,
             scene.size().max(1e-6) / 384.0,
         );
-        Self { direction: shadow.camera.toward(), shadow }
+        Self { direction: shadow.camera.toward(), shadow, light }
     }
 
     /// The light on a surface from the sky and ground, without occlusion, and from the sun.
@@ -82,6 +81,6 @@ impl Sun {
         let facing = sample.normal.dot(self.direction);
         let facing = facing.max(if sample.is_cutout { -LEAF_TRANSLUCENCY * facing } else { 0.0 });
         let sun = if facing > 0.0 && self.shadow.reaches(sample) { facing } else { 0.0 };
-        [GROUND_LIGHT.lerp(SKY_LIGHT, 0.5 + 0.5 * sample.normal.y), SUN_LIGHT * sun]
+        [self.light.ground.lerp(self.light.sky, 0.5 + 0.5 * sample.normal.y), self.light.sun * sun]
     }
 }

@@ -13,13 +13,13 @@ pub use still::baked_view;
 
 use crate::atlas::{Atlas, Tree, material};
 use crate::raster::{Finishes, RasterMesh, extent};
-use crate::settings::BillboardLight;
 use bake_build::{Action, Blob, Caching, Context, Executor, Result, Stored};
 use bake_bundle::VariantId;
 use bake_bundle::billboard::Views;
 use bake_bundle::extras::{Keyword, MaterialExtras};
 use bake_bundle::impostor::Impostor;
 use bake_bundle::index::Picture;
+use bake_bundle::light::Light;
 use bake_import::model::{Material, Mesh, Model, Variant};
 use bake_texture::RgbaImage;
 use calibrate::Probed;
@@ -46,7 +46,8 @@ pub struct Settings {
     pub views: Option<u32>,
     /// The longest side of a view, in texels. Without it, what the budget allows.
     pub size: Option<u32>,
-    pub light: BillboardLight,
+    /// Without it, the pictures are lit at run time.
+    pub baked_light: Option<Light>,
     /// The longest side of the atlas.
     pub max_texture: u32,
 }
@@ -128,10 +129,10 @@ fn spread(scene: &RasterMesh, given: Option<u32>) -> Spread {
 
 fn render(context: &Context, model: &Model, settings: &Settings) -> Result<Rendered> {
     let scene = RasterMesh::new(context, &model.lods[0], &model.materials)?;
-    let is_baked = settings.light == BillboardLight::Baked;
     let texel = scene.size() / settings.size.unwrap_or(128) as f32;
     let finishes = Finishes::new(context, &model.lods[0], &model.materials, texel)?;
-    let (lighting, brightest) = (Lighting::of(&finishes, is_baked), finishes.brightest());
+    let (lighting, brightest) =
+        (Lighting::of(&finishes, settings.baked_light.is_some()), finishes.brightest());
     let maps = lighting.maps();
     let planes: f32 = maps.iter().map(|map| 1.0 / (1 << (2 * map.halvings())) as f32).sum();
     let room = Room {
@@ -145,7 +146,7 @@ fn render(context: &Context, model: &Model, settings: &Settings) -> Result<Rende
     let is_lit = matches!(lighting, Lighting::Lit { .. });
     let probed = Probed::new(&layout.impostor);
     let page = |view| {
-        let texels = page::render(&scene, &finishes, &layout, view, is_baked);
+        let texels = page::render(&scene, &finishes, &layout, view, settings.baked_light);
         let areas = texels.values.iter().map(|texel| vec2(texel.normal.w, texel.color.w)).sum::<Vec2>();
         let kept = (is_lit && probed.has(view)).then(|| (view, calibrate::Page::new(&texels)));
         (maps::pages(&maps, texels, brightest), (areas, kept))

@@ -3,6 +3,7 @@
 use super::layout::Layout;
 use super::light::Sun;
 use crate::raster::{Finished, Finishes, Grid, RasterMesh, Sample};
+use bake_bundle::light::Light;
 use glam::{UVec2, Vec3, Vec4, ivec2};
 use std::ops::{Add, Mul};
 
@@ -54,16 +55,17 @@ impl Mul<f32> for Texel {
     }
 }
 
-/// With `is_baked`, the colour is the light that leaves the plant.
+/// With a `baked_light`, the colour is the light that leaves the plant.
 pub fn render(
     scene: &RasterMesh,
     finishes: &Finishes,
     layout: &Layout,
     (ring, step): (usize, u32),
-    is_baked: bool,
+    baked_light: Option<Light>,
 ) -> Grid<Texel> {
     let (camera, impostor) = (layout.camera(ring, step), &layout.impostor);
-    let sun = is_baked.then(|| Sun::new(scene, step as f32 / impostor.rings[ring].count as f32));
+    let sun =
+        baked_light.map(|light| Sun::new(scene, step as f32 / impostor.rings[ring].count as f32, light));
     let (toward, is_unlit) = (camera.toward() * 0.5 / impostor.depth, finishes.is_unlit());
     let texel = |sample: Sample| {
         let Finished { color, normal, finish, emission } = finishes.at(scene, &sample);

@@ -4,6 +4,7 @@ use super::light::{Sky, Sun};
 use super::page::{PLACES, SAMPLES};
 use crate::raster::{Camera, Grid, RasterMesh, Sample, luminance};
 use bake_build::{Context, Result};
+use bake_bundle::light::Light;
 use bake_import::model::Model;
 use bake_texture::{RgbaImage, srgb};
 use glam::{UVec2, Vec3, vec2};
@@ -36,8 +37,10 @@ pub fn baked_view(
     let scene = RasterMesh::new(context, &model.lods[0], &model.materials)?;
     let (yaw, size, pixel) = (yaw / 360.0, UVec2::from(size), height / size[1] as f32);
     let corner = vec2(-0.5 * size.x as f32 * pixel, height);
-    let (camera, sun) =
-        (Camera { rotation: Camera::orbit(yaw, 0.0), corner, pixel, size }, Sun::new(&scene, yaw));
+    let (camera, sun) = (
+        Camera { rotation: Camera::orbit(yaw, 0.0), corner, pixel, size },
+        Sun::new(&scene, yaw, Light::DAY),
+    );
     let texels = resolve(&scene, &camera, &Sky::new(&scene), |sample| {
         sun.light(sample).map(|light| sample.color * light)
     });

@@ -6,8 +6,7 @@ use bake_import::model::{Attribute, Image, Pixels, Texture};
 use bake_texture::srgb;
 use glam::{UVec2, Vec3, Vec4, vec2, vec3};
 
-const SMALL: Settings =
-    Settings { views: Some(8), size: Some(64), light: BillboardLight::Relightable, max_texture: 4096 };
+const SMALL: Settings = Settings { views: Some(8), size: Some(64), baked_light: None, max_texture: 4096 };
 
 struct Baked {
     rendered: Rendered,
@@ -147,7 +146,7 @@ fn a_level_grey_card_comes_out_at_18_percent() {
     card.attributes.insert("NORMAL".into(), Attribute { width: 3, values: [0.0, 1.0, 0.0].repeat(4) });
     let card = variant([(card, plain([0.18; 3]))]);
     let still = baked_view(&context(), &card, 0.0, [32, 32], 1.0, 0.5).unwrap()[(16, 16)].0;
-    let baked = Baked::new(&card, Settings { light: BillboardLight::Baked, ..SMALL });
+    let baked = Baked::new(&card, Settings { baked_light: Some(Light::DAY), ..SMALL });
     let of_impostor =
         (baked.at(Map::Color, (0, 0), vec3(0.0, 0.5, 0.0)) * 255.0 + 0.5).to_array().map(|byte| byte as u8);
     for grey in [still, of_impostor].map(brightness) {

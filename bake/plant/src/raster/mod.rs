@@ -16,6 +16,7 @@ mod surface;
 #[cfg(test)]
 mod tests;
 
+pub use bake_bundle::light::luminance;
 pub use camera::Camera;
 pub use finish::{Finished, Finishes};
 pub use grid::Grid;
@@ -117,9 +118,4 @@ impl RasterMesh {
 /// The least and greatest corner of the box around `points`; without any, the origin.
 pub fn extent(points: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
     Aabb::<Vec3>::from_iter(points).or_origin().corners()
-}
-
-/// The brightness of a linear colour.
-pub fn luminance(color: Vec3) -> f32 {
-    color.dot(Vec3::new(0.2126, 0.7152, 0.0722))
 }

@@ -31,7 +31,7 @@ impl<'a> PipelineDescriptor<'a> {
         let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: self.groups, ..Default::default() };
         let options = wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };
         let targets: Vec<_> = self.color.into_iter().map(Some).collect();
-        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        gpu.pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.vertex),
             layout: Some(&gpu.device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState {

@@ -3,7 +3,8 @@
 use super::gpu_scene::GpuScene;
 use super::shadows::{Cascade, Cascades};
 use super::uniforms::{
-    self, Frame, HAS_FLOOR, SCENIC, SHOW_LODS, SHOW_MOTION, SHOW_OVERDRAW, THINNED, TONE_MAPPED,
+    self, EMISSION_ONLY, Frame, GRADED, HAS_FLOOR, SCENIC, SHOW_LODS, SHOW_MOTION, SHOW_OVERDRAW, THINNED,
+    TONE_MAPPED,
 };
 use crate::gpu::Size;
 use crate::view::{Look, Show, View};
@@ -28,6 +29,7 @@ impl Frame {
             (TONE_MAPPED, view.look != Look::Neutral),
             (HAS_FLOOR, floor.is_some()),
             (THINNED, true),
+            (GRADED, view.post_to_apply().is_some()),
             (SHOW_LODS, view.show == Show::Lods),
             (SHOW_MOTION, view.show == Show::Motion),
             (SHOW_OVERDRAW, view.show == Show::Overdraw),
@@ -47,6 +49,8 @@ impl Frame {
                 heading: wind.heading(),
                 force: vec2(weather.mean, weather.gust) * strength,
             },
+            sky: uniforms::Sky::new(gpu_scene, view),
+            post: view.post_to_apply().unwrap_or_default().into(),
             camera: camera.eye,
             time,
             sun: view.sun,
@@ -70,6 +74,12 @@ impl Frame {
             (self.wind.force, self.flags) = (Vec2::ZERO, self.flags & !THINNED);
         }
         self
+    }
+
+    /// This frame with nothing but emission, and a little nearer, so that what was seen passes its own depth.
+    pub fn for_emission(self) -> Self {
+        let clip_from_relative = Mat4::from_scale(Vec3::ONE.with_z(1.0003)) * self.clip_from_relative;
+        Self { clip_from_relative, flags: self.flags | EMISSION_ONLY, ..self }
     }
 }
 

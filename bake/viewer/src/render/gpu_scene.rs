@@ -9,6 +9,7 @@ use crate::Result;
 use bake_bundle::extras::Keyword;
 use bake_bundle::reader::{self, Batch, BatchKind, Mesh, Scene};
 use bake_bundle::select::Selector;
+use bake_bundle::sky::Sky;
 use bake_bundle::thinning::Thinning;
 use bake_bundle::wind::Wind;
 use bake_bundle::{Bounds, Bundle, World};
@@ -25,6 +26,8 @@ pub struct GpuScene {
     /// The height of a floor for things to stand on, where there is no terrain.
     pub(super) floor: Option<f32>,
     pub(crate) wind: Option<Wind>,
+    /// The one that its baked-light impostors were rendered under.
+    pub(crate) sky: Option<Sky>,
     pub streamed: Streamed,
     pub(super) selector: Selector,
     pub(super) materials: Vec<wgpu::BindGroup>,
@@ -85,6 +88,7 @@ impl Renderer {
             floor: floor(&world.scene, bounds),
             boxes: self.gpu.buffer(wgpu::BufferUsages::VERTEX, &boxes),
             wind: world.bundle.index.wind,
+            sky: world.bundle.index.sky,
             streamed: Streamed::new(&self.gpu, &world),
             scene: world.scene,
             selector,

@@ -7,11 +7,13 @@ mod gpu_scene;
 mod materials;
 mod passes;
 mod pipelines;
+mod post;
 mod probe;
 mod screen;
 mod select;
 mod shaders;
 mod shadows;
+mod sky;
 mod streamed;
 mod textures;
 mod timer;
@@ -28,7 +30,7 @@ use crate::view::{Show, View};
 use crate::{Error, Result};
 use bake_bundle::reader::Scene;
 use image::RgbaImage;
-use wgpu::BufferUsages;
+use std::cell::OnceCell;
 
 /// What is fixed when pipelines are built.
 #[derive(Clone, Copy, Debug)]
@@ -74,32 +76,39 @@ pub struct Renderer {
     shaders: shaders::Shaders,
     pipelines: pipelines::Pipelines,
     builtin: screen::BuiltinPipelines,
+    /// Built for the first view that has a post.
+    post: OnceCell<post::PostPipelines>,
     textures: textures::Textures,
     shadows: shadows::ShadowMaps,
     targets: screen::Targets,
     view_buffers: [passes::ViewBuffers; uniforms::CASCADES + 1],
     caption: wgpu::TextureView,
+    /// Stands in for a picture that a frame does not have.
+    blank: wgpu::TextureView,
+    smooth: wgpu::Sampler,
 }
 
 impl Renderer {
     pub fn new(gpu: &Gpu, setup: Setup) -> Self {
         let shaders = shaders::Shaders::new(gpu);
-        let buffers = |_| {
-            let uniform = gpu.empty_buffer(BufferUsages::UNIFORM, size_of::<uniforms::Frame>() as u64);
-            let group = gpu.bind(&shaders.frame, &[uniform.as_entire_binding()]);
-            passes::ViewBuffers { uniform, group, instances: gpu.empty_buffer(BufferUsages::VERTEX, 1024) }
-        };
         Self {
             gpu: gpu.clone(),
             timer: None,
             setup,
             pipelines: Default::default(),
             builtin: screen::BuiltinPipelines::new(gpu, &shaders, &setup),
+            post: OnceCell::new(),
             textures: textures::Textures::new(gpu),
             shadows: shadows::ShadowMaps::new(gpu, &shaders, setup.shadow_texels),
             targets: screen::Targets::new(gpu, [1, 1], setup.samples),
-            view_buffers: std::array::from_fn(buffers),
+            view_buffers: std::array::from_fn(|_| passes::ViewBuffers::new(gpu, &shaders)),
             caption: textures::upload_image(gpu, &RgbaImage::new(1, 1)),
+            blank: textures::upload_image(gpu, &RgbaImage::new(1, 1)),
+            smooth: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                ..Default::default()
+            }),
             shaders,
         }
     }

@@ -1,24 +1,32 @@
-//! One frame: shadows, colour or what stands in for it, and display.
+//! One frame: shadows, colour or what stands in for it, and what `post` makes of it.
 
 use super::gpu_scene::GpuScene;
 use super::pipelines::Pass;
-use super::screen::{Targets, cleared};
+use super::screen::{Targets, cleared_depth};
 use super::select::{Draw, Part, Selection};
-use super::shaders::{FRAME, LAYER, MATERIAL, SHADOWS};
+use super::shaders::{FRAME, LAYER, MATERIAL, SHADOWS, Shaders};
 use super::shadows::{Cascade, Cascades};
 use super::uniforms::{CASCADES, Frame};
 use super::{Renderer, Stats};
-use crate::gpu::Size;
+use crate::gpu::{Gpu, Size};
 use crate::view::{Look, Show, View};
 use bake_bundle::select::{Frustum, ShadowMap, Sight};
 use rayon::prelude::*;
-use wgpu::{BindingResource, CommandEncoder, LoadOp, RenderPass, StoreOp, TextureView};
+use wgpu::{BufferUsages, CommandEncoder, RenderPass, StoreOp, TextureView};
 
 /// What the camera or one shadow map is given: its uniform, and its instances.
 pub struct ViewBuffers {
     pub uniform: wgpu::Buffer,
     pub group: wgpu::BindGroup,
     pub instances: wgpu::Buffer,
+}
+
+impl ViewBuffers {
+    pub fn new(gpu: &Gpu, shaders: &Shaders) -> Self {
+        let uniform = gpu.empty_buffer(BufferUsages::UNIFORM, size_of::<Frame>() as u64);
+        let group = gpu.bind(&shaders.frame, &[uniform.as_entire_binding()]);
+        Self { uniform, group, instances: gpu.empty_buffer(BufferUsages::VERTEX, 1024) }
+    }
 }
 
 /// The camera's buffers follow those of the shadow maps.
@@ -40,18 +48,12 @@ impl Renderer {
         let ((_, seen), shadows) = selections.split_last().expect("the camera always selects");
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         for (map, casters) in shadows {
-            let depth = Some((&self.shadows.layers[*map], StoreOp::Store));
+            let depth = Some(cleared_depth(&self.shadows.layers[*map], StoreOp::Store));
             let mut pass = self.begin(&mut encoder, "shadows", *map, None, depth);
             self.record(&mut pass, *map, gpu_scene, Pass::Shadow, &casters.draws);
         }
         self.draw_scene(&mut encoder, gpu_scene, view, &seen.draws);
-
-        let mut pass = self.begin(&mut encoder, "display", CAMERA, Some(cleared(output)), None);
-        let images = [&self.targets.light, &self.caption].map(BindingResource::TextureView);
-        pass.set_bind_group(1, &self.gpu.bind(&self.shaders.display, &images), &[]);
-        pass.set_pipeline(&self.builtin.display);
-        pass.draw(0..3, 0..1);
-        drop(pass);
+        self.finish(&mut encoder, gpu_scene, view, &seen.draws, output);
         self.gpu.queue.submit([encoder.finish()]);
 
         Stats {
@@ -62,8 +64,7 @@ impl Renderer {
 
     /// Chooses and uploads what each shadow map draws, and last what the camera does.
     fn select(&mut self, gpu_scene: &GpuScene, view: &View, size: Size) -> Vec<(usize, Selection)> {
-        let has_shadows = view.shadows && matches!(view.show, Show::Color | Show::Lods);
-        let cascades = if has_shadows {
+        let cascades = if view.has_shadows() {
             Cascades::new(gpu_scene, view, self.setup.shadow_texels)
         } else {
             Cascades::default()
@@ -95,14 +96,17 @@ impl Renderer {
     pub(super) fn supply(&mut self, slot: usize, frame: &Frame, instances: &[u8]) {
         let (buffers, size) = (&mut self.view_buffers[slot], instances.len() as u64);
         if buffers.instances.size() < size {
-            buffers.instances = self.gpu.empty_buffer(wgpu::BufferUsages::VERTEX, size.next_power_of_two());
+            buffers.instances = self.gpu.empty_buffer(BufferUsages::VERTEX, size.next_power_of_two());
         }
         self.gpu.queue.write_buffer(&buffers.uniform, 0, bytemuck::bytes_of(frame));
         self.gpu.queue.write_buffer(&buffers.instances, 0, instances);
     }
 
     fn draw_scene(&self, encoder: &mut CommandEncoder, gpu_scene: &GpuScene, view: &View, draws: &[Draw]) {
-        let (color, depth) = (Some(self.targets.color()), Some((&self.targets.depth, StoreOp::Discard)));
+        let is_read = view.post_to_apply().is_some_and(|post| post.bloom > 0.0 || post.light_shafts > 0.0);
+        let depth =
+            cleared_depth(&self.targets.depth, if is_read { StoreOp::Store } else { StoreOp::Discard });
+        let (color, depth) = (Some(self.targets.color(&self.targets.light)), Some(depth));
         if view.show == Show::Motion {
             let mut pass = self.begin(encoder, "motion", CAMERA, color, depth);
             return self.record(&mut pass, CAMERA, gpu_scene, Pass::Motion, draws);
@@ -135,17 +139,13 @@ impl Renderer {
         name: &'static str,
         slot: usize,
         color: Option<wgpu::RenderPassColorAttachment>,
-        depth: Option<(&TextureView, StoreOp)>,
+        depth: Option<wgpu::RenderPassDepthStencilAttachment>,
     ) -> RenderPass<'a> {
         let colors: Vec<_> = color.into_iter().map(Some).collect();
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(name),
             color_attachments: &colors,
-            depth_stencil_attachment: depth.map(|(view, store)| wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(0.0), store }),
-                stencil_ops: None,
-            }),
+            depth_stencil_attachment: depth,
             timestamp_writes: self.timer.as_ref().map(|timer| timer.around(name)),
             ..Default::default()
         });
@@ -154,7 +154,14 @@ impl Renderer {
         pass
     }
 
-    fn record(&self, pass: &mut RenderPass, slot: usize, gpu_scene: &GpuScene, kind: Pass, draws: &[Draw]) {
+    pub(super) fn record(
+        &self,
+        pass: &mut RenderPass,
+        slot: usize,
+        gpu_scene: &GpuScene,
+        kind: Pass,
+        draws: &[Draw],
+    ) {
         let (streamed, chosen) = (&gpu_scene.streamed, &self.view_buffers[slot].instances);
         for draws in draws.chunk_by(|a, b| (a.mesh, a.primitive) == (b.mesh, b.primitive)) {
             let Draw { mesh, primitive, of } = &draws[0];

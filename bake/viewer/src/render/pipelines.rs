@@ -128,6 +128,7 @@ fn permutations(
         ("BLEND", has(Keyword::BLEND)),
         ("NORMAL_MAP", has(Keyword::NORMAL_MAP)),
         ("UNLIT", has(Keyword::UNLIT) || has(Keyword::BAKED_LIGHT) || !(solid || attribute("NORMAL"))),
+        ("BAKED_LIGHT", has(Keyword::BAKED_LIGHT)),
         ("BENT_NORMALS", has(Keyword::BENT_NORMALS) && attribute("NORMAL")),
         ("HAS_NORMAL", attribute("NORMAL")),
         ("HAS_TANGENT", attribute("TANGENT")),

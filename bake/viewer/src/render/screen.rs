@@ -4,7 +4,10 @@ use super::Setup;
 use super::descriptor::{DEPTH_FORMAT, LIGHT_FORMAT, PipelineDescriptor, depth_state};
 use super::shaders::Shaders;
 use crate::gpu::{Gpu, Size, texture_descriptor};
-use wgpu::{CompareFunction, LoadOp, Operations, RenderPipeline, StoreOp, TextureUsages, TextureView};
+use std::cell::OnceCell;
+use wgpu::{
+    CompareFunction, LoadOp, Operations, RenderPipeline, StoreOp, TextureFormat, TextureUsages, TextureView,
+};
 
 pub struct Targets {
     pub size: Size,
@@ -12,36 +15,76 @@ pub struct Targets {
     /// Linear light, one sample a pixel.
     pub light: TextureView,
     multisampled: Option<TextureView>,
+    /// The rest are made for the first frame that needs them. Emission, and then each half as large as the last.
+    pub bloom: OnceCell<Vec<TextureView>>,
+    pub shafts: OnceCell<TextureView>,
+    /// What FXAA reads.
+    pub encoded: OnceCell<TextureView>,
 }
 
 impl Targets {
     pub fn new(gpu: &Gpu, size: Size, samples: u32) -> Self {
-        let target = |format, sample_count, usage| {
-            let usage = TextureUsages::RENDER_ATTACHMENT | usage;
-            let descriptor =
-                wgpu::TextureDescriptor { sample_count, ..texture_descriptor(format, size, usage) };
-            gpu.device.create_texture(&descriptor).create_view(&Default::default())
-        };
         Self {
             size,
-            depth: target(DEPTH_FORMAT, samples, TextureUsages::empty()),
-            light: target(LIGHT_FORMAT, 1, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC),
-            multisampled: (samples > 1).then(|| target(LIGHT_FORMAT, samples, TextureUsages::empty())),
+            depth: target(gpu, DEPTH_FORMAT, size, samples, TextureUsages::TEXTURE_BINDING),
+            light: target(
+                gpu,
+                LIGHT_FORMAT,
+                size,
+                1,
+                TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
+            ),
+            multisampled: (samples > 1)
+                .then(|| target(gpu, LIGHT_FORMAT, size, samples, TextureUsages::empty())),
+            bloom: OnceCell::new(),
+            shafts: OnceCell::new(),
+            encoded: OnceCell::new(),
         }
     }
 
-    pub fn color(&self) -> wgpu::RenderPassColorAttachment<'_> {
-        let Some(multisampled) = &self.multisampled else { return cleared(&self.light) };
+    /// Where the scene is drawn, to end up in `resolved`.
+    pub fn color<'a>(&'a self, resolved: &'a TextureView) -> wgpu::RenderPassColorAttachment<'a> {
+        let Some(multisampled) = &self.multisampled else { return cleared(resolved) };
         let mut attachment = cleared(multisampled);
-        (attachment.resolve_target, attachment.ops.store) = (Some(&self.light), StoreOp::Discard);
+        (attachment.resolve_target, attachment.ops.store) = (Some(resolved), StoreOp::Discard);
         attachment
     }
+}
+
+fn target(
+    gpu: &Gpu,
+    format: TextureFormat,
+    size: Size,
+    sample_count: u32,
+    usage: TextureUsages,
+) -> TextureView {
+    let usage = TextureUsages::RENDER_ATTACHMENT | usage;
+    let descriptor = wgpu::TextureDescriptor { sample_count, ..texture_descriptor(format, size, usage) };
+    gpu.device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+/// A picture that one pass draws and another reads.
+pub fn picture(gpu: &Gpu, format: TextureFormat, size: Size) -> TextureView {
+    target(gpu, format, size, 1, TextureUsages::TEXTURE_BINDING)
+}
+
+/// Depths that start at the far plane.
+pub fn cleared_depth(view: &TextureView, store: StoreOp) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let depth_ops = Some(Operations { load: LoadOp::Clear(0.0), store });
+    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
 }
 
 /// An attachment that starts transparent.
 pub fn cleared(view: &TextureView) -> wgpu::RenderPassColorAttachment<'_> {
     let ops = Operations { load: LoadOp::Clear(wgpu::Color::TRANSPARENT), store: StoreOp::Store };
     wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
+}
+
+/// A pipeline that makes one picture out of others.
+pub fn filter(gpu: &Gpu, shaders: &Shaders, fragment: &str, color: wgpu::ColorTargetState) -> RenderPipeline {
+    let groups = [Some(&shaders.frame), Some(&shaders.display)];
+    let descriptor = PipelineDescriptor::new(&shaders.display_module, &groups, "display_vertex");
+    PipelineDescriptor { fragment: Some(fragment), color: Some(color), ..descriptor }.build(gpu)
 }
 
 /// The pipelines that no bundle has a say in.
@@ -68,12 +111,6 @@ impl BuiltinPipelines {
         })];
         let lines =
             wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::LineList, ..Default::default() };
-        let display_groups = [Some(&shaders.frame), Some(&shaders.display)];
-        let display = PipelineDescriptor {
-            fragment: Some("display_fragment"),
-            color: Some(setup.format.into()),
-            ..PipelineDescriptor::new(&shaders.display_module, &display_groups, "display_vertex")
-        };
         Self {
             sky: in_scene("sky_vertex", "sky_fragment").build(gpu),
             bounds: PipelineDescriptor {
@@ -82,7 +119,7 @@ impl BuiltinPipelines {
                 ..in_scene("bounds_vertex", "bounds_fragment")
             }
             .build(gpu),
-            display: display.build(gpu),
+            display: filter(gpu, shaders, "display_fragment", setup.format.into()),
         }
     }
 }

@@ -13,6 +13,7 @@ use std::ops::Range;
 const NEAREST_BAND: f32 = 4.0;
 
 /// One primitive of a mesh.
+#[derive(Clone)]
 pub struct Draw {
     pub mesh: usize,
     pub primitive: usize,
@@ -93,6 +94,8 @@ impl Selection {
 
         let (mut instances, mut draws, mut whole_draws) = (Vec::new(), Vec::new(), 0);
         for (mesh, (bands, parts)) in gathered.instances.iter().zip(&mut gathered.parts).enumerate() {
+            let is_ground = gpu_scene.meshes[mesh].kind == BatchKind::Ground;
+            let is_drawn = is_ground || sight.shadow.is_none() || view.effects.plant_shadows;
             let whole = parts.len() + usize::from(!bands.is_empty());
             for (band, chosen) in bands.iter().enumerate().filter(|(_, chosen)| !chosen.is_empty()) {
                 let first = instances.len() as u32;
@@ -100,7 +103,7 @@ impl Selection {
                 parts.push((band, Part::Chosen(first..instances.len() as u32)));
             }
             for (primitive, own) in gpu_scene.meshes[mesh].primitives.iter().enumerate() {
-                if view.only_material.is_none_or(|only| only == own.material) {
+                if is_drawn && view.only_material.is_none_or(|only| only == own.material) {
                     whole_draws += whole;
                     draws.extend(
                         parts.iter().map(|(band, part)| (*band, Draw { mesh, primitive, of: part.clone() })),

@@ -2,7 +2,7 @@
 
 use super::uniforms::{FLAGS_WGSL, SLOTS};
 use crate::gpu::Gpu;
-use bake_bundle::{billboard, detail, impostor, light, thinning, tiles, wind};
+use bake_bundle::{billboard, detail, impostor, light, post, thinning, tiles, wind};
 use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
 
 /// Bind groups by index in the shaders.
@@ -23,13 +23,7 @@ pub struct Shaders {
 
 impl Shaders {
     pub fn new(gpu: &Gpu) -> Self {
-        let group = |types: &[BindingType]| {
-            let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-            let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-            let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
-            gpu.device
-                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-        };
+        let group = |types: &[BindingType]| gpu.layout(types);
         let shader = |source: String| {
             let source = wgpu::ShaderSource::Wgsl(source.into());
             gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
@@ -54,9 +48,21 @@ impl Shaders {
                 texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
                 BindingType::Sampler(SamplerBindingType::Comparison),
             ]),
-            display: group(&[image, image]),
+            display: group(&[
+                image,
+                image,
+                image,
+                image,
+                BindingType::Sampler(SamplerBindingType::Filtering),
+            ]),
             scene_module: shader(scene_source()),
-            display_module: shader(source(&[include_str!("shaders/display.wgsl")])),
+            display_module: shader(source(&[
+                &post::wgsl(),
+                include_str!("shaders/display.wgsl"),
+                include_str!("shaders/grade.wgsl"),
+                include_str!("shaders/bloom.wgsl"),
+                include_str!("shaders/fxaa.wgsl"),
+            ])),
         }
     }
 }
@@ -70,6 +76,10 @@ fn scene_source() -> String {
         &light::wgsl(),
         include_str!("shaders/light.wgsl"),
         include_str!("shaders/impostor.wgsl"),
+        include_str!("shaders/air.wgsl"),
+        include_str!("shaders/sky.wgsl"),
+        include_str!("shaders/clouds.wgsl"),
+        include_str!("shaders/shafts.wgsl"),
         include_str!("shaders/backdrop.wgsl"),
         include_str!("shaders/probe.wgsl"),
     ])

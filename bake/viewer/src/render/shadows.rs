@@ -87,8 +87,8 @@ impl Cascades {
     }
 }
 
-/// A map's place, and the sun, batch and material of the view that it was drawn for.
-type MapKey = (Cascade, Vec3, Option<usize>, Option<usize>);
+/// A map's place, and the sun, batch, material and plants' shadows of the view that it was drawn for.
+type MapKey = (Cascade, Vec3, Option<usize>, Option<usize>, bool);
 
 pub struct ShadowMaps {
     pub layers: [wgpu::TextureView; CASCADES],
@@ -126,7 +126,7 @@ impl ShadowMaps {
 
     /// Whether a map must be drawn for `view`, which the caller then does.
     pub fn renew(&mut self, index: usize, map: Cascade, view: &View) -> bool {
-        let wanted = (map, view.sun, view.only_batch, view.only_material);
+        let wanted = (map, view.sun, view.only_batch, view.only_material, view.effects.plant_shadows);
         self.drawn[index].replace(wanted) != Some(wanted) || !map.is_kept
     }
 

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 /// Room for the start and the end of every pass of a frame.
-const QUERIES: u32 = 16;
+const QUERIES: u32 = 96;
 
 pub struct Timer {
     queries: wgpu::QuerySet,

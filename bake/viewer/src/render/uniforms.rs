@@ -39,6 +39,8 @@ uniforms! {
         eye: Eye,
         previous_eye: Eye,
         wind: Wind,
+        sky: Sky,
+        post: Post,
         camera: Vec3,
         time: f32,
         sun: Vec3,
@@ -50,6 +52,42 @@ uniforms! {
         focal_length: f32,
         least_distance: f32,
     } + 1
+
+    struct Sky {
+        sun_light: Vec3,
+        haze: f32,
+        sky_light: Vec3,
+        stars: f32,
+        ground_light: Vec3,
+        moon: f32,
+        zenith: Vec3,
+        rim_width: f32,
+        horizon: Vec3,
+        fog: f32,
+        glow: Vec3,
+        fog_level: f32,
+        cloud_color: Vec3,
+        fog_fade: f32,
+        cloud_shade: Vec3,
+        cloud_octaves: u32,
+        cloud_edge: Vec2,
+        cloud_shift: Vec2,
+        atlas_light: Vec4,
+        rendered_light: Vec4,
+        rim: Vec2,
+    } + 2
+
+    struct Post {
+        shadows: Vec3,
+        contrast: f32,
+        highlights: Vec3,
+        saturation: f32,
+        gain: f32,
+        vignette: f32,
+        bloom: f32,
+        light_shafts: f32,
+        light_shaft_distance: f32,
+    } + 3
 
     struct Cascades { x: Vec4, y: Vec4, reach: Vec4, maps: [Vec4; CASCADES] }
 
@@ -115,4 +153,5 @@ macro_rules! flags {
 
 flags! {
     SCENIC = 1, TONE_MAPPED = 2, HAS_FLOOR = 4, THINNED = 8, SHOW_LODS = 16, SHOW_MOTION = 32, SHOW_OVERDRAW = 64,
+    GRADED = 0x10000, EMISSION_ONLY = 0x20000,
 }

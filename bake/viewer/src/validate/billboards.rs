@@ -10,7 +10,8 @@ use crate::render::{GpuScene, Renderer};
 use crate::view::View;
 use bake_bundle::billboard::Views;
 use bake_bundle::extras::Keyword;
-use bake_bundle::light::{BAKED_SUN_AZIMUTH, SUN_ELEVATION};
+use bake_bundle::light::BAKED_SUN_AZIMUTH;
+use bake_bundle::sky::Sky;
 use glam::{Quat, Vec3};
 use std::collections::BTreeSet;
 
@@ -94,9 +95,10 @@ fn mesh_fault(
 ) -> Result<Option<String>> {
     let levels = Levels::of(gpu_scene, column, distance);
     let pair = |yaw: f32| {
-        let [azimuth, elevation] =
-            if levels.is_baked() { [yaw - BAKED_SUN_AZIMUTH, SUN_ELEVATION] } else { View::SUN };
-        let sight = Sight { yaw, pitch: 0.0, sun: direction(azimuth, elevation) };
+        let Sky { azimuth, light, .. } = levels.baked_under.unwrap_or(Sky::PLAIN);
+        let azimuth = if levels.is_baked() { yaw - BAKED_SUN_AZIMUTH } else { azimuth };
+        let sight =
+            Sight { yaw, pitch: 0.0, sun: direction(azimuth, light.elevation), sky: levels.baked_under };
         let mut of =
             |level| levels.picture(renderer, gpu_scene, level, sight).map(|picture| Appearance::of(&picture));
         Ok([of(column.distances.len())?, of(0)?])

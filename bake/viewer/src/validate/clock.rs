@@ -8,7 +8,7 @@ use crate::render::{GpuScene, Renderer};
 use crate::view::{Look, View};
 use crate::viewpoint::first_camera;
 use bake_bundle::Bounds;
-use bake_bundle::index::Index;
+use bake_bundle::index::{Index, Tier};
 use bake_bundle::reader::{Batch, BatchKind};
 use bake_bundle::wind::{Weather, WindClass};
 use std::collections::BTreeSet;
@@ -20,6 +20,7 @@ pub fn check(
     renderer: &mut Renderer,
     gpu_scene: &GpuScene,
     index: &Index,
+    tier: &Tier,
 ) -> Result<()> {
     let mut changes = |found: &mut Findings, mut view: View, times: [f32; 2]| -> Result<bool> {
         found.examined(1);
@@ -31,7 +32,7 @@ pub fn check(
         Ok(before?.0 != after?.0)
     };
     let camera = first_camera(gpu_scene, &Options { size: SIZE, ..Default::default() });
-    if changes(found, View::new(camera, Look::Scenic), [7.0; 2])? {
+    if changes(found, View::new(camera, Look::Scenic).dressed(index, tier), [7.0; 2])? {
         found.fault(None, "two frames with the clock pinned differ");
     }
     // With all that sways left out, and so its shadows too, a frame must stay as it is.

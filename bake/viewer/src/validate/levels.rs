@@ -6,6 +6,7 @@ use crate::lineup::{Column, billboard_primitive};
 use crate::render::{GpuScene, Renderer};
 use crate::view::View;
 use bake_bundle::extras::{Keyword, MaterialExtras};
+use bake_bundle::sky::Sky;
 use glam::Vec3;
 use image::RgbaImage;
 
@@ -22,6 +23,8 @@ pub struct Sight {
     pub yaw: f32,
     pub pitch: f32,
     pub sun: Vec3,
+    /// Plain daylight, if there is none.
+    pub sky: Option<Sky>,
 }
 
 /// A column of a chained line-up, seen from one distance.
@@ -29,6 +32,8 @@ pub struct Levels {
     batch: usize,
     /// Those of its billboard's material, if the last level is one.
     pub billboard: Option<MaterialExtras>,
+    /// The sky whose light bake rendered into that billboard, if it did.
+    pub baked_under: Option<Sky>,
     distance: f32,
     /// Half of the picture's side, over the distance.
     slope: f32,
@@ -40,9 +45,13 @@ impl Levels {
         let billboard = billboard_primitive(scene, column.batches.end - 1);
         let radius = scene.batches[batch].extras.bounds.radius.max(1e-6);
         let distance = distance.max(1.5 * radius);
+        let billboard = billboard.map(|quad| scene.materials[quad.material].extras.clone());
+        let has_skys_light =
+            |extras: &MaterialExtras| extras.impostor.is_some() && extras.keywords.has(Keyword::BAKED_LIGHT);
         Self {
             batch,
-            billboard: billboard.map(|quad| scene.materials[quad.material].extras.clone()),
+            baked_under: gpu_scene.sky.filter(|_| billboard.as_ref().is_some_and(has_skys_light)),
+            billboard,
             distance,
             slope: (1.1 * radius / (distance * distance - radius * radius).sqrt()).max(1e-5),
         }
@@ -64,7 +73,7 @@ impl Levels {
         renderer: &mut Renderer,
         gpu_scene: &mut GpuScene,
         level: usize,
-        Sight { yaw, pitch, sun }: Sight,
+        Sight { yaw, pitch, sun, sky }: Sight,
     ) -> Result<RgbaImage> {
         let extras = &mut gpu_scene.scene.batches[self.batch].extras;
         for (number, lod) in (1..).zip(&mut extras.lods) {
@@ -74,7 +83,7 @@ impl Levels {
         let mut camera = Camera::new(middle + direction(yaw, pitch) * self.distance, middle);
         camera.field_of_view = 2.0 * self.slope.atan().to_degrees();
         let side = self.on_screen().clamp(SIDES[0], SIDES[1]) as u32;
-        let mut view = View { sun, ..View::alone(self.batch, camera) };
+        let mut view = View { sun, sky, ..View::alone(self.batch, camera) };
         // Format 1's ring of views has no depth, and was made to match a mesh without its own shadows.
         let is_ring = |extras: &MaterialExtras| extras.views.is_some() && extras.impostor.is_none();
         view.shadows &= self.is_baked() || !self.billboard.as_ref().is_some_and(is_ring);

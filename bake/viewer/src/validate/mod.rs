@@ -58,7 +58,7 @@ pub fn validate(bundle: &Bundle) -> Report {
         };
         // Tiers mostly share their variants, and one look at each is enough.
         let lineup = Lineup::of(&scene);
-        check_scene(&mut report, renderer, bundle, &tier.name, scene);
+        check_scene(&mut report, renderer, bundle, tier, scene);
         if tier.tiles.is_some()
             && report.faults.iter().all(|fault| ![Check::Data, Check::Tiles].contains(&fault.check))
         {
@@ -106,10 +106,10 @@ fn check_scene(
     report: &mut Report,
     renderer: &mut Renderer,
     bundle: &Bundle,
-    tier: &str,
+    listed: &Tier,
     scene: Scene,
 ) -> Option<()> {
-    let tier = Some(tier);
+    let tier = Some(&*listed.name);
     let gpu_scene = report.run(Check::Data, tier, |found| {
         let gpu_scene = renderer.load(bundle, scene)?;
         gpu_scene.faults.iter().for_each(|error| found.error(error.clone()));
@@ -121,7 +121,7 @@ fn check_scene(
     });
     report.run(Check::Vertices, tier, |found| vertices::check(found, renderer, &gpu_scene));
     report.run(Check::Culling, tier, |found| culling::check(found, renderer, &gpu_scene));
-    report.run(Check::Clock, tier, |found| clock::check(found, renderer, &gpu_scene, &bundle.index));
+    report.run(Check::Clock, tier, |found| clock::check(found, renderer, &gpu_scene, &bundle.index, listed));
     report.run(Check::Materials, tier, |found| {
         variants::check_representatives(found, &gpu_scene);
         Ok(())

@@ -8,8 +8,8 @@ use crate::camera::direction;
 use crate::lineup::Column;
 use crate::render::{GpuScene, Renderer};
 use bake_bundle::index::{Index, Picture};
-use bake_bundle::light::SUN_ELEVATION;
 use bake_bundle::sights;
+use bake_bundle::sky::Sky;
 
 /// In area and in brightness.
 const TOLERANCE: f32 = 0.1;
@@ -121,10 +121,12 @@ impl Step<'_> {
         let is_upright = self.levels.billboard.as_ref().is_some_and(|extras| extras.impostor.is_none())
             && self.picture.is_some();
         let all = sights::level().chain(sights::BACKLIT_AND_ABOVE.into_iter().filter(move |_| !is_upright));
-        all.map(|sights::Sight { yaw, pitch, sun_azimuth }| Sight {
+        let sky = self.levels.baked_under.filter(|_| self.picture.is_some());
+        all.map(move |sights::Sight { yaw, pitch, sun_azimuth }| Sight {
             yaw,
             pitch,
-            sun: direction(sun_azimuth, SUN_ELEVATION),
+            sun: direction(sun_azimuth, sky.unwrap_or(Sky::PLAIN).light.elevation),
+            sky,
         })
     }
 }

@@ -78,9 +78,9 @@ impl Session {
 
     pub fn advance(&mut self, seconds: f32) {
         let seconds = if self.paused { 0.0 } else { seconds };
-        let moment = &mut self.viewer.view.moment;
+        let (clock, moment) = (self.options.clock(&self.viewer.view, seconds), &mut self.viewer.view.moment);
         self.change.1 += seconds / WEATHER_CHANGE;
-        moment.time += seconds;
+        moment.time += clock;
         moment.weather = self.change.0.blend(self.options.weather, self.change.1);
     }
 

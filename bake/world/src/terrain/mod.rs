@@ -73,6 +73,11 @@ impl TerrainPlan {
         Ok(Self { settings, heightmap, resolutions, default_squares, material })
     }
 
+    /// Metres along X and Z.
+    pub fn size(&self) -> glam::Vec2 {
+        self.settings.size.map_or(glam::Vec2::ZERO, |size| size.map(|side| side.0 as f32).into())
+    }
+
     /// Gives its vertices colours, which ground cover can then stain.
     pub(crate) fn paint(&mut self) {
         if !self.is_painted() {

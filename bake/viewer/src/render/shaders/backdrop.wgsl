@@ -25,34 +25,7 @@ fn sky_fragment(ray: Ray) -> @location(0) vec4f {
         let faded = mix(through_air(color, relative), haze_color(direction), exp(30.0 * direction.y));
         return vec4f(faded, 1.0);
     }
-    let height = max(direction.y, 0.0);
-    let toward_sun = max(dot(direction, frame.sun), 0.0);
-    var color = mix(ZENITH, haze_color(direction), exp(-3.2 * height));
-    color += SUN_LIGHT * (0.2 * pow(toward_sun, 64.0) + 4.0 * smoothstep(0.9998, 0.9999, toward_sun));
-    let cloud = clouds(direction.xz / (height + 0.18)) * smoothstep(0.02, 0.25, height);
-    return vec4f(mix(color, vec3f(0.72, 0.7, 0.69), cloud), 1.0);
-}
-
-fn clouds(at: vec2f) -> f32 {
-    var p = at * vec2f(0.9, 1.6) + vec2f(31.0, 17.0);
-    var density = 0.0;
-    for (var weight = 0.5; weight > 0.03; weight *= 0.5) {
-        density += weight * noise(p);
-        p = mat2x2f(1.7, 1.3, -1.3, 1.7) * p;
-    }
-    return 0.85 * smoothstep(0.45, 0.75, density);
-}
-
-// Smooth value noise in [0, 1].
-fn noise(p: vec2f) -> f32 {
-    let cell = bitcast<vec2u>(vec2i(floor(p)));
-    var h = (cell.xxxx + vec4u(0u, 1u, 0u, 1u)) * 0x9e3779b1u;
-    h ^= (cell.yyyy + vec4u(0u, 0u, 1u, 1u)) * 0x85ebca6bu;
-    h = (h ^ (h >> vec4u(15u))) * 0xc2b2ae35u;
-    let corners = vec4f(h >> vec4u(16u)) / 65535.0;
-    let t = smoothstep(vec2f(0.0), vec2f(1.0), fract(p));
-    let rows = mix(corners.xz, corners.yw, t.x);
-    return mix(rows.x, rows.y, t.y);
+    return vec4f(sky_with(direction, heavenly_bodies(direction)), 1.0);
 }
 
 // The 24 ends of a box's edges: four edges along each axis.

@@ -11,6 +11,47 @@ struct Cascades {
     maps: array<vec4f, 4>,
 }
 
+// `bake_bundle::sky::Sky` in the frame's weather.
+struct Sky {
+    sun_light: vec3f,
+    // The share of light that it takes in a metre, as is `fog`.
+    haze: f32,
+    sky_light: vec3f,
+    stars: f32,
+    ground_light: vec3f,
+    moon: f32,
+    zenith: vec3f,
+    rim_width: f32,
+    horizon: vec3f,
+    fog: f32,
+    glow: vec3f,
+    fog_level: f32,
+    cloud_color: vec3f,
+    fog_fade: f32,
+    cloud_shade: vec3f,
+    cloud_octaves: u32,
+    cloud_edge: vec2f,
+    cloud_shift: vec2f,
+    // The factors on pictures with baked light: an artist's, and those that bake rendered.
+    atlas_light: vec4f,
+    rendered_light: vec4f,
+    // Half of the terrain's size.
+    rim: vec2f,
+}
+
+// `bake_bundle::post::Post`, with 0 for what is left out.
+struct Post {
+    shadows: vec3f,
+    contrast: f32,
+    highlights: vec3f,
+    saturation: f32,
+    gain: f32,
+    vignette: f32,
+    bloom: f32,
+    light_shafts: f32,
+    light_shaft_distance: f32,
+}
+
 struct Frame {
     clip_from_relative: mat4x4f,
     previous_clip_from_relative: mat4x4f,
@@ -21,6 +62,8 @@ struct Frame {
     eye: Eye,
     previous_eye: Eye,
     wind: Wind,
+    sky: Sky,
+    post: Post,
     camera: vec3f,
     time: f32,
     // Toward the sun.

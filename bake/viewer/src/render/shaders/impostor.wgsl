@@ -161,8 +161,8 @@ fn impostor_light(rays: Rays, sums: Sums) -> vec4f {
     let met = rays.there.xyz + rays.toward * finish.a;
     var light = material.emission * sums.emission / sums.color.a * rays.tint;
     if UNLIT {
-        light += base;
-    } else {
+        light = (light + base) * select(vec3f(1.0), frame.sky.rendered_light.rgb, BAKED_LIGHT);
+    } else if !flag(EMISSION_ONLY) {
         var point: Point;
         point.color = base;
         point.normal = rotate(rays.rotation, normal.xyz * 2.0 - 1.0);

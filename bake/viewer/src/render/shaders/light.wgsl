@@ -1,10 +1,4 @@
-// Sun, sky, shadow and air. The daylight's constants come from `bake_bundle::light`. Baked-light pictures are
-// made in it too, so they need no correction to stand beside lit meshes.
-
-const ZENITH = vec3f(0.05, 0.14, 0.38);
-const HORIZON = vec3f(0.31, 0.40, 0.52);
-// The share of light that haze scatters in a metre, in red, green and blue.
-const HAZE = vec3f(0.8, 1.0, 1.35) * 7e-5;
+// The light of sun and sky on a surface, and shadows.
 
 @group(3) @binding(0) var shadow_maps: texture_depth_2d_array;
 @group(3) @binding(1) var shadow_sampler: sampler_comparison;
@@ -37,7 +31,7 @@ fn shade(point: Point) -> vec3f {
         width = min(sqrt(width * width + 0.4 * saturate(1.0 - dot(normal, normal))), 1.0);
         normal = unit(normal);
     }
-    let sun = SUN_LIGHT * point.sun;
+    let sun = frame.sky.sun_light * point.sun;
     let direct = sun * (facing.x + point.translucency * facing.y);
     let diffuse = point.color * (direct + ambient(point.normal) * point.sky);
     if point.roughness == 1.0 && point.metallic == 0.0 {
@@ -56,7 +50,7 @@ fn shade(point: Point) -> vec3f {
 }
 
 fn ambient(direction: vec3f) -> vec3f {
-    return mix(GROUND_LIGHT, SKY_LIGHT, 0.5 + 0.5 * direction.y);
+    return mix(frame.sky.ground_light, frame.sky.sky_light, 0.5 + 0.5 * direction.y);
 }
 
 // The share of the sun that reaches a point. It is looked up a texel or so along `away`, off its own surface. What
@@ -83,17 +77,4 @@ fn sunlight(relative: vec3f, away: vec3f, is_busy: bool) -> f32 {
         tap = vec2f(-tap.y, tap.x);
     }
     return 0.25 * sum;
-}
-
-// The sky at the horizon, and so the colour that distance fades to. It is warmer toward the sun.
-fn haze_color(direction: vec3f) -> vec3f {
-    let toward_sun = max(dot(direction, frame.sun), 0.0);
-    return HORIZON + vec3f(0.28, 0.2, 0.09) * toward_sun * toward_sun * toward_sun;
-}
-
-fn through_air(color: vec3f, relative: vec3f) -> vec3f {
-    if !flag(SCENIC) {
-        return color;
-    }
-    return mix(haze_color(unit(relative)), color, exp(-HAZE * length(relative)));
 }

@@ -5,6 +5,7 @@ override BLEND = false;
 override NORMAL_MAP = false;
 // Drawn as it is: baked light, unlit materials, and points and lines without normals.
 override UNLIT = false;
+override BAKED_LIGHT = false;
 // A back face keeps the normal of its front.
 override BENT_NORMALS = false;
 override HAS_NORMAL = false;
@@ -158,11 +159,11 @@ fn surface_color(surface: Surface, base: vec4f, front: bool) -> vec4f {
     var color = material.emission * texel(emission_map, emission_sampler, material.emission_slot, surface.uvs).rgb;
     if BILLBOARD {
         // A baked picture is all emission, and takes its tree's tint too.
-        color *= surface.tint.rgb;
+        color *= surface.tint.rgb * select(vec3f(1.0), frame.sky.atlas_light.rgb, BAKED_LIGHT);
     }
     if UNLIT {
-        color += base.rgb;
-    } else {
+        color += select(base.rgb, vec3f(0.0), flag(EMISSION_ONLY));
+    } else if !flag(EMISSION_ONLY) {
         color += lit(surface, base.rgb, select(-1.0, 1.0, front || BENT_NORMALS));
     }
     color = shown(color, select(surface.lod, 5u, BILLBOARD));
