@@ -2,6 +2,7 @@
 
 use crate::billboard::Views;
 use crate::impostor::Impostor;
+use crate::water::Water;
 use crate::wind::{Weights, WindClass};
 use crate::{Bounds, Malformed};
 use glam::Vec2;
@@ -16,7 +17,7 @@ use std::collections::BTreeSet;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct NodeExtras {
     pub layer: String,
-    /// `pack/name`; `atlas/*` for merged billboards; `terrain` for the ground.
+    /// `pack/name`; `atlas/*` for merged billboards; `terrain` for the ground; `water` for a lake or a river.
     pub variant: String,
     #[schemars(schema_with = "bounds_schema")]
     pub bounds: Bounds,
@@ -78,6 +79,9 @@ pub struct MaterialExtras {
     /// With `BILLBOARD` and `WIND_WEIGHTS`: the bytes that stand for every vertex's `_WIND_WEIGHTS`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wind_weights: Option<Weights>,
+    /// With `WATER`: how it looks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub water: Option<Water>,
 }
 
 /// One of the things that select a shader. The set is open: each material extension adds its own.
@@ -110,6 +114,8 @@ keywords! {
     /// A billboard with views from above too, and depth: see [`crate::impostor`].
     IMPOSTOR,
     UNLIT,
+    /// See [`crate::water`].
+    WATER,
     WIND_FOLIAGE,
     WIND_TRUNK,
     /// It moves by [`crate::wind::Wind::bend`].

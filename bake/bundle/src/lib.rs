@@ -37,6 +37,7 @@ pub mod thinning;
 pub mod tiles;
 mod variant;
 pub mod views;
+pub mod water;
 pub mod wind;
 pub mod world;
 pub mod writer;

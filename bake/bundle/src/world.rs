@@ -28,7 +28,7 @@ use std::sync::Arc;
 pub struct World {
     /// The `layers` of its index are as this tier has them.
     pub bundle: Bundle,
-    /// With tiles, each batch is a model: what the tiles' plants are copies of. Its one instance is not drawn.
+    /// With tiles, each batch but water is a model: what the tiles' plants are copies of. Its one instance is not drawn.
     pub scene: Scene,
     /// Absent if the scene holds everything.
     pub directory: Option<Arc<Directory>>,
@@ -68,7 +68,8 @@ impl World {
 
     /// Whether a batch is not drawn itself, but is what static buffers have copies of.
     pub fn is_model(&self, batch: usize) -> bool {
-        self.directory.is_some() || self.covers.has_model(batch)
+        self.directory.as_ref().is_some_and(|directory| batch < directory.models.len())
+            || self.covers.has_model(batch)
     }
 
     /// The ground, which is right within `rect`. `None` stands for y = 0.

@@ -34,6 +34,7 @@ fn constants() -> String {
         ("INDEX_FILE", json!(index::INDEX_FILE).to_string()),
         ("MATERIALS_FILE", json!(index::MATERIALS_FILE).to_string()),
         ("TERRAIN", json!(index::TERRAIN).to_string()),
+        ("WATER", json!(bake_bundle::water::WATER).to_string()),
         ("HUE_CELL", bake_bundle::pose::HUE_CELL.to_string()),
         ("COVER_SECTION", json!(cover::SECTION).to_string()),
         ("LEAST_CELL", cover::LEAST_CELL.to_string()),

@@ -112,6 +112,9 @@ pub fn run(
             terrain.is_painted().then_some(Keyword::VERTEX_COLOR),
         )
     });
+    for (name, own) in &plan.landmarks.waters {
+        builder.add_water(&bake_world::water::material(name, &own.look), own.look);
+    }
     let library = builder.library;
 
     clock.begin("terrain and layers");
@@ -166,6 +169,7 @@ fn plan<'a>(
         draw_distance_biases,
         terrain: manifest.terrain.as_ref(),
         paths: &manifest.path,
+        waters: &manifest.water,
         layers: &manifest.layer,
         covers: &manifest.cover,
         catalog,

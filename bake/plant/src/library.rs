@@ -12,6 +12,7 @@ use bake_bundle::extras::{Disc, Keyword, MaterialExtras};
 use bake_bundle::gltf::{Component, Mode};
 use bake_bundle::index::Picture;
 use bake_bundle::stream::{Encoding, Geometry, Stream};
+use bake_bundle::water::{WATER, Water};
 use bake_bundle::wind::{Weights, WindClass, WindKind};
 use bake_bundle::{Hash, VariantId, index};
 use bake_import::model::{Material, Variant};
@@ -26,6 +27,8 @@ pub struct Library {
     pub materials: Materials,
     /// The material of billboards, by [`Billboard::atlas`].
     pub billboard_materials: BTreeMap<String, usize>,
+    /// By the name of their water.
+    pub water_materials: BTreeMap<String, usize>,
 }
 
 /// A variant of a pack, or a tree of an atlas.
@@ -170,6 +173,13 @@ impl<'a> LibraryBuilder<'a> {
     pub fn add_material(&mut self, owner: &str, material: &Material, keyword: Option<Keyword>) -> usize {
         let material = self.material(owner, material);
         self.library.materials.add(&material, keyword)
+    }
+
+    pub fn add_water(&mut self, material: &Material, water: Water) {
+        let extras = MaterialExtras { water: Some(water), ..Default::default() };
+        let baked = BakedMaterial::new(self.textures, WATER, material, extras);
+        let index = self.library.materials.add(&baked, [Keyword::WATER, Keyword::VERTEX_COLOR]);
+        self.library.water_materials.insert(material.name().into(), index);
     }
 
     fn material(&self, owner: &str, material: &Material) -> BakedMaterial {

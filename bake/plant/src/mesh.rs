@@ -35,9 +35,14 @@ impl BakedMesh {
 
     /// The longest side of the box around all its LODs, in metres.
     pub fn size(&self) -> f32 {
+        self.extent().max_element()
+    }
+
+    /// The sides of that box.
+    pub fn extent(&self) -> Vec3 {
         let corners =
             self.draws().filter_map(|draw| draw.geometry.attributes["POSITION"].extremes.as_ref()).flatten();
-        corners.map(|corner| Vec3::from_slice(corner)).collect::<Aabb<Vec3>>().or_origin().longest_side()
+        corners.map(|corner| Vec3::from_slice(corner)).collect::<Aabb<Vec3>>().or_origin().size()
     }
 }
 

@@ -32,7 +32,9 @@ impl Lineup {
         };
         let mut lineup = Self { scene, columns: Vec::new() };
         let (mut meshes, mut pictures) = (BTreeSet::new(), BTreeSet::new());
-        for batch in source.batches.iter().filter(|batch| batch.kind != BatchKind::Ground) {
+        for batch in
+            source.batches.iter().filter(|batch| ![BatchKind::Ground, BatchKind::Water].contains(&batch.kind))
+        {
             let variant = &batch.extras.variant;
             if let BatchKind::MergedBillboards { .. } = batch.kind {
                 for primitive in &source.meshes[batch.mesh].primitives {

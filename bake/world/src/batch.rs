@@ -14,7 +14,7 @@ pub struct Batch {
     /// Unique in its layer: what follows the layer's name in the node's.
     pub name: String,
     pub bounds: Bounds,
-    /// Instances or trees; 0 for terrain.
+    /// Instances or trees; 0 for terrain and water.
     pub count: u32,
     /// What the node lists as its colliders: the variant's discs, after any residual.
     pub discs: Vec<Disc>,
@@ -49,6 +49,10 @@ pub enum BatchContent {
     },
     Terrain {
         translation: DVec3,
+        geometry: Geometry,
+    },
+    /// It has the material of the water that the batch is named after.
+    Water {
         geometry: Geometry,
     },
 }

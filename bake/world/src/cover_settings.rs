@@ -51,10 +51,13 @@ pub struct CoverSettings {
     /// As for a layer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exclude: Vec<Exclusion>,
-    /// As for a layer. It names layers, not covers.
+    /// As for a layer.
+    #[serde(default)]
+    pub in_water: bool,
+    /// As for a layer. It names no covers.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub keep_clear: BTreeMap<String, Positive>,
-    /// As for a layer. It names layers, not covers.
+    /// As for a layer. It names no covers.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub keep_near: BTreeMap<String, Positive>,
     /// As for a layer.
@@ -96,6 +99,7 @@ impl CoverSettings {
             slope: own.slope,
             mask: own.mask,
             exclude: own.exclude,
+            in_water: own.in_water,
             keep_clear: own.keep_clear,
             keep_near: own.keep_near,
             groves: own.groves,

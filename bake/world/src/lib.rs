@@ -24,6 +24,7 @@ pub mod terrain;
 mod tiers;
 mod tiling;
 pub mod values;
+pub mod water;
 
 pub use batch::{Batch, BatchContent, TierBatches};
 pub use catalog::{Entry, EntryKind, also_called};

@@ -9,6 +9,7 @@ use crate::limits;
 use crate::planting::Planting;
 use crate::terrain::{CutTiers, Extent, Heights, TerrainPlan};
 use crate::tiling::{TiledTier, Tiler};
+use crate::water;
 use bake_build::staging::Staging;
 use bake_build::{Error, Executor, Result, Stored};
 use bake_bundle::VariantId;
@@ -26,6 +27,8 @@ pub struct Landscape {
     pub heights: Vec<Stored<Heights>>,
     pub layers: BTreeMap<String, BakedLayer>,
     pub covers: BTreeMap<String, BakedCover>,
+    /// By tier: a batch for each water.
+    pub water: Option<Stored<TierBatches>>,
     /// By tier. Empty without tiles.
     pub tiles: Vec<TiledTier>,
     /// What the artist should know.
@@ -49,10 +52,13 @@ impl<'a> Plan<'a> {
             TerrainPlan::new(executor.sources, settings, extent, inputs.tiers, inputs.tile_size)
         };
         let terrain = inputs.terrain.zip(extent).map(plan);
-        let terrain = terrain.transpose().map_err(|error| error.key(&["terrain"]));
-        let landmarks = Landmarks::new(executor, inputs, extent)?;
+        let mut terrain = terrain.transpose().map_err(|error| error.key(&["terrain"]));
+        let landmarks = match &mut terrain {
+            Err(error) if !(inputs.paths.is_empty() && inputs.waters.is_empty()) => return Err(error.clone()),
+            terrain => Landmarks::new(executor, inputs, extent, terrain.iter_mut().flatten().next())?,
+        };
         let of_manifest = inputs.layers.par_iter().map(|(name, settings)| {
-            let layer = LayerPlan::new(executor, inputs, extent, name, settings)
+            let layer = LayerPlan::new(executor, inputs, extent, &landmarks, name, settings)
                 .map_err(|error| error.key(&["layer", name]))?;
             Ok((name.clone(), layer))
         });
@@ -61,7 +67,7 @@ impl<'a> Plan<'a> {
             .map(|(name, entries)| Ok((name.into(), LayerPlan::of_pack(executor, inputs, name, &entries)?)));
         let layers = Error::gather(of_manifest.chain(of_packs).collect::<Vec<_>>());
         let covers = inputs.covers.iter().map(|(name, settings)| {
-            let cover = CoverPlan::new(executor, inputs, extent, name, settings);
+            let cover = CoverPlan::new(executor, inputs, extent, &landmarks, name, settings);
             Ok((name.clone(), cover.map_err(|error| error.key(&["cover", name]))?))
         });
         let covers = Error::both(Error::gather(covers), check::no_cycles(inputs.layers));
@@ -100,7 +106,7 @@ impl<'a> Plan<'a> {
 
     /// What the artist should know.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.all_layers().filter_map(|layer| layer.note.clone())
+        self.all_layers().filter_map(|layer| layer.note.clone()).chain(self.landmarks.notes.iter().cloned())
     }
 
     /// The variants whose colour the ground takes on.
@@ -141,6 +147,7 @@ impl<'a> Plan<'a> {
         let (heights, mut notes) = heights.transpose()?.unwrap_or_default();
         let covers = Covers { executor, inputs, library, plans: &self.covers };
         let stains = covers.stains(terrain, swatches, &mut notes)?;
+        let water = water::bake(executor, inputs, &self.landmarks.waters)?;
         let Some(tile_size) = inputs.tile_size else {
             let cells = || {
                 let stains = covers.with_regions(stains)?;
@@ -153,7 +160,7 @@ impl<'a> Plan<'a> {
             let (cells, (layers, occupancies)) = (cells?, layers?);
             notes.extend(layers.values().filter_map(|layer| layer.note.clone()));
             let covers = covers.with_models(Some((staging, &occupancies)))?;
-            return Ok(Landscape { cells, heights, layers, covers, tiles: Vec::new(), notes });
+            return Ok(Landscape { cells, heights, layers, covers, water, tiles: Vec::new(), notes });
         };
 
         let ground = terrain.map(|terrain| terrain.cut(executor, tile_size, inputs.encoding)).transpose()?;
@@ -185,6 +192,7 @@ impl<'a> Plan<'a> {
             heights: Vec::new(),
             layers,
             covers: covers.with_models(None)?,
+            water,
             tiles,
             notes,
         })

@@ -1,11 +1,13 @@
 //! `[layer.NAME]`: plants that are scattered, or placed by hand.
 
+use crate::path::along::Along;
 use crate::values::{ByTier, Color, Incline, Range};
 use bake_build::Error;
 use bake_build::values::{DataPicture, Finite, NonNegative, Positive, Share, SourcePath, bounded};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
+use serde_untagged::UntaggedEnumVisitor;
 use std::collections::BTreeMap;
 
 bounded!(
@@ -26,7 +28,7 @@ bounded!(
     MapCoordinate(f64), -1e9..=1e9, "a number within 1,000,000,000 of zero"
 );
 
-/// Plants that are scattered (`density` or `count`), or placed by hand (`table` or `scene`).
+/// Plants that are scattered (`density` or `count`), set in rows (`along`), or placed by hand (`table` or `scene`).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LayerSettings {
@@ -42,6 +44,8 @@ pub struct LayerSettings {
     /// Plants a square metre wherever the limits allow them, in place of `count`: one number, or a table by tier.
     /// An edit then changes only the plants near it.
     pub density: Option<ByTier<Density>>,
+    /// Set them in rows beside a path, each turned to follow it, in place of `count` or `density`.
+    pub along: Option<Along>,
     /// Another number gives this layer, and no other, a new arrangement.
     pub seed: Option<u64>,
     /// X and Z of the middle of `radius`, `inner_radius` and `size`. The default is the origin.
@@ -64,13 +68,17 @@ pub struct LayerSettings {
     /// Places to leave empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exclude: Vec<Exclusion>,
+    /// Let plants stand in water too, on its bed. By default they keep out of it.
+    #[serde(default)]
+    pub in_water: bool,
     /// Points, as X and Z. The plant nearest to each is left out, and nothing takes its place.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remove: Vec<[Finite; 2]>,
-    /// By layer: the least distance in metres to any of its plants.
+    /// By layer, path or water: the least distance in metres to any of its plants, or to its edge.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub keep_clear: BTreeMap<String, Positive>,
-    /// By layer: the greatest distance in metres to its nearest plant. Being near one of them is enough.
+    /// By layer, path or water: the greatest distance in metres to its nearest plant, or to its edge. Being near one
+    /// of them is enough.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub keep_near: BTreeMap<String, Positive>,
     /// Gather plants into groves whose members share a variant.
@@ -79,7 +87,8 @@ pub struct LayerSettings {
     pub scale: Option<Range<Positive>>,
     /// The range of a further factor on height alone. The default is 1.
     pub stretch: Option<Range<Positive>>,
-    /// The range of turns about the vertical, in degrees. The default is `[0, 360]`.
+    /// The range of turns about the vertical, in degrees. The default is `[0, 360]`. With `along` it is
+    /// measured from the path, and the default is 0.
     pub yaw: Option<Range<Finite>>,
     /// How far plants follow the slope: 0 (the default) is upright, 1 is square to the ground.
     pub tilt: Option<Share>,
@@ -135,7 +144,8 @@ impl LayerSettings {
     }
 }
 
-/// A disc (`center` and `radius`), a `polygon`, or a `path` with a `width`. Points are X and Z.
+/// A disc (`center` and `radius`), a `polygon`, a named `path` or `water` with a `margin`, or the points of a `path`
+/// with a `width`. Points are X and Z.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Exclusion {
@@ -145,10 +155,31 @@ pub struct Exclusion {
     pub radius: Option<Positive>,
     /// The corners of a polygon, in order.
     pub polygon: Option<Vec<[Finite; 2]>>,
-    /// The points of a path, in order.
-    pub path: Option<Vec<[Finite; 2]>>,
-    /// The whole width of the path, in metres.
+    /// The name of a `[path]`, or points that are joined by straight lines.
+    pub path: Option<PathOrPoints>,
+    /// The whole width of those lines, in metres.
     pub width: Option<Positive>,
+    /// The name of a `[water]`.
+    pub water: Option<String>,
+    /// Metres beyond the edge of a named path or water. Below 0, plants reach onto a path. The default is 0.
+    pub margin: Option<Finite>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub enum PathOrPoints {
+    Name(String),
+    Points(Vec<[Finite; 2]>),
+}
+
+impl<'de> Deserialize<'de> for PathOrPoints {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .string(|name| Ok(Self::Name(name.into())))
+            .seq(|points| points.deserialize().map(Self::Points))
+            .deserialize(deserializer)
+    }
 }
 
 /// Clusters of one variant.

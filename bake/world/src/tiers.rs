@@ -19,6 +19,8 @@ pub struct Spot {
     pub floor: u16,
     /// The poorest level that has it.
     pub level: u16,
+    /// In a row beside a path: the radians that its yaw is measured from.
+    pub heading: f32,
 }
 
 /// A layer's tiers as levels, poorest first. Tiers with the same plants are one level.

@@ -20,11 +20,8 @@ impl Shapes {
             self.capsules.iter().filter(|(ends, radius)| touches(Rect::from_iter(*ends).grown(*radius)));
         let polygons =
             self.polygons.iter().filter(|edges| touches(edges.as_flattened().iter().copied().collect()));
-        let level_with = |[a, b]: &[DVec2; 2]| a.y.max(b.y) >= rect.min.y && a.y.min(b.y) <= rect.max.y;
-        Self {
-            capsules: capsules.copied().collect(),
-            polygons: polygons.map(|edges| edges.iter().copied().filter(level_with).collect()).collect(),
-        }
+        let polygons = polygons.map(|edges| cut(edges, rect)).filter(|edges| !edges.is_empty());
+        Self { capsules: capsules.copied().collect(), polygons: polygons.collect() }
     }
 
     /// Every capsule and edge, with its radius.
@@ -46,4 +43,24 @@ impl Shapes {
         self.capsules.iter().any(in_capsule)
             || self.polygons.iter().any(|edges| edges.iter().filter(crosses).count() % 2 == 1)
     }
+}
+
+/// A polygon that holds the same points of `rect`. Of edges beside it, all that counts is where along Z they leave an odd
+/// number of ends. So a lake's far shore becomes one edge, and reshaping that changes nothing here.
+fn cut(edges: &[[DVec2; 2]], rect: Rect) -> Vec<[DVec2; 2]> {
+    let (outer, mut kept, mut ends) = (rect.grown(1.0), Vec::new(), [Vec::new(), Vec::new()]);
+    for &[a, b] in edges.iter().filter(|[a, b]| a.y.max(b.y) >= outer.min.y && a.y.min(b.y) <= outer.max.y) {
+        match [a.x.max(b.x) < outer.min.x, a.x.min(b.x) > outer.max.x].iter().position(|&is_beside| is_beside)
+        {
+            Some(side) => ends[side].extend([a.y, b.y].map(|z| z.max(outer.min.y).min(outer.max.y))),
+            None => kept.push([a, b]),
+        }
+    }
+    for (mut ends, x) in ends.into_iter().zip([outer.min.x, outer.max.x]) {
+        ends.sort_by(f64::total_cmp);
+        let odd: Vec<_> =
+            ends.chunk_by(|a, b| a == b).filter(|same| same.len() % 2 == 1).map(|same| same[0]).collect();
+        kept.extend(odd.as_chunks().0.iter().map(|pair: &[f64; 2]| pair.map(|z| DVec2::new(x, z))));
+    }
+    kept
 }

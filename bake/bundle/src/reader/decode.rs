@@ -10,7 +10,7 @@ use crate::gltf::{self, Attributes, Document, Mode};
 use crate::ground::Ground;
 use crate::index::GroundGrid;
 use crate::wind::WEIGHTS_ATTRIBUTE;
-use crate::{Malformed, item, limits};
+use crate::{Malformed, item, limits, water};
 use bytes::Bytes;
 use glam::{DQuat, DVec3, Quat, Vec3};
 use std::collections::BTreeMap;
@@ -101,6 +101,9 @@ impl<'a> Decoder<'a> {
         let fits = extras.impostor.as_ref().zip(extras.views).map(|(impostor, views)| impostor.fits(&views));
         if fits == Some(false) || fits.is_some() != extras.keywords.has(Keyword::IMPOSTOR) {
             return Err(in_material(Malformed("its impostor's views do not fit its grid of pages".into())));
+        }
+        if extras.keywords.has(Keyword::WATER) && !extras.water.is_some_and(|water| water.is_sound()) {
+            return Err(in_material(Malformed("it has `WATER`, but no sound `water`".into())));
         }
         Ok(Material { name, gltf: material.clone(), extras })
     }
@@ -193,6 +196,15 @@ impl<'a> Decoder<'a> {
                 width == Some(4),
                 "its material has `WIND_WEIGHTS`, but it has no `{WEIGHTS_ATTRIBUTE}` of four"
             );
+        }
+        if keywords.has(Keyword::WATER) {
+            for (name, wanted) in [(water::ATTRIBUTE, 4), ("TEXCOORD_0", 2), ("NORMAL", 3), ("TANGENT", 4)] {
+                let width = attributes.get(name).map(|found| found.format.element.width());
+                ensure!(
+                    width == Some(wanted),
+                    "its material has `WATER`, but it has no `{name}` of {wanted}"
+                );
+            }
         }
         self.stored_format(indices)?;
         let indices = self.data.integers(indices)?;

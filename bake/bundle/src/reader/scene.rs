@@ -6,6 +6,7 @@ use crate::extras::{Keyword, MaterialExtras, NodeExtras};
 use crate::gltf::{self, Mode};
 use crate::ground::Ground;
 use crate::index::{TERRAIN, Tier};
+use crate::water::WATER;
 use crate::wind::{Moment, WEIGHTS_ATTRIBUTE, Weights, Wind, WindClass};
 use crate::{Bounds, PipelineKey};
 use glam::{DVec3, Quat, Vec2, Vec3};
@@ -138,6 +139,8 @@ pub enum BatchKind {
     MergedBillboards { trees: u32 },
     /// Instances of a variant.
     Meshes,
+    /// A lake or a river. It is drawn itself in a world of tiles too.
+    Water,
 }
 
 impl BatchKind {
@@ -145,6 +148,7 @@ impl BatchKind {
         match extras.billboards {
             Some(trees) => Self::MergedBillboards { trees },
             None if extras.variant == TERRAIN => Self::Ground,
+            None if extras.variant == WATER => Self::Water,
             None => Self::Meshes,
         }
     }

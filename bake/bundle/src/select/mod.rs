@@ -75,8 +75,8 @@ pub struct Selector {
     pub rules: Vec<Rule>,
     /// See [`crate::tiles::Grid::morph`].
     pub morph: [f32; 2],
-    /// How many batches come before the models of ground cover.
-    stored: usize,
+    /// The batches that are drawn themselves: between the models of tiles and those of ground cover.
+    stored: Range<usize>,
     /// By mesh.
     shapes: Vec<Shape>,
     /// By batch, for models. The others have none.
@@ -116,7 +116,8 @@ impl Selector {
             reaches,
             rules,
             morph: directory.as_ref().map_or([0.0, 1.0], |directory| directory.grid.morph()),
-            stored: (0..scene.batches.len()).take_while(|&batch| !covers.has_model(batch)).count(),
+            stored: directory.as_ref().map_or(0, |directory| directory.models.len())
+                ..(0..scene.batches.len()).take_while(|&batch| !covers.has_model(batch)).count(),
             shapes,
             sway: sway.sideways + sway.down,
         }
@@ -124,10 +125,9 @@ impl Selector {
 
     /// `scene` is that of the world, and `streamer` has been updated for the sight's eye.
     pub fn select(&self, scene: &Scene, streamer: &Streamer, sight: &Sight, draws: &mut impl Draws) {
-        if streamer.directory().is_none() {
-            let batches = sight.only_batch.map_or(0..self.stored, |only| only..self.stored.min(only + 1));
-            batches.for_each(|index| self.select_batch(index, &scene.batches[index], sight, draws));
-        }
+        let Range { start, end } = self.stored;
+        let batches = sight.only_batch.map_or(start..end, |only| start.max(only)..end.min(only + 1));
+        batches.for_each(|index| self.select_batch(index, &scene.batches[index], sight, draws));
         self.select_streamed(scene, streamer, sight, draws);
     }
 

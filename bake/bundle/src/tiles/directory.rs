@@ -176,7 +176,9 @@ impl Directory {
     pub fn parse(json: &[u8], scene: &Scene) -> Result<Self, Malformed> {
         let directory: Self = serde_json::from_slice(json)
             .map_err(|cause| Malformed(format!("it is not a list of tiles: {cause}")))?;
-        directory.fault(&scene.batches).map_or(Ok(directory), |cause| Err(Malformed(cause.into())))
+        let models =
+            scene.batches.iter().rposition(|batch| batch.kind != BatchKind::Water).map_or(0, |last| last + 1);
+        directory.fault(&scene.batches[..models]).map_or(Ok(directory), |cause| Err(Malformed(cause.into())))
     }
 
     pub fn entry(&self, tile: TileId) -> Option<&Entry> {
@@ -222,6 +224,7 @@ impl Directory {
             |model: &Model| model.horizon.is_none_or(|from| from > 0.0) && model.max_scale.is_finite();
         let is_in_place = |(index, node): (usize, &Batch)| {
             (node.kind == BatchKind::Ground) == (index == 0 && terrain.is_some())
+                && node.kind != BatchKind::Water
         };
         let is_in_range = |entry: &Entry| {
             entry.level <= MAX_LEVEL && entry.x.unsigned_abs().max(entry.z.unsigned_abs()) < 1 << 29

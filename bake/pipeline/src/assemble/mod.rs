@@ -12,7 +12,7 @@ pub use tier::Terrain;
 use crate::GENERATOR;
 use crate::manifest::Manifest;
 use bake_build::staging::{MadeFrom, StagedFile, Staging};
-use bake_build::{Error, Executor, Result};
+use bake_build::{Error, Executor, Result, Stored};
 use bake_bundle::gltf::Document;
 use bake_bundle::index::{self, INDEX_FILE, Index, MATERIALS_FILE};
 use bake_bundle::limits;
@@ -21,12 +21,13 @@ use bake_bundle::stream::Stream;
 use bake_bundle::views::WorstViews;
 use bake_bundle::writer::Buffers;
 use bake_plant::library::Library;
-use bake_world::{BakedCover, BakedLayer, Landscape, TiledTier};
+use bake_world::{BakedCover, BakedLayer, Landscape, TierBatches, TiledTier};
 use rayon::prelude::*;
 use representatives::Representatives;
 use reshape::Reshaped;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use tier::TierFile;
 use views::FindViews;
 
@@ -38,6 +39,7 @@ pub struct Assembly<'a> {
     terrain: Option<&'a Terrain>,
     layers: &'a BTreeMap<String, BakedLayer>,
     covers: &'a BTreeMap<String, BakedCover>,
+    water: Option<(Arc<TierBatches>, MadeFrom)>,
     /// By tier, and empty without tiles.
     tiles: &'a [TiledTier],
     reshaped: Reshaped<'a>,
@@ -50,11 +52,14 @@ impl<'a> Assembly<'a> {
         manifest: &'a Manifest,
         library: &'a Library,
         terrain: Option<&'a Terrain>,
-        Landscape { layers, covers, tiles, .. }: &'a Landscape,
+        Landscape { layers, covers, water, tiles, .. }: &'a Landscape,
         staging: &'a Staging,
     ) -> Result<Self> {
         let reshaped = Reshaped::bake(executor, library, layers, manifest.output.geometry)?;
-        Ok(Self { executor, manifest, library, terrain, layers, covers, tiles, reshaped, staging })
+        let load =
+            |stored: Stored<_>| executor.load(stored).map(|batches| (batches, [stored.blob.hash].into()));
+        let water = water.map(load).transpose()?;
+        Ok(Self { executor, manifest, library, terrain, layers, covers, water, tiles, reshaped, staging })
     }
 
     /// Fails if a tier is over its budget.

@@ -11,6 +11,7 @@ use bake_bundle::extras::{self, Lod, NodeExtras};
 use bake_bundle::gltf;
 use bake_bundle::index::{self, Counts, GroundGrid, TERRAIN};
 use bake_bundle::stream::{Geometry, Streams};
+use bake_bundle::water::WATER;
 use bake_bundle::writer::{Buffers, Usage, Writer};
 use bake_plant::library::BakedVariant;
 use bake_plant::mesh::Draw;
@@ -72,8 +73,12 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
     let plants = assembly
         .all_layers()
         .map(|(name, layer)| (name.as_str(), &layer.batches[tier], &layer.made_from, None));
+    let water = assembly.water.iter().map(|(batches, made_from)| (WATER, &batches[tier], made_from, None));
+    // Water follows the models of tiles, and those of covers follow it.
+    let mut all: Vec<_> = plants.collect();
+    all.splice(assembly.layers.len()..assembly.layers.len(), water.filter(|water| !water.1.is_empty()));
     let (mut layers, mut made_from) = (Vec::new(), MadeFrom::new());
-    for (layer, batches, layer_made_from, heights) in terrain.into_iter().chain(plants) {
+    for (layer, batches, layer_made_from, heights) in terrain.into_iter().chain(all) {
         let drawn: Vec<_> = batches.par_iter().map(|batch| BatchMeshes::new(assembly, batch)).collect();
         let own = drawn.iter().filter(|drawn| !drawn.is_shared).flat_map(|drawn| drawn.lods.iter().flatten());
         let streams = own
@@ -190,6 +195,9 @@ impl<'a> BatchMeshes<'a> {
             BatchContent::Terrain { geometry, .. } => {
                 merged(TERRAIN.into(), geometry, assembly.terrain.expect("cells are of a terrain").material)
             }
+            BatchContent::Water { geometry } => {
+                merged(WATER.into(), geometry, assembly.library.water_materials[&batch.name])
+            }
             BatchContent::Copies { variant, residual, instances, .. } => {
                 let baked = &assembly.library.variants[variant];
                 let lods =
@@ -228,6 +236,7 @@ impl GltfBuilder<'_> {
             BatchContent::Billboards { translation, .. } | BatchContent::Terrain { translation, .. } => {
                 (translation, DQuat::IDENTITY, DVec3::ONE, None)
             }
+            BatchContent::Water { .. } => (DVec3::ZERO, DQuat::IDENTITY, DVec3::ONE, None),
         };
         let distances = baked.iter().flat_map(|baked| &baked.summary.distances);
         let ours = NodeExtras {

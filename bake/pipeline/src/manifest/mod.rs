@@ -21,6 +21,7 @@ use bake_plant::atlas;
 use bake_plant::settings::{BillboardSource, Output};
 use bake_plant::wind::WindSettings;
 use bake_world::path::PathSettings;
+use bake_world::water::WaterSettings;
 use bake_world::{CoverSettings, LayerSettings, terrain};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -50,6 +51,9 @@ pub struct Manifest {
     /// Roads, tracks and the courses of rivers.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub path: BTreeMap<String, PathSettings>,
+    /// Lakes and rivers.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub water: BTreeMap<String, WaterSettings>,
     pub wind: Option<WindSettings>,
     pub sky: Option<SkySettings>,
     pub post: Option<PostSettings>,

@@ -3,6 +3,7 @@
 use super::Manifest;
 use bake_build::{Error, Result, did_you_mean};
 use bake_bundle::index::{DEFAULT_TIER, TERRAIN};
+use bake_bundle::water::WATER;
 use bake_plant::settings::BillboardSource;
 use bake_world::values::ByTier;
 
@@ -47,11 +48,18 @@ impl Manifest {
             .keys()
             .map(|name| ("layer", name))
             .chain(self.cover.keys().map(|name| ("cover", name)));
-        for (table, name) in groups.chain(plants) {
+        for (table, name) in groups.chain(plants).chain(self.water.keys().map(|name| ("water", name))) {
             if name.is_empty() || name.contains(|c: char| "/*?".contains(c) || c.is_control()) {
                 refuse(
                     &[table, name],
                     Error::new(format!("`{name}` cannot be a name")).hint("leave out `/`, `*` and `?`"),
+                );
+            } else if table == "water" {
+                continue;
+            } else if name == WATER && !self.water.is_empty() && ["layer", "cover"].contains(&table) {
+                refuse(
+                    &[table, name],
+                    Error::new("lakes and rivers have the name `water`").hint("choose another"),
                 );
             } else if name == TERRAIN && self.terrain.is_some() {
                 refuse(

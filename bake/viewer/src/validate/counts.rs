@@ -25,6 +25,11 @@ pub fn recount_world(world: &World, tier: &Tier, models: &BTreeMap<usize, Counts
     for counts in layers.values_mut().chain([&mut whole]) {
         *counts = Counts { triangles: 0, instances: 0, billboards: 0, colliders: 0, ..*counts };
     }
+    for batch in scene.batches.iter().filter(|batch| batch.kind == BatchKind::Water) {
+        let triangles = scene.meshes[batch.mesh].triangles();
+        whole.triangles += triangles;
+        layers.entry(batch.extras.layer.clone()).or_default().triangles += triangles;
+    }
     for (&index, tiled) in models {
         let batch = &scene.batches[index];
         let triangles = match directory.grid.terrain.as_ref().filter(|_| batch.kind == BatchKind::Ground) {
@@ -93,7 +98,7 @@ fn add_batch(counts: &mut Counts, scene: &Scene, batch: &Batch) {
     counts.draws += primitives.len() as u64;
     counts.triangles += instances * primitives.iter().map(|primitive| primitive.triangles()).sum::<u64>();
     match batch.kind {
-        BatchKind::Ground => {}
+        BatchKind::Ground | BatchKind::Water => {}
         BatchKind::Meshes => counts.instances += instances,
         BatchKind::MergedBillboards { trees } => {
             counts.instances += u64::from(trees);

@@ -39,7 +39,7 @@ pub enum Poser {
 impl Poser {
     pub fn instance(&self, spot: &Spot, surface: Surface, tints: Option<&Tints>) -> Instance {
         let instance = match self {
-            Self::Scattered(poses, random) => poses.instance(spot.at, surface, random.at(spot.at)),
+            Self::Scattered(poses, random) => poses.instance(spot, surface, random.at(spot.at)),
             Self::Placed(placements) => placements.instance(spot, surface),
         };
         Instance { tint: tints.map_or(instance.tint, |tints| tints.at(spot.at)), ..instance }
@@ -92,6 +92,15 @@ impl<'a> Batcher<'a> {
             None => prototype.variant.to_string(),
         };
         self.prototypes.iter().enumerate().map(name).collect()
+    }
+
+    /// Whether a prototype is plainly longer along Z than along X, as the panel of a fence may be.
+    pub fn lies_along_z(&self, prototype: usize) -> bool {
+        self.variants[prototype]
+            .1
+            .as_ref()
+            .map(|mesh| mesh.extent())
+            .is_some_and(|size| size.z > 1.5 * size.x)
     }
 
     /// `grounds` is by tier, and empty on level ground. The random streams are for tints and for views.

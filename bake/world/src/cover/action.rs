@@ -2,7 +2,7 @@
 
 use crate::layer::{BakeLayer, PlantSource};
 use crate::random::Purpose;
-use crate::scatter::{Edits, Rect, Scatter};
+use crate::scatter::{Rect, Scatter};
 use crate::terrain::StainedRegion;
 use bake_build::staging::{self, Digest};
 use bake_build::{Action, Context, Result};
@@ -53,10 +53,10 @@ fn with_outline<T>(
     layer: &BakeLayer,
     work: impl FnOnce(&Scatter, Region) -> Result<T>,
 ) -> Result<T> {
-    let BakeLayer { settings, levels, placement: PlantSource::Scattered { inputs, mask }, .. } = layer else {
+    let BakeLayer { settings, levels, placement: PlantSource::Scattered { inputs, .. }, .. } = layer else {
         unreachable!("a cover is scattered")
     };
-    let (edits, random) = (&Edits::new(settings, *mask)?, Purpose::Scatter.of(layer.seed));
+    let (edits, random) = (&layer.edits(context)?, Purpose::Scatter.of(layer.seed));
     let scatter = Scatter { settings, inputs, edits, levels, random };
     work(&scatter, scatter.outline(context, Rect::EVERYWHERE)?)
 }

@@ -59,7 +59,7 @@ impl<'a> Covers<'a> {
                 // Without its exclusions, so that a new path leaves the colour as it is.
                 let region = || {
                     let mut layer = self.action(name);
-                    layer.settings.exclude.clear();
+                    (layer.settings.exclude, layer.landmarks) = Default::default();
                     self.executor
                         .run(name, BakeOutline { layer })
                         .map_err(|error| error.key(&["cover", name]))

@@ -1,11 +1,11 @@
 //! A cover's checked settings, and what a loader is told of them.
 
-use crate::CoverSettings;
 use crate::catalog::EntryKind;
 use crate::layer::{Inputs, LayerPlan, PlantSource};
 use crate::scatter::{Amount, ScatterInputs, blame, squared_gradients};
 use crate::terrain::{Extent, Stain};
 use crate::values::Range;
+use crate::{CoverSettings, Landmarks};
 use bake_build::values::Positive;
 use bake_build::{Error, Executor, Result};
 use bake_bundle::VariantId;
@@ -32,10 +32,11 @@ impl CoverPlan {
         executor: &Executor,
         inputs: Inputs,
         terrain: Option<Extent>,
+        landmarks: &Landmarks,
         name: &str,
         settings: &CoverSettings,
     ) -> Result<Self> {
-        let layer = LayerPlan::new(executor, inputs, terrain, name, &settings.as_layer())?;
+        let layer = LayerPlan::new(executor, inputs, terrain, landmarks, name, &settings.as_layer())?;
         let variants = layer.variants();
         if let Some(flat) =
             inputs.catalog.iter().find(|one| one.kind == EntryKind::Picture && variants.contains(&one.id))

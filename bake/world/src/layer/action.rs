@@ -3,6 +3,7 @@
 use crate::batching::groups::{self, Group};
 use crate::batching::{Batcher, Poser};
 use crate::catalog::Prototype;
+use crate::landmarks::LandmarkLimits;
 use crate::placed::Placements;
 use crate::random::Purpose;
 use crate::scatter::remove::remove;
@@ -36,6 +37,7 @@ pub struct BakeLayer {
     pub variants: Vec<Prototype>,
     pub geometry: BTreeMap<VariantId, VariantGeometry>,
     pub placement: PlantSource,
+    pub landmarks: LandmarkLimits,
     /// By tier. Empty without a terrain, or if nothing here stands on it.
     pub ground: Vec<Stored<Heights>>,
     /// The layers that it keeps clear of or near to.
@@ -50,6 +52,12 @@ pub struct BakeLayer {
 pub enum PlantSource {
     Scattered { inputs: ScatterInputs, mask: Option<Blob> },
     Placed(Stored<Placements>),
+}
+
+impl PlantSource {
+    fn mask(&self) -> Option<Blob> {
+        if let Self::Scattered { mask, .. } = self { *mask } else { None }
+    }
 }
 
 /// Where a layer's plants stand.
@@ -93,6 +101,13 @@ impl BakeLayer {
         Batcher::new(context, &self.settings, &self.variants, &self.geometry, self.encoding, self.wind)
     }
 
+    /// All of them, for a layer that is scattered.
+    pub fn edits(&self, context: &Context) -> Result<Edits> {
+        let mut edits = Edits::new(&self.settings, self.placement.mask())?;
+        self.landmarks.exclude(context, &mut edits.exclusions)?;
+        Ok(Edits { near: self.landmarks.near(context)?, ..edits })
+    }
+
     /// Its neighbours.
     pub fn others(&self, context: &Context) -> Result<BTreeMap<String, Arc<Occupancy>>> {
         self.neighbours.iter().map(|(name, &other)| Ok((name.clone(), context.load(other)?))).collect()
@@ -109,13 +124,23 @@ impl BakeLayer {
         let (settings, levels) = (&self.settings, &self.levels);
         let mut cell_size = settings.cell_size.map(|size| size.0);
         let (spots, poser, removals) = match &self.placement {
-            PlantSource::Scattered { inputs, mask } => {
-                let (edits, random) = (&Edits::new(settings, *mask)?, Purpose::Scatter.of(self.seed));
+            PlantSource::Scattered { inputs, .. } => {
+                let (edits, random) = (&self.edits(context)?, Purpose::Scatter.of(self.seed));
                 let scatter = Scatter { settings, inputs, edits, levels, random };
                 let most = limits::most_plants(self.encoding, self.is_merged(), self.tiers.len());
-                let around = Surroundings { grounds, others, tiers: &self.tiers };
+                let stations = self.landmarks.stations.map(|stations| context.load(stations)).transpose()?;
+                let stations = stations.as_deref().map(Vec::as_slice);
+                let around = Surroundings { grounds, others, tiers: &self.tiers, stations };
                 let poser = Poser::Scattered(Poses::new(settings), Purpose::Pose.of(self.seed));
-                (scatter.spots(context, around, inputs.area.bounds(), most)?, poser, scatter.removals())
+                let mut spots = scatter.spots(context, around, inputs.area.bounds(), most)?;
+                if stations.is_some() {
+                    let crosswise = spots
+                        .iter_mut()
+                        .flatten()
+                        .filter(|spot| batcher.lies_along_z(spot.prototype as usize));
+                    crosswise.for_each(|spot| spot.heading += std::f32::consts::FRAC_PI_2);
+                }
+                (spots, poser, scatter.removals())
             }
             PlantSource::Placed(placements) => {
                 let placements = context.load(*placements)?;
@@ -143,6 +168,10 @@ impl BakeLayer {
             PlantSource::Placed(placements) => Some(placements.blob),
         };
         let ground = self.ground.iter().map(|grid| grid.blob);
-        own.into_iter().chain(ground).chain(self.neighbours.values().map(|other| other.blob)).collect()
+        own.into_iter()
+            .chain(self.landmarks.blobs())
+            .chain(ground)
+            .chain(self.neighbours.values().map(|other| other.blob))
+            .collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Mistakes in layers that no single key shows.
 
+use super::Inputs;
 use crate::LayerSettings;
 use crate::catalog::{Entry, EntryKind, Prototype};
 use crate::values::Range;
@@ -7,10 +8,10 @@ use bake_build::{Error, Result, did_you_mean};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The keys that only scattering reads.
-const SCATTER_KEYS: &str = "weights count density remove center radius inner_radius size spacing altitude slope mask exclude \
+const SCATTER_KEYS: &str = "weights count density along in_water remove center radius inner_radius size spacing altitude slope mask exclude \
     keep_clear keep_near groves scale stretch yaw tilt lean";
 
-pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, LayerSettings>) -> Result<()> {
+pub fn layer(name: &str, settings: &LayerSettings, inputs: Inputs) -> Result<()> {
     let mut faults = Vec::new();
     if settings.table.is_some() && settings.scene.is_some() {
         let both = Error::new("a layer has a `table` or a `scene`, not both");
@@ -20,6 +21,13 @@ pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, Lay
         faults.extend(settings.those_set(SCATTER_KEYS).map(|key| {
             Error::new(format!("`{key}` is for scattering, and this layer is placed by hand"))
                 .hint("remove it, or scatter in a layer of its own")
+                .key(&[key])
+        }));
+    }
+    if settings.along.is_some() {
+        faults.extend(settings.those_set("count density spacing groves").map(|key| {
+            Error::new(format!("`{key}` is for scattering, and this layer stands in rows"))
+                .hint("remove it: `every` says how far apart they are")
                 .key(&[key])
         }));
     }
@@ -40,12 +48,29 @@ pub fn layer(name: &str, settings: &LayerSettings, layers: &BTreeMap<String, Lay
         );
     }
     for (key, others) in [("keep_clear", &settings.keep_clear), ("keep_near", &settings.keep_near)] {
-        faults.extend(others.keys().filter(|other| !layers.contains_key(*other)).map(|other| {
-            let hint = did_you_mean(other, layers.keys().map(String::as_str).filter(|layer| *layer != name));
-            Error::new(format!("there is no layer `{other}`")).hint(hint).key(&[key, other])
-        }));
+        faults.extend(
+            others.keys().filter_map(|other| Some(neighbour(name, other, inputs).err()?.key(&[key, other]))),
+        );
     }
     Error::any(faults)
+}
+
+/// Whether `other` means one thing to the layer called `name`.
+fn neighbour(name: &str, other: &str, Inputs { layers, paths, waters, .. }: Inputs) -> Result<()> {
+    let is_landmark = paths.contains_key(other) || waters.contains_key(other);
+    match (layers.contains_key(other), is_landmark) {
+        (true, true) => {
+            Err(Error::new(format!("`{other}` is the name of a layer, and of a path or water too"))
+                .hint("rename one of them"))
+        }
+        (false, false) => {
+            let known = layers.keys().filter(|layer| *layer != name).chain(paths.keys()).chain(waters.keys());
+            let kinds = if paths.is_empty() && waters.is_empty() { "layer" } else { "layer, path or water" };
+            Err(Error::new(format!("there is no {kinds} `{other}`"))
+                .hint(did_you_mean(other, known.map(String::as_str))))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// A layer is scattered after those that it keeps clear of or near to, so none may wait for itself.

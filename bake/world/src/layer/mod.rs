@@ -5,6 +5,7 @@ pub mod check;
 mod reach;
 
 use crate::catalog::{self, Entry, Prototype};
+use crate::landmarks::{LandmarkLimits, Landmarks};
 use crate::limits::LayerSize;
 use crate::path::PathSettings;
 use crate::placed::{self, Placed, Usage};
@@ -13,6 +14,7 @@ use crate::scatter::remove::missed_note;
 use crate::scatter::{Amount, Edits, Occupancy, ScatterInputs, Shares};
 use crate::terrain::{self, Extent, Heights};
 use crate::tiers::TierLevels;
+use crate::water::WaterSettings;
 use crate::{CoverSettings, LayerSettings, TierBatches};
 pub use action::{BakeLayer, PlantSource};
 use bake_build::staging::MadeFrom;
@@ -42,6 +44,7 @@ pub struct Inputs<'a> {
     pub draw_distance_biases: &'a [f32],
     pub terrain: Option<&'a terrain::Settings>,
     pub paths: &'a BTreeMap<String, PathSettings>,
+    pub waters: &'a BTreeMap<String, WaterSettings>,
     pub layers: &'a BTreeMap<String, LayerSettings>,
     pub covers: &'a BTreeMap<String, CoverSettings>,
     pub catalog: &'a [Entry],
@@ -54,6 +57,7 @@ pub struct LayerPlan {
     pub seed: u64,
     pub prototypes: Vec<Prototype>,
     pub source: PlantSource,
+    landmarks: LandmarkLimits,
     /// By tier. Zero where only scattering will tell.
     counts: Vec<usize>,
     levels: TierLevels,
@@ -78,13 +82,14 @@ impl LayerPlan {
         executor: &Executor,
         inputs: Inputs,
         terrain: Option<Extent>,
+        landmarks: &Landmarks,
         name: &str,
         settings: &LayerSettings,
     ) -> Result<Self> {
         let seed = Random::named(&serde_json::json!((inputs.seed, settings.seed, name)).to_string()).0;
         let terrain_size = terrain.map(|terrain| terrain.size);
         let entries = catalog::select(&settings.variants, inputs.catalog);
-        let checked = check::layer(name, settings, inputs.layers);
+        let checked = check::layer(name, settings, inputs);
         let layer = if settings.table.is_some() || settings.scene.is_some() {
             let placed =
                 entries.and_then(|entries| placed::from_file(executor, name, settings, &entries, terrain));
@@ -99,7 +104,11 @@ impl LayerPlan {
                 ))
             });
             let scatter = ScatterInputs::new(executor, settings, shares, terrain_size, inputs.tiers);
-            let (mut scatter, mask) = Error::both(scatter, checked)?.0;
+            let limits = Error::both(landmarks.limits(executor, settings), checked);
+            let ((mut scatter, mask), ((landmarks, stations, own), ())) = Error::both(scatter, limits)?;
+            if settings.along.is_some() {
+                scatter.amount = Amount::Count(vec![stations; inputs.tiers.len()]);
+            }
             let is_stored = inputs.layers.contains_key(name);
             scatter.fit(executor, name, settings, Purpose::Scatter.of(seed), is_stored, inputs.tiers)?;
             let packed = Edits::new(settings, mask)?
@@ -110,7 +119,8 @@ impl LayerPlan {
                 Amount::Density(_) => vec![0; inputs.tiers.len()],
             };
             Self {
-                settings: settings.clone(),
+                settings: own,
+                landmarks,
                 seed,
                 prototypes: entries?.iter().map(|entry| entry.prototype(settings.billboards)).collect(),
                 levels: TierLevels::new(&counts),
@@ -144,7 +154,7 @@ impl LayerPlan {
     }
 
     pub fn size<'a>(&'a self, name: &'a str) -> LayerSize<'a> {
-        let key = self.settings.those_set("count density table scene").next();
+        let key = self.settings.those_set("count density along table scene").next();
         LayerSize {
             name,
             key,
@@ -161,7 +171,8 @@ impl LayerPlan {
         let Placed { placements, prototypes, count, stands_on_ground, usages, note } = placed;
         let (source, counts) = (PlantSource::Placed(placements), vec![count; tiers.len()]);
         let levels = TierLevels::new(&counts);
-        Self { settings, seed, prototypes, source, counts, levels, stands_on_ground, usages, note }
+        let landmarks = LandmarkLimits::default();
+        Self { settings, seed, prototypes, source, landmarks, counts, levels, stands_on_ground, usages, note }
     }
 
     /// The layers that this one keeps clear of or near to.
@@ -182,6 +193,7 @@ impl LayerPlan {
             variants: self.prototypes.clone(),
             geometry: self.variants().into_iter().map(geometry).collect(),
             placement: self.source.clone(),
+            landmarks: self.landmarks.clone(),
             ground: if self.stands_on_ground { ground.to_vec() } else { Vec::new() },
             neighbours: BTreeMap::new(),
             is_neighbour: false,

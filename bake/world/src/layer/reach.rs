@@ -29,12 +29,13 @@ impl LayerPlan {
 
     /// Whether placing it takes the whole ground at once.
     pub fn is_counted(&self) -> bool {
-        matches!(self.amount(), Some(Amount::Count(_)))
+        let asks_ground = self.settings.limits_ground() || self.neighbours().next().is_some();
+        matches!(self.amount(), Some(Amount::Count(_))) && (self.settings.along.is_none() || asks_ground)
     }
 
     /// Whether it is scattered, and drawn at any distance.
     pub fn reaches_horizon(&self) -> bool {
-        self.amount().is_some() && self.settings.draw_distance.is_none()
+        self.amount().is_some() && self.settings.draw_distance.is_none() && self.settings.along.is_none()
     }
 
     fn amount(&self) -> Option<&Amount> {

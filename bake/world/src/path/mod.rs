@@ -1,9 +1,12 @@
 //! Paths: smooth curves with a width, which shape the terrain and limit what grows on it.
 
+pub mod along;
 pub mod curve;
 mod file;
 mod geojson;
+pub(crate) mod level;
 mod near;
+pub mod profile;
 mod settings;
 
 pub use curve::Curve;

@@ -1,6 +1,7 @@
 //! Finds what is near a place, at a cost that does not grow with the length of a path or a shore.
 
 use super::curve::{self, Curve};
+use super::profile::mix;
 use crate::scatter::Rect;
 use crate::scatter::exclusion::ExclusionTree;
 use bake_bundle::cover::Shapes;
@@ -46,7 +47,7 @@ impl<T: Copy> Grid<T> {
     /// In the order in which they were given.
     #[inline]
     fn near(&self, at: DVec2) -> &[T] {
-        if !self.bounds.contains(at) {
+        if !self.bounds.holds(at) {
             return &[];
         }
         let cell = self.cell(at);
@@ -99,7 +100,7 @@ pub struct Foot {
 impl Foot {
     /// Of something that has a value at each point of the curve.
     pub fn mix(self, value: impl Fn(usize) -> f64) -> f64 {
-        value(self.point) + (value(self.point + 1) - value(self.point)) * self.share
+        mix(value(self.point), value(self.point + 1), self.share)
     }
 }
 

@@ -258,8 +258,7 @@ impl Placements {
             at: row.pivot.xz(),
             prototype: row.prototype,
             rank,
-            floor: 0,
-            level: 0,
+            ..Spot::default()
         };
         (0..).zip(&self.rows).map(spot).collect()
     }

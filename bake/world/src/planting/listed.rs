@@ -49,7 +49,12 @@ impl Action for ListLayer {
                 Poser::Scattered(..) => (Placements::default(), false),
             };
             let marks = |(row, spot): (u32, &Spot)| {
-                [spot.prototype, if is_placed { row } else { spot.rank }, spot.level.into()]
+                [
+                    spot.prototype,
+                    if is_placed { row } else { spot.rank },
+                    spot.level.into(),
+                    spot.heading.to_bits(),
+                ]
             };
             let (places, marks) =
                 (spots.iter().map(|spot| spot.at).collect(), (0..).zip(spots).map(marks).collect());

@@ -13,6 +13,7 @@ use crate::scatter::mask::{CutMask, MaskBlocks};
 use crate::scatter::remove::missed_note;
 use crate::scatter::{Amount, Edits, Rect};
 use bake_build::{Action, Context, Error, Executor, Result, Stored};
+use bake_bundle::cover::Shapes;
 use glam::DVec2;
 use listed::{Cells, ListLayer};
 use nearby::{NearLayer, NearSource, Rule};
@@ -128,17 +129,21 @@ impl Planting {
         let rule = executor.run(name, KeepRule(Rule::new(&layer)))?;
         let neighbours: Vec<_> = layer.settings.neighbours().map(|(name, far)| (name.clone(), far)).collect();
         let mut extent = Rect::EMPTY;
-        if let PlantSource::Scattered { inputs, mask } = &layer.placement {
+        if let PlantSource::Scattered { inputs, .. } = &layer.placement {
+            let edits = layer.edits(&executor.context())?;
             let hosts = self
                 .layers
                 .iter()
                 .filter_map(|other| Some(other.extent.grown(layer.settings.keep_near.get(&other.name)?.0)));
             extent = inputs.area.bounds();
-            if !layer.settings.keep_near.is_empty() {
-                extent = extent.intersection(hosts.collect());
+            if !layer.settings.keep_near.is_empty() || edits.near.is_some() {
+                let near = edits.near.iter().flat_map(Shapes::lines);
+                let near = near.map(|(line, reach)| Rect::from_iter(line).grown(reach));
+                // Of whole cells, so that moving a path's far end seldom changes what a region is told.
+                let [min, max] = near.collect::<Rect>().corners().map(|at| (at / cell).floor() * cell);
+                extent = extent.intersection(hosts.chain([Rect { min, max: max + cell }]).collect());
             }
             if let Amount::Density(_) = inputs.amount {
-                let edits = Edits::new(&layer.settings, *mask)?;
                 let cut = |picture: &_| CutMask {
                     picture: Clone::clone(picture),
                     canvas: inputs.area.canvas,
@@ -207,7 +212,13 @@ impl Planting {
                         ground = ground.union(need);
                     }
                     let mask = mask.as_ref().map(|mask| mask.under(need));
-                    NearSource::Density(Edits { exclusions: edits.exclusions.within(need), remove, mask })
+                    let near = edits.near.as_ref().map(|near| near.within(need));
+                    NearSource::Density(Edits {
+                        exclusions: edits.exclusions.within(need),
+                        near,
+                        remove,
+                        mask,
+                    })
                 }
             };
             let rect = if need.is_empty() { Rect::EMPTY } else { need };

@@ -7,7 +7,7 @@ use crate::layer::{BakeLayer, PlantSource};
 use crate::placed::Placements;
 use crate::random::Purpose;
 use crate::scatter::remove::{missed_note, remove};
-use crate::scatter::{Edits, Occupancy, Poses, Rect, Scatter, ScatterInputs, Surroundings};
+use crate::scatter::{Amount, Edits, Occupancy, Poses, Rect, Scatter, ScatterInputs, Surroundings};
 use crate::tiers::{REMOVED, Spot, TierLevels};
 use bake_build::{Context, Result, Stored, pod};
 use bake_bundle::cover::Region;
@@ -61,9 +61,9 @@ pub(super) struct Rule {
 pub(super) struct Cell {
     #[serde(with = "pod")]
     pub places: Vec<DVec2>,
-    /// For each place: its prototype, rank and level. The rank of a plant placed by hand is its row here.
+    /// For each place: its prototype, rank, level and heading. The rank of a plant placed by hand is its row here.
     #[serde(with = "pod")]
-    pub marks: Vec<[u32; 3]>,
+    pub marks: Vec<[u32; 4]>,
     pub placements: Placements,
 }
 
@@ -99,6 +99,11 @@ struct Grown {
 impl Rule {
     pub fn new(layer: &BakeLayer) -> Self {
         let scatter = match &layer.placement {
+            // Its plants are listed, and how many there are elsewhere is nothing to a region.
+            PlantSource::Scattered {
+                inputs: inputs @ ScatterInputs { amount: Amount::Count(_), .. },
+                ..
+            } => Some(ScatterInputs { amount: Amount::Count(Vec::new()), ..inputs.clone() }),
             PlantSource::Scattered { inputs, .. } => Some(inputs.clone()),
             PlantSource::Placed(_) => None,
         };
@@ -172,7 +177,8 @@ impl Nearby {
     fn grow(&self, context: &Context, grounds: &[Arc<Ground>]) -> Result<(Vec<Grown>, Occupancies)> {
         let (mut all, mut others) = (Vec::new(), BTreeMap::new());
         for layer in self.layers.iter().filter(|layer| !layer.is_cover) {
-            let grown = layer.grow(context, Surroundings { grounds, others: &others, tiers: &[] });
+            let grown =
+                layer.grow(context, Surroundings { grounds, others: &others, tiers: &[], stations: None });
             let grown = grown.map_err(|error| error.item(format!("layer `{}`", layer.name)))?;
             others.insert(
                 layer.name.clone(),
@@ -202,12 +208,13 @@ impl NearLayer {
                     let cell = context.load(cell)?;
                     let first_row = placements.append(&cell.placements);
                     let inside = cell.places.iter().zip(&cell.marks).filter(|&(&at, _)| self.rect.holds(at));
-                    spots.extend(inside.map(|(&at, &[prototype, rank, level])| Spot {
+                    spots.extend(inside.map(|(&at, &[prototype, rank, level, heading])| Spot {
                         at,
                         prototype,
                         rank: first_row + rank,
                         floor: 0,
                         level: level as u16,
+                        heading: f32::from_bits(heading),
                     }));
                 }
             }

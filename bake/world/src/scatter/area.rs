@@ -43,7 +43,7 @@ impl Area {
                 .hint("add a `radius`")
                 .key(&["center"]));
         }
-        if !rect.size().is_finite() && settings.keep_near.is_empty() {
+        if !rect.size().is_finite() && settings.keep_near.is_empty() && settings.along.is_none() {
             return Err(Error::new("it has no area to scatter over")
                 .hint("give it a `radius` or a `size`, or add a `[terrain]`"));
         }

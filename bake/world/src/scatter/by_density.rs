@@ -57,6 +57,7 @@ impl Sower<'_> {
                 rank: (needs as f32).to_bits(),
                 floor,
                 level: level.max(floor),
+                heading: 0.0,
             })
         };
         let block = |block| {

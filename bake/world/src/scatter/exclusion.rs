@@ -1,7 +1,7 @@
 //! Discs, paths and polygons that a layer leaves empty.
 
 use super::area::{Rect, point};
-use crate::settings::Exclusion;
+use crate::settings::{Exclusion, PathOrPoints};
 use bake_build::{Error, Result};
 use bake_bundle::cover::Shapes;
 use glam::DVec2;
@@ -16,17 +16,21 @@ pub fn shapes(settings: &[Exclusion]) -> Result<Shapes> {
 
 fn add(all: &mut Shapes, exclusion: &Exclusion) -> Result<()> {
     let too_few = |key, least| Error::new(format!("a {key} needs at least {least} points")).key(&[key]);
-    match exclusion {
-        Exclusion { center, radius: Some(radius), polygon: None, path: None, width: None } => {
+    let Exclusion { center, radius, polygon, path, width, water, margin } = exclusion;
+    match (center, radius, polygon, path, width, water, margin) {
+        (_, Some(radius), None, None, None, None, None) => {
             all.capsules.push(([center.map_or(DVec2::ZERO, point); 2], radius.0));
         }
-        Exclusion { center: None, radius: None, polygon: None, path: Some(path), width: Some(width) } => {
+        // These are found by their names: see `LandmarkLimits`.
+        (None, None, None, Some(PathOrPoints::Name(_)), None, None, _)
+        | (None, None, None, None, None, Some(_), _) => {}
+        (None, None, None, Some(PathOrPoints::Points(path)), Some(width), None, None) => {
             if path.len() < 2 {
                 return Err(too_few("path", 2));
             }
             all.capsules.extend(path.array_windows().map(|ends| (ends.map(point), 0.5 * width.0)));
         }
-        Exclusion { center: None, radius: None, polygon: Some(corners), path: None, width: None } => {
+        (None, None, Some(corners), None, None, None, None) => {
             if corners.len() < 3 {
                 return Err(too_few("polygon", 3));
             }
@@ -35,7 +39,7 @@ fn add(all: &mut Shapes, exclusion: &Exclusion) -> Result<()> {
         }
         _ => {
             return Err(Error::new("these keys do not make one shape")
-                .hint("write `{ center, radius }`, `{ polygon }` or `{ path, width }`"));
+                .hint("write `{ center, radius }`, `{ polygon }`, `{ path = NAME, margin }`, `{ water = NAME, margin }` or `{ path = POINTS, width }`"));
         }
     }
     Ok(())

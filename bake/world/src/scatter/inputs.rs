@@ -7,6 +7,7 @@ use super::mask::MaskSource;
 use super::pattern::MOST_PACKED;
 use super::shares::Shares;
 use crate::LayerSettings;
+use crate::path::curve::divide;
 use crate::random::Random;
 use crate::values::ByTier;
 use bake_build::{Blob, Error, Executor, Result};
@@ -14,6 +15,7 @@ use bake_bundle::cover::Shapes;
 use bake_import::model::Pixels;
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// To try more places than these would take many minutes.
 const MOST_PLANTS: f64 = 2e10;
@@ -40,6 +42,8 @@ pub enum Amount {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Edits {
     pub exclusions: Shapes,
+    /// If it keeps near any path or water: capsules that hold all that is near enough.
+    pub near: Option<Shapes>,
     pub remove: Vec<DVec2>,
     pub mask: Option<MaskSource>,
 }
@@ -56,7 +60,7 @@ impl ScatterInputs {
         let mask = settings.mask.as_ref().map(|mask| executor.sources.open(&mask.source.0)).transpose();
         let mask = mask.map_err(|error| error.key(&["mask"]));
         let place = Error::both(Area::new(settings, terrain_size), exclusion::shapes(&settings.exclude));
-        if settings.count.is_none() && settings.density.is_none() {
+        if settings.count.is_none() && settings.density.is_none() && settings.along.is_none() {
             return Err(Error::new("the layer does not say what to place").hint(
                 "give it `variants` and a `density` or a `count` to scatter, or a `table` or `scene`",
             ));
@@ -134,6 +138,8 @@ impl Amount {
 
     fn new(settings: &LayerSettings, tiers: &[String]) -> Result<Self> {
         match (&settings.count, &settings.density) {
+            // Its path has yet to say how many.
+            _ if settings.along.is_some() => Ok(Self::Count(vec![0; tiers.len()])),
             (Some(count), None) => {
                 let counts = count.resolve(tiers).map_err(|error| error.key(&["count"]))?;
                 Ok(Self::Count(counts.iter().map(|count| count.0 as usize).collect()))
@@ -156,6 +162,7 @@ impl Edits {
             mask.zip(settings.mask.as_ref()).map(|(file, mask)| Pixels::Encoded(file).channel(mask.channel));
         Ok(Self {
             exclusions: exclusion::shapes(&settings.exclude)?,
+            near: None,
             remove: settings.remove.iter().copied().map(point).collect(),
             mask: picture.map(MaskSource::Whole),
         })
@@ -167,6 +174,22 @@ impl Edits {
             Some(MaskSource::Whole(picture)) => Some(picture),
             _ => None,
         }
+    }
+
+    /// [`Self::near`] in `rect`, as points that each reach some distance, which is how layers are kept near too. There
+    /// is at least one list if there is anything to keep near.
+    pub fn near_points(&self, rect: Rect) -> Vec<(Vec<DVec2>, f64)> {
+        let Some(near) = &self.near else { return Vec::new() };
+        let mut by_reach = BTreeMap::<u64, Vec<DVec2>>::new();
+        for (line, reach) in near.within(rect).capsules {
+            // Between two points the edge falls short by under a hundredth.
+            let points = divide(line, (0.25 * reach).max(0.05)).filter(|&at| rect.grown(reach).contains(at));
+            by_reach.entry(reach.to_bits()).or_default().extend(points);
+        }
+        let mut lists =
+            Vec::from_iter(by_reach.into_iter().map(|(reach, points)| (points, f64::from_bits(reach))));
+        lists.resize(lists.len().max(1), (Vec::new(), 0.0));
+        lists
     }
 
     /// The points of `remove` that may take a plant of `rect`.

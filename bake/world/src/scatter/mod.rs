@@ -28,6 +28,7 @@ pub use pose::Poses;
 pub use shares::Shares;
 
 use crate::LayerSettings;
+use crate::path::along::Station;
 use crate::random::{Pass, Random};
 use crate::tiers::{REMOVED, Spot, TierLevels};
 use area::Area;
@@ -62,6 +63,8 @@ pub struct Surroundings<'a> {
     /// The layers that it keeps clear of or near to.
     pub others: &'a BTreeMap<String, Arc<Occupancy>>,
     pub tiers: &'a [String],
+    /// For a layer with `along`.
+    pub stations: Option<&'a [Station]>,
 }
 
 impl Scatter<'_> {
@@ -90,8 +93,10 @@ impl Scatter<'_> {
             GroundLimits::new(settings, around.grounds.iter().map(Arc::as_ref).zip(floors).collect());
         // A plant that was removed still keeps others clear, so that nothing takes its place.
         let clear_of = self.neighbours(&settings.keep_clear, around, rect, |_| Some(0));
-        let near_to =
+        let mut near_to =
             self.neighbours(&settings.keep_near, around, rect, |floor| (floor <= richest).then_some(floor));
+        let landmarks = self.edits.near_points(rect).into_iter();
+        near_to.extend(landmarks.map(|(points, reach)| Neighbours::of(points.into_iter(), reach)));
         let limits = Limits {
             area,
             exclusions: &ExclusionTree::new(&self.edits.exclusions, rect),
@@ -101,6 +106,9 @@ impl Scatter<'_> {
             near_to: &near_to,
             within: Vec::new(),
         };
+        if let Some(stations) = around.stations {
+            return Ok(vec![self.in_rows(stations, &limits)]);
+        }
         if let Some(spots) = self.with_sower(|sower| sower.sow(&limits, rect, most)) {
             return spots.ok_or_else(|| {
                 Error::new(format!("this makes more than {most} plants, which is all that one file can hold"))
@@ -110,6 +118,17 @@ impl Scatter<'_> {
         }
         let sampler = Sampler { settings, limits, shares: &self.inputs.shares, random: self.random };
         sampler.sample(&self.levels.counts).map_err(|shortage| self.explain(shortage, around.tiers))
+    }
+
+    /// A plant at each of `stations` that the limits allow.
+    fn in_rows(&self, stations: &[Station], limits: &Limits) -> Vec<Spot> {
+        let spot = |&Station { at, heading }| {
+            let share = limits.mask.map_or(1.0, |mask| mask.share(at));
+            limits.floor(at).filter(|_| Pass::Plants.of(self.random).at(at).unit() < share)?;
+            let prototype = self.inputs.shares.at(Pass::Variants.of(self.random), at);
+            Some(Spot { at, prototype, heading, ..Spot::default() })
+        };
+        stations.iter().filter_map(spot).collect()
     }
 
     /// A point that names a place of the pattern means that place, even once a limit has emptied it.
@@ -172,7 +191,9 @@ impl Scatter<'_> {
             by_tier.filter(|(_, (fit, count))| fit < count).min_by_key(|(_, (fit, count))| (*fit, !count));
         let (tier, (fit, count)) = short.expect("a shortage is in some tier");
         let limits = settings.those_set("spacing groves altitude slope mask exclude keep_clear keep_near");
-        let limits: String = limits.map(|key| format!(", `{key}`")).collect();
+        let is_near = self.edits.near.is_some() && settings.keep_near.is_empty();
+        let limits: String =
+            limits.chain(is_near.then_some("keep_near")).map(|key| format!(", `{key}`")).collect();
         let near = if tiers.len() > 1 && !settings.keep_near.is_empty() { " (in each tier)" } else { "" };
         let error = Error::new(format!("only {fit} of {count} plants fit"))
             .hint(format!("lower the count, or ease what limits it: the area{limits}{near}"));

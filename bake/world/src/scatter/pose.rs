@@ -3,6 +3,7 @@
 use crate::LayerSettings;
 use crate::quantizer::Quantizer;
 use crate::random::Random;
+use crate::tiers::Spot;
 use crate::values::Range;
 use bake_build::values::Positive;
 use bake_bundle::ground::Surface;
@@ -35,7 +36,10 @@ impl Poses {
             stretch,
             scale_grid: grid(scale, 24.0),
             height_grid: grid(stretch.map(|stretch| stretch * scale[0]), 8.0),
-            yaw: settings.yaw.map_or([0.0, 360.0], |Range(a, b)| [a.0, b.0]).map(f64::to_radians),
+            yaw: settings
+                .yaw
+                .map_or([0.0, if settings.along.is_some() { 0.0 } else { 360.0 }], |Range(a, b)| [a.0, b.0])
+                .map(f64::to_radians),
             tilt: settings.tilt.map_or(0.0, |tilt| tilt.0),
             lean: settings.lean.map_or(0.0, |lean| libm::sin(0.5 * lean.0.to_radians())),
         }
@@ -43,10 +47,15 @@ impl Poses {
 
     /// `random` is the plant's own stream. Each property takes the same numbers from it whatever is set,
     /// so that changing one leaves the others as they were.
-    pub fn instance(&self, at: DVec2, ground: Surface, mut random: Random) -> Instance {
+    pub fn instance(
+        &self,
+        &Spot { at, heading, .. }: &Spot,
+        ground: Surface,
+        mut random: Random,
+    ) -> Instance {
         let width = pick(self.scale, self.scale_grid, &mut random);
         let height = pick(self.stretch.map(|stretch| stretch * width), self.height_grid, &mut random);
-        let yaw = self.yaw[0] + (self.yaw[1] - self.yaw[0]) * random.unit();
+        let yaw = f64::from(heading) + self.yaw[0] + (self.yaw[1] - self.yaw[0]) * random.unit();
         let lean = if self.lean > 0.0 { random.in_disc() * self.lean } else { DVec2::ZERO };
         Instance {
             pivot: dvec3(at.x, ground.height, at.y),

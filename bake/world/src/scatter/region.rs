@@ -48,8 +48,10 @@ impl Scatter<'_> {
         let lists = |distances: &BTreeMap<String, Positive>, of_any_tier| -> Vec<_> {
             distances.iter().map(|(name, distance)| plants(name, distance.0, of_any_tier)).collect()
         };
-        let (clear_of, near_to) =
+        let (clear_of, mut near_to) =
             (lists(&self.settings.keep_clear, true), lists(&self.settings.keep_near, false));
+        let landmarks = self.edits.near_points(rect).into_iter();
+        near_to.extend(landmarks.map(|(points, reach)| Points::new(points.into_iter(), reach)));
         if !near_to.is_empty() {
             rect = rect.intersection(near_to.iter().map(Points::extent).collect());
         }

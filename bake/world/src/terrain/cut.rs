@@ -77,7 +77,7 @@ impl Action for CutGround {
         let distinct = Vec::from_iter(BTreeSet::from_iter(squares.iter().copied()));
         let (mut cuts, mut sketches) = (Vec::new(), Vec::new());
         for &squares in &distinct {
-            let ground = Sampled { map: &map, size, squares: squares.into() };
+            let ground = Sampled::new(&map, size, squares.into());
             cuts.push(self.cut(context, &ground)?);
             sketches.push(self.sketch(&ground)?);
         }

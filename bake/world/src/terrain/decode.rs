@@ -1,14 +1,15 @@
 //! Reads a heightmap, and decides what its values are in metres.
 
-use super::gaps;
 use super::raw::RawFormat;
 use super::settings::{HeightEncoding, Settings};
-use bake_build::{Blob, Context, Error, Result, SourceFile};
+use super::{Earthworks, gaps};
+use bake_build::{Blob, Context, Error, Result, SourceFile, Stored};
 use bake_import::model::picture_error;
 use bake_texture::{HeightPicture, HeightSource, HeightUnit};
 use bytes::Bytes;
 use glam::{UVec2, uvec2};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// Heights beyond this many metres mark missing data.
 const MAX_HEIGHT: f32 = 30_000.0;
@@ -27,6 +28,7 @@ pub struct HeightFile {
     channel: Option<usize>,
     samples: Option<UVec2>,
     height: Option<[f64; 2]>,
+    earthworks: Option<Stored<Earthworks>>,
 }
 
 pub struct Heightmap {
@@ -34,6 +36,8 @@ pub struct Heightmap {
     pub values: Values,
     /// The metres that 0 and 1 stand for.
     pub range: [f64; 2],
+    /// What [`super::Sampled`] does to those heights.
+    pub earthworks: Option<Arc<Earthworks>>,
 }
 
 pub enum Values {
@@ -62,8 +66,9 @@ impl Values {
 }
 
 impl HeightFile {
-    pub fn new(source: &SourceFile, settings: &Settings) -> Self {
+    pub fn new(source: &SourceFile, settings: &Settings, earthworks: Option<Stored<Earthworks>>) -> Self {
         Self {
+            earthworks,
             file: source.blob,
             raw: RawFormat::of(&source.path),
             encoding: settings.encoding,
@@ -76,6 +81,7 @@ impl HeightFile {
     /// Adds to `notes` what the artist should know.
     pub fn decode(&self, context: &Context, notes: &mut Vec<String>) -> Result<Heightmap> {
         let blame = |error| context.blame(self.file, error);
+        let earthworks = self.earthworks.map(|stored| context.load(stored)).transpose()?;
         let picture = match self.read(context)? {
             Read::Picture(picture) => picture,
             Read::Raw(UVec2 { x: width, y: height }, Values::Floats(values)) => {
@@ -85,7 +91,7 @@ impl HeightFile {
             Read::Raw(samples, values) => {
                 let range =
                     self.range(&[0.0, 1.0], HeightUnit::Shades { white: 1.0, may_be_metres: false })?;
-                return Ok(Heightmap { samples, values, range });
+                return Ok(Heightmap { samples, values, range, earthworks });
             }
         };
         let HeightPicture { width, height, mut values, mut unit, is_red_alone } = picture;
@@ -116,7 +122,7 @@ impl HeightFile {
             ));
         }
         notes.extend(is_red_alone.then(|| "the heightmap is in colour, and only its red was read".into()));
-        Ok(Heightmap { samples, values: Values::Floats(values), range })
+        Ok(Heightmap { samples, values: Values::Floats(values), range, earthworks })
     }
 
     fn read(&self, context: &Context) -> Result<Read> {

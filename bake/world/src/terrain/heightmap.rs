@@ -1,12 +1,13 @@
 //! Samples a heightmap at a tier's resolution.
 
-use super::decode::{HeightFile, Heightmap};
+use super::decode::Heightmap;
+use super::{Relief, Sampled};
+use crate::path::profile::mix;
 use crate::quantizer::{MILLIMETRE, Quantizer};
 use bake_build::{Action, Context, Memo, Result, Stored, parallel};
 use bake_bundle::ground::Ground;
 use bake_bundle::stream::{Encoding, Stream};
 use glam::{DVec2, UVec2, Vec2, uvec2};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -26,12 +27,7 @@ pub struct Heights {
 
 #[derive(Serialize, Deserialize)]
 pub struct ResampleHeights {
-    pub heightmap: HeightFile,
-    pub size: Vec2,
-    /// By tier.
-    pub resolution: Vec<Option<u32>>,
-    /// The most for a tier without one.
-    pub default_squares: u32,
+    pub relief: Relief,
     pub encoding: Encoding,
 }
 
@@ -40,15 +36,17 @@ impl Action for ResampleHeights {
     type Output = (Vec<Stored<Heights>>, Vec<String>);
 
     fn run(&self, context: &Context) -> Result<Self::Output> {
-        let mut notes = Vec::new();
-        let map = self.heightmap.decode(context, &mut notes)?;
-        let resample = |&resolution: &Option<u32>| {
-            let squares = map.squares(self.size, resolution, self.default_squares);
-            let heights = Stream::on_grid(self.encoding, &map.heights(squares), &[MILLIMETRE]);
-            context.put(Heights { size: self.size, samples: (squares + 1).into(), heights })
+        let (Relief { heightmap, size, resolution, default_squares }, mut notes) = (&self.relief, Vec::new());
+        let map = heightmap.decode(context, &mut notes)?;
+        let resample = |&squares: &UVec2| {
+            let heights =
+                Stream::on_grid(self.encoding, &Sampled::new(&map, *size, squares).heights(), &[MILLIMETRE]);
+            context.put(Heights { size: *size, samples: (squares + 1).into(), heights })
         };
-        let grids = parallel::map_distinct(&self.resolution, resample).into_iter().collect::<Result<_>>()?;
-        notes.extend(map.note(self.default_squares).filter(|_| self.resolution.contains(&None)));
+        let grids = parallel::map_distinct(&self.relief.squares(&map), resample)
+            .into_iter()
+            .collect::<Result<_>>()?;
+        notes.extend(map.note(*default_squares).filter(|_| resolution.contains(&None)));
         Ok((grids, notes))
     }
 }
@@ -98,24 +96,12 @@ impl Heightmap {
     /// The height of a corner of so many `squares`, in metres to the millimetre. The corners of the heightmap are those
     /// of the terrain.
     #[inline]
-    pub fn height(&self, squares: UVec2, corner: UVec2) -> f32 {
+    pub(super) fn height(&self, squares: UVec2, corner: UVec2) -> f32 {
         let value = match squares + 1 == self.samples {
             true => self.value(corner),
             false => self.between(corner.as_dvec2() * ((self.samples - 1).as_dvec2() / squares.as_dvec2())),
         };
         Quantizer::MILLIMETRE.snap(mix(self.range[0], self.range[1], value)) as f32
-    }
-
-    /// All of those, X fastest.
-    fn heights(&self, squares: UVec2) -> Vec<f32> {
-        let mut heights = vec![0.0; (squares + 1).as_usizevec2().element_product()];
-        heights.par_chunks_mut(squares.x as usize + 1).enumerate().for_each(|(row, heights)| {
-            heights
-                .iter_mut()
-                .zip(0..)
-                .for_each(|(height, x)| *height = self.height(squares, uvec2(x, row as u32)));
-        });
-        heights
     }
 
     #[inline]
@@ -130,8 +116,4 @@ impl Heightmap {
         let [near, far] = [0, 1].map(|y| mix(value(0, y), value(1, y), within.x));
         mix(near, far, within.y)
     }
-}
-
-fn mix(from: f64, to: f64, share: f64) -> f64 {
-    from + (to - from) * share
 }

@@ -8,6 +8,7 @@ mod gaps;
 mod heightmap;
 mod look;
 mod raw;
+mod relief;
 mod sampled;
 mod settings;
 mod stain;
@@ -16,6 +17,8 @@ mod typical;
 pub use cut::{Blocks, Cut, CutTiers};
 pub use extent::Extent;
 pub use heightmap::{Heights, grounds};
+pub use relief::{Earthworks, Relief};
+pub use sampled::Sampled;
 pub use settings::Settings;
 pub use stain::{Stain, StainedRegion};
 
@@ -40,6 +43,8 @@ pub struct TerrainPlan {
     pub(crate) resolutions: Vec<Option<u32>>,
     /// The most that the heightmap keeps of its own.
     default_squares: u32,
+    /// None where no path or river changes the heights.
+    pub(crate) earthworks: Option<Stored<Earthworks>>,
     pub material: Material,
 }
 
@@ -70,7 +75,16 @@ impl TerrainPlan {
             .key(&["resolution"]));
         }
         let default_squares = if tile_size.is_some() { TILED_SQUARES } else { DEFAULT_SQUARES };
-        Ok(Self { settings, heightmap, resolutions, default_squares, material })
+        Ok(Self { settings, heightmap, resolutions, default_squares, earthworks: None, material })
+    }
+
+    pub(crate) fn height_file(&self) -> HeightFile {
+        HeightFile::new(&self.heightmap, &self.settings, self.earthworks)
+    }
+
+    pub(crate) fn relief(&self) -> Relief {
+        let (size, resolution) = (self.settings.size(), self.resolutions.clone());
+        Relief { heightmap: self.height_file(), size, resolution, default_squares: self.default_squares }
     }
 
     /// Metres along X and Z.
@@ -94,8 +108,9 @@ impl TerrainPlan {
         region: impl FnOnce() -> Result<StainedRegion>,
     ) -> Result<Vec3> {
         let Some(path) = &self.settings.texture else { return Ok(color) };
+        // Without earthworks, so that a new road leaves the colour as it is.
         let under = |region| Under {
-            heightmap: HeightFile::new(&self.heightmap, &self.settings),
+            heightmap: HeightFile::new(&self.heightmap, &self.settings, None),
             size: self.settings.size(),
             stain: stain.clone(),
             region,
@@ -117,20 +132,14 @@ impl TerrainPlan {
         executor: &Executor,
         encoding: Encoding,
     ) -> Result<(Vec<Stored<Heights>>, Vec<String>)> {
-        let action = ResampleHeights {
-            heightmap: HeightFile::new(&self.heightmap, &self.settings),
-            size: self.settings.size(),
-            resolution: self.resolutions.clone(),
-            default_squares: self.default_squares,
-            encoding,
-        };
+        let action = ResampleHeights { relief: self.relief(), encoding };
         executor.run("terrain", action).map_err(|error| error.key(&["terrain"]))
     }
 
     /// Leaves none of it in memory that the cache has.
     pub(crate) fn cut(&self, executor: &Executor, tile_size: f64, encoding: Encoding) -> Result<CutTiers> {
         let action = CutGround {
-            heightmap: HeightFile::new(&self.heightmap, &self.settings),
+            heightmap: self.height_file(),
             settings: Settings { author: None, licence: None, ..self.settings.clone() },
             resolution: self.resolutions.clone(),
             tile_size,

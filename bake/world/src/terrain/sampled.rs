@@ -1,21 +1,66 @@
 //! A tier's ground, read from the heightmap as it is needed, so that it is never in memory whole.
 
+use super::Earthworks;
 use super::decode::Heightmap;
+use crate::path::level::Levelling;
+use crate::quantizer::Quantizer;
+use crate::water::Carving;
 use bake_bundle::ground::Ground;
 use bake_bundle::tiles::Rect;
 use glam::{DVec2, UVec2, Vec2, uvec2};
 use rayon::prelude::*;
 
+/// The one height function: the mesh, the plants and the walker all stand on what it gives.
 pub struct Sampled<'a> {
-    pub map: &'a Heightmap,
+    map: &'a Heightmap,
     pub size: Vec2,
     pub squares: UVec2,
+    earthworks: Option<(Levelling<'a>, Carving<'a>)>,
 }
 
-impl Sampled<'_> {
+impl<'a> Sampled<'a> {
+    pub fn new(map: &'a Heightmap, size: Vec2, squares: UVec2) -> Self {
+        let plain = Self { map, size, squares, earthworks: None };
+        let earthworks = map.earthworks.as_deref().map(|Earthworks { roads, courses }| {
+            (Levelling::new(roads, plain.diagonal()), Carving::new(courses, plain.diagonal()))
+        });
+        Self { earthworks, ..plain }
+    }
+
+    /// In metres, to the millimetre.
     #[inline(always)]
     pub fn height(&self, corner: UVec2) -> f64 {
-        self.map.height(self.squares, corner).into()
+        let natural = self.map.height(self.squares, corner).into();
+        let Some((roads, rivers)) = &self.earthworks else { return natural };
+        let at = self.place(corner.as_dvec2());
+        (Quantizer::MILLIMETRE.snap(rivers.height(at, roads.height(at, natural))) as f32).into()
+    }
+
+    /// X and Z of a column and row.
+    #[inline]
+    pub fn place(&self, corner: DVec2) -> DVec2 {
+        (corner / self.squares.as_dvec2() - 0.5) * self.size.as_dvec2()
+    }
+
+    pub fn rect(&self) -> Rect {
+        Rect::centered(DVec2::ZERO, 0.5 * self.size.as_dvec2())
+    }
+
+    /// Of one square, in metres.
+    pub fn diagonal(&self) -> f64 {
+        (self.size.as_dvec2() / self.squares.as_dvec2()).length()
+    }
+
+    /// Those of all corners, X fastest.
+    pub fn heights(&self) -> Vec<f32> {
+        let mut heights = vec![0.0; (self.squares + 1).as_usizevec2().element_product()];
+        heights.par_chunks_mut(self.squares.x as usize + 1).enumerate().for_each(|(row, heights)| {
+            heights
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(height, x)| *height = self.height(uvec2(x, row as u32)) as f32);
+        });
+        heights
     }
 
     /// Right within `rect`.

@@ -56,7 +56,7 @@ impl Under {
         let (map, size) = (self.heightmap.decode(context, &mut Vec::new())?, self.size.as_dvec2());
         let (region, squares) =
             (Region::decode(&context.read(self.region)?)?, map.squares(self.size, None, TILED_SQUARES));
-        let (ground, square) = (Sampled { map: &map, size: self.size, squares }, size / squares.as_dvec2());
+        let (ground, square) = (Sampled::new(&map, self.size, squares), size / squares.as_dvec2());
         let weigh = |at: DVec2| {
             let (uv, window) = (at / size + 0.5, ground.window(Rect::centered(at, square)));
             let corner = (uv * squares.as_dvec2()).round().as_uvec2();

@@ -80,7 +80,8 @@ pub fn models(
     // Where its plants stand is nothing to its models.
     let layer = plan.action(inputs, &[], library);
     let settings = LayerSettings { exclude: Vec::new(), remove: Vec::new(), ..layer.settings.clone() };
-    let stored = executor.run(name, BakeModels { layer: BakeLayer { settings, ..layer } })?;
+    let stored = executor
+        .run(name, BakeModels { layer: BakeLayer { settings, landmarks: Default::default(), ..layer } })?;
     let models = executor.load(stored)?;
     let batches = Arc::new(vec![models.concat(); inputs.tiers.len()]);
     Ok((plan.baked(library, batches, stored.blob), models))
