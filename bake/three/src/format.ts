@@ -5,6 +5,7 @@ export const FORMAT = 2;
 export const INDEX_FILE = "bundle.json";
 export const MATERIALS_FILE = "materials.gltf";
 export const TERRAIN = "terrain";
+export const WATER = "water";
 export const HUE_CELL = 16;
 export const COVER_SECTION = "cover/";
 export const LEAST_CELL = 0.0078125;
@@ -293,6 +294,8 @@ export interface MaterialExtras {
   radiance_scale?: number;
   /** With `MULTI_VIEW`: where the views are in the atlas. */
   views?: Views;
+  /** With `WATER`: how it looks. */
+  water?: Water;
   /** With `BILLBOARD` and `WIND_WEIGHTS`: the bytes that stand for every vertex's `_WIND_WEIGHTS`. */
   wind_weights?: Weights;
 }
@@ -324,7 +327,7 @@ export interface NodeExtras {
   lods: Lod[];
   /** With plain geometry, where a node is one instance: its linear tint. */
   tint?: [number, number, number];
-  /** `pack/name`; `atlas/*` for merged billboards; `terrain` for the ground. */
+  /** `pack/name`; `atlas/*` for merged billboards; `terrain` for the ground; `water` for a lake or a river. */
   variant: string;
 }
 
@@ -472,6 +475,20 @@ export interface Views {
   count: number;
   /** Columns and rows of pages. */
   grid: [number, number];
+}
+
+/** How one water looks. */
+export interface Water {
+  caustics: number;
+  /** Through this many metres of depth, a twentieth of the bed shows. */
+  clarity: number;
+  /** Linear, where it is deep. */
+  color: [number, number, number];
+  foam: number;
+  /** Metres of V a second. */
+  speed: number;
+  /** From 0 to 1, as are `foam` and `caustics`. */
+  waves: number;
 }
 
 /** How freely a vertex leans, swings and flutters, and how quickly it swings. */

@@ -8,6 +8,7 @@ use bake_bundle::billboard::Views;
 use bake_bundle::gltf::{self, TextureInfo, Wrap};
 use bake_bundle::impostor::Impostor;
 use bake_bundle::reader::{Error, Material, Scene};
+use bake_bundle::water::Water;
 use glam::{DVec3, UVec2, vec3};
 use std::collections::BTreeMap;
 use wgpu::{AddressMode, BindingResource, FilterMode};
@@ -63,7 +64,9 @@ impl uniforms::Material {
         let [base_color_slot, emission_slot, normal_slot, metal_rough_slot, occlusion_slot, depth_slot] =
             slots(gltf).map(slot);
         let impostor = extras.impostor.as_ref().zip(extras.views);
+        let Water { color, clarity, speed, waves, foam, caustics } = extras.water.unwrap_or_default();
         Self {
+            water: uniforms::Water { color, clarity, speed, waves, foam, caustics },
             base_color: gltf.base_color().into(),
             wind_weights: extras.wind_weights.unwrap_or_default().normalized().into(),
             emission: DVec3::from(gltf.emissive_factor).as_vec3() * gltf.emissive_strength(),

@@ -37,6 +37,8 @@ struct Permutation {
     constants: BTreeMap<&'static str, u32>,
     mode: Mode,
     double_sided: bool,
+    /// It is shaded by `water.wgsl`.
+    is_water: bool,
     vertices: AttributeLayout,
 }
 
@@ -157,7 +159,16 @@ fn permutations(
             .map(|(name, on)| (name, on.into()))
             .chain([("WIND_CLASS", wind_class)]);
         let constants = constants.filter(|&(_, value)| value > 0).collect();
-        Permutation { pass, feed, constants, mode: key.mode, double_sided, vertices: key.vertices.clone() }
+        let is_water = pass == Pass::Color && key.keywords.has(Keyword::WATER) && !pink;
+        Permutation {
+            pass,
+            feed,
+            constants,
+            mode: key.mode,
+            double_sided,
+            is_water,
+            vertices: key.vertices.clone(),
+        }
     })
 }
 
@@ -195,6 +206,9 @@ impl Permutation {
         self.specialise(&mut descriptor);
         if self.constants.contains_key("IMPOSTOR") {
             self.trace_rays(&mut descriptor);
+        }
+        if self.is_water {
+            (descriptor.vertex, descriptor.fragment) = ("water_vertex", Some("water_fragment"));
         }
         descriptor.build(gpu)
     }

@@ -117,6 +117,8 @@ impl Selection {
             // The bits of positive floats sort as the floats do.
             let distance = mesh.center.distance(view.camera.eye).to_bits();
             match mesh.kind {
+                // Whatever else is translucent mostly stands above it.
+                BatchKind::Water => (true, 0, 0),
                 _ if mesh.primitives[draw.primitive].blended => (true, !band, !distance),
                 // Hills hide whole forests.
                 BatchKind::Ground => (false, band.saturating_sub(1), 0),

@@ -80,6 +80,8 @@ fn scene_source() -> String {
         include_str!("shaders/sky.wgsl"),
         include_str!("shaders/clouds.wgsl"),
         include_str!("shaders/shafts.wgsl"),
+        bake_bundle::water::WGSL,
+        include_str!("shaders/water.wgsl"),
         include_str!("shaders/backdrop.wgsl"),
         include_str!("shaders/probe.wgsl"),
     ])

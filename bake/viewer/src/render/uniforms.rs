@@ -110,6 +110,7 @@ uniforms! {
         metal_rough_slot: Slot,
         occlusion_slot: Slot,
         depth_slot: Slot,
+        water: Water,
         impostor: Impostor,
         rings: [RingUniform; MAX_RINGS],
         view_grid: UVec2,
@@ -128,6 +129,8 @@ uniforms! {
         solid: f32,
         below: f32,
     } + 2
+
+    struct Water { color: Vec3, clarity: f32, speed: f32, waves: f32, foam: f32, caustics: f32 }
 
     struct Slot { u: Vec3, uv_set: f32, v: Vec3 } + 1
 

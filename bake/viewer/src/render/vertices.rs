@@ -19,7 +19,7 @@ const LOCATIONS: [(u32, &[&str]); 7] = [
     (3, &["TEXCOORD_0"]),
     (4, &["TEXCOORD_1"]),
     (5, &[TREE_ATTRIBUTE, "COLOR_0"]),
-    (13, &[WEIGHTS_ATTRIBUTE]),
+    (13, &[WEIGHTS_ATTRIBUTE, bake_bundle::water::ATTRIBUTE]),
 ];
 
 /// Interleaved attributes, each as small as the file has it.

@@ -42,6 +42,7 @@ struct Material {
     metal_rough_slot: Slot,
     occlusion_slot: Slot,
     depth_slot: Slot,
+    water: Water,
     impostor: Impostor,
     rings: array<Ring, 8>,
     // Columns and rows of an atlas's pages.
