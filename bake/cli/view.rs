@@ -20,8 +20,13 @@ Examples:
 
 const LOOKS: [(&str, Look); 3] =
     [("scenic", Look::Scenic), ("studio", Look::Studio), ("neutral", Look::Neutral)];
-const SHOWS: [(&str, Show); 4] =
-    [("color", Show::Color), ("lods", Show::Lods), ("motion", Show::Motion), ("overdraw", Show::Overdraw)];
+const SHOWS: [(&str, Show); 5] = [
+    ("color", Show::Color),
+    ("lods", Show::Lods),
+    ("motion", Show::Motion),
+    ("overdraw", Show::Overdraw),
+    ("ground", Show::Ground),
+];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, after_long_help = format!("{EXAMPLES}\n\nIn the window:\n{KEYS}"))]

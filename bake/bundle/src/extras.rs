@@ -2,6 +2,7 @@
 
 use crate::billboard::Views;
 use crate::impostor::Impostor;
+use crate::paint::Paint;
 use crate::water::Water;
 use crate::wind::{Weights, WindClass};
 use crate::{Bounds, Malformed};
@@ -82,6 +83,9 @@ pub struct MaterialExtras {
     /// With `WATER`: how it looks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub water: Option<Water>,
+    /// With `PAINTED`: the terrain's grounds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paint: Option<Paint>,
 }
 
 /// One of the things that select a shader. The set is open: each material extension adds its own.
@@ -113,6 +117,8 @@ keywords! {
     MULTI_VIEW,
     /// A billboard with views from above too, and depth: see [`crate::impostor`].
     IMPOSTOR,
+    /// A terrain of several grounds: see [`crate::paint`].
+    PAINTED,
     UNLIT,
     /// See [`crate::water`].
     WATER,

@@ -23,6 +23,7 @@ pub mod impostor;
 pub mod index;
 pub mod light;
 pub mod limits;
+pub mod paint;
 mod pipeline_key;
 pub mod pose;
 pub mod post;

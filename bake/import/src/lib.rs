@@ -37,5 +37,5 @@ pub use action::{pack, scene_nodes};
 pub use color::{Color, Paint};
 pub use names::{file_title, is_format_folder, without_copy_number};
 pub use scene::SceneNode;
-pub use settings::{ImportSettings, MaterialSettings, SettleSettings, Up, VertexColors};
+pub use settings::{Green, ImportSettings, MaterialSettings, SettleSettings, Up, VertexColors};
 pub use settle::{packed_note, sample_colors, settle};

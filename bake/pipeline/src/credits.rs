@@ -21,7 +21,10 @@ pub fn markdown(manifest: &Manifest, packs: &BTreeMap<String, Pack>) -> String {
     }
     let pictures = manifest.atlas.iter().map(|(name, atlas)| (name.as_str(), &atlas.author, &atlas.licence));
     let ground = manifest.terrain.iter().map(|terrain| ("terrain", &terrain.author, &terrain.licence));
-    for (name, author, licence) in pictures.chain(ground) {
+    let painted =
+        manifest.ground.iter().filter(|(_, ground)| ground.files().iter().any(|(_, file)| file.is_some()));
+    let painted = painted.map(|(name, ground)| (name.as_str(), &ground.author, &ground.licence));
+    for (name, author, licence) in pictures.chain(ground).chain(painted) {
         text += &section(
             name,
             &[Credit { author: author.clone(), licence: licence.clone(), ..Credit::default() }],

@@ -8,6 +8,7 @@ use crate::progress::Clock;
 use bake_build::lock::Lock;
 use bake_build::publish::CREDITS_FILE;
 use bake_build::staging::{MadeFrom, Staging};
+use bake_build::values::TextureSize;
 use bake_build::{Error, Executor, Result, Sources, provenance};
 use bake_bundle::VariantId;
 use bake_bundle::extras::Keyword;
@@ -19,6 +20,7 @@ use bake_plant::atlas::{self, Atlas};
 use bake_plant::library::{LibraryBuilder, StageResults};
 use bake_plant::lod::{self, BakedLods};
 use bake_plant::mesh::BakedMesh;
+use bake_plant::settings::Output;
 use bake_plant::textures::{Request, Textures, User};
 use bake_plant::wind::{Motion, WindRule};
 use bake_plant::{impostor, swatch, switch};
@@ -50,7 +52,11 @@ pub fn run(
     let mut catalog = Catalog::import(executor, manifest).map_err(with_missing)?;
     let (tiers, entries) = (manifest.tiers(), catalog.entries(manifest));
     let biases = Vec::from_iter(manifest.tier_settings().iter().map(TierSettings::draw_distance_bias));
-    let plan = plan(executor, manifest, &tiers, &biases, &entries).map_err(with_missing)?;
+    let largest = manifest.output.max_texture.0;
+    let texture_limits =
+        Vec::from_iter(manifest.tier_settings().iter().map(|tier| tier.max_texture().min(largest)));
+    let plan =
+        plan(executor, manifest, &tiers, (&biases, &texture_limits), &entries).map_err(with_missing)?;
     let (wanted, wind) =
         (plan.used(), WindRule::new(catalog.wind(manifest, &entries).as_ref(), || catalog.names(manifest))?);
     let (as_written, manifest) = (manifest, &*manifest.with_billboards(plan.far_packs()));
@@ -115,7 +121,7 @@ pub fn run(
     for (name, own) in &plan.landmarks.waters {
         builder.add_water(&bake_world::water::material(name, &own.look), own.look);
     }
-    let library = builder.library;
+    let mut library = builder.library;
 
     clock.begin("terrain and layers");
     let tinting = plan.tinting();
@@ -125,8 +131,20 @@ pub fn run(
     let swatches = Error::gather(swatches.collect::<Vec<_>>())?.into_iter().collect();
     let mut landscape = plan.bake(executor, staging, &library, &swatches)?;
     notes.extend(plan.notes().chain(landscape.notes.drain(..)));
-    let load = |(cells, material)| Terrain::load(executor, cells, &landscape.heights, material);
-    let terrain = landscape.cells.zip(ground_material).map(load).transpose()?;
+    let mut by_tier = Vec::from_iter(ground_material.into_iter().cycle().take(tiers.len()));
+    if let Some(paint) = &plan.paint {
+        let paint = |(weights, &limit)| {
+            let output = Output { max_texture: TextureSize(limit), ..manifest.output };
+            paint.material((executor, staging), &library.materials.all[by_tier[0]], weights, output)
+        };
+        let painted =
+            Error::gather(landscape.weights.par_iter().zip(&texture_limits).map(paint).collect::<Vec<_>>())?;
+        by_tier = painted.iter().map(|material| library.materials.add(material, None)).collect();
+    }
+    let terrain = landscape
+        .cells
+        .map(|cells| Terrain::load(executor, cells, &landscape.heights, by_tier))
+        .transpose()?;
 
     clock.begin("assemble");
     let mut lock = Lock { reads: executor.sources.reads(), ..Lock::new(as_written) };
@@ -152,7 +170,7 @@ fn plan<'a>(
     executor: &Executor,
     manifest: &'a Manifest,
     tiers: &'a [String],
-    draw_distance_biases: &'a [f32],
+    (draw_distance_biases, texture_limits): (&'a [f32], &'a [u32]),
     catalog: &'a [Entry],
 ) -> Result<Plan<'a>> {
     if catalog.is_empty() && manifest.terrain.is_none() {
@@ -172,6 +190,8 @@ fn plan<'a>(
         waters: &manifest.water,
         layers: &manifest.layer,
         covers: &manifest.cover,
+        grounds: &manifest.ground,
+        texture_limits,
         catalog,
     };
     Plan::new(executor, inputs)

@@ -134,7 +134,7 @@ impl Textures {
         let files = parallel::map_by_job(actions, |(key, (item, image, mut action, shown))| {
             let is_cutout = matches!(action.settings.alpha, Alpha::Cutout { .. });
             action.islands = footprint::join(executor, &item, &shown, is_cutout)?;
-            let extension = if action.settings.format == Format::Png { "png" } else { "ktx2" };
+            let extension = action.settings.format.extension();
             let within = |limit: u32| {
                 let mut action = action.clone();
                 action.settings.max_size = action.settings.max_size.min(limit);

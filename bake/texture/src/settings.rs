@@ -103,6 +103,13 @@ pub enum Format {
     Png,
 }
 
+impl Format {
+    /// That of its files.
+    pub fn extension(self) -> &'static str {
+        if self == Self::Png { "png" } else { "ktx2" }
+    }
+}
+
 /// How hard the texture encoder searches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -31,6 +31,8 @@ pub enum Show {
     Motion,
     /// How many fragments are rasterised in each pixel, hidden or not.
     Overdraw,
+    /// The terrain alone, with a colour for each of its grounds.
+    Ground,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use crate::LayerSettings;
 use crate::settings::{Density, Exclusion, Groves, Tint};
-use crate::values::{ByTier, Incline, Range};
+use crate::values::{ByTier, Incline, Names, Range};
 use bake_build::values::{DataPicture, Finite, NonNegative, Positive, Share};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,6 +46,9 @@ pub struct CoverSettings {
     pub altitude: Option<Range<Finite>>,
     /// As for a layer.
     pub slope: Option<Range<Incline>>,
+    /// As for a layer.
+    #[serde(default, skip_serializing_if = "Names::is_empty")]
+    pub ground: Names,
     /// As for a layer.
     pub mask: Option<DataPicture>,
     /// As for a layer.
@@ -97,6 +100,7 @@ impl CoverSettings {
             spacing: own.spacing,
             altitude: own.altitude,
             slope: own.slope,
+            ground: own.ground,
             mask: own.mask,
             exclude: own.exclude,
             in_water: own.in_water,

@@ -6,6 +6,7 @@ use crate::cover::{BakedCover, CoverPlan, Covers};
 use crate::landmarks::Landmarks;
 use crate::layer::{self, BakedLayer, Inputs, LayerPlan, check};
 use crate::limits;
+use crate::paint::{self, PaintPlan, StoredWeights};
 use crate::planting::Planting;
 use crate::terrain::{CutTiers, Extent, Heights, TerrainPlan};
 use crate::tiling::{TiledTier, Tiler};
@@ -31,6 +32,8 @@ pub struct Landscape {
     pub water: Option<Stored<TierBatches>>,
     /// By tier. Empty without tiles.
     pub tiles: Vec<TiledTier>,
+    /// By tier. Empty unless the terrain is painted.
+    pub weights: Vec<StoredWeights>,
     /// What the artist should know.
     pub notes: Vec<String>,
 }
@@ -39,6 +42,7 @@ pub struct Plan<'a> {
     inputs: Inputs<'a>,
     pub terrain: Option<TerrainPlan>,
     pub landmarks: Landmarks,
+    pub paint: Option<PaintPlan>,
     layers: BTreeMap<String, LayerPlan>,
     covers: BTreeMap<String, CoverPlan>,
 }
@@ -49,7 +53,14 @@ impl<'a> Plan<'a> {
         let extent = inputs.terrain.map(|settings| Extent::of(executor, settings));
         let extent = extent.transpose().map_err(|error| error.key(&["terrain"]))?;
         let plan = |(settings, extent)| {
-            TerrainPlan::new(executor.sources, settings, extent, inputs.tiers, inputs.tile_size)
+            TerrainPlan::new(
+                executor.sources,
+                settings,
+                extent,
+                inputs.tiers,
+                inputs.tile_size,
+                !inputs.grounds.is_empty(),
+            )
         };
         let terrain = inputs.terrain.zip(extent).map(plan);
         let mut terrain = terrain.transpose().map_err(|error| error.key(&["terrain"]));
@@ -71,7 +82,20 @@ impl<'a> Plan<'a> {
             Ok((name.clone(), cover.map_err(|error| error.key(&["cover", name]))?))
         });
         let covers = Error::both(Error::gather(covers), check::no_cycles(inputs.layers));
-        let ((mut terrain, layers), (covers, ())) = Error::both(Error::both(terrain, layers), covers)?;
+        let ((mut terrain, mut layers), (mut covers, ())) =
+            Error::both(Error::both(terrain, layers), covers)?;
+        let paint = PaintPlan::new(executor, inputs, terrain.as_ref(), &landmarks)?;
+        if let Some(paint) = &paint {
+            for (name, layer) in layers.iter_mut().filter(|(_, layer)| !layer.settings.ground.is_empty()) {
+                let limit = paint.layer_limit(inputs, name, &layer.settings.ground.0);
+                layer.on_ground = Some(limit.map_err(|error| error.key(&["layer", name]))?);
+            }
+            for (_, CoverPlan { layer, .. }) in
+                covers.iter_mut().filter(|(_, cover)| !cover.layer.settings.ground.is_empty())
+            {
+                layer.on_ground = Some(paint.cover_limit(&layer.settings.ground.0));
+            }
+        }
         if covers.iter().any(|(_, cover)| cover.tints_ground()) {
             terrain.iter_mut().for_each(TerrainPlan::paint);
         }
@@ -82,7 +106,7 @@ impl<'a> Plan<'a> {
         }
         let mut layers = layers.into_iter().collect();
         layer::rank_tiers(&mut layers, terrain.as_ref().map_or(&[], |terrain| &terrain.resolutions));
-        Ok(Self { inputs, terrain, landmarks, layers, covers: covers.into_iter().collect() })
+        Ok(Self { inputs, terrain, landmarks, paint, layers, covers: covers.into_iter().collect() })
     }
 
     /// The variants to bake.
@@ -106,7 +130,11 @@ impl<'a> Plan<'a> {
 
     /// What the artist should know.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.all_layers().filter_map(|layer| layer.note.clone()).chain(self.landmarks.notes.iter().cloned())
+        let of_paint = self.paint.iter().flat_map(|paint| paint.notes.clone());
+        self.all_layers()
+            .filter_map(|layer| layer.note.clone())
+            .chain(self.landmarks.notes.iter().cloned())
+            .chain(of_paint)
     }
 
     /// The variants whose colour the ground takes on.
@@ -148,19 +176,50 @@ impl<'a> Plan<'a> {
         let covers = Covers { executor, inputs, library, plans: &self.covers };
         let stains = covers.stains(terrain, swatches, &mut notes)?;
         let water = water::bake(executor, inputs, &self.landmarks.waters)?;
+        let (stains, painted_stains) = match self.paint {
+            Some(_) => (vec![Vec::new(); inputs.tiers.len()], stains),
+            None => (stains, Vec::new()),
+        };
+        let shading = |paint: &PaintPlan, tier, step| {
+            paint.shading((tier, step), &plans, library, (&covers, &painted_stains))
+        };
         let Some(tile_size) = inputs.tile_size else {
+            let canvases = self.paint.iter().flat_map(|paint| {
+                let canvases = inputs.texture_limits.iter().map(|&limit| paint.canvas(limit)).enumerate();
+                canvases.map(move |(tier, canvas)| {
+                    (paint, shading(paint, tier, canvas.step().max_element()), canvas)
+                })
+            });
+            let canvases = Vec::from_iter(canvases);
+            let asked =
+                canvases.iter().flat_map(|(paint, shading, _)| paint.rules.layers().chain(shading.layers()));
+            let of_grounds = Vec::from_iter(asked.map(|(name, _)| name));
             let cells = || {
                 let stains = covers.with_regions(stains)?;
                 terrain
                     .map(|terrain| terrain.bake_cells(executor, &heights, stains, inputs.encoding))
                     .transpose()
             };
-            let (cells, layers) =
-                rayon::join(cells, || layer::bake_all(executor, inputs, &plans, &heights, library));
+            let (cells, layers) = rayon::join(cells, || {
+                layer::bake_all(executor, inputs, &plans, &heights, library, &of_grounds)
+            });
             let (cells, (layers, occupancies)) = (cells?, layers?);
             notes.extend(layers.values().filter_map(|layer| layer.note.clone()));
-            let covers = covers.with_models(Some((staging, &occupancies)))?;
-            return Ok(Landscape { cells, heights, layers, covers, water, tiles: Vec::new(), notes });
+            let weights = canvases.into_par_iter().map(|(paint, shading, canvas)| {
+                paint.bake_whole(&covers, (shading, canvas), &heights, &occupancies)
+            });
+            let weights = Error::gather(weights.collect::<Vec<_>>())?;
+            let covers = covers.with_models(Some((staging, &occupancies, &weights)))?;
+            return Ok(Landscape {
+                cells,
+                heights,
+                layers,
+                covers,
+                water,
+                tiles: Vec::new(),
+                weights,
+                notes,
+            });
         };
 
         let ground = terrain.map(|terrain| terrain.cut(executor, tile_size, inputs.encoding)).transpose()?;
@@ -170,7 +229,16 @@ impl<'a> Plan<'a> {
         let planting = Planting::new(executor, waves.collect(), covers.actions(), tile_size)?;
         let cuts = ground.iter().flat_map(CutTiers::by_tier).collect();
         let cover_reach = covers.reach();
+        let paint = self.paint.as_ref().map(|plan| {
+            (
+                plan,
+                (0..inputs.tiers.len())
+                    .map(|tier| shading(plan, tier, paint::tiles::step(tile_size)))
+                    .collect(),
+            )
+        });
         let tiler = Tiler {
+            paint,
             executor,
             staging,
             inputs,
@@ -193,6 +261,7 @@ impl<'a> Plan<'a> {
             layers,
             covers: covers.with_models(None)?,
             water,
+            weights: tiles.iter().filter_map(|tier| tier.weights.clone()).collect(),
             tiles,
             notes,
         })

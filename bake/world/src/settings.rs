@@ -1,7 +1,7 @@
 //! `[layer.NAME]`: plants that are scattered, or placed by hand.
 
 use crate::path::along::Along;
-use crate::values::{ByTier, Color, Incline, Range};
+use crate::values::{ByTier, Color, Incline, Names, Range};
 use bake_build::Error;
 use bake_build::values::{DataPicture, Finite, NonNegative, Positive, Share, SourcePath, bounded};
 use schemars::JsonSchema;
@@ -62,6 +62,9 @@ pub struct LayerSettings {
     pub altitude: Option<Range<Finite>>,
     /// The least and greatest slope of the ground under a plant, in degrees.
     pub slope: Option<Range<Incline>>,
+    /// The `[ground]` that plants stand on, or a list of them.
+    #[serde(default, skip_serializing_if = "Names::is_empty")]
+    pub ground: Names,
     /// A picture of the density, black for none. It covers the terrain or, without one, the layer's area.
     /// `{ source = "splat.png", channel = "r" }` picks one channel.
     pub mask: Option<DataPicture>,

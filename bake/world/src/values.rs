@@ -67,6 +67,33 @@ impl<T: JsonSchema> JsonSchema for ByTier<T> {
     }
 }
 
+/// One name, or a list of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Names(pub Vec<String>);
+
+impl Names {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl<'de> Deserialize<'de> for Names {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let one = UntaggedEnumVisitor::new().string(|name| Ok(vec![name.into()]));
+        one.seq(|names| names.deserialize()).deserialize(deserializer).map(Self)
+    }
+}
+
+impl JsonSchema for Names {
+    fn schema_name() -> Cow<'static, str> {
+        "Names".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["string", "array"], "items": { "type": "string" }, "x-expected": "a name or a list of them" })
+    }
+}
+
 /// `[least, most]`, or one number that is both.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Range<T>(pub T, pub T);

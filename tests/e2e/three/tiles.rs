@@ -4,7 +4,7 @@ use super::far::spread;
 use super::{assert_current, shortened};
 use bake_bundle::cover::{Cover, CoverVariant, Points, Region, SECTION, Shapes};
 use bake_bundle::reader::Instance;
-use bake_bundle::streaming::{Plant, Tile};
+use bake_bundle::streaming::{GroundUpload, Plant, Tile};
 use bake_bundle::tiles::plants::{self, Lists, Record};
 use bake_bundle::tiles::{
     Directory, Entry, GROUND, Grid, GroundVertex, Model, PLANTS, Rect, Sections, Terrain, TileGround, TileId,
@@ -20,6 +20,7 @@ const TILES: [TileId; 2] = [TileId { level: 1, x: 0, z: 0 }, TileId { level: 0, 
 #[test]
 fn the_loaders_reference_tiles_are_current() {
     let terrain = Terrain {
+        weights: None,
         size: vec2(91.5, 114.0),
         squares: uvec2(61, 57),
         tile_squares: SQUARES,
@@ -47,7 +48,8 @@ fn the_loaders_reference_tiles_are_current() {
     let mut parent = None;
     for (entry, file) in [entry(0), entry(1)].iter().zip(&files) {
         let stored = directory.decode(entry, file).unwrap();
-        let (tile, vertices) = Tile::new(&directory.grid, entry, stored, parent.as_ref());
+        let (tile, GroundUpload { vertices, .. }) =
+            Tile::new(&directory.grid, entry, stored, parent.as_ref());
         let of_run = |run: &bake_bundle::streaming::Run| {
             Vec::from_iter(
                 tile.plants.instances[run.all()].iter().map(|one| plant(run.batch, run.quarter, one)),

@@ -105,6 +105,13 @@ impl<'a> Decoder<'a> {
         if extras.keywords.has(Keyword::WATER) && !extras.water.is_some_and(|water| water.is_sound()) {
             return Err(in_material(Malformed("it has `WATER`, but no sound `water`".into())));
         }
+        match &extras.paint {
+            Some(paint) => paint.check().map_err(in_material)?,
+            None if extras.keywords.has(Keyword::PAINTED) => {
+                return Err(in_material(Malformed("it has no `paint`".into())));
+            }
+            None => {}
+        }
         Ok(Material { name, gltf: material.clone(), extras })
     }
 

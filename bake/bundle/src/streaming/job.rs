@@ -1,17 +1,17 @@
 //! The loading of one tile, which can be done anywhere.
 
-use super::Tile;
+use super::{GroundUpload, Tile};
 use crate::Bundle;
 use crate::reader::Error;
 use crate::source::Cancel;
-use crate::tiles::{Directory, Entry, GroundVertex, StoredTile, TileId};
+use crate::tiles::{Directory, Entry, StoredTile, TileId};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 pub(super) struct Outcome {
     pub tile: TileId,
     pub number: u64,
-    pub result: Result<(Tile, Vec<GroundVertex>), Error>,
+    pub result: Result<(Tile, GroundUpload), Error>,
 }
 
 /// One that is dropped unfinished counts as failed.

@@ -12,7 +12,7 @@
 //! // In each frame:
 //! for event in streamer.update(glam::vec3(0.0, 60.0, 1000.0)) {
 //!     match event {
-//!         Event::Loaded { plants, ground } => println!("upload {} and {}", plants.instances.len(), ground.len()),
+//!         Event::Loaded { plants, ground } => println!("upload {} and {}", plants.instances.len(), ground.vertices.len()),
 //!         Event::Dropped { id } => println!("free the buffers of {id}"),
 //!         Event::Failed { error, .. } => eprintln!("{error}"),
 //!     }
@@ -28,13 +28,13 @@ mod wanted;
 
 pub use job::Job;
 pub use plants::{Plant, Plants, Run};
-pub use tile::Tile;
+pub use tile::{GroundUpload, Tile};
 pub use wanted::most_gpu_bytes;
 
 use crate::cover::Covers;
 use crate::reader::Error;
 use crate::source::Cancel;
-use crate::tiles::{Directory, Entry, GroundVertex, TileId};
+use crate::tiles::{Directory, Entry, TileId};
 use crate::{Bundle, World};
 use glam::{DVec2, Vec3, Vec3Swizzles};
 use job::Outcome;
@@ -72,7 +72,7 @@ pub enum Event {
     /// Upload these, and keep them by [`Plants::id`]. Either may be empty.
     Loaded {
         plants: Arc<Plants>,
-        ground: Vec<GroundVertex>,
+        ground: GroundUpload,
     },
     Dropped {
         id: u64,

@@ -75,7 +75,7 @@ impl Patches {
         while let Some((_, key, rank, field, kind, region, rect)) = missing.pop_if(|_| left > 0.0) {
             left -= (rect.area() / (kind.cover.cell * kind.cover.cell)).max(CELLS);
             let plants = Arc::new(grow(field, kind, region, rect, rank));
-            events.push(Event::Loaded { plants: plants.clone(), ground: Vec::new() });
+            events.push(Event::Loaded { plants: plants.clone(), ground: Default::default() });
             let thinner = self.grown.insert(key, Patch { plants, rank });
             events.extend(thinner.map(|patch| Event::Dropped { id: patch.plants.id }));
         }

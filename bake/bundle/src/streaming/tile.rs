@@ -3,7 +3,7 @@
 use super::{Plant, Plants};
 use crate::cover::{self, Soil};
 use crate::tiles::{Entry, Grid, GroundVertex, Rect, Sections, StoredTile, TileGround, TileId};
-use crate::{Aabb, Hash};
+use crate::{Aabb, Hash, paint};
 use glam::{DVec2, Vec3, Vec3Swizzles};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ pub struct Tile {
     pub ground_bounds: [Aabb<Vec3>; 4],
     pub plants: Arc<Plants>,
     pub soil: Soil,
-    /// Those of its file's sections that are neither ground, plants nor cover.
+    /// Those of its file's sections that are neither ground, weights, plants nor cover.
     pub sections: Sections,
     /// The digest of its parent's plants that stand in it, and of its own in each quarter. After a new bake, these
     /// say whether a change in an ancestor reaches it.
@@ -25,15 +25,22 @@ pub struct Tile {
     bequests: [Hash; 4],
 }
 
+/// What only a GPU needs of a tile's ground.
+#[derive(Clone, Debug, Default)]
+pub struct GroundUpload {
+    pub vertices: Vec<GroundVertex>,
+    /// If it is painted: the tile, and [`paint::WeightMap::tile_texels`].
+    pub weights: Option<(TileId, Vec<[u8; 4]>)>,
+}
+
 impl Tile {
-    /// Also gives its ground's vertices, which only a GPU needs.
     pub fn new(
         grid: &Grid,
         entry: &Entry,
         stored: StoredTile,
         parent: Option<&Self>,
-    ) -> (Self, Vec<GroundVertex>) {
-        let (id, StoredTile { ground, plants: own, soil, mut sections }) = (entry.id(), stored);
+    ) -> (Self, GroundUpload) {
+        let (id, StoredTile { ground, weights, plants: own, soil, mut sections }) = (entry.id(), stored);
         let (rect, mut lists) = (grid.rect(id), BTreeMap::<_, Vec<_>>::new());
         let mut add = |batch: usize, plant: Plant| {
             let at = plant.pivot.xz().as_dvec2();
@@ -66,10 +73,13 @@ impl Tile {
             let corners = rows.flat_map(|row| &row[x..=x + side / 2]);
             corners.flat_map(|vertex| [vertex.position, vertex.position.with_y(vertex.next_height)]).collect()
         });
-        sections.0.retain(|name, _| ![crate::tiles::GROUND, crate::tiles::PLANTS].contains(&name.as_str()));
+        sections.0.retain(|name, _| {
+            ![crate::tiles::GROUND, crate::tiles::PLANTS, paint::SECTION].contains(&name.as_str())
+        });
         sections.0.retain(|name, _| !name.starts_with(cover::SECTION));
         let (entry, inherited) = (entry.clone(), Self::inheritance(id, parent));
-        (Self { entry, rect, ground, ground_bounds, plants, soil, sections, inherited, bequests }, vertices)
+        let upload = GroundUpload { vertices, weights: weights.map(|weights| (id, weights.tile_texels())) };
+        (Self { entry, rect, ground, ground_bounds, plants, soil, sections, inherited, bequests }, upload)
     }
 
     /// Whether it is what [`Self::new`] would make of these.
@@ -77,11 +87,12 @@ impl Tile {
         self.entry.file == entry.file && self.inherited == Self::inheritance(entry.id(), parent)
     }
 
-    /// What a tile's plants and vertices take.
+    /// What a tile's plants, vertices and weights take.
     pub fn gpu_bytes(grid: &Grid, entry: &Entry) -> u64 {
         let terrain = grid.terrain.as_ref().filter(|_| grid.has_ground(entry.id()));
         let vertices = terrain.map_or(0, |terrain| (terrain.tile_squares + 1) * (terrain.tile_squares + 7));
         u64::from(vertices) * size_of::<GroundVertex>() as u64
+            + terrain.and_then(|terrain| terrain.weights).map_or(0, paint::WeightLayout::gpu_bytes)
             + u64::from(entry.plants) * size_of::<Plant>() as u64
     }
 

@@ -1,6 +1,7 @@
 //! The list of a tier's tiles, and where each lies.
 
 use super::Model;
+use crate::paint::WeightLayout;
 use crate::reader::{Batch, BatchKind, Scene};
 use crate::{Aabb, Malformed};
 use glam::{DVec2, IVec2, UVec2, Vec2, ivec2};
@@ -60,6 +61,9 @@ pub struct Terrain {
     pub uv_size: Vec2,
     /// Linear colours. Each after the first is painted over those before it, by a weight for each vertex.
     pub palette: Vec<[f32; 3]>,
+    /// If it is painted with grounds, each tile has a weight map.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weights: Option<WeightLayout>,
 }
 
 /// One tile.
@@ -218,6 +222,7 @@ impl Directory {
                 && TILE_SQUARES.contains(&terrain.tile_squares)
                 && terrain.tile_squares.is_multiple_of(2)
                 && !terrain.palette.is_empty()
+                && terrain.weights.is_none_or(WeightLayout::is_possible)
                 && !nodes.is_empty()
         };
         let is_model =

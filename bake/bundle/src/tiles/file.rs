@@ -3,6 +3,7 @@
 use super::packing::{Packer, Unpacker};
 use super::{Directory, Entry, TileGround, plants};
 use crate::cover::Soil;
+use crate::paint::{self, WeightMap};
 use crate::reader::Error;
 use crate::source::Cancel;
 use crate::{Bundle, Malformed};
@@ -47,6 +48,8 @@ impl Sections {
 /// What one tile's file holds.
 pub struct StoredTile {
     pub ground: Option<TileGround>,
+    /// If its ground is painted.
+    pub weights: Option<WeightMap>,
     /// Without those of its ancestors.
     pub plants: plants::Lists,
     pub soil: Soil,
@@ -72,7 +75,10 @@ impl Directory {
         let models = usize::from(terrain.is_some())..self.models.len();
         let plants = plants::decode(sections.get(PLANTS), models, entry.plants as usize)?;
         let soil = Soil::of_tile(&sections, || ground.as_ref()?.window())?;
-        Ok(StoredTile { ground, plants, soil, sections })
+        let layout = terrain.and_then(|terrain| terrain.weights).filter(|_| ground.is_some());
+        let weights =
+            layout.map(|layout| WeightMap::decode(sections.get(paint::SECTION), layout)).transpose()?;
+        Ok(StoredTile { ground, weights, plants, soil, sections })
     }
 }
 

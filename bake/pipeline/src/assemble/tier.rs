@@ -37,8 +37,8 @@ pub struct Terrain {
     cells: Arc<TierBatches>,
     /// By tier, and empty with tiles.
     heights: Vec<Arc<Heights>>,
-    /// An index into the library's materials.
-    material: usize,
+    /// By tier, an index into the library's materials.
+    materials: Vec<usize>,
     made_from: MadeFrom,
 }
 
@@ -47,10 +47,10 @@ impl Terrain {
         executor: &Executor,
         cells: Stored<TierBatches>,
         heights: &[Stored<Heights>],
-        material: usize,
+        materials: Vec<usize>,
     ) -> Result<Self> {
         let heights = heights.iter().map(|&grid| executor.load(grid)).collect::<Result<_>>()?;
-        Ok(Self { cells: executor.load(cells)?, heights, material, made_from: [cells.blob.hash].into() })
+        Ok(Self { cells: executor.load(cells)?, heights, materials, made_from: [cells.blob.hash].into() })
     }
 }
 
@@ -79,7 +79,7 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
     all.splice(assembly.layers.len()..assembly.layers.len(), water.filter(|water| !water.1.is_empty()));
     let (mut layers, mut made_from) = (Vec::new(), MadeFrom::new());
     for (layer, batches, layer_made_from, heights) in terrain.into_iter().chain(all) {
-        let drawn: Vec<_> = batches.par_iter().map(|batch| BatchMeshes::new(assembly, batch)).collect();
+        let drawn: Vec<_> = batches.par_iter().map(|batch| BatchMeshes::new(assembly, tier, batch)).collect();
         let own = drawn.iter().filter(|drawn| !drawn.is_shared).flat_map(|drawn| drawn.lods.iter().flatten());
         let streams = own
             .flat_map(|draw| draw.geometry.streams())
@@ -175,7 +175,7 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
 }
 
 impl<'a> BatchMeshes<'a> {
-    fn new(assembly: &'a Assembly<'a>, batch: &'a Batch) -> Self {
+    fn new(assembly: &'a Assembly<'a>, tier: usize, batch: &'a Batch) -> Self {
         static NO_INSTANCES: Streams = Streams::new();
         let merged = |variant: String, geometry: &Geometry, material| {
             let lods = Cow::Owned(vec![vec![Draw::new(geometry.clone(), material)]]);
@@ -192,9 +192,11 @@ impl<'a> BatchMeshes<'a> {
             BatchContent::Billboards { atlas, geometry, .. } => {
                 merged(format!("{atlas}/*"), geometry, assembly.library.billboard_materials[atlas])
             }
-            BatchContent::Terrain { geometry, .. } => {
-                merged(TERRAIN.into(), geometry, assembly.terrain.expect("cells are of a terrain").material)
-            }
+            BatchContent::Terrain { geometry, .. } => merged(
+                TERRAIN.into(),
+                geometry,
+                assembly.terrain.expect("cells are of a terrain").materials[tier],
+            ),
             BatchContent::Water { geometry } => {
                 merged(WATER.into(), geometry, assembly.library.water_materials[&batch.name])
             }

@@ -22,7 +22,7 @@ use bake_plant::settings::{BillboardSource, Output};
 use bake_plant::wind::WindSettings;
 use bake_world::path::PathSettings;
 use bake_world::water::WaterSettings;
-use bake_world::{CoverSettings, LayerSettings, terrain};
+use bake_world::{CoverSettings, GroundSettings, LayerSettings, terrain};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -51,6 +51,9 @@ pub struct Manifest {
     /// Roads, tracks and the courses of rivers.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub path: BTreeMap<String, PathSettings>,
+    /// The terrain's materials, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub ground: BTreeMap<String, GroundSettings>,
     /// Lakes and rivers.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub water: BTreeMap<String, WaterSettings>,
@@ -109,6 +112,9 @@ impl Manifest {
         files.extend(
             self.path.iter().map(|(name, path)| (vec!["path", name, "source"], path.source.as_ref())),
         );
+        for (name, ground) in &self.ground {
+            files.extend(ground.files().map(|(key, path)| (vec!["ground", name, key], path)));
+        }
         for (name, layer) in &self.layer {
             let mask = layer.mask.as_ref().map(|mask| &mask.source);
             let keys = [("mask", mask), ("table", layer.table.as_ref()), ("scene", layer.scene.as_ref())];

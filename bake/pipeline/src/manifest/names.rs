@@ -48,7 +48,10 @@ impl Manifest {
             .keys()
             .map(|name| ("layer", name))
             .chain(self.cover.keys().map(|name| ("cover", name)));
-        for (table, name) in groups.chain(plants).chain(self.water.keys().map(|name| ("water", name))) {
+        let grounds = self.ground.keys().map(|name| ("ground", name));
+        for (table, name) in
+            groups.chain(grounds).chain(plants).chain(self.water.keys().map(|name| ("water", name)))
+        {
             if name.is_empty() || name.contains(|c: char| "/*?".contains(c) || c.is_control()) {
                 refuse(
                     &[table, name],

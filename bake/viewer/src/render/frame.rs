@@ -32,6 +32,7 @@ impl Frame {
             (GRADED, view.post_to_apply().is_some()),
             (SHOW_LODS, view.show == Show::Lods),
             (SHOW_MOTION, view.show == Show::Motion),
+            (uniforms::SHOW_GROUND, view.show == Show::Ground),
             (SHOW_OVERDRAW, view.show == Show::Overdraw),
         ];
         Self {

@@ -1,6 +1,7 @@
 //! A scene on the GPU.
 
 use super::Renderer;
+use super::painted::GpuPaint;
 use super::pipelines::Passes;
 use super::streamed::{Feed, Streamed};
 use super::uniforms;
@@ -30,6 +31,8 @@ pub struct GpuScene {
     pub(crate) sky: Option<Sky>,
     pub streamed: Streamed,
     pub(super) selector: Selector,
+    /// If the terrain is painted: what its tiles share, and its bind group where it has none.
+    pub(super) paint: Option<(GpuPaint, wgpu::BindGroup)>,
     pub(super) materials: Vec<wgpu::BindGroup>,
     pub(crate) meshes: Vec<GpuMesh>,
     /// For each batch, the index in [`Self::meshes`] of each LOD.
@@ -54,6 +57,7 @@ pub(crate) struct GpuPrimitive {
     /// It has no representative.
     pub pink: bool,
     pub(super) blended: bool,
+    pub(super) painted: bool,
     pub(super) geometry: GpuGeometry,
     pub(super) passes: Passes,
 }
@@ -83,7 +87,21 @@ impl Renderer {
         let (mut meshes, lods) = self.load_meshes(&world, &selector, &geometries);
         let static_meshes = self.load_static_meshes(&world, &selector, &geometries, &mut meshes);
         let (bounds, boxes) = boxes(&world);
+        let ground = world
+            .scene
+            .batches
+            .iter()
+            .zip(&selector.rules)
+            .find(|(batch, _)| batch.kind == BatchKind::Ground);
+        let streamed =
+            ground.map(|(batch, rule)| uniforms::Streamed::new(&world, selector.morph, batch, rule));
+        let layer = uniforms::Layer { streamed: streamed.unwrap_or_default(), ..Default::default() };
         let gpu_scene = GpuScene {
+            paint: self.load_paint(
+                &world.bundle,
+                &world.scene,
+                self.gpu.buffer(wgpu::BufferUsages::UNIFORM, &[layer]),
+            ),
             bounds,
             floor: floor(&world.scene, bounds),
             boxes: self.gpu.buffer(wgpu::BufferUsages::VERTEX, &boxes),
@@ -190,6 +208,7 @@ impl Renderer {
                 material: primitive.material,
                 pink: !self.pipelines.represents(&key),
                 blended: key.keywords.has(Keyword::BLEND),
+                painted: key.keywords.has(Keyword::PAINTED) && self.pipelines.represents(&key),
                 geometry: geometry.clone(),
                 passes: self.pipelines.passes(&self.gpu, &self.shaders, &self.setup, &key, feed),
             }

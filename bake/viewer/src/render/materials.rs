@@ -1,8 +1,8 @@
 //! Materials as `surface.wgsl` reads them.
 
-use super::Renderer;
 use super::textures::ImageKey;
 use super::uniforms::{self, SLOTS, Slot};
+use super::{Renderer, painted};
 use bake_bundle::Bundle;
 use bake_bundle::billboard::Views;
 use bake_bundle::gltf::{self, TextureInfo, Wrap};
@@ -103,7 +103,9 @@ impl Renderer {
             info.map(|info| ImageKey::new(bundle, &scene.textures[info.index].uri, srgb))
         };
         let wanted = scene.materials.iter().flat_map(|material| slots(&material.gltf)).filter_map(image);
-        let faults = self.textures.load(&self.gpu, bundle, wanted.collect());
+        let arrays =
+            scene.materials.iter().flat_map(|material| painted::arrays(bundle, scene, material)).flatten();
+        let faults = self.textures.load(&self.gpu, bundle, wanted.chain(arrays).collect());
 
         // Adapters allow only a few thousand samplers, and there are few kinds.
         let mut samplers = BTreeMap::new();
@@ -130,7 +132,7 @@ impl Renderer {
         (scene.materials.iter().map(&mut bind).collect(), faults)
     }
 
-    fn sampler(&self, wrap: [Wrap; 2], nearest: bool, is_cut_out: bool) -> wgpu::Sampler {
+    pub(super) fn sampler(&self, wrap: [Wrap; 2], nearest: bool, is_cut_out: bool) -> wgpu::Sampler {
         let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
             Wrap::Repeat => AddressMode::Repeat,
             Wrap::Clamp => AddressMode::ClampToEdge,

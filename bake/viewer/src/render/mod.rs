@@ -5,6 +5,7 @@ mod descriptor;
 mod frame;
 mod gpu_scene;
 mod materials;
+mod painted;
 mod passes;
 mod pipelines;
 mod post;

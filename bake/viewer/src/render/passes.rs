@@ -6,6 +6,7 @@ use super::screen::{Targets, cleared_depth};
 use super::select::{Draw, Part, Selection};
 use super::shaders::{FRAME, LAYER, MATERIAL, SHADOWS, Shaders};
 use super::shadows::{Cascade, Cascades};
+use super::streamed::Loaded;
 use super::uniforms::{CASCADES, Frame};
 use super::{Renderer, Stats};
 use crate::gpu::{Gpu, Size};
@@ -168,7 +169,8 @@ impl Renderer {
             if !bind(pass, gpu_scene, kind, *mesh, *primitive) {
                 continue;
             }
-            let geometry = &gpu_scene.meshes[*mesh].primitives[*primitive].geometry;
+            let own = &gpu_scene.meshes[*mesh].primitives[*primitive];
+            let geometry = &own.geometry;
             match streamed.ground_indices.as_ref().filter(|_| matches!(of, Part::Ground(..))) {
                 Some(indices) => pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16),
                 None => pass.set_index_buffer(geometry.indices.slice(..), geometry.index_format),
@@ -178,15 +180,22 @@ impl Renderer {
             }
             let mut bound = None;
             for draw in draws {
-                let (indices, instances, buffer) = match draw.of.clone() {
+                let (indices, instances, id) = match draw.of.clone() {
                     Part::Chosen(instances) => (0..geometry.index_count, instances, None),
-                    Part::Plants(id, plants) => {
-                        (0..geometry.index_count, plants, Some((id, 1, &streamed.plants)))
-                    }
-                    Part::Ground(id, indices) => (indices, 0..1, Some((id, 0, &streamed.grounds))),
+                    Part::Plants(id, plants) => (0..geometry.index_count, plants, Some(id)),
+                    Part::Ground(id, indices) => (indices, 0..1, Some(id)),
                 };
-                if let Some((id, slot, buffers)) = buffer.filter(|&(id, ..)| bound.replace(id) != Some(id)) {
-                    pass.set_vertex_buffer(slot, buffers[&id].slice(..));
+                if let Some(id) = id.filter(|&id| bound.replace(id) != Some(id)) {
+                    let Loaded { plants, ground, paint, .. } = &streamed.loaded[&id];
+                    let (slot, buffer) =
+                        if matches!(of, Part::Plants(..)) { (1, plants) } else { (0, ground) };
+                    pass.set_vertex_buffer(
+                        slot,
+                        buffer.as_ref().expect("what is drawn was uploaded").slice(..),
+                    );
+                    if let Some(paint) = paint.as_ref().filter(|_| kind == Pass::Color && own.painted) {
+                        pass.set_bind_group(LAYER, &paint.group, &[]);
+                    }
                 }
                 pass.draw_indexed(indices, 0, instances);
             }
@@ -200,7 +209,8 @@ pub fn bind(pass: &mut RenderPass, gpu_scene: &GpuScene, kind: Pass, mesh: usize
     let Some(pipeline) = primitive.passes.get(&kind) else { return false };
     pass.set_pipeline(pipeline);
     pass.set_bind_group(MATERIAL, &gpu_scene.materials[primitive.material], &[]);
-    pass.set_bind_group(LAYER, layer, &[]);
+    let paint = gpu_scene.paint.as_ref().filter(|_| kind == Pass::Color && primitive.painted);
+    pass.set_bind_group(LAYER, paint.map_or(layer, |(_, whole)| whole), &[]);
     pass.set_vertex_buffer(0, primitive.geometry.vertices.slice(..));
     true
 }

@@ -39,6 +39,8 @@ struct Permutation {
     double_sided: bool,
     /// It is shaded by `water.wgsl`.
     is_water: bool,
+    /// The colour of a terrain of several grounds.
+    painted: bool,
     vertices: AttributeLayout,
 }
 
@@ -147,6 +149,7 @@ fn permutations(
     let wind_class =
         if setup.wind && !has(Keyword::WIND_WEIGHTS) { key.keywords.wind_class() as u32 } else { 0 };
     let double_sided = has(Keyword::DOUBLE_SIDED);
+    let painted = has(Keyword::PAINTED) && !pink;
     passes.into_iter().filter(|&(_, drawn)| drawn).map(move |(pass, _)| {
         let switches = placing.iter().chain(shading.iter().filter(|_| pass == Pass::Color));
         let switches = switches.filter(|&&(name, _)| {
@@ -159,6 +162,7 @@ fn permutations(
             .map(|(name, on)| (name, on.into()))
             .chain([("WIND_CLASS", wind_class)]);
         let constants = constants.filter(|&(_, value)| value > 0).collect();
+        let painted = painted && pass == Pass::Color;
         let is_water = pass == Pass::Color && key.keywords.has(Keyword::WATER) && !pink;
         Permutation {
             pass,
@@ -167,6 +171,7 @@ fn permutations(
             mode: key.mode,
             double_sided,
             is_water,
+            painted,
             vertices: key.vertices.clone(),
         }
     })
@@ -184,7 +189,8 @@ impl Permutation {
         };
         let [vertices, instances] = self.feed.layouts(vertices);
         let buffers = [vertices, instances, Probe::LAYOUT].map(Some);
-        let groups = [&shaders.frame, &shaders.material, &shaders.layer, &shaders.shadows].map(Some);
+        let layer = if self.painted { &shaders.painted } else { &shaders.layer };
+        let groups = [&shaders.frame, &shaders.material, layer, &shaders.shadows].map(Some);
         let topology = match self.mode {
             Mode::Points => PrimitiveTopology::PointList,
             Mode::Lines => PrimitiveTopology::LineList,
@@ -235,6 +241,7 @@ impl Permutation {
             }
             Pass::Color => {
                 let fragment = if is_plain { "whole_fragment" } else { "masked_fragment" };
+                let fragment = if self.painted { "painted_fragment" } else { fragment };
                 (descriptor.vertex, descriptor.fragment) = ("color_vertex", Some(fragment));
                 let blend = blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
                 descriptor.color = Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() });

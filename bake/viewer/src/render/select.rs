@@ -2,7 +2,7 @@
 
 use super::gpu_scene::GpuScene;
 use super::vertices::GpuInstance;
-use crate::view::View;
+use crate::view::{Show, View};
 use bake_bundle::detail::Level;
 use bake_bundle::reader::{BatchKind, Instance};
 use bake_bundle::select::{Draws, Sight};
@@ -58,7 +58,7 @@ impl Gathered<'_> {
     }
 
     fn streamed(&mut self, batch: usize, buffer: u64, part: Part) {
-        let band = self.band(self.gpu_scene.streamed.centers[&buffer]);
+        let band = self.band(self.gpu_scene.streamed.loaded[&buffer].center);
         self.parts[self.gpu_scene.static_meshes[&batch]].push((band, part));
     }
 }
@@ -96,6 +96,9 @@ impl Selection {
         for (mesh, (bands, parts)) in gathered.instances.iter().zip(&mut gathered.parts).enumerate() {
             let is_ground = gpu_scene.meshes[mesh].kind == BatchKind::Ground;
             let is_drawn = is_ground || sight.shadow.is_none() || view.effects.plant_shadows;
+            if view.show == Show::Ground && gpu_scene.meshes[mesh].kind != BatchKind::Ground {
+                continue;
+            }
             let whole = parts.len() + usize::from(!bands.is_empty());
             for (band, chosen) in bands.iter().enumerate().filter(|(_, chosen)| !chosen.is_empty()) {
                 let first = instances.len() as u32;

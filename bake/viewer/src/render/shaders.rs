@@ -15,6 +15,8 @@ pub struct Shaders {
     pub frame: BindGroupLayout,
     pub material: BindGroupLayout,
     pub layer: BindGroupLayout,
+    /// In place of `layer`, for the colour of a painted terrain.
+    pub painted: BindGroupLayout,
     pub shadows: BindGroupLayout,
     pub display: BindGroupLayout,
     pub scene_module: wgpu::ShaderModule,
@@ -40,7 +42,10 @@ impl Shaders {
         };
         let image = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
         let slots = [[image, BindingType::Sampler(SamplerBindingType::Filtering)]; SLOTS];
+        let array = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2Array);
+        let table = texture(TextureSampleType::Float { filterable: false }, TextureViewDimension::D2);
         Self {
+            painted: group(&[&[uniform; 3][..], &[array; 3], &[table], &[slots[0][1]; 2]].concat()),
             frame: group(&[uniform]),
             material: group(&[&[uniform], slots.as_flattened()].concat()),
             layer: group(&[uniform]),
@@ -82,6 +87,8 @@ fn scene_source() -> String {
         include_str!("shaders/shafts.wgsl"),
         bake_bundle::water::WGSL,
         include_str!("shaders/water.wgsl"),
+        bake_bundle::paint::WGSL,
+        include_str!("shaders/painted.wgsl"),
         include_str!("shaders/backdrop.wgsl"),
         include_str!("shaders/probe.wgsl"),
     ])

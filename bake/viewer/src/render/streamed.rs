@@ -1,13 +1,14 @@
 //! The static buffers of the tiles that are loaded, and how `streamed.wgsl` is fed with them.
 
 use super::gpu_scene::GpuScene;
+use super::painted::TilePaint;
 use super::vertices::GpuInstance;
 use super::{Renderer, uniforms};
 use crate::gpu::Gpu;
 use bake_bundle::reader::{Batch, Error};
 use bake_bundle::select::Rule;
-use bake_bundle::streaming::{Event, Plant, Streamer};
-use bake_bundle::tiles::{GroundVertex, TileGround};
+use bake_bundle::streaming::{Event, GroundUpload, Plant, Streamer};
+use bake_bundle::tiles::{Grid, GroundVertex, TileGround};
 use bake_bundle::{Aabb, World};
 use glam::{Vec2, Vec3};
 use std::collections::HashMap;
@@ -80,23 +81,32 @@ impl Feed {
 pub struct Streamed {
     pub streamer: Streamer,
     /// By [`bake_bundle::streaming::Plants::id`].
-    pub(super) plants: HashMap<u64, wgpu::Buffer>,
-    pub(super) grounds: HashMap<u64, wgpu::Buffer>,
-    /// The middle of each.
-    pub(super) centers: HashMap<u64, Vec3>,
+    pub(super) loaded: HashMap<u64, Loaded>,
     pub(super) ground_indices: Option<wgpu::Buffer>,
+    grid: Option<Grid>,
+    /// Whether the tiles' weights are still bound with an earlier bake's grounds.
+    is_inherited: bool,
+}
+
+/// A tile, or a patch of cover.
+pub(super) struct Loaded {
+    pub center: Vec3,
+    pub plants: Option<wgpu::Buffer>,
+    pub ground: Option<wgpu::Buffer>,
+    pub paint: Option<TilePaint>,
 }
 
 impl Streamed {
     pub(super) fn new(gpu: &Gpu, world: &World) -> Self {
-        let terrain = world.directory.as_ref().and_then(|directory| directory.grid.terrain.as_ref());
+        let grid = world.directory.as_ref().map(|directory| directory.grid.clone());
+        let terrain = grid.as_ref().and_then(|grid| grid.terrain.as_ref());
         let indices = terrain.map(|terrain| TileGround::indices(terrain.tile_squares));
         Self {
             streamer: Streamer::new(world, Default::default()),
-            plants: HashMap::new(),
-            grounds: HashMap::new(),
-            centers: HashMap::new(),
+            loaded: HashMap::new(),
             ground_indices: indices.map(|indices| gpu.buffer(BufferUsages::INDEX, &indices)),
+            grid,
+            is_inherited: false,
         }
     }
 
@@ -104,17 +114,16 @@ impl Streamed {
     pub(crate) fn inherit(&mut self, earlier: Self) {
         let newer = std::mem::replace(&mut self.streamer, earlier.streamer);
         self.streamer.continue_as(newer);
-        (self.plants, self.grounds, self.centers) = (earlier.plants, earlier.grounds, earlier.centers);
+        (self.loaded, self.is_inherited) = (earlier.loaded, true);
     }
 
-    /// What its buffers take.
+    /// What its buffers and weights take.
     pub fn gpu_bytes(&self) -> u64 {
-        self.plants
-            .values()
-            .chain(self.grounds.values())
-            .chain(&self.ground_indices)
-            .map(wgpu::Buffer::size)
-            .sum()
+        let buffers = self.loaded.values().flat_map(|loaded| loaded.plants.iter().chain(&loaded.ground));
+        let layout = self.grid.as_ref().and_then(|grid| grid.terrain.as_ref()?.weights);
+        let painted = self.loaded.values().filter(|loaded| loaded.paint.is_some()).count() as u64;
+        buffers.chain(&self.ground_indices).map(wgpu::Buffer::size).sum::<u64>()
+            + layout.map_or(0, |layout| painted * layout.gpu_bytes())
     }
 }
 
@@ -137,22 +146,29 @@ impl Renderer {
     /// Loads and drops tiles for a camera at `eye`, and returns the errors of those that failed. Only if it `waits`
     /// does it take long, and then all that the camera needs is there.
     pub fn stream(&mut self, gpu_scene: &mut GpuScene, eye: Vec3, waits: bool) -> Vec<Error> {
-        let (Streamed { streamer, plants, grounds, centers, .. }, mut errors) =
+        let (Streamed { streamer, loaded, grid, is_inherited, .. }, mut errors) =
             (&mut gpu_scene.streamed, Vec::new());
-        let mut take = |event| match event {
-            Event::Loaded { plants: loaded, ground } => {
-                let pivots = loaded.runs.iter().flat_map(|run| run.pivots.corners());
-                let ends = ground.first().into_iter().chain(ground.last()).map(|vertex| vertex.position);
-                let [least, most] = pivots.chain(ends).collect::<Aabb<Vec3>>().corners();
-                centers.insert(loaded.id, least.midpoint(most));
-                if !loaded.instances.is_empty() {
-                    plants.insert(loaded.id, self.gpu.buffer(BufferUsages::VERTEX, &loaded.instances));
-                }
-                if !ground.is_empty() {
-                    grounds.insert(loaded.id, self.gpu.buffer(BufferUsages::VERTEX, &ground));
-                }
+        let shared = gpu_scene.paint.as_ref().map(|(shared, _)| shared);
+        if let Some(shared) = shared.filter(|_| std::mem::take(is_inherited)) {
+            for paint in loaded.values_mut().filter_map(|loaded| loaded.paint.as_mut()) {
+                paint.group = self.bind_paint(shared, &paint.weights, paint.placements);
             }
-            Event::Dropped { id } => _ = (plants.remove(&id), grounds.remove(&id), centers.remove(&id)),
+        }
+        let upload = |bytes: &[u8]| (!bytes.is_empty()).then(|| self.gpu.buffer(BufferUsages::VERTEX, bytes));
+        let mut take = |event| match event {
+            Event::Loaded { plants, ground: GroundUpload { vertices, weights } } => {
+                let pivots = plants.runs.iter().flat_map(|run| run.pivots.corners());
+                let ends = vertices.first().into_iter().chain(vertices.last()).map(|vertex| vertex.position);
+                let [least, most] = pivots.chain(ends).collect::<Aabb<Vec3>>().corners();
+                let new = Loaded {
+                    center: least.midpoint(most),
+                    plants: upload(bytemuck::cast_slice(&plants.instances)),
+                    ground: upload(bytemuck::cast_slice(&vertices)),
+                    paint: weights.and_then(|weights| self.bind_tile_paint(shared?, grid.as_ref()?, weights)),
+                };
+                loaded.insert(plants.id, new);
+            }
+            Event::Dropped { id } => _ = loaded.remove(&id),
             Event::Failed { error, .. } => errors.push(error),
         };
         let outline = |streamer: &Streamer| {

@@ -22,22 +22,33 @@ const COMPRESSED: [Target; 3] = [
     (TargetFormat::Etc2Rgba, TextureFormat::Etc2Rgba8Unorm),
 ];
 
-/// An image file, and how it is read.
+/// An image file or several that make an array, and how they are read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ImageKey {
-    uri: String,
-    hash: Option<Hash>,
+    files: Vec<(String, Option<Hash>)>,
+    is_array: bool,
     srgb: bool,
 }
 
 impl ImageKey {
     pub fn new(bundle: &Bundle, uri: &str, srgb: bool) -> Self {
-        Self { uri: uri.into(), hash: bundle.index.files.get(uri).map(|file| file.blake3), srgb }
+        Self { files: vec![Self::file(bundle, uri)], is_array: false, srgb }
+    }
+
+    /// None if there is no layer.
+    pub fn array<'a>(bundle: &Bundle, uris: impl Iterator<Item = &'a str>, srgb: bool) -> Option<Self> {
+        let files: Vec<_> = uris.map(|uri| Self::file(bundle, uri)).collect();
+        (!files.is_empty()).then_some(Self { files, is_array: true, srgb })
+    }
+
+    fn file(bundle: &Bundle, uri: &str) -> (String, Option<Hash>) {
+        (uri.into(), bundle.index.files.get(uri).map(|file| file.blake3))
     }
 }
 
 pub struct Textures {
     white: wgpu::TextureView,
+    grey_array: wgpu::TextureView,
     loaded: BTreeMap<ImageKey, wgpu::TextureView>,
 }
 
@@ -45,6 +56,7 @@ impl Textures {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             white: upload_image(gpu, &RgbaImage::from_pixel(1, 1, [255; 4].into())),
+            grey_array: upload_layers(gpu, UNCOMPRESSED.1, [1; 3], &[[128u8; 4]], true),
             loaded: BTreeMap::new(),
         }
     }
@@ -57,9 +69,15 @@ impl Textures {
         let target = best_target(if gpu.is_software() { Features::empty() } else { gpu.device.features() });
         let most = gpu.device.limits().max_texture_dimension_2d;
         let load = |key: ImageKey| {
-            let levels = decode(&bundle.read(&key.uri)?, target, most)
-                .map_err(|cause| bundle.error(&key.uri, cause))?;
-            let view = levels.upload(gpu, key.srgb);
+            let layer = |(uri, _): &(String, _)| {
+                decode(&bundle.read(uri)?, target, most).map_err(|cause| bundle.error(uri, cause))
+            };
+            let layers: Vec<_> = key.files.par_iter().map(layer).collect::<Result<_, _>>()?;
+            let shape = |layer: &Levels| (layer.format, layer.size, layer.levels.len());
+            if let Some(odd) = layers.iter().position(|layer| shape(layer) != shape(&layers[0])) {
+                return Err(bundle.error(&key.files[odd].0, "it has another size than the rest of its array"));
+            }
+            let view = Levels::upload(&layers, gpu, key.srgb, key.is_array);
             Ok((key, view))
         };
         let results: Vec<Result<_, Error>> = wanted.into_par_iter().map(load).collect();
@@ -73,12 +91,46 @@ impl Textures {
     pub fn view(&self, key: Option<&ImageKey>) -> &wgpu::TextureView {
         key.and_then(|key| self.loaded.get(key)).unwrap_or(&self.white)
     }
+
+    /// Grey where there is none, or it is damaged.
+    pub fn array(&self, key: Option<&ImageKey>) -> &wgpu::TextureView {
+        key.and_then(|key| self.loaded.get(key)).unwrap_or(&self.grey_array)
+    }
 }
 
 /// An image whose bytes reach the shader unconverted.
 pub fn upload_image(gpu: &Gpu, image: &RgbaImage) -> wgpu::TextureView {
-    let size = image.dimensions().into();
-    Levels { format: UNCOMPRESSED.1, size, levels: vec![image.to_vec()] }.upload(gpu, false)
+    upload_layers(gpu, UNCOMPRESSED.1, [image.width(), image.height(), 1], image, false)
+}
+
+/// A texture without mips, of a width, a height and a number of layers.
+pub fn upload_layers<T: bytemuck::Pod>(
+    gpu: &Gpu,
+    format: TextureFormat,
+    size: [u32; 3],
+    texels: &[T],
+    is_array: bool,
+) -> wgpu::TextureView {
+    upload(gpu, format, size, 1, bytemuck::cast_slice(texels), is_array)
+}
+
+fn upload(
+    gpu: &Gpu,
+    format: TextureFormat,
+    [width, height, layers]: [u32; 3],
+    mips: u32,
+    texels: &[u8],
+    is_array: bool,
+) -> wgpu::TextureView {
+    let dimension = is_array.then_some(wgpu::TextureViewDimension::D2Array);
+    let descriptor = wgpu::TextureDescriptor {
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
+        mip_level_count: mips,
+        texture_binding_view_dimension: dimension,
+        ..texture_descriptor(format, [width, height], TextureUsages::TEXTURE_BINDING)
+    };
+    let texture = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), texels);
+    texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
 }
 
 fn best_target(features: Features) -> Target {
@@ -94,16 +146,13 @@ struct Levels {
 }
 
 impl Levels {
-    fn upload(&self, gpu: &Gpu, srgb: bool) -> wgpu::TextureView {
-        let format = if srgb { self.format.add_srgb_suffix() } else { self.format };
-        let descriptor = wgpu::TextureDescriptor {
-            mip_level_count: self.levels.len() as u32,
-            ..texture_descriptor(format, self.size, TextureUsages::TEXTURE_BINDING)
-        };
-        let texels = self.levels.concat();
-        let texture =
-            gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &texels);
-        texture.create_view(&Default::default())
+    /// `layers` are alike in shape.
+    fn upload(layers: &[Self], gpu: &Gpu, srgb: bool, is_array: bool) -> wgpu::TextureView {
+        let Self { format, size: [width, height], ref levels } = layers[0];
+        let format = if srgb { format.add_srgb_suffix() } else { format };
+        let texels =
+            Vec::from_iter(layers.iter().flat_map(|layer| &layer.levels).map(Vec::as_slice)).concat();
+        upload(gpu, format, [width, height, layers.len() as u32], levels.len() as u32, &texels, is_array)
     }
 }
 

@@ -5,7 +5,7 @@ use bake_bundle::World;
 use bake_bundle::collider::Collider;
 use bake_bundle::index::Counts;
 use bake_bundle::reader::Error;
-use bake_bundle::streaming::Tile;
+use bake_bundle::streaming::{GroundUpload, Tile};
 use bake_bundle::tiles::{Directory, Entry, GROUND, StoredTile, TileId, plants};
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
@@ -52,7 +52,7 @@ fn below(world: &World, directory: &Directory, entries: Vec<&Entry>, parent: Opt
         };
         let mut survey = Survey { counts: count(world, &stored), ..Survey::default() };
         let misplaced = misplaced(world, directory, entry, &stored, parent.is_some());
-        let (tile, vertices) = Tile::new(&directory.grid, entry, stored, parent);
+        let (tile, GroundUpload { vertices, .. }) = Tile::new(&directory.grid, entry, stored, parent);
         if let Some(terrain) = directory.grid.terrain.as_ref().filter(|_| !vertices.is_empty()) {
             let side = terrain.tile_squares as usize + 1;
             let edge = |(first, step): (usize, usize)| {

@@ -1,6 +1,7 @@
 //! The actions that make a cover's regions in a bundle without tiles.
 
 use crate::layer::{BakeLayer, PlantSource};
+use crate::paint::StoredWeights;
 use crate::random::Purpose;
 use crate::scatter::{Rect, Scatter};
 use crate::terrain::StainedRegion;
@@ -12,6 +13,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Serialize, Deserialize)]
 pub struct BakeRegions {
     pub layer: BakeLayer,
+    /// By tier, if it is kept to some grounds.
+    pub weights: Vec<StoredWeights>,
 }
 
 /// It waits for no layer, so the terrain need not either.
@@ -32,8 +35,17 @@ impl Action for BakeRegions {
             Ok(Digest { sha256: staging::sha256(&bytes), blob: context.put_bytes(bytes.into())? })
         };
         with_outline(context, &self.layer, |scatter, outline| {
-            let region =
-                |tier| scatter.region(&outline, Rect::EVERYWHERE, &others, tier).map(put).transpose();
+            let region = |tier| {
+                let weights = self
+                    .weights
+                    .get(tier)
+                    .map(|own: &StoredWeights| own.load(context).map(|map| (own.canvas, map)))
+                    .transpose()?;
+                scatter
+                    .region(&outline, Rect::EVERYWHERE, (&others, tier), weights.as_ref())
+                    .map(put)
+                    .transpose()
+            };
             (0..self.layer.tiers.len()).map(region).collect()
         })
     }

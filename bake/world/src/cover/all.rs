@@ -3,6 +3,7 @@
 use super::action::{BakeOutline, BakeRegions};
 use super::plan::CoverPlan;
 use crate::layer::{BakeLayer, BakedLayer, Inputs, Occupancies};
+use crate::paint::StoredWeights;
 use crate::terrain::{Stain, StainedRegion, TerrainPlan};
 use crate::tiling;
 use bake_build::staging::Staging;
@@ -34,7 +35,7 @@ pub struct Covers<'a> {
 }
 
 /// By tier: each cover that colours the ground, with the colour of its vertices.
-type Stains<'a> = Vec<Vec<(&'a String, Stain, Vec3)>>;
+pub type Stains<'a> = Vec<Vec<(&'a String, Stain, Vec3)>>;
 
 impl<'a> Covers<'a> {
     /// How far any is drawn, before a tier's bias.
@@ -83,31 +84,31 @@ impl<'a> Covers<'a> {
 
     /// For a terrain without tiles.
     pub fn with_regions(&self, stains: Stains) -> Result<Vec<Vec<(Stain, Vec3, StainedRegion)>>> {
-        let mut outlines = BTreeMap::new();
-        for &(name, ..) in stains.iter().flatten() {
-            outlines
-                .entry(name)
-                .or_insert_with(|| self.executor.run(name, BakeOutline { layer: self.action(name) }));
-        }
-        let with_region = |(name, stain, color): (&String, _, _)| {
-            Ok((stain, color, outlines[name].clone().map_err(|error| error.key(&["cover", name]))?))
-        };
+        let with_region = |(name, stain, color): (&String, _, _)| Ok((stain, color, self.outline(name)?));
         stains.iter().map(|tier| tier.iter().cloned().map(with_region).collect()).collect()
+    }
+
+    pub fn outline(&self, name: &str) -> Result<StainedRegion> {
+        let layer = BakeLayer { on_ground: None, ..self.action(name) };
+        self.executor.run(name, BakeOutline { layer }).map_err(|error| error.key(&["cover", name]))
     }
 
     /// `whole` is for a bundle without tiles, where each cover has a file in each tier.
     pub fn with_models(
         &self,
-        whole: Option<(&Staging, &Occupancies)>,
+        whole: Option<(&Staging, &Occupancies, &[StoredWeights])>,
     ) -> Result<BTreeMap<String, BakedCover>> {
         let bake = |name: &String, plan: &CoverPlan| {
             let layer = tiling::models(self.executor, self.inputs, self.library, name, &plan.layer)?.0;
             let mut tiers = plan.tiers.clone();
-            if let Some((staging, occupancies)) = whole {
+            if let Some((staging, occupancies, weights)) = whole {
                 let neighbours =
                     plan.layer.settings.neighbours().map(|(other, _)| (other.clone(), occupancies[other]));
                 let layer = BakeLayer { neighbours: neighbours.collect(), ..self.action(name) };
-                for (cover, region) in tiers.iter_mut().zip(self.executor.run(name, BakeRegions { layer })?) {
+                let weights = if layer.on_ground.is_some() { weights.to_vec() } else { Vec::new() };
+                for (cover, region) in
+                    tiers.iter_mut().zip(self.executor.run(name, BakeRegions { layer, weights })?)
+                {
                     cover.file = region
                         .map(|region| staging.add_stored(self.executor, "cover", &region))
                         .transpose()?;

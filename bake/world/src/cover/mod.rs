@@ -4,5 +4,5 @@ mod action;
 mod all;
 mod plan;
 
-pub use all::{BakedCover, Covers};
+pub use all::{BakedCover, Covers, Stains};
 pub use plan::CoverPlan;

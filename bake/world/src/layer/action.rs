@@ -4,8 +4,10 @@ use crate::batching::groups::{self, Group};
 use crate::batching::{Batcher, Poser};
 use crate::catalog::Prototype;
 use crate::landmarks::LandmarkLimits;
+use crate::paint::GroundLimit;
 use crate::placed::Placements;
 use crate::random::Purpose;
+use crate::scatter::mask::MaskBlocks;
 use crate::scatter::remove::remove;
 use crate::scatter::{Edits, Occupancy, Poses, Scatter, ScatterInputs, Surroundings};
 use crate::terrain::{Heights, grounds};
@@ -40,7 +42,8 @@ pub struct BakeLayer {
     pub landmarks: LandmarkLimits,
     /// By tier. Empty without a terrain, or if nothing here stands on it.
     pub ground: Vec<Stored<Heights>>,
-    /// The layers that it keeps clear of or near to.
+    pub on_ground: Option<GroundLimit<MaskBlocks>>,
+    /// The layers that it waits for.
     pub neighbours: BTreeMap<String, Stored<Occupancy>>,
     /// Whether another layer has this one among its neighbours.
     pub is_neighbour: bool,
@@ -96,7 +99,20 @@ impl Action for BakeLayer {
     }
 }
 
+/// The layers that one keeps clear of or near to, or that its grounds do, each with the distance.
+pub fn neighbours<'a>(
+    settings: &'a LayerSettings,
+    on_ground: &'a Option<GroundLimit<MaskBlocks>>,
+) -> impl Iterator<Item = (&'a String, f64)> {
+    settings.neighbours().chain(on_ground.iter().flat_map(|limit| limit.rules.layers()))
+}
+
 impl BakeLayer {
+    /// The layers that it waits for, each with how far away their plants count.
+    pub fn asks(&self) -> impl Iterator<Item = (&String, f64)> {
+        neighbours(&self.settings, &self.on_ground)
+    }
+
     pub fn batcher(&self, context: &Context) -> Result<Batcher<'_>> {
         Batcher::new(context, &self.settings, &self.variants, &self.geometry, self.encoding, self.wind)
     }
@@ -105,7 +121,8 @@ impl BakeLayer {
     pub fn edits(&self, context: &Context) -> Result<Edits> {
         let mut edits = Edits::new(&self.settings, self.placement.mask())?;
         self.landmarks.exclude(context, &mut edits.exclusions)?;
-        Ok(Edits { near: self.landmarks.near(context)?, ..edits })
+        let on_ground = self.on_ground.as_ref().map(|limit| limit.within(limit.rules.terrain));
+        Ok(Edits { near: self.landmarks.near(context)?, on_ground, ..edits })
     }
 
     /// Its neighbours.

@@ -8,7 +8,7 @@ use bake_build::{Error, Result, did_you_mean};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The keys that only scattering reads.
-const SCATTER_KEYS: &str = "weights count density along in_water remove center radius inner_radius size spacing altitude slope mask exclude \
+const SCATTER_KEYS: &str = "weights count density along in_water remove center radius inner_radius size spacing altitude slope ground mask exclude \
     keep_clear keep_near groves scale stretch yaw tilt lean";
 
 pub fn layer(name: &str, settings: &LayerSettings, inputs: Inputs) -> Result<()> {
@@ -38,10 +38,7 @@ pub fn layer(name: &str, settings: &LayerSettings, inputs: Inputs) -> Result<()>
                 .key(&[key])
         }));
     }
-    if let Some(Range(least, most)) = settings.slope.filter(|slope| slope.0 == slope.1 && slope.0.0 > 0.0) {
-        let hint = format!("write `[0, {}]` for gentler ground, or `[{}, 90]` for steeper", most.0, least.0);
-        faults.push(Error::new("no ground has exactly one slope").hint(hint).key(&["slope"]));
-    }
+    faults.extend(slope(settings).err());
     if !settings.thinning.is_sorted() {
         faults.push(
             Error::new("the distances are out of order").hint("put the nearest first").key(&["thinning"]),
@@ -56,7 +53,7 @@ pub fn layer(name: &str, settings: &LayerSettings, inputs: Inputs) -> Result<()>
 }
 
 /// Whether `other` means one thing to the layer called `name`.
-fn neighbour(name: &str, other: &str, Inputs { layers, paths, waters, .. }: Inputs) -> Result<()> {
+pub fn neighbour(name: &str, other: &str, Inputs { layers, paths, waters, .. }: Inputs) -> Result<()> {
     let is_landmark = paths.contains_key(other) || waters.contains_key(other);
     match (layers.contains_key(other), is_landmark) {
         (true, true) => {
@@ -71,6 +68,15 @@ fn neighbour(name: &str, other: &str, Inputs { layers, paths, waters, .. }: Inpu
         }
         _ => Ok(()),
     }
+}
+
+pub fn slope(settings: &LayerSettings) -> Result<()> {
+    let Some(Range(least, most)) = settings.slope.filter(|slope| slope.0 == slope.1 && slope.0.0 > 0.0)
+    else {
+        return Ok(());
+    };
+    let hint = format!("write `[0, {}]` for gentler ground, or `[{}, 90]` for steeper", most.0, least.0);
+    Err(Error::new("no ground has exactly one slope").hint(hint).key(&["slope"]))
 }
 
 /// A layer is scattered after those that it keeps clear of or near to, so none may wait for itself.

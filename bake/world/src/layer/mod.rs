@@ -7,15 +7,17 @@ mod reach;
 use crate::catalog::{self, Entry, Prototype};
 use crate::landmarks::{LandmarkLimits, Landmarks};
 use crate::limits::LayerSize;
+use crate::paint::GroundLimit;
 use crate::path::PathSettings;
 use crate::placed::{self, Placed, Usage};
 use crate::random::{Purpose, Random};
+use crate::scatter::mask::MaskBlocks;
 use crate::scatter::remove::missed_note;
 use crate::scatter::{Amount, Edits, Occupancy, ScatterInputs, Shares};
 use crate::terrain::{self, Extent, Heights};
 use crate::tiers::TierLevels;
 use crate::water::WaterSettings;
-use crate::{CoverSettings, LayerSettings, TierBatches};
+use crate::{CoverSettings, GroundSettings, LayerSettings, TierBatches};
 pub use action::{BakeLayer, PlantSource};
 use bake_build::staging::MadeFrom;
 use bake_build::{Blob, Error, Executor, Result, Stored};
@@ -47,6 +49,9 @@ pub struct Inputs<'a> {
     pub waters: &'a BTreeMap<String, WaterSettings>,
     pub layers: &'a BTreeMap<String, LayerSettings>,
     pub covers: &'a BTreeMap<String, CoverSettings>,
+    pub grounds: &'a BTreeMap<String, GroundSettings>,
+    /// By tier: the longest side of a texture.
+    pub texture_limits: &'a [u32],
     pub catalog: &'a [Entry],
 }
 
@@ -58,6 +63,7 @@ pub struct LayerPlan {
     pub prototypes: Vec<Prototype>,
     pub source: PlantSource,
     landmarks: LandmarkLimits,
+    pub on_ground: Option<GroundLimit<MaskBlocks>>,
     /// By tier. Zero where only scattering will tell.
     counts: Vec<usize>,
     levels: TierLevels,
@@ -126,6 +132,7 @@ impl LayerPlan {
                 levels: TierLevels::new(&counts),
                 counts,
                 source: PlantSource::Scattered { inputs: scatter, mask },
+                on_ground: None,
                 stands_on_ground: true,
                 usages: Vec::new(),
                 note: packed.map(|note| format!("layer `{name}` {note}")),
@@ -172,12 +179,24 @@ impl LayerPlan {
         let (source, counts) = (PlantSource::Placed(placements), vec![count; tiers.len()]);
         let levels = TierLevels::new(&counts);
         let landmarks = LandmarkLimits::default();
-        Self { settings, seed, prototypes, source, landmarks, counts, levels, stands_on_ground, usages, note }
+        Self {
+            settings,
+            seed,
+            prototypes,
+            source,
+            landmarks,
+            on_ground: None,
+            counts,
+            levels,
+            stands_on_ground,
+            usages,
+            note,
+        }
     }
 
-    /// The layers that this one keeps clear of or near to.
+    /// The layers that this one waits for.
     fn neighbours(&self) -> impl Iterator<Item = &String> {
-        self.settings.neighbours().map(|(name, _)| name)
+        action::neighbours(&self.settings, &self.on_ground).map(|(name, _)| name)
     }
 
     /// Without its neighbours. `ground` is by tier, and empty without a terrain.
@@ -195,6 +214,7 @@ impl LayerPlan {
             placement: self.source.clone(),
             landmarks: self.landmarks.clone(),
             ground: if self.stands_on_ground { ground.to_vec() } else { Vec::new() },
+            on_ground: self.on_ground.clone(),
             neighbours: BTreeMap::new(),
             is_neighbour: false,
         }
@@ -246,7 +266,7 @@ pub fn rank_tiers(plans: &mut BTreeMap<String, LayerPlan>, resolutions: &[Option
     }
 }
 
-/// Also gives where the plants stand of each layer that another layer or a cover asks about. `ground` is by tier, and
+/// Also gives where the plants stand of each layer that another layer or a cover asks about, or that is `of_grounds`. `ground` is by tier, and
 /// empty without a terrain.
 pub fn bake_all(
     executor: &Executor,
@@ -254,11 +274,16 @@ pub fn bake_all(
     plans: &BTreeMap<&String, &LayerPlan>,
     ground: &[Stored<Heights>],
     library: &Library,
+    of_grounds: &[&String],
 ) -> Result<(BTreeMap<String, BakedLayer>, Occupancies)> {
     let of_covers =
         inputs.covers.values().flat_map(|cover| cover.keep_clear.keys().chain(cover.keep_near.keys()));
-    let neighbours: BTreeSet<_> =
-        plans.values().flat_map(|plan| plan.neighbours()).chain(of_covers).collect();
+    let neighbours: BTreeSet<_> = plans
+        .values()
+        .flat_map(|plan| plan.neighbours())
+        .chain(of_covers)
+        .chain(of_grounds.iter().copied())
+        .collect();
     let bake = |name: &String, plan: &LayerPlan, occupancies: &Occupancies| {
         let action = BakeLayer {
             neighbours: plan.neighbours().map(|other| (other.clone(), occupancies[other])).collect(),

@@ -9,6 +9,7 @@ mod nearby;
 pub use nearby::{Growth, Nearby, Plants};
 
 use crate::layer::{BakeLayer, PlantSource};
+use crate::paint::GroundLimit;
 use crate::scatter::mask::{CutMask, MaskBlocks};
 use crate::scatter::remove::missed_note;
 use crate::scatter::{Amount, Edits, Rect};
@@ -43,6 +44,7 @@ enum Source {
         /// Without the mask.
         edits: Edits,
         mask: Option<MaskBlocks>,
+        on_ground: Option<GroundLimit<MaskBlocks>>,
         remove_reach: f64,
         limits_ground: bool,
         neighbours: Vec<(String, f64)>,
@@ -113,9 +115,11 @@ impl Planting {
         }
     }
 
-    /// What decides the plants of `rect`, less its greatest edges. It may be endless.
-    pub fn near(&self, rect: Rect) -> Nearby {
-        self.gather(rect, self.layers.iter().map(|layer| (layer.name.as_str(), rect)))
+    /// What decides the plants of `rect`, less its greatest edges. It may be endless. The layers of `further` are also
+    /// known so many metres around it.
+    pub fn near(&self, rect: Rect, further: &[(String, f64)]) -> Nearby {
+        let further = further.iter().map(|(name, far)| (name.as_str(), rect.grown(*far)));
+        self.gather(rect, self.layers.iter().map(|layer| (layer.name.as_str(), rect)).chain(further))
     }
 
     /// Also gives the points of `remove` that are known to have no plant.
@@ -127,7 +131,7 @@ impl Planting {
         cell: f64,
     ) -> Result<(Layer, Vec<DVec2>)> {
         let rule = executor.run(name, KeepRule(Rule::new(&layer)))?;
-        let neighbours: Vec<_> = layer.settings.neighbours().map(|(name, far)| (name.clone(), far)).collect();
+        let neighbours: Vec<_> = layer.asks().map(|(name, far)| (name.clone(), far)).collect();
         let mut extent = Rect::EMPTY;
         if let PlantSource::Scattered { inputs, .. } = &layer.placement {
             let edits = layer.edits(&executor.context())?;
@@ -153,7 +157,8 @@ impl Planting {
                     mask: edits.picture().map(|picture| executor.run(name, cut(picture))).transpose()?,
                     edits: Edits { mask: None, ..edits },
                     remove_reach: inputs.amount.remove_reach(),
-                    limits_ground: layer.settings.limits_ground(),
+                    limits_ground: layer.settings.limits_ground() || layer.on_ground.is_some(),
+                    on_ground: layer.on_ground.clone(),
                     neighbours,
                 };
                 return Ok((
@@ -198,7 +203,7 @@ impl Planting {
             let source = match &layer.source {
                 _ if need.is_empty() => NearSource::Listed(Vec::new()),
                 Source::Listed(cells) => NearSource::Listed(cells.under(need)),
-                Source::Density { edits, mask, remove_reach, limits_ground, neighbours } => {
+                Source::Density { edits, mask, on_ground, remove_reach, limits_ground, neighbours } => {
                     // Whether a point takes a plant here hangs on all that are as near to it.
                     let remove = edits.removing_from(need, *remove_reach);
                     let around = Rect::from_iter(remove.iter().copied()).grown(*remove_reach);
@@ -212,12 +217,14 @@ impl Planting {
                         ground = ground.union(need);
                     }
                     let mask = mask.as_ref().map(|mask| mask.under(need));
+                    let on_ground = on_ground.as_ref().map(|limit| limit.within(need));
                     let near = edits.near.as_ref().map(|near| near.within(need));
                     NearSource::Density(Edits {
                         exclusions: edits.exclusions.within(need),
                         near,
                         remove,
                         mask,
+                        on_ground,
                     })
                 }
             };

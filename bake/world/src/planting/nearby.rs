@@ -4,22 +4,23 @@ use crate::LayerSettings;
 use crate::batching::{Poser, Tints};
 use crate::catalog::Prototype;
 use crate::layer::{BakeLayer, PlantSource};
+use crate::paint::Canvas;
 use crate::placed::Placements;
 use crate::random::Purpose;
 use crate::scatter::remove::{missed_note, remove};
-use crate::scatter::{Amount, Edits, Occupancy, Poses, Rect, Scatter, ScatterInputs, Surroundings};
+use crate::scatter::{
+    Amount, Edits, Occupancies, Occupancy, Poses, Rect, Scatter, ScatterInputs, Surroundings,
+};
 use crate::tiers::{REMOVED, Spot, TierLevels};
 use bake_build::{Context, Result, Stored, pod};
 use bake_bundle::cover::Region;
 use bake_bundle::ground::{Ground, Surface};
+use bake_bundle::paint::WeightMap;
 use bake_bundle::reader::Instance;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
-
-/// By layer.
-type Occupancies = BTreeMap<String, Arc<Occupancy>>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Nearby {
@@ -71,8 +72,11 @@ pub(super) struct Cell {
 pub struct Growth {
     /// By layer.
     pub plants: BTreeMap<String, Plants>,
-    /// By cover, in one tier: its outline out to half a square of the terrain, and its region unless that is bare.
-    pub covers: BTreeMap<String, (Region, Option<Region>)>,
+    /// By cover, out to half a square of the terrain.
+    pub outlines: BTreeMap<String, Region>,
+    /// By cover, in one tier, unless it is bare.
+    pub regions: BTreeMap<String, Region>,
+    pub weights: Option<WeightMap>,
 }
 
 /// One layer's plants in a region.
@@ -131,7 +135,14 @@ impl Nearby {
     }
 
     /// `grounds` is by tier, and empty on level ground. Each answers for [`Self::ground`].
-    pub fn growth(&self, context: &Context, grounds: &[Arc<Ground>], tier: usize) -> Result<Growth> {
+    /// `paint` is given the layers' plants and the covers' outlines.
+    pub fn growth(
+        &self,
+        context: &Context,
+        grounds: &[Arc<Ground>],
+        tier: usize,
+        paint: impl FnOnce(&Occupancies, &BTreeMap<String, Region>) -> Result<Option<(Canvas, WeightMap)>>,
+    ) -> Result<Growth> {
         let plants = |(layer, grown): (&NearLayer, Grown)| {
             let Grown { rule, mut spots, placements, mut missed } = grown;
             spots.retain(|spot| spot.level != REMOVED && self.rect.holds(spot.at));
@@ -152,25 +163,30 @@ impl Nearby {
             (layer.name.clone(), plants)
         };
         let (grown, others) = self.grow(context, grounds)?;
-        let mut covers = BTreeMap::new();
+        let (mut rules, mut outlines) = (Vec::new(), BTreeMap::new());
         for cover in self.layers.iter().filter(|layer| layer.is_cover) {
             let (rule, NearSource::Density(edits)) = (context.load(cover.rule)?, &cover.source) else {
                 continue;
             };
-            let scatter = rule.scatter(edits);
-            let outline = scatter.outline(context, cover.rect)?;
-            let region = scatter.region(&outline, self.rect, &others, tier);
-            covers.insert(cover.name.clone(), (outline, region));
+            outlines.insert(cover.name.clone(), rule.scatter(edits).outline(context, cover.rect)?);
+            rules.push((&cover.name, rule, edits));
         }
-        Ok(Growth { plants: self.layers.iter().zip(grown).map(plants).collect(), covers })
+        let weights = paint(&others, &outlines)?;
+        let region = |(name, rule, edits): (&String, Arc<Rule>, _)| {
+            let outline = &outlines[name];
+            Some((
+                name.clone(),
+                rule.scatter(edits).region(outline, self.rect, (&others, tier), weights.as_ref())?,
+            ))
+        };
+        let regions = rules.into_iter().filter_map(region).collect();
+        let (plants, weights) =
+            (self.layers.iter().zip(grown).map(plants).collect(), weights.map(|(_, map)| map));
+        Ok(Growth { plants, outlines, regions, weights })
     }
 
     /// Where every layer's plants stand.
-    pub(super) fn occupancies(
-        &self,
-        context: &Context,
-        grounds: &[Arc<Ground>],
-    ) -> Result<BTreeMap<String, Arc<Occupancy>>> {
+    pub(super) fn occupancies(&self, context: &Context, grounds: &[Arc<Ground>]) -> Result<Occupancies> {
         Ok(self.grow(context, grounds)?.1)
     }
 

@@ -7,6 +7,7 @@ use super::mask::MaskSource;
 use super::pattern::MOST_PACKED;
 use super::shares::Shares;
 use crate::LayerSettings;
+use crate::paint::GroundLimit;
 use crate::path::curve::divide;
 use crate::random::Random;
 use crate::values::ByTier;
@@ -46,6 +47,7 @@ pub struct Edits {
     pub near: Option<Shapes>,
     pub remove: Vec<DVec2>,
     pub mask: Option<MaskSource>,
+    pub on_ground: Option<GroundLimit>,
 }
 
 impl ScatterInputs {
@@ -165,6 +167,7 @@ impl Edits {
             near: None,
             remove: settings.remove.iter().copied().map(point).collect(),
             mask: picture.map(MaskSource::Whole),
+            on_ground: None,
         })
     }
 

@@ -6,6 +6,7 @@ use super::mask::Mask;
 use super::neighbours::Neighbours;
 use super::pattern::Live;
 use crate::LayerSettings;
+use crate::paint::OnGround;
 use crate::quantizer::Quantizer;
 use crate::values::{Incline, Range};
 use bake_bundle::ground::{Ground, Surface};
@@ -18,6 +19,7 @@ pub struct Limits<'a> {
     pub exclusions: &'a ExclusionTree,
     pub mask: Option<&'a Mask>,
     pub terrain: Option<&'a GroundLimits<'a>>,
+    pub on_ground: Option<&'a OnGround<'a>>,
     pub clear_of: Vec<&'a Neighbours>,
     /// If there are any, one must have a plant in reach. Each plant is marked with the floor that it gives.
     pub near_to: &'a [Neighbours],
@@ -34,7 +36,8 @@ impl Limits<'_> {
         }
         let of_ground = self.terrain.map_or(Some(0), |terrain| terrain.floor(at))?;
         let allowed = self.within.iter().all(|points| points.lowest_near(at).is_some())
-            && self.clear_of.iter().all(|layer| layer.lowest_near(at).is_none());
+            && self.clear_of.iter().all(|layer| layer.lowest_near(at).is_none())
+            && self.on_ground.is_none_or(|ground| ground.allows(at));
         match self.near_to {
             _ if !allowed => None,
             [] => Some(of_ground),

@@ -37,7 +37,7 @@ pub struct CutMask {
     pub side: f64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct MaskBlocks {
     layout: Layout,
     block: UVec2,
@@ -46,6 +46,11 @@ pub struct MaskBlocks {
 }
 
 impl Layout {
+    /// By a texel.
+    fn widened(&self, rect: Rect) -> Rect {
+        rect.grown((self.canvas.size() / self.size.as_dvec2()).max_element())
+    }
+
     /// The first and the last texel under `rect`, with one to spare.
     fn under(&self, rect: Rect) -> [UVec2; 2] {
         let texel = |at: DVec2| (at - self.canvas.min) / self.canvas.size() * self.size.as_dvec2();
@@ -94,6 +99,11 @@ impl Action for CutMask {
 }
 
 impl MaskBlocks {
+    /// Enough for [`Mask::load_around`].
+    pub fn around(&self, rect: Rect) -> MaskSource {
+        self.under(self.layout.widened(rect))
+    }
+
     pub fn under(&self, rect: Rect) -> MaskSource {
         let [first, last] = self.layout.under(rect).map(|texel| texel / self.block);
         let columns = self.layout.size.x.div_ceil(self.block.x);
@@ -117,6 +127,25 @@ impl Mask {
         let part =
             cover::Mask { corner: canvas.min, texels_per_metre: size.as_dvec2() / canvas.size(), texels };
         Ok(Self { layout: Layout { canvas, size }, part, brightest })
+    }
+
+    /// [`Self::blended`] answers for `rect`.
+    pub fn load_around(context: &Context, source: &MaskSource, canvas: Rect, rect: Rect) -> Result<Self> {
+        let &MaskSource::Blocks(size, _) = source else { return Self::load(context, source, canvas, rect) };
+        Self::load(context, source, canvas, Layout { canvas, size }.widened(rect))
+    }
+
+    /// From 0 for black to 1 for white, between the four nearest texels.
+    pub fn blended(&self, at: DVec2) -> f32 {
+        let cover::Mask { corner, texels_per_metre, texels } = &self.part;
+        let at = ((at - corner) * texels_per_metre - 0.5).max(DVec2::ZERO);
+        let (first, share) = (at.as_uvec2(), at.fract().as_vec2());
+        let value = |x, y| {
+            let texel = (first + uvec2(x, y)).clamp(texels.first, texels.first + texels.size - 1);
+            f32::from(texels.values[texels.index(texel)])
+        };
+        let [near, far] = [0, 1].map(|y| value(0, y) + (value(1, y) - value(0, y)) * share.x);
+        (near + (far - near) * share.y) / 255.0
     }
 
     /// What a loader needs of it in `rect`.

@@ -23,7 +23,7 @@ mod spacing;
 pub use area::Rect;
 pub use inputs::{Amount, Edits, ScatterInputs, blame};
 pub use limits::squared_gradients;
-pub use neighbours::Occupancy;
+pub use neighbours::{Neighbours, Occupancy};
 pub use pose::Poses;
 pub use shares::Shares;
 
@@ -41,11 +41,13 @@ use glam::DVec2;
 use groves::{Sampler, Shortage};
 use limits::{GroundLimits, Limits};
 use mask::Mask;
-use neighbours::Neighbours;
 use pattern::Pattern;
 use remove::Removal;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+/// By layer.
+pub type Occupancies = BTreeMap<String, Arc<Occupancy>>;
 
 pub struct Scatter<'a> {
     pub settings: &'a LayerSettings,
@@ -97,7 +99,10 @@ impl Scatter<'_> {
             self.neighbours(&settings.keep_near, around, rect, |floor| (floor <= richest).then_some(floor));
         let landmarks = self.edits.near_points(rect).into_iter();
         near_to.extend(landmarks.map(|(points, reach)| Neighbours::of(points.into_iter(), reach)));
+        let on_ground =
+            self.edits.on_ground.as_ref().map(|limit| limit.load(context, around, rect)).transpose()?;
         let limits = Limits {
+            on_ground: on_ground.as_ref(),
             area,
             exclusions: &ExclusionTree::new(&self.edits.exclusions, rect),
             mask: mask.as_ref(),
@@ -190,7 +195,8 @@ impl Scatter<'_> {
         let short =
             by_tier.filter(|(_, (fit, count))| fit < count).min_by_key(|(_, (fit, count))| (*fit, !count));
         let (tier, (fit, count)) = short.expect("a shortage is in some tier");
-        let limits = settings.those_set("spacing groves altitude slope mask exclude keep_clear keep_near");
+        let limits =
+            settings.those_set("spacing groves altitude slope ground mask exclude keep_clear keep_near");
         let is_near = self.edits.near.is_some() && settings.keep_near.is_empty();
         let limits: String =
             limits.chain(is_near.then_some("keep_near")).map(|key| format!(", `{key}`")).collect();

@@ -20,12 +20,23 @@ pub struct Occupancy {
     /// For each place, the poorest level that has it.
     #[serde(with = "pod")]
     pub poorest: Vec<u16>,
+    #[serde(with = "pod")]
+    prototypes: Vec<u32>,
 }
 
 impl Occupancy {
     pub fn new<'a>(levels: TierLevels, spots: impl Iterator<Item = &'a Spot>) -> Self {
-        let (places, poorest) = spots.map(|spot| (spot.at, spot.level)).unzip();
-        Self { levels, places, poorest }
+        let (places, poorest, prototypes) = spots.map(|spot| (spot.at, spot.level, spot.prototype)).collect();
+        Self { levels, places, poorest, prototypes }
+    }
+
+    /// The place and prototype of each plant in `rect` that a tier has or, without one, that any has.
+    pub fn standing(&self, rect: Rect, tier: Option<usize>) -> impl Iterator<Item = (DVec2, u32)> {
+        let level = tier.map_or(self.levels.richest(), |tier| self.levels.levels[tier]);
+        let plants = self.places.iter().zip(&self.prototypes).zip(&self.poorest);
+        plants
+            .filter(move |&((&at, _), &poorest)| poorest <= level && rect.contains(at))
+            .map(|((&at, &own), _)| (at, own))
     }
 }
 

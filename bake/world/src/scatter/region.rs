@@ -1,12 +1,13 @@
 //! A layer's limits as a loader is given them, to grow it as ground cover.
 
 use super::mask::Mask;
-use super::{Occupancy, Rect, Scatter};
+use super::{Occupancies, Rect, Scatter};
+use crate::paint::Canvas;
 use bake_build::values::Positive;
 use bake_build::{Context, Result};
 use bake_bundle::cover::{Points, Region};
+use bake_bundle::paint::WeightMap;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 impl Scatter<'_> {
     /// What limits it in `rect` in any tier, apart from points.
@@ -29,9 +30,12 @@ impl Scatter<'_> {
         &self,
         outline: &Region,
         rect: Rect,
-        others: &BTreeMap<String, Arc<Occupancy>>,
-        tier: usize,
+        (others, tier): (&Occupancies, usize),
+        weights: Option<&(Canvas, WeightMap)>,
     ) -> Option<Region> {
+        let on_ground = self.edits.on_ground.as_ref().zip(weights);
+        let masked = on_ground.map(|(limit, (canvas, weights))| limit.masked(outline, *canvas, weights));
+        let outline = masked.as_ref().unwrap_or(outline);
         let mut rect = rect.intersection(outline.rect);
         if rect.is_empty() {
             return None;

@@ -108,6 +108,7 @@ impl CutGround {
             tile_squares: (2 * (0.5 * self.tile_size / square + 0.5) as u32)
                 .clamp(*TILE_SQUARES.start(), *TILE_SQUARES.end()),
             uv_size: look::uv_size(&self.settings).as_vec2(),
+            weights: None,
             palette: look::palette(&self.settings).into_iter().map(Into::into).collect(),
         };
         let finest = (terrain.squares + terrain.tile_squares - 1) / terrain.tile_squares;
@@ -184,6 +185,11 @@ impl Blocks {
             blocks: Vec::from_iter(all.places()).into_par_iter().map(pack).collect::<Result<_>>()?,
             ..all
         })
+    }
+
+    /// The longer side of a square, in metres.
+    pub fn square(&self) -> f64 {
+        (self.size.as_dvec2() / self.squares.as_dvec2()).max_element()
     }
 
     /// Of the whole terrain's, those under `rect`.

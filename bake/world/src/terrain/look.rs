@@ -15,6 +15,10 @@ const GRASS: Vec3 = vec3(0.10, 0.17, 0.05);
 const ROCK: Vec3 = vec3(0.20, 0.19, 0.17);
 
 pub fn material(sources: &Sources, settings: &Settings) -> Result<Material> {
+    with_pictures(sources, settings, &settings.texture)
+}
+
+fn with_pictures(sources: &Sources, settings: &Settings, texture: &Option<SourcePath>) -> Result<Material> {
     let open = |key, path: &Option<SourcePath>, size: Option<Positive>| match path {
         Some(path) => sources.open(&path.0).map(|file| Some(file.blob)).map_err(|error| error.key(&[key])),
         None if size.is_some() => {
@@ -23,7 +27,7 @@ pub fn material(sources: &Sources, settings: &Settings) -> Result<Material> {
         None => Ok(None),
     };
     let (color, normals) = Error::both(
-        open("texture", &settings.texture, settings.texture_size),
+        open("texture", texture, settings.texture_size),
         open("normal_map", &settings.normal_map, settings.normal_map_size),
     )?;
 
@@ -53,6 +57,15 @@ pub fn material(sources: &Sources, settings: &Settings) -> Result<Material> {
     });
     let gltf = gltf::Material { name: Some("ground".into()), pbr, normal_texture, ..Default::default() };
     Ok(Material { gltf, textures, ..Default::default() })
+}
+
+/// The settings of a terrain whose one picture is a far colour map, and its material until it has that.
+pub fn under_grounds(sources: &Sources, settings: &Settings) -> Result<(Settings, Material)> {
+    let normal_map_size =
+        settings.normal_map_size.or(settings.texture_size).filter(|_| settings.normal_map.is_some());
+    let settings =
+        Settings { texture_size: None, normal_map_size, colors: Vec::new(), ..settings.textured() };
+    Ok((settings.clone(), with_pictures(sources, &settings, &None)?))
 }
 
 /// The metres along X and Z over which UVs go from 0 to 1.
@@ -91,9 +104,7 @@ pub fn weights(settings: &Settings, height: f64, normal: DVec3) -> impl Iterator
         let by_altitude = band.altitude.map_or(1.0, |Range(least, most)| {
             let fade = band.altitude_fade.map_or(20.0, |fade| fade.0);
             // A limit at the end of the terrain's own range is no edge to fade at.
-            let [bottom, top] =
-                settings.height.map_or([f64::MIN, f64::MAX], |[a, b]| [a.0.min(b.0), a.0.max(b.0)]);
-            between(height, [least.0, most.0], [bottom, top], fade)
+            between(height, [least.0, most.0], settings.altitudes(), fade)
         });
         let by_slope = band.slope.map_or(1.0, |Range(least, most)| {
             between(slope, [least.0, most.0], [0.0, 90.0], band.slope_fade.map_or(6.0, |fade| fade.0))
@@ -111,7 +122,8 @@ fn between(value: f64, limits: [f64; 2], possible: [f64; 2], fade: f64) -> f32 {
 }
 
 /// Rises smoothly from 0 to 1 over `width`, centred on zero.
-fn ramp(value: f64, width: f64) -> f32 {
+#[inline]
+pub fn ramp(value: f64, width: f64) -> f32 {
     let t = (0.5 + value / width.max(1e-9)).clamp(0.0, 1.0) as f32;
     t * t * (3.0 - 2.0 * t)
 }

@@ -1,5 +1,6 @@
 //! The ground: a heightmap becomes a grid of heights for each tier, and cells to draw.
 
+mod bottom;
 mod cells;
 mod cut;
 mod decode;
@@ -14,9 +15,11 @@ mod settings;
 mod stain;
 mod typical;
 
+pub(crate) use bottom::Bottom;
 pub use cut::{Blocks, Cut, CutTiers};
 pub use extent::Extent;
 pub use heightmap::{Heights, grounds};
+pub(crate) use look::ramp;
 pub use relief::{Earthworks, Relief};
 pub use sampled::Sampled;
 pub use settings::Settings;
@@ -26,7 +29,7 @@ use crate::TierBatches;
 use bake_build::values::Positive;
 use bake_build::{Error, Executor, Result, Sources, Stored};
 use bake_bundle::stream::Encoding;
-use bake_import::model::Material;
+use bake_import::model::{Material, Pixels};
 use cells::BakeCells;
 use cut::CutGround;
 use decode::HeightFile;
@@ -36,8 +39,11 @@ use typical::{TypicalColor, Under};
 
 /// The terrain's checked settings.
 pub struct TerrainPlan {
-    /// With a `size`.
+    /// With a `size`. If it has grounds, its one picture is their far colour map.
     settings: Settings,
+    /// As the manifest has them, with a `size`.
+    pub(crate) written: Settings,
+    has_grounds: bool,
     heightmap: bake_build::SourceFile,
     /// By tier.
     pub(crate) resolutions: Vec<Option<u32>>,
@@ -55,6 +61,7 @@ impl TerrainPlan {
         extent: Extent,
         tiers: &[String],
         tile_size: Option<f64>,
+        has_grounds: bool,
     ) -> Result<Self> {
         let settings = Settings {
             size: Some(extent.size.to_array().map(|side| Positive(side.into()))),
@@ -75,7 +82,21 @@ impl TerrainPlan {
             .key(&["resolution"]));
         }
         let default_squares = if tile_size.is_some() { TILED_SQUARES } else { DEFAULT_SQUARES };
-        Ok(Self { settings, heightmap, resolutions, default_squares, earthworks: None, material })
+        let written = Settings { author: None, licence: None, ..settings.clone() };
+        let (settings, material) = match has_grounds {
+            true => look::under_grounds(sources, &settings)?,
+            false => (settings, material),
+        };
+        Ok(Self {
+            settings,
+            written,
+            has_grounds,
+            heightmap,
+            resolutions,
+            default_squares,
+            earthworks: None,
+            material,
+        })
     }
 
     pub(crate) fn height_file(&self) -> HeightFile {
@@ -94,7 +115,7 @@ impl TerrainPlan {
 
     /// Gives its vertices colours, which ground cover can then stain.
     pub(crate) fn paint(&mut self) {
-        if !self.is_painted() {
+        if !self.is_painted() && !self.has_grounds {
             self.settings.colors = vec![settings::TerrainColor::white()];
         }
     }
@@ -107,7 +128,9 @@ impl TerrainPlan {
         stain: &Stain,
         region: impl FnOnce() -> Result<StainedRegion>,
     ) -> Result<Vec3> {
-        let Some(path) = &self.settings.texture else { return Ok(color) };
+        let Some(path) = self.settings.texture.as_ref().filter(|_| !self.has_grounds) else {
+            return Ok(color);
+        };
         // Without earthworks, so that a new road leaves the colour as it is.
         let under = |region| Under {
             heightmap: HeightFile::new(&self.heightmap, &self.settings, None),
@@ -119,6 +142,10 @@ impl TerrainPlan {
         let action = TypicalColor { texture: executor.sources.open(&path.0)?.blob, under };
         let typical = executor.run("terrain", action).map_err(|error| error.key(&["terrain"]))?;
         Ok(color / typical.max(Vec3::splat(1e-4)))
+    }
+
+    pub(crate) fn texture(&self, sources: &Sources) -> Result<Option<Pixels>> {
+        self.written.texture.as_ref().map(|path| Ok(Pixels::Encoded(sources.open(&path.0)?.blob))).transpose()
     }
 
     /// Whether its vertices have colours.

@@ -91,8 +91,18 @@ impl TerrainColor {
 }
 
 impl Settings {
+    /// As if it had a `texture`, for when grounds supply one. That file is never opened.
+    pub(super) fn textured(&self) -> Self {
+        Self { texture: Some(SourcePath::default()), ..self.clone() }
+    }
+
+    /// The least and greatest height that it can have.
+    pub(crate) fn altitudes(&self) -> [f64; 2] {
+        self.height.map_or([f64::MIN, f64::MAX], |[a, b]| [a.0.min(b.0), a.0.max(b.0)])
+    }
+
     /// Metres along X and Z, as the bundle stores them.
-    pub(super) fn size(&self) -> Vec2 {
+    pub(crate) fn size(&self) -> Vec2 {
         self.size.expect("the plan fills it in").map(|side| side.0 as f32).into()
     }
 }

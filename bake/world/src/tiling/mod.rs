@@ -6,6 +6,7 @@ mod tile;
 mod tree;
 
 use crate::layer::{BakeLayer, BakedLayer, Inputs, LayerPlan};
+use crate::paint::{PaintPlan, Shading, StoredWeights, tiles as painted};
 use crate::placed::Usage;
 use crate::planting::Planting;
 use crate::terrain::{Cut, Stain};
@@ -13,7 +14,7 @@ use crate::{Batch, LayerSettings};
 use bake_build::staging::{MadeFrom, Staging};
 use bake_build::{Action, Context, Error, Executor, Result, Stored};
 use bake_bundle::collider::Collider;
-use bake_bundle::tiles::{Directory, Grid, Model};
+use bake_bundle::tiles::{Directory, Grid, Model, Terrain};
 use bake_bundle::{Aabb, streaming};
 use bake_plant::library::Library;
 use glam::{DVec2, Quat, Vec3};
@@ -22,6 +23,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
+pub use tile::Rising;
 use tile::{Layout, Tally};
 use tree::Tree;
 
@@ -36,6 +38,8 @@ pub struct TiledTier {
     pub gpu_bytes: u64,
     /// For each node of the tier's glTF.
     pub totals: Vec<Totals>,
+    /// Of the whole terrain, coarsely, if it is painted.
+    pub weights: Option<StoredWeights>,
     /// What the artist should know.
     pub notes: Vec<String>,
 }
@@ -80,8 +84,10 @@ pub fn models(
     // Where its plants stand is nothing to its models.
     let layer = plan.action(inputs, &[], library);
     let settings = LayerSettings { exclude: Vec::new(), remove: Vec::new(), ..layer.settings.clone() };
-    let stored = executor
-        .run(name, BakeModels { layer: BakeLayer { settings, landmarks: Default::default(), ..layer } })?;
+    let stored = executor.run(
+        name,
+        BakeModels { layer: BakeLayer { settings, landmarks: Default::default(), on_ground: None, ..layer } },
+    )?;
     let models = executor.load(stored)?;
     let batches = Arc::new(vec![models.concat(); inputs.tiers.len()]);
     Ok((plan.baked(library, batches, stored.blob), models))
@@ -99,6 +105,8 @@ pub struct Tiler<'a> {
     pub tile_size: f64,
     /// By tier: the covers that colour the ground, in the order in which they are painted.
     pub stains: Vec<Vec<(&'a String, Stain, Vec3)>>,
+    /// With each tier's shading. That has the stains, and `stains` then has none.
+    pub paint: Option<(&'a PaintPlan, Vec<Shading>)>,
     /// How far cover is drawn.
     pub cover_reach: f32,
 }
@@ -126,6 +134,7 @@ impl Tiler<'_> {
             executor,
             staging: self.staging,
             planting: self.planting,
+            paint: self.paint.as_ref().map(|(plan, shadings)| (*plan, &shadings[tier])),
             cuts: &self.cuts,
             tier_name: &self.inputs.tiers[tier],
             layout: executor.context().put(layout)?,
@@ -158,6 +167,16 @@ impl Tiler<'_> {
         let (tiles, blobs): (_, Vec<_>) = baked.entries.into_iter().unzip();
         let files: BTreeMap<_, _> = blobs.into_iter().map(|blob| (blob.hash, blob.size)).collect();
         let bounds = bounds.or_origin().corners().map(Into::into);
+        let join = |(terrain, layout)| {
+            let action = painted::JoinRoots { terrain, layout, roots: baked.rising.clone() };
+            executor.run(&format!("terrain in {}", self.inputs.tiers[tier]), action)
+        };
+        let weights = grid
+            .terrain
+            .clone()
+            .and_then(|terrain| Some((terrain.clone(), terrain.weights?)))
+            .map(join)
+            .transpose()?;
         let mut directory = Directory { grid: grid.clone(), bounds, models: far, tiles };
         if let Some(terrain) = &mut directory.grid.terrain {
             terrain.palette.extend(self.stains[tier].iter().map(|(_, _, color)| color.to_array()));
@@ -170,12 +189,16 @@ impl Tiler<'_> {
             gpu_bytes: streaming::most_gpu_bytes(&directory),
             tile_files: directory.tiles.into_iter().map(|entry| entry.file).collect(),
             totals,
+            weights,
             notes: baked.notes,
         })
     }
 
     fn grid(&self, tier: usize) -> Grid {
-        let terrain = self.cuts.get(tier).map(|cut| cut.terrain.clone());
+        let terrain = self.cuts.get(tier).map(|cut| Terrain {
+            weights: self.paint.as_ref().map(|(plan, _)| painted::layout(&cut.terrain, plan.channels())),
+            ..cut.terrain.clone()
+        });
         let (origin, tile_size) =
             terrain.as_ref().map_or((DVec2::ZERO, DVec2::splat(self.tile_size)), |terrain| {
                 let square = terrain.size.as_dvec2() / terrain.squares.as_dvec2();
@@ -212,7 +235,8 @@ impl Tiler<'_> {
         }
         let stains =
             self.stains[tier].iter().map(|(name, stain, _)| ((*name).clone(), stain.clone())).collect();
-        (Layout { tier, grid: grid.clone(), models: ranges, levels, stains }, far)
+        let shading = self.paint.as_ref().map(|(_, shadings)| shadings[tier].clone());
+        (Layout { tier, grid: grid.clone(), models: ranges, levels, stains, shading }, far)
     }
 }
 

@@ -1,14 +1,16 @@
 //! The action that makes one tile. It keeps the plants that no coarser tile draws, and passes the others up.
 
 use super::stains::Weights;
+use crate::paint::{Rules, Shading, tiles as painted};
 use crate::planting::{Growth, Nearby};
 use crate::random::Random;
 use crate::terrain::{Blocks, Stain};
 use bake_build::staging::{self, Digest};
 use bake_build::{Action, Blob, Context, Error, Result, Stored};
 use bake_bundle::Aabb;
-use bake_bundle::cover::{Region, SECTION};
+use bake_bundle::cover::SECTION;
 use bake_bundle::ground::Ground;
+use bake_bundle::paint::{self, WeightMap};
 use bake_bundle::reader::Instance;
 use bake_bundle::tiles::plants::{self, Lists, MAX_PLANTS, Record};
 use bake_bundle::tiles::{Entry, GROUND, Grid, PLANTS, Sections, TileGround, TileId};
@@ -30,6 +32,8 @@ pub struct Layout {
     pub levels: Vec<Vec<u32>>,
     /// The covers that colour the ground, in their order in the palette, which here lacks them.
     pub stains: Vec<(String, Stain)>,
+    /// If the terrain is painted.
+    pub shading: Option<Shading>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,6 +50,7 @@ pub enum TilePlants {
     Placed {
         nearby: Nearby,
         heights: Vec<Blocks>,
+        rules: Option<Rules>,
     },
     Risen(Vec<Stored<Rising>>),
 }
@@ -67,6 +72,8 @@ pub struct Rising {
     /// By model, of the tile and all under it.
     pub tallies: BTreeMap<usize, Tally>,
     stains: Option<Weights>,
+    /// The tile, and the section of its weight map.
+    pub weights: Option<(TileId, Bytes)>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -87,8 +94,15 @@ impl Action for BakeTile {
         let (layout, mut contents) = (context.load(self.layout)?, Contents::default());
         let ground = self.ground.map(|section| context.read(section)).transpose()?.unwrap_or_default();
         match &self.plants {
-            TilePlants::Placed { nearby, heights } => {
-                self.place(context, &layout, nearby, &windows(context, heights)?, &ground, &mut contents)?;
+            TilePlants::Placed { nearby, heights, rules } => {
+                self.place(
+                    context,
+                    &layout,
+                    (nearby, rules),
+                    &windows(context, heights)?,
+                    &ground,
+                    &mut contents,
+                )?;
             }
             TilePlants::Risen(children) => {
                 let children =
@@ -97,9 +111,16 @@ impl Action for BakeTile {
                 let stains = Vec::from_iter(children.iter().filter_map(|child| child.stains.as_ref()));
                 let terrain = layout.grid.terrain.as_ref().filter(|_| !stains.is_empty());
                 contents.stains = terrain.map(|terrain| Weights::of_parent(terrain, self.tile, &stains));
+                let painted = layout
+                    .grid
+                    .terrain
+                    .as_ref()
+                    .and_then(|terrain| terrain.weights)
+                    .filter(|_| self.ground.is_some());
+                contents.weights = painted.map(|layout| painted::of_parent(layout, &children)).transpose()?;
             }
         }
-        let Contents { lists, mut tallies, mut sections, stains, notes } = contents;
+        let Contents { lists, mut tallies, mut sections, stains, weights: painted, notes } = contents;
         let count: usize = lists.values().map(Vec::len).sum();
         if count > MAX_PLANTS {
             return Err(Error::new(format!("it has {count} plants, and the limit is {MAX_PLANTS}"))
@@ -121,8 +142,10 @@ impl Action for BakeTile {
         let weights =
             stains.iter().zip(&layout.grid.terrain).flat_map(|(stains, terrain)| stains.encode(terrain));
         let ground: Vec<u8> = ground.into_iter().chain(weights).collect();
+        let painted = painted.map(|weights| Bytes::from(weights.encode()));
+        sections.0.extend(painted.iter().map(|section| (paint::SECTION.into(), section.to_vec())));
         if !ground.is_empty() {
-            tallies.entry(0).or_default().bytes += ground.len() as u64;
+            tallies.entry(0).or_default().bytes += (ground.len() + sections.get(paint::SECTION).len()) as u64;
         }
         sections.0.extend([(GROUND.into(), ground), (PLANTS.into(), section)]);
         let file = sections.encode();
@@ -131,7 +154,12 @@ impl Action for BakeTile {
             file: Digest { blob: context.put_bytes(file.into())?, sha256 },
             crc32,
             plants: count as u32,
-            rising: context.put(Rising { plants: plants::encode(rising).0.into(), tallies, stains })?,
+            rising: context.put(Rising {
+                plants: plants::encode(rising).0.into(),
+                tallies,
+                stains,
+                weights: painted.map(|section| (self.tile, section)),
+            })?,
         };
         Ok((Some(tile), notes))
     }
@@ -143,6 +171,7 @@ struct Contents {
     tallies: BTreeMap<usize, Tally>,
     sections: Sections,
     stains: Option<Weights>,
+    weights: Option<WeightMap>,
     notes: Vec<String>,
 }
 
@@ -151,28 +180,41 @@ impl BakeTile {
     fn place(
         &self,
         context: &Context,
-        Layout { tier, grid, models, stains, .. }: &Layout,
-        nearby: &Nearby,
+        Layout { tier, grid, models, stains, shading, .. }: &Layout,
+        (nearby, rules): (&Nearby, &Option<Rules>),
         grounds: &[Arc<Ground>],
         section: &[u8],
         contents: &mut Contents,
     ) -> Result<()> {
         let terrain = grid.terrain.as_ref().filter(|_| self.ground.is_some());
         let drawn = terrain.map(|terrain| TileGround::decode(section, terrain, self.tile)).transpose()?;
-        let Growth { plants, covers } = nearby.growth(context, grounds, *tier)?;
+        let Growth { plants, outlines, regions, weights } =
+            nearby.growth(context, grounds, *tier, |others, outlines| {
+                let canvas =
+                    terrain.and_then(|terrain| Some(painted::canvas(terrain, terrain.weights?, self.tile)));
+                let Some(((canvas, rules), shading)) = canvas.zip(rules.as_ref()).zip(shading.as_ref())
+                else {
+                    return Ok(None);
+                };
+                Ok(Some((
+                    canvas,
+                    shading.paint(context, (rules, canvas), grounds, others, |name| outlines.get(name))?,
+                )))
+            })?;
+        contents.weights = weights;
         contents.stains = terrain.filter(|_| !stains.is_empty()).map(|terrain| {
             let (squares, corners) = ((terrain.size, terrain.squares), Weights::corners(terrain, self.tile));
             let weigh = |(name, stain): &(String, Stain)| {
-                covers.get(name).map_or(Vec::new(), |(outline, _)| {
-                    stain.weights(outline, &grounds[*tier], squares, corners)
-                })
+                outlines
+                    .get(name)
+                    .map_or(Vec::new(), |outline| stain.weights(outline, &grounds[*tier], squares, corners))
             };
             Weights::new(terrain, self.tile, stains.iter().map(weigh))
         });
-        let section = |(name, (_, region)): (_, (_, Option<Region>))| {
-            Some((format!("{SECTION}{name}"), region?.encode()))
-        };
-        contents.sections.0.extend(covers.into_iter().filter_map(section));
+        contents
+            .sections
+            .0
+            .extend(regions.iter().map(|(name, region)| (format!("{SECTION}{name}"), region.encode())));
         for (name, layer) in plants {
             for spot in layer.of_tier(*tier) {
                 let surface = grounds.get(*tier).map(|ground| ground.surface(spot.at)).unwrap_or_default();

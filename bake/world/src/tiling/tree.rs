@@ -2,6 +2,7 @@
 
 use super::tile::{BakeTile, Layout, Rising, TilePlants};
 use crate::limits;
+use crate::paint::{PaintPlan, Shading};
 use crate::planting::Planting;
 use crate::terrain::Cut;
 use bake_build::staging::Staging;
@@ -35,6 +36,7 @@ pub struct Tree<'a> {
     pub executor: &'a Executor<'a>,
     pub staging: &'a Staging,
     pub planting: &'a Planting,
+    pub paint: Option<(&'a PaintPlan, &'a Shading)>,
     /// By tier, and empty without a terrain.
     pub cuts: &'a [&'a Cut],
     pub tier_name: &'a str,
@@ -71,9 +73,20 @@ impl Tree<'_> {
         let risen = std::mem::take(&mut below.rising);
         let plants = match tile.level {
             0 => {
-                let nearby = self.planting.near(self.grid.rect(tile));
-                let rect = nearby.ground().union(self.grid.rect(tile));
+                let (own, paint) = (self.grid.rect(tile), self.paint.filter(|_| self.grid.has_ground(tile)));
+                let asked =
+                    paint.iter().flat_map(|(plan, shading)| plan.rules.layers().chain(shading.layers()));
+                // A neighbour has the samples on the edge too, and must see the same plants from there.
+                let nearby = self
+                    .planting
+                    .near(own, &Vec::from_iter(asked.map(|(name, far)| (name.clone(), far + 1e-3))));
+                let mut rect = nearby.ground().union(own);
+                if self.paint.is_some() {
+                    // Paint takes its slopes across a square.
+                    rect = rect.grown(self.cuts.iter().map(|cut| cut.exact.square()).fold(0.0, f64::max));
+                }
                 TilePlants::Placed {
+                    rules: paint.map(|(plan, _)| plan.rules.within(own)),
                     heights: self.cuts.iter().map(|cut| cut.exact.under(rect)).collect(),
                     nearby,
                 }

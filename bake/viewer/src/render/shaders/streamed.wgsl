@@ -18,10 +18,14 @@ struct Streamed {
     last_lod: u32,
 }
 
+fn tile_level(fetched: Vertex) -> u32 {
+    return u32(fetched.color.a * 255.0 + 0.5);
+}
+
 fn fetch_vertex(fetched: Vertex) -> Vertex {
     var vertex = fetched;
     if TILE_GROUND {
-        let morph = tiles_morph(layer.streamed.morph, u32(fetched.color.a * 255.0 + 0.5), fetched.position, frame.camera);
+        let morph = tiles_morph(layer.streamed.morph, tile_level(fetched), fetched.position, frame.camera);
         // Exact at both ends, so that neighbours of two levels agree.
         vertex.position.y = fetched.position.y * (1.0 - morph) + fetched.uv1.x * morph;
         let level = mix(fetched.tangent.xy, fetched.tangent.zw, morph);

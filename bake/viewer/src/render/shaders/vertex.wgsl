@@ -161,6 +161,7 @@ struct Surface {
     @location(4) tangent: vec4f,
     // Metres on the level toward the sun, either sign, within which nothing casts a shadow here.
     @location(5) clearance: f32,
+    // For a tile's ground, its level.
     @location(6) @interpolate(flat) lod: u32,
     @location(7) @interpolate(flat) share: vec2f,
 }
@@ -173,6 +174,7 @@ fn color_vertex(raw_vertex: Vertex, raw_instance: Instance) -> Surface {
     var normal = normalize(rotate(instance.rotation, vertex.normal / instance.scale));
     var tangent = vec4f(rotate(instance.rotation, vertex.tangent.xyz * instance.scale), vertex.tangent.w);
     var clearance = 0.0;
+    let lod = select(instance.lod, tile_level(raw_vertex), TILE_GROUND);
     if BILLBOARD {
         // A picture without normals is lit as level ground is, which is the same from every side.
         normal = select(vec3f(0.0, 1.0, 0.0), placed.facing, NORMAL_MAP);
@@ -182,7 +184,7 @@ fn color_vertex(raw_vertex: Vertex, raw_instance: Instance) -> Surface {
     }
     return Surface(
         project(placed), uvs(vertex, instance, placed), tint(vertex, instance), relative(placed),
-        normal, tangent, clearance, instance.lod, placed.share,
+        normal, tangent, clearance, lod, placed.share,
     );
 }
 
