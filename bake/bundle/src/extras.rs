@@ -119,6 +119,8 @@ keywords! {
     IMPOSTOR,
     /// A terrain of several grounds: see [`crate::paint`].
     PAINTED,
+    /// The representative of every [`crate::drift`].
+    DRIFT,
     UNLIT,
     /// See [`crate::water`].
     WATER,

@@ -2,6 +2,7 @@
 
 use crate::Hash;
 use crate::cover::Cover;
+use crate::drift::Drift;
 use crate::extras::Disc;
 use crate::post::{Effects, Post};
 use crate::sky::Sky;
@@ -68,6 +69,9 @@ pub struct Tier {
     /// What a loader grows around the camera, by name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub covers: BTreeMap<String, Cover>,
+    /// What rides the wind or the water, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub drifts: BTreeMap<String, Drift>,
     /// In this tier these replace their namesakes in the index's `layers`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub layer_overrides: BTreeMap<String, Layer>,

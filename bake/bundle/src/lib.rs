@@ -14,6 +14,7 @@ pub mod collider;
 mod compression;
 pub mod cover;
 pub mod detail;
+pub mod drift;
 pub mod extras;
 pub mod glb;
 pub mod gltf;

@@ -16,6 +16,7 @@
 use crate::Bundle;
 use crate::collider::Collider;
 use crate::cover::{Covers, Sprout};
+use crate::drift::Drift;
 use crate::ground::Ground;
 use crate::index::Tier;
 use crate::reader::{BatchKind, Error, Instance, Scene};
@@ -23,6 +24,7 @@ use crate::source::Cancel;
 use crate::tiles::{Directory, Entry, Rect, StoredTile, TileGround, plants};
 use glam::Vec3Swizzles;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub struct World {
@@ -34,6 +36,7 @@ pub struct World {
     pub directory: Option<Arc<Directory>>,
     /// Their models are the scene's last batches.
     pub covers: Arc<Covers>,
+    pub drifts: BTreeMap<String, Drift>,
 }
 
 /// A plant, and what it is a copy of.
@@ -61,9 +64,16 @@ impl World {
         Ok(Self {
             directory: tier.tiles.as_ref().map(read).transpose()?.map(Arc::new),
             covers: Arc::new(Covers::open(&bundle, tier, &mut scene)?),
+            drifts: tier.drifts.clone(),
             bundle,
             scene,
         })
+    }
+
+    /// Nothing but `scene`, drawn as it is.
+    pub fn of_scene(bundle: &Bundle, scene: Scene) -> Self {
+        let (directory, covers, drifts) = Default::default();
+        Self { bundle: bundle.clone(), scene, directory, covers, drifts }
     }
 
     /// Whether a batch is not drawn itself, but is what static buffers have copies of.

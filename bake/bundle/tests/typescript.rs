@@ -6,7 +6,7 @@ use bake_bundle::post::{self, Effects};
 use bake_bundle::sky::Sky;
 use bake_bundle::tiles::{self, Directory};
 use bake_bundle::wind::Weather;
-use bake_bundle::{collider, cover, detail, light};
+use bake_bundle::{collider, cover, detail, drift, light};
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 use std::{env, fs, path::Path};
@@ -52,6 +52,8 @@ fn constants() -> String {
         ("KNEE_HEIGHT", collider::KNEE_HEIGHT.to_string()),
         ("FADE", detail::FADE.to_string()),
         ("LEAF_TRANSLUCENCY", light::LEAF_TRANSLUCENCY.to_string()),
+        ("MAX_PIECES", drift::MAX_PIECES.to_string()),
+        ("MAX_CROWN", drift::MAX_CROWN.to_string()),
         ("EXPOSURE", post::EXPOSURE.to_string()),
         ("SHOULDER", post::SHOULDER.to_string()),
         ("PLAIN_SKY: Sky", literal(&Sky::PLAIN)),

@@ -145,6 +145,7 @@ pub fn run(
         .cells
         .map(|cells| Terrain::load(executor, cells, &landscape.heights, by_tier))
         .transpose()?;
+    let drifts = plan.bake_drifts(executor, &manifest.drift, &library, &landscape)?;
 
     clock.begin("assemble");
     let mut lock = Lock { reads: executor.sources.reads(), ..Lock::new(as_written) };
@@ -153,7 +154,7 @@ pub fn run(
     staging.add(CREDITS_FILE, credits::markdown(manifest, &catalog.packs).as_bytes(), &credited.collect())?;
     let sky = manifest.sky.map(|sky| sky.sky(plan.terrain.as_ref().map(|terrain| terrain.size())));
     let index =
-        Assembly::new(executor, manifest, &library, terrain.as_ref(), &landscape, staging)?.write(sky)?;
+        Assembly::new(executor, manifest, &library, terrain.as_ref(), &landscape, staging)?.write(sky, &drifts)?;
     let statement =
         provenance::statement(executor, &lock, &provenance::digest(executor, &digests?)?, &staging.files());
     staging.add(provenance::FILE, &statement, &MadeFrom::new())?;

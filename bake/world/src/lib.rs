@@ -10,6 +10,7 @@ mod catalog;
 mod cover;
 mod cover_settings;
 mod landmarks;
+pub mod drift;
 mod layer;
 mod limits;
 mod paint;

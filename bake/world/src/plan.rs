@@ -4,6 +4,7 @@ use crate::TierBatches;
 use crate::catalog::{Entry, EntryKind};
 use crate::cover::{BakedCover, CoverPlan, Covers};
 use crate::landmarks::Landmarks;
+use crate::drift::{Anchorage, DriftSettings, Drifts};
 use crate::layer::{self, BakedLayer, Inputs, LayerPlan, check};
 use crate::limits;
 use crate::paint::{self, PaintPlan, StoredWeights};
@@ -265,6 +266,17 @@ impl<'a> Plan<'a> {
             tiles,
             notes,
         })
+    }
+
+    /// `landscape` is what [`Self::bake`] gave.
+    pub fn bake_drifts(
+        &self,
+        executor: &'a Executor<'a>,
+        settings: &BTreeMap<String, DriftSettings>,
+        library: &Library,
+        landscape: &Landscape,
+    ) -> Result<Drifts> {
+        Anchorage { executor, inputs: self.inputs, library, landscape, waters: &self.landmarks.waters }.bake(settings)
     }
 
     /// With no layer in the manifest, each atlas's trees stand in a row, behind the packs.

@@ -89,7 +89,7 @@ pub struct Selector {
 
 impl Selector {
     pub fn new(world: &World) -> Self {
-        let World { bundle, scene, directory, covers } = world;
+        let World { bundle, scene, directory, covers, .. } = world;
         let wind = bundle.index.wind;
         let rule = |(index, batch): (usize, &Batch)| {
             let layer =

@@ -43,6 +43,11 @@ impl<'a> Walker<'a> {
             let mut counter = Counter { scene, chosen: BTreeMap::new(), triangles: 0, draws: 0 };
             let sight = Sight { eye, frustum, shadow: None, only_batch: None };
             self.selector.select(scene, &self.streamer, &sight, &mut counter);
+            for drift in self.world.drifts.values() {
+                let anchors = drift.anchors_in_sight(scene, &self.streamer, &sight).len() as u64;
+                counter.triangles += drift.triangles(anchors);
+                counter.draws += anchors.min(1);
+            }
             let (triangles, draws) = counter.finish();
             View { x: at.x, z: at.y, heading: heading.rem_euclid(360), triangles, draws }
         };

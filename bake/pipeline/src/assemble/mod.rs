@@ -22,6 +22,7 @@ use bake_bundle::views::WorstViews;
 use bake_bundle::writer::Buffers;
 use bake_plant::library::Library;
 use bake_world::{BakedCover, BakedLayer, Landscape, TierBatches, TiledTier};
+use bake_world::drift::Drifts;
 use rayon::prelude::*;
 use representatives::Representatives;
 use reshape::Reshaped;
@@ -63,11 +64,12 @@ impl<'a> Assembly<'a> {
     }
 
     /// Fails if a tier is over its budget.
-    pub fn write(&self, sky: Option<Sky>) -> Result<Index> {
+    pub fn write(&self, sky: Option<Sky>, drifts: &Drifts) -> Result<Index> {
         let meshes = self.write_meshes()?;
         let names = self.manifest.tiers();
         let write_tier = |(tier, name): (usize, &String)| {
             let mut file = tier::write(self, name, tier, meshes.clone())?;
+            file.add_drifts(drifts[tier].clone());
             file.summary.views = self.worst_views(&file)?;
             Ok(file)
         };

@@ -6,13 +6,14 @@ use crate::manifest::TierSettings;
 use bake_build::Result;
 use bake_build::staging::MadeFrom;
 use bake_bundle::accessor::{AttributeLayout, Format};
-use bake_bundle::extras::{self, NodeExtras};
+use bake_bundle::extras::{self, Keyword, Keywords, MaterialExtras, NodeExtras};
 use bake_bundle::gltf::{self, Component, Mode};
 use bake_bundle::stream::{Encoding, Geometry, Stream, Streams, layout};
 use bake_bundle::wind::WEIGHTS_ATTRIBUTE;
 use bake_bundle::writer::{Buffers, Writer};
 use bake_bundle::{Bounds, PipelineKey};
 use bake_plant::library::Library;
+use bake_plant::materials::BakedMaterial;
 use bake_plant::mesh::Draw;
 use glam::Vec3;
 use std::collections::BTreeMap;
@@ -42,7 +43,10 @@ impl Representatives {
 
     pub fn write(&self, assembly: &Assembly, path: &str) -> Result<()> {
         let encoding = assembly.manifest.output.geometry;
-        let samples: Vec<_> = self.0.keys().map(|pipeline| sample(pipeline, encoding)).collect();
+        let drift = (!assembly.manifest.drift.is_empty()).then(of_drifts);
+        let all = self.0.iter().map(|(pipeline, &material)| (pipeline, &assembly.library.materials.all[material]));
+        let all = Vec::from_iter(all.chain(drift.as_ref().map(|(pipeline, material)| (pipeline, material))));
+        let samples: Vec<_> = all.iter().map(|(pipeline, _)| sample(pipeline, encoding)).collect();
         let mut buffers = Buffers::default();
         let streams =
             samples.iter().flat_map(|(geometry, instances)| geometry.streams().chain(instances.values()));
@@ -52,8 +56,7 @@ impl Representatives {
         let max_texture =
             assembly.manifest.tier.values().map(TierSettings::max_texture).min().unwrap_or(u32::MAX);
         let mut writer = Writer::new(&buffers);
-        for ((pipeline, &material), (geometry, instances)) in self.0.iter().zip(&samples) {
-            let material = &assembly.library.materials.all[material];
+        for ((pipeline, material), (geometry, instances)) in all.iter().zip(&samples) {
             let index = material.write(&mut writer, max_texture);
             let primitives = vec![writer.primitive(geometry, index, &[])];
             let mesh = Some(writer.mesh(gltf::Mesh { primitives, ..Default::default() }));
@@ -71,6 +74,19 @@ impl Representatives {
         }
         assembly.write_gltf(path, &writer.finish(GENERATOR), MadeFrom::new()).map(drop)
     }
+}
+
+/// All drifts share one pipeline. Their quads are made by the vertex shader.
+fn of_drifts() -> (PipelineKey, BakedMaterial) {
+    let keywords = Keywords([Keyword::BLEND, Keyword::DOUBLE_SIDED, Keyword::DRIFT].into());
+    let material = BakedMaterial {
+        name: "drift".into(),
+        gltf: gltf::Material { alpha_mode: gltf::AlphaMode::Blend, double_sided: true, ..Default::default() },
+        textures: Vec::new(),
+        extras: MaterialExtras { keywords: keywords.clone(), ..Default::default() },
+    };
+    let vertices = layout(&[("POSITION".into(), Stream::floats(Encoding::Plain, &[0.0; 3], 3))].into());
+    (PipelineKey { keywords, mode: Mode::Triangles, vertices, instances: AttributeLayout::new() }, material)
 }
 
 /// Three vertices, and one instance if the real batches have any.

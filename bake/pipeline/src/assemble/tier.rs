@@ -7,6 +7,7 @@ use crate::GENERATOR;
 use crate::manifest::TierSettings;
 use bake_build::staging::MadeFrom;
 use bake_build::{Executor, Result, Stored};
+use bake_bundle::drift::{self, Drift};
 use bake_bundle::extras::{self, Lod, NodeExtras};
 use bake_bundle::gltf;
 use bake_bundle::index::{self, Counts, GroundGrid, TERRAIN};
@@ -30,6 +31,13 @@ pub struct TierFile {
     pub representatives: Representatives,
     /// What it takes to choose what is drawn: all of its files but the textures.
     pub files: BTreeSet<String>,
+}
+
+impl TierFile {
+    pub fn add_drifts(&mut self, drifts: BTreeMap<String, Drift>) {
+        drift::count(&drifts, &mut self.summary.counts, &mut self.summary.layers);
+        self.summary.drifts = drifts;
+    }
 }
 
 /// The baked ground.
@@ -168,6 +176,7 @@ pub fn write(assembly: &Assembly, name: &str, tier: usize, mut buffers: Buffers)
         ground,
         tiles: tiles.map(|tiles| tiles.file.clone()),
         covers,
+        drifts: BTreeMap::new(),
         layer_overrides: biased.collect(),
         views: None,
     };

@@ -40,6 +40,7 @@ impl FindViews {
     pub fn new(context: &Context, mut index: Index, mut files: BTreeMap<String, Blob>) -> Result<Self> {
         let budget = std::mem::take(&mut index.tiers[0].budget);
         index.tiers[0].effects = Default::default();
+        index.tiers[0].drifts.values_mut().for_each(|drift| drift.paint = Default::default());
         let json = serde_json::to_vec(&index).expect("the index serialises");
         files.insert(INDEX_FILE.into(), context.put_bytes(json.into())?);
         Ok(Self {

@@ -23,6 +23,7 @@ use bake_plant::wind::WindSettings;
 use bake_world::path::PathSettings;
 use bake_world::water::WaterSettings;
 use bake_world::{CoverSettings, GroundSettings, LayerSettings, terrain};
+use bake_world::drift::DriftSettings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -66,6 +67,9 @@ pub struct Manifest {
     /// What is too many to store, and is grown around the camera.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub cover: BTreeMap<String, CoverSettings>,
+    /// What rides the wind or the water: petals, leaves, flecks and mist.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub drift: BTreeMap<String, DriftSettings>,
     /// Settings and budgets, by the name of their tier.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub tier: BTreeMap<String, TierSettings>,

@@ -22,6 +22,7 @@ impl Manifest {
             .values()
             .flat_map(|layer| [named(&layer.count), named(&layer.density)])
             .chain(self.cover.values().map(|cover| named(&Some(cover.density.clone()))))
+            .chain(self.drift.values().map(|drift| named(&drift.count)))
             .chain(resolution)
             .flatten()
             .collect();

@@ -9,6 +9,7 @@ use super::uniforms::{
 use crate::gpu::Size;
 use crate::view::{Look, Show, View};
 use bake_bundle::billboard::Eye;
+use bake_bundle::drift::breeze;
 use bake_bundle::wind::{Moment, WindClass};
 use glam::{Mat4, UVec2, Vec2, Vec3, vec2};
 
@@ -56,6 +57,7 @@ impl Frame {
             time,
             sun: view.sun,
             previous_time,
+            breeze: breeze(gpu_scene.wind, view.moment),
             size,
             // What the camera is looking at stays whole, however small it is.
             dissolve: if scenic { DISSOLVE.min(0.2 * camera.distance()) } else { 0.0 },

@@ -2,6 +2,7 @@
 
 use super::Renderer;
 use super::painted::GpuPaint;
+use super::drifts::GpuDrift;
 use super::pipelines::Passes;
 use super::streamed::{Feed, Streamed};
 use super::uniforms;
@@ -30,6 +31,7 @@ pub struct GpuScene {
     /// The one that its baked-light impostors were rendered under.
     pub(crate) sky: Option<Sky>,
     pub streamed: Streamed,
+    pub(crate) drifts: Vec<GpuDrift>,
     pub(super) selector: Selector,
     /// If the terrain is painted: what its tiles share, and its bind group where it has none.
     pub(super) paint: Option<(GpuPaint, wgpu::BindGroup)>,
@@ -73,7 +75,7 @@ impl GpuScene {
 impl Renderer {
     /// Uploads a scene of `bundle`, to be drawn as it is. Call [`Self::prepare`] first, or all of it is pink.
     pub fn load(&mut self, bundle: &Bundle, scene: Scene) -> Result<GpuScene> {
-        self.load_world(World { bundle: bundle.clone(), scene, directory: None, covers: Default::default() })
+        self.load_world(World::of_scene(bundle, scene))
     }
 
     /// The same for a tier that may have tiles, which [`Self::stream`] then loads.
@@ -108,6 +110,7 @@ impl Renderer {
             wind: world.bundle.index.wind,
             sky: world.bundle.index.sky,
             streamed: Streamed::new(&self.gpu, &world),
+            drifts: world.drifts.values().map(|drift| self.load_drift(drift)).collect(),
             scene: world.scene,
             selector,
             faults,

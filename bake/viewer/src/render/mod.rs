@@ -2,6 +2,7 @@
 //! `shaders/vertex.wgsl` and `shaders/surface.wgsl`.
 
 mod descriptor;
+mod drifts;
 mod frame;
 mod gpu_scene;
 mod materials;
@@ -77,6 +78,8 @@ pub struct Renderer {
     shaders: shaders::Shaders,
     pipelines: pipelines::Pipelines,
     builtin: screen::BuiltinPipelines,
+    /// Built when first needed: the real one, the pink one and the probe.
+    drift_pipelines: [OnceCell<wgpu::RenderPipeline>; 3],
     /// Built for the first view that has a post.
     post: OnceCell<post::PostPipelines>,
     textures: textures::Textures,
@@ -98,6 +101,7 @@ impl Renderer {
             setup,
             pipelines: Default::default(),
             builtin: screen::BuiltinPipelines::new(gpu, &shaders, &setup),
+            drift_pipelines: Default::default(),
             post: OnceCell::new(),
             textures: textures::Textures::new(gpu),
             shadows: shadows::ShadowMaps::new(gpu, &shaders, setup.shadow_texels),

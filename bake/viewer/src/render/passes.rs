@@ -1,5 +1,6 @@
 //! One frame: shadows, colour or what stands in for it, and what `post` makes of it.
 
+use super::drifts::DriftDraw;
 use super::gpu_scene::GpuScene;
 use super::pipelines::Pass;
 use super::screen::{Targets, cleared_depth};
@@ -30,6 +31,12 @@ impl ViewBuffers {
     }
 }
 
+/// What the camera draws.
+pub struct Seen<'a> {
+    pub draws: &'a [Draw],
+    pub drifts: Vec<DriftDraw<'a>>,
+}
+
 /// The camera's buffers follow those of the shadow maps.
 pub const CAMERA: usize = CASCADES;
 
@@ -45,26 +52,27 @@ impl Renderer {
         if self.targets.size != size {
             self.targets = Targets::new(&self.gpu, size, self.setup.samples);
         }
-        let selections = self.select(gpu_scene, view, size);
-        let ((_, seen), shadows) = selections.split_last().expect("the camera always selects");
+        let (selections, sight) = self.select(gpu_scene, view, size);
+        let ((_, chosen), shadows) = selections.split_last().expect("the camera always selects");
+        let seen = Seen { draws: &chosen.draws, drifts: self.select_drifts(gpu_scene, view, &sight) };
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         for (map, casters) in shadows {
             let depth = Some(cleared_depth(&self.shadows.layers[*map], StoreOp::Store));
             let mut pass = self.begin(&mut encoder, "shadows", *map, None, depth);
             self.record(&mut pass, *map, gpu_scene, Pass::Shadow, &casters.draws);
         }
-        self.draw_scene(&mut encoder, gpu_scene, view, &seen.draws);
-        self.finish(&mut encoder, gpu_scene, view, &seen.draws, output);
+        self.draw_scene(&mut encoder, gpu_scene, view, &seen);
+        self.finish(&mut encoder, gpu_scene, view, &seen, output);
         self.gpu.queue.submit([encoder.finish()]);
 
         Stats {
-            draws: seen.whole_draws,
-            triangles: seen.draws.iter().map(|draw| draw.triangles(gpu_scene)).sum(),
+            draws: chosen.whole_draws + seen.drifts.len(),
+            triangles: seen.draws.iter().map(|draw| draw.triangles(gpu_scene)).chain(seen.drifts.iter().map(DriftDraw::triangles)).sum(),
         }
     }
 
-    /// Chooses and uploads what each shadow map draws, and last what the camera does.
-    fn select(&mut self, gpu_scene: &GpuScene, view: &View, size: Size) -> Vec<(usize, Selection)> {
+    /// Chooses and uploads what each shadow map draws, and last what the camera does. Also gives the camera's sight.
+    fn select(&mut self, gpu_scene: &GpuScene, view: &View, size: Size) -> (Vec<(usize, Selection)>, Sight) {
         let cascades = if view.has_shadows() {
             Cascades::new(gpu_scene, view, self.setup.shadow_texels)
         } else {
@@ -91,7 +99,7 @@ impl Renderer {
         for ((index, frame, _), (_, selection)) in views.iter().zip(&selections) {
             self.supply(*index, frame, bytemuck::cast_slice(&selection.instances));
         }
-        selections
+        (selections, views[views.len() - 1].2)
     }
 
     pub(super) fn supply(&mut self, slot: usize, frame: &Frame, instances: &[u8]) {
@@ -103,7 +111,8 @@ impl Renderer {
         self.gpu.queue.write_buffer(&buffers.instances, 0, instances);
     }
 
-    fn draw_scene(&self, encoder: &mut CommandEncoder, gpu_scene: &GpuScene, view: &View, draws: &[Draw]) {
+    fn draw_scene(&self, encoder: &mut CommandEncoder, gpu_scene: &GpuScene, view: &View, seen: &Seen) {
+        let draws = seen.draws;
         let is_read = view.post_to_apply().is_some_and(|post| post.bloom > 0.0 || post.light_shafts > 0.0);
         let depth =
             cleared_depth(&self.targets.depth, if is_read { StoreOp::Store } else { StoreOp::Discard });
@@ -127,6 +136,7 @@ impl Renderer {
             pass.draw(0..3, 0..1);
         }
         self.record(&mut pass, CAMERA, gpu_scene, Pass::Color, blended);
+        seen.drifts.iter().for_each(|drift| drift.record(&mut pass));
         if view.bounds && gpu_scene.boxes.size() > 0 {
             pass.set_pipeline(&self.builtin.bounds);
             pass.set_vertex_buffer(0, gpu_scene.boxes.slice(..));

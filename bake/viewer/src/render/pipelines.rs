@@ -59,7 +59,8 @@ impl Pipelines {
             self.represented
                 .extend(primitives.iter().map(|primitive| representatives.pipeline_key(batch, primitive)));
         }
-        let all = |feed| self.represented.iter().flat_map(move |key| permutations(key, feed, setup, false));
+        let of_meshes = || self.represented.iter().filter(|key| !key.keywords.has(Keyword::DRIFT));
+        let all = |feed| of_meshes().flat_map(move |key| permutations(key, feed, setup, false));
         let (wanted, possible): (Vec<_>, BTreeSet<_>) = (
             all(Feed::Chosen).collect(),
             [Feed::Chosen, Feed::Terrain, Feed::Plants, Feed::Ground].into_iter().flat_map(all).collect(),
@@ -89,6 +90,10 @@ impl Pipelines {
 
     pub fn represents(&self, key: &PipelineKey) -> bool {
         self.represented.contains(key)
+    }
+
+    pub fn represents_drifts(&self) -> bool {
+        self.represented.iter().any(|key| key.keywords.has(Keyword::DRIFT))
     }
 
     /// The pipelines for a draw. Without a representative it gets pink ones.

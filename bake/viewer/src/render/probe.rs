@@ -10,6 +10,7 @@ use super::shadows::Cascades;
 use super::uniforms::{Frame, THINNED};
 use super::vertices::{GpuInstance, Probe};
 use crate::Result;
+use crate::gpu::Gpu;
 use crate::view::View;
 use bake_bundle::detail::Level;
 use bake_bundle::reader::{Instance, Primitive};
@@ -74,9 +75,15 @@ impl Renderer {
         }
         drop(pass);
         self.gpu.queue.submit([encoder.finish()]);
-        let texels: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(&self.gpu.read_texture(&canvas)?);
-        // A pixel that was never written must not pass for a vertex at the pivot.
-        let offset = |texel: &[f32; 4]| if texel[3] == 1.0 { Vec3::from_slice(texel) } else { Vec3::NAN };
-        Ok(texels[..pixels as usize].iter().map(offset).collect())
+        let mut offsets = read(&self.gpu, &canvas)?;
+        offsets.truncate(pixels as usize);
+        Ok(offsets)
     }
+}
+
+/// What `probe_fragment` wrote in each pixel.
+pub fn read(gpu: &Gpu, canvas: &wgpu::Texture) -> Result<Vec<Vec3>> {
+    let texels: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(&gpu.read_texture(canvas)?);
+    // A pixel that was never written must not pass for a vertex at the pivot.
+    Ok(texels.iter().map(|texel| if texel[3] == 1.0 { Vec3::from_slice(texel) } else { Vec3::NAN }).collect())
 }

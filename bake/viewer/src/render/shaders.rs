@@ -2,7 +2,7 @@
 
 use super::uniforms::{FLAGS_WGSL, SLOTS};
 use crate::gpu::Gpu;
-use bake_bundle::{billboard, detail, impostor, light, post, thinning, tiles, wind};
+use bake_bundle::{billboard, detail, drift, impostor, light, post, thinning, tiles, wind};
 use wgpu::{BindGroupLayout, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
 
 /// Bind groups by index in the shaders.
@@ -89,6 +89,8 @@ fn scene_source() -> String {
         include_str!("shaders/water.wgsl"),
         bake_bundle::paint::WGSL,
         include_str!("shaders/painted.wgsl"),
+        drift::WGSL,
+        include_str!("shaders/drifts.wgsl"),
         include_str!("shaders/backdrop.wgsl"),
         include_str!("shaders/probe.wgsl"),
     ])

@@ -45,13 +45,14 @@ uniforms! {
         time: f32,
         sun: Vec3,
         previous_time: f32,
+        breeze: Vec2,
         size: Vec2,
         dissolve: f32,
         floor: f32,
         flags: u32,
         focal_length: f32,
         least_distance: f32,
-    } + 1
+    } + 3
 
     struct Sky {
         sun_light: Vec3,
@@ -88,6 +89,20 @@ uniforms! {
         light_shafts: f32,
         light_shaft_distance: f32,
     } + 3
+
+    struct Drift {
+        motion: DriftMotion,
+        color: Vec3,
+        opacity: f32,
+        second_color: Vec3,
+        emission: f32,
+        aspect: f32,
+        taper: f32,
+        softness: f32,
+        draw_distance: f32,
+    }
+
+    struct DriftMotion { seed: u32, pose: u32, size: f32, speed: f32, carry: f32, flutter: f32 } + 2
 
     struct Cascades { x: Vec4, y: Vec4, reach: Vec4, maps: [Vec4; CASCADES] }
 

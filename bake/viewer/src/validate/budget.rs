@@ -5,7 +5,7 @@ use super::report::Findings;
 use crate::Result;
 use bake_bundle::index::{Counts, Tier, ViewExcess};
 use bake_bundle::views::WorstViews;
-use bake_bundle::{Bundle, World};
+use bake_bundle::{Bundle, World, drift};
 use std::collections::BTreeSet;
 
 /// Where the tier could not be counted, which is a fault of its own, the figures of `bundle.json` are believed.
@@ -13,11 +13,12 @@ pub fn check(
     found: &mut Findings,
     bundle: &Bundle,
     tier: &Tier,
-    recounted: Result<Option<Recount>>,
+    mut recounted: Result<Option<Recount>>,
 ) -> Result<()> {
     found.examined(1);
     let mut counted = tier.counts;
-    if let Ok(Some((whole, layers))) = &recounted {
+    if let Ok(Some((whole, layers))) = &mut recounted {
+        drift::count(&tier.drifts, whole, layers);
         counted = *whole;
         compare(found, "it", &tier.counts, whole);
         if bundle.index.tiers[0].name == tier.name && bundle.index.counts != tier.counts {
@@ -25,7 +26,7 @@ pub fn check(
         }
         for layer in tier.layers.keys().chain(layers.keys()).collect::<BTreeSet<_>>() {
             let [stated, counted] =
-                [&tier.layers, layers].map(|all| all.get(layer).copied().unwrap_or_default());
+                [&tier.layers, &*layers].map(|all| all.get(layer).copied().unwrap_or_default());
             compare(found, &format!("layer `{layer}`"), &stated, &counted);
         }
     }

@@ -7,6 +7,7 @@ mod change;
 mod clock;
 mod counts;
 mod culling;
+mod drifts;
 mod files;
 mod levels;
 mod memory;
@@ -59,12 +60,14 @@ pub fn validate(bundle: &Bundle) -> Report {
         // Tiers mostly share their variants, and one look at each is enough.
         let lineup = Lineup::of(&scene);
         check_scene(&mut report, renderer, bundle, tier, scene);
-        if tier.tiles.is_some()
-            && report.faults.iter().all(|fault| ![Check::Data, Check::Tiles].contains(&fault.check))
+        if tier.tiles.is_some() && is_sound(&report)
         {
             report.run(Check::Culling, Some(&tier.name), |found| {
                 culling::check_world(found, renderer, World::open(bundle, tier)?)
             });
+        }
+        if !tier.drifts.is_empty() && is_sound(&report) {
+            report.run(Check::Drifts, Some(&tier.name), |found| drifts::check(found, renderer, &World::open(bundle, tier)?));
         }
         let columns = lineup.new_columns(&seen);
         check_variants(&mut report, renderer, bundle, &tier.name, &lineup, &columns, &mut sheet);
@@ -74,6 +77,11 @@ pub fn validate(bundle: &Bundle) -> Report {
         report.run(Check::Memory, None, |found| memory::check(found, renderer, bundle, &representatives));
     }
     Report { sheet: sheet.finish(), ..report }
+}
+
+/// Whether everything so far could be decoded.
+fn is_sound(report: &Report) -> bool {
+    report.faults.iter().all(|fault| ![Check::Data, Check::Tiles].contains(&fault.check))
 }
 
 /// Decodes and counts a tier, or with `None` decodes the representatives.

@@ -32,6 +32,8 @@ pub struct TiledTier {
     /// The directory's.
     pub file: String,
     pub tile_files: Vec<String>,
+    /// Around all that the tiles hold.
+    pub bounds: Aabb<Vec3>,
     /// Of that and every tile.
     pub download_bytes: u64,
     /// The most that is loaded at once.
@@ -187,6 +189,7 @@ impl Tiler<'_> {
             // In the store like the tiles, so that an action can read the world back.
             download_bytes: executor.context().put_bytes(json.into())?.size + files.values().sum::<u64>(),
             gpu_bytes: streaming::most_gpu_bytes(&directory),
+            bounds: directory.bounds.map(Vec3::from).into_iter().collect(),
             tile_files: directory.tiles.into_iter().map(|entry| entry.file).collect(),
             totals,
             weights,

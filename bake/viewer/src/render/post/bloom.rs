@@ -3,7 +3,7 @@
 use crate::render::Renderer;
 use crate::render::descriptor::LIGHT_FORMAT;
 use crate::render::gpu_scene::GpuScene;
-use crate::render::passes::{CAMERA, ViewBuffers};
+use crate::render::passes::{CAMERA, Seen, ViewBuffers};
 use crate::render::pipelines::Pass;
 use crate::render::screen::{cleared, cleared_depth, filter, picture};
 use crate::render::select::Draw;
@@ -41,10 +41,11 @@ impl Bloom {
         encoder: &mut CommandEncoder,
         gpu_scene: &GpuScene,
         view: &View,
-        draws: &[Draw],
+        seen: &Seen,
     ) -> Option<&'a TextureView> {
-        let glowing = Vec::from_iter(draws.iter().filter(|draw| glows(gpu_scene, draw)).cloned());
-        if glowing.is_empty() {
+        let glowing = Vec::from_iter(seen.draws.iter().filter(|draw| glows(gpu_scene, draw)).cloned());
+        let drifts = Vec::from_iter(seen.drifts.iter().filter(|drift| drift.glows()));
+        if glowing.is_empty() && drifts.is_empty() {
             return None;
         }
         let Renderer { gpu, targets, .. } = renderer;
@@ -61,6 +62,7 @@ impl Bloom {
         pass.set_bind_group(FRAME, &self.buffers.group, &[]);
         pass.set_bind_group(SHADOWS, &renderer.shadows.group, &[]);
         renderer.record(&mut pass, CAMERA, gpu_scene, Pass::Color, &glowing);
+        drifts.iter().for_each(|drift| drift.record(&mut pass));
         drop(pass);
 
         for pair in pictures.windows(2) {

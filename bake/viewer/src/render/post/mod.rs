@@ -4,9 +4,8 @@ mod bloom;
 mod shafts;
 
 use super::gpu_scene::GpuScene;
-use super::passes::CAMERA;
+use super::passes::{CAMERA, Seen};
 use super::screen::{cleared, filter, picture};
-use super::select::Draw;
 use super::{Renderer, uniforms};
 use crate::view::View;
 use bake_bundle::post::Post;
@@ -19,13 +18,13 @@ pub struct PostPipelines {
 }
 
 impl Renderer {
-    /// Shows the frame in `output`. `draws` are those that made its light.
+    /// Shows the frame in `output`.
     pub(super) fn finish(
         &self,
         encoder: &mut CommandEncoder,
         gpu_scene: &GpuScene,
         view: &View,
-        draws: &[Draw],
+        seen: &Seen,
         output: &TextureView,
     ) {
         let (light, caption, blank) = (&self.targets.light, &self.caption, &self.blank);
@@ -44,7 +43,7 @@ impl Renderer {
             fxaa: filter(&self.gpu, &self.shaders, "fxaa_fragment", self.setup.format.into()),
         });
         let shafts = (post.light_shafts > 0.0).then(|| pipelines.shafts.draw(self, encoder));
-        let bloom = (post.bloom > 0.0).then(|| pipelines.bloom.draw(self, encoder, gpu_scene, view, draws));
+        let bloom = (post.bloom > 0.0).then(|| pipelines.bloom.draw(self, encoder, gpu_scene, view, seen));
         let mut display = |caption, to| {
             let pictures = [light, caption, bloom.flatten().unwrap_or(blank), shafts.unwrap_or(blank)];
             self.filter(encoder, "display", &self.builtin.display, &pictures, cleared(to));

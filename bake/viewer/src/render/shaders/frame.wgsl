@@ -69,6 +69,8 @@ struct Frame {
     // Toward the sun.
     sun: vec3f,
     previous_time: f32,
+    // The wind as it carries drifts.
+    breeze: vec2f,
     size: vec2f,
     // Plants nearer than this dissolve.
     dissolve: f32,

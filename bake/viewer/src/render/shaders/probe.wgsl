@@ -19,9 +19,12 @@ fn probe_vertex(vertex: Vertex, instance: Instance, probe: Probe) -> Probed {
     let placed = place(vertex, instance, Eye(vec4f(probe.when.xyz, 0.0), vec3f()), wind, probe.when.w);
     let index = probe.first_pixel + vertex.index;
     let width = u32(frame.size.x);
-    let at = (vec2f(vec2u(index % width, index / width)) + 0.5) / frame.size;
-    let clip = vec4f(2.0 * at.x - 1.0, 1.0 - 2.0 * at.y, 0.0, 1.0);
-    return Probed(clip, placed.pivot - instance.pivot + placed.offset);
+    return Probed(probe_pixel(vec2u(index % width, index / width)), placed.pivot - instance.pivot + placed.offset);
+}
+
+fn probe_pixel(pixel: vec2u) -> vec4f {
+    let at = (vec2f(pixel) + 0.5) / frame.size;
+    return vec4f(2.0 * at.x - 1.0, 1.0 - 2.0 * at.y, 0.0, 1.0);
 }
 
 @fragment
