@@ -1,6 +1,7 @@
 //! The values that the three.js loader's ports are tested against, from the Rust reference.
 
 mod far;
+mod look;
 mod tiles;
 
 use bake_bundle::billboard::{self, Eye, Views};
@@ -35,6 +36,7 @@ fn the_loaders_reference_values_are_current() {
     let kept = [20.0, 21.0, 50.0, 51.0, 90.0, 91.0].map(|distance| (distance, kept(distance)));
     rows.push(json!({ "kind": "thinning", "layer": layer, "kept": kept }));
     rows.extend((0..52).map(vertex).chain(far::fades()).chain(far::impostors()));
+    rows.extend(look::skies().chain(look::pieces()));
     let text: String = rows.into_iter().map(|row| format!("{}\n", shortened(row))).collect();
 
     assert_current("reference.jsonl", &text);

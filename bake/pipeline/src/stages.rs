@@ -153,8 +153,8 @@ pub fn run(
         catalog.packs.values().flat_map(|pack| &pack.credits).map(|credit| lock.reads.inputs[&credit.file]);
     staging.add(CREDITS_FILE, credits::markdown(manifest, &catalog.packs).as_bytes(), &credited.collect())?;
     let sky = manifest.sky.map(|sky| sky.sky(plan.terrain.as_ref().map(|terrain| terrain.size())));
-    let index =
-        Assembly::new(executor, manifest, &library, terrain.as_ref(), &landscape, staging)?.write(sky, &drifts)?;
+    let index = Assembly::new(executor, manifest, &library, terrain.as_ref(), &landscape, staging)?
+        .write(sky, &drifts)?;
     let statement =
         provenance::statement(executor, &lock, &provenance::digest(executor, &digests?)?, &staging.files());
     staging.add(provenance::FILE, &statement, &MadeFrom::new())?;

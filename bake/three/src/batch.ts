@@ -53,6 +53,7 @@ export class Batch extends Group {
           draw.geometry.setAttribute(MAX_DISTANCE, maxDistancesOfTrees(this.extras.billboards!, maxDistance));
         // Only the ground is where its vertices say.
         if (data.kind === 'ground') draw.raycast = primitive.raycast.bind(draw);
+        draw.castShadow ||= data.kind === 'ground';
         this.add(draw);
         return draw;
       }),

@@ -1,8 +1,12 @@
 import { Box3, type Camera, type Color, Group, Vector3 } from 'three/webgpu';
 import { Batch } from './batch.js';
+import { Clock } from './clock.js';
 import { type Collider, collidersOf, reachingInto } from './colliders.js';
+import type { Stand } from './drift/anchors.js';
+import type { DriftDraw, Drifts } from './drift/drifts.js';
 import { disposeTextures } from './file.js';
-import type { Index, Tier } from './format.js';
+import { ALL_EFFECTS, type Effects, type Index, type Post, type Sky, type Tier } from './format.js';
+import { STRIDE } from './instances.js';
 import { isModel, readBatches } from './nodes.js';
 import type { Rect } from './rect.js';
 import type { Representatives } from './representatives.js';
@@ -26,22 +30,37 @@ export class Bundle extends Group {
   readonly bounds = new Box3();
   /** `null` where nothing sways. */
   readonly wind: Wind | null;
-  /** Multiplies pictures with baked light. Set it to what a level white surface shows under your lights. */
+  /** One draw for each drift, with its name. */
+  readonly drifts: DriftDraw[];
+  /** In clear weather; see `skyInWeather`. The loader draws none of it. */
+  readonly sky: Sky | null;
+  /** With 0 or `false` for the passes that the tier drops. The loader runs none of it. */
+  readonly post: Post | null;
+  readonly effects: Effects;
+  /** Multiplies pictures with baked light. Set it to your light over that of `sky`, or without one over daylight. */
   readonly bakedLight: Color;
   /** @internal */
   readonly streamed: Streamed;
 
   readonly #loaded: Loaded;
   readonly #representatives: Representatives;
+  readonly #drifts: Drifts;
+  readonly #clock: Clock;
+  readonly #stands: Stand[] = [];
 
   /** @internal */
-  constructor(loaded: Loaded, representatives: Representatives, previous?: Bundle) {
+  constructor(loaded: Loaded, representatives: Representatives, drifts: Drifts, previous?: Bundle) {
     super();
     const { index, tier, file, materials, streamer } = loaded;
     [this.index, this.tier, this.#loaded, this.#representatives] = [index, tier, loaded, representatives];
     this.world = streamer?.world ?? null;
     this.wind = materials.wind;
     this.bakedLight = materials.bakedLight.value;
+    [this.#drifts, this.drifts] = [drifts, drifts.draws];
+    [this.sky, this.effects] = [index.sky ?? null, tier.effects ?? ALL_EFFECTS];
+    this.post = index.post ? within(index.post, this.effects) : null;
+    this.#clock = new Clock(index.post?.motion_scale ?? 1);
+    if (previous) this.#clock.continue(previous.#clock);
     this.streamed = new Streamed(loaded, previous?.streamed);
     this.models = [...this.streamed.models.values()];
 
@@ -49,23 +68,41 @@ export class Bundle extends Group {
     const nodes = streamer ? [] : file.nodes.filter((node) => !isModel(node, tier));
     this.batches = readBatches({ ...file, nodes }).map((data) => {
       const batch = new Batch(data, layers.get(data.node.extras.bake.layer), materials);
-      this.bounds.union(data.box.clone().translate(data.origin));
+      const box = data.box.clone().translate(data.origin);
+      this.bounds.union(box);
+      if (data.kind === 'meshes') this.#stands.push({ ...data, ...batch.extras, stride: STRIDE, box });
       this.add(batch);
       return batch;
     });
     if (this.world) this.bounds.setFromArray(this.world.directory.bounds.flat());
-    this.add(this.streamed, representatives);
+    this.add(this.streamed, drifts, representatives);
     representatives.hideAfterNextFrame();
   }
 
-  /** Streams, chooses LODs and thins for `camera`, and moves the wind to `time`, in seconds. It never waits. */
+  /** The factor on the pace of wind, water and drifts: 0 stops them where they are. It starts as the manifest's. */
+  get motionScale(): number {
+    return this.#clock.scale;
+  }
+
+  set motionScale(scale: number) {
+    this.#clock.scale = scale;
+  }
+
+  /** The seconds that those have run, as of the last update. Move your clouds by it. */
+  get clock(): number {
+    return this.#clock.seconds;
+  }
+
+  /** Streams, chooses LODs and thins for `camera`, and moves all that moves to `time`, in seconds. It never waits. */
   update(camera: Camera, time: number): void {
     const { placement } = this.#loaded.materials;
     const eye = this.worldToLocal(camera.getWorldPosition(placement.eye.value));
     placement.hasEye.value = 1;
     for (const batch of this.batches) batch.update(eye);
     this.streamed.update(eye);
-    this.wind?.update(time);
+    const clock = this.#clock.update(time);
+    this.wind?.update(time, clock);
+    this.#drifts.update(eye, clock, () => (this.world ? this.streamed.stands() : this.#stands));
   }
 
   /** Waits until the tiles and the cover that `camera` needs have arrived or failed. The next update shows them. */
@@ -107,9 +144,24 @@ export class Bundle extends Group {
   /** Leaves the scene, cancels what it is loading, and frees all that it holds on the GPU. */
   override dispose(): void {
     this.removeFromParent();
-    for (const part of [...this.batches, this.streamed, this.#representatives, this.#loaded.materials])
+    for (const part of [
+      ...this.batches,
+      this.streamed,
+      this.#drifts,
+      this.#representatives,
+      this.#loaded.materials,
+    ])
       part.dispose();
     disposeTextures(this.#loaded.file);
     super.dispose();
   }
+}
+
+function within(post: Post, { bloom, light_shafts, fxaa }: Effects): Post {
+  return {
+    ...post,
+    bloom: bloom ? post.bloom : 0,
+    light_shafts: light_shafts ? post.light_shafts : 0,
+    fxaa: fxaa && post.fxaa,
+  };
 }

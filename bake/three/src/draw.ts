@@ -46,7 +46,7 @@ export function createDraw(
   draw.userData = primitive.userData;
   draw.matrixAutoUpdate = false;
   draw.matrixWorldNeedsUpdate = true;
-  draw.castShadow = true;
+  draw.castShadow = materials.plantShadows;
   // An upright billboard's shadow is cast by a quad that crosses it, and would darken one half.
   draw.receiveShadow = !isUpright(primitive.material);
   // Nothing is where its vertices say.

@@ -20,6 +20,8 @@ export const FOCAL_LENGTH = 935;
 export const KNEE_HEIGHT = 0.5;
 export const FADE = 0.125;
 export const LEAF_TRANSLUCENCY = 0.35;
+export const MAX_PIECES = 2000;
+export const MAX_CROWN = 12;
 export const EXPOSURE = 1.8;
 export const SHOULDER = 0.5;
 export const PLAIN_SKY: Sky = {"light":{"sun":[1.24,1.13,0.95],"sky":[0.27,0.335,0.44],"ground":[0.12,0.135,0.085],"elevation":36.0},"azimuth":-82.0,"moon":false,"stars":0.0,"zenith":[0.05,0.14,0.38],"horizon":[0.31,0.4,0.52],"glow":[0.28,0.2,0.09],"clouds":{"coverage":0.185,"softness":1.212,"speed":0.0,"color":[0.72,0.7,0.69],"shade":[0.72,0.7,0.69]},"haze":14285.714,"fog":null,"rim":null};
@@ -34,6 +36,16 @@ export const WEATHER = {
 export const SUN_LIGHT = [1.24, 1.13, 0.95] as const;
 export const SKY_LIGHT = [0.27, 0.335, 0.44] as const;
 export const GROUND_LIGHT = [0.12, 0.135, 0.085] as const;
+
+/** Pieces start around `from` and travel to around `to`, again and again. */
+export interface Anchor {
+  /** How far above or below they may start. */
+  depth: number;
+  from: [number, number, number];
+  /** How far to the side they may start. */
+  radius: number;
+  to: [number, number, number];
+}
 
 /** Upper limits on a tier's counts. */
 export interface Budget {
@@ -117,6 +129,13 @@ export interface CoverVariant {
   name: string;
 }
 
+/** Where on a plant of scale 1 pieces start. They travel to its pivot's height. */
+export interface Crown {
+  depth: number;
+  height: number;
+  radius: number;
+}
+
 /** The content of the file that a tier's `tiles` names. */
 export interface Directory {
   /** The least and greatest corner of the ground and all plants, before any has grown. */
@@ -134,6 +153,25 @@ export interface Disc {
   center: [number, number];
   height: number;
   radius: number;
+}
+
+/** One drift in one tier. */
+export interface Drift {
+  /** Those on water. */
+  anchors: Anchor[];
+  /** The least and the greatest corner of all that it sweeps, at any time and in any wind. */
+  bounds: [[number, number, number], [number, number, number]];
+  /** Pieces for each anchor. */
+  count: number;
+  /** By the variants of that layer. */
+  crowns: Record<string, Crown>;
+  /** Pieces fade over the last quarter of this many metres from the camera. */
+  draw_distance: number;
+  /** The layer whose plants are anchors, but for those of merged batches. */
+  layer: string | null;
+  motion: Motion;
+  paint: Paint;
+  seed: number;
 }
 
 /** What a tier spends on its look. It can only leave out what the sky and the post ask for. */
@@ -310,6 +348,18 @@ export interface Model {
   max_scale: number;
 }
 
+export interface Motion {
+  /** The metres that an endless wind would carry a piece on its way. */
+  carry: number;
+  /** The metres that a piece swings along X and along Z. */
+  flutter: number;
+  pose: Pose;
+  /** The greatest length of a piece, in metres. */
+  size: number;
+  /** Metres a second. */
+  speed: number;
+}
+
 /** `extras.bake` of a drawn node. */
 export interface NodeExtras {
   /** The trees in a merged batch of billboards: tree `i` is vertices `4 i` to `4 i + 3`. */
@@ -331,8 +381,26 @@ export interface NodeExtras {
   variant: string;
 }
 
+/** What a piece looks like. It has no texture. */
+export interface Paint {
+  /** Its width over its length, up to 1. */
+  aspect: number;
+  /** Linear. Each piece has a mix of the two. */
+  colors: [[number, number, number], [number, number, number]];
+  /** The factor on its colour that it emits. */
+  emission: number;
+  opacity: number;
+  /** 0 has a sharp outline, and 1 fades from its middle. */
+  softness: number;
+  /** 0 is an ellipse, and 1 has pointed ends. */
+  taper: number;
+}
+
 /** Where a billboard's picture came from. */
 export type Picture = "atlas" | "rendered";
+
+/** How a piece is turned. */
+export type Pose = "tumbling" | "floating" | "facing";
 
 /** In linear light, in this order. The default changes nothing. */
 export interface Post {
@@ -416,6 +484,8 @@ export interface Tier {
   counts: Counts;
   /** What a loader grows around the camera, by name. */
   covers?: Record<string, Cover>;
+  /** What rides the wind or the water, by name. */
+  drifts?: Record<string, Drift>;
   /** Absent if it drops nothing. */
   effects?: Effects;
   file: string;

@@ -1,13 +1,15 @@
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
-import type { Camera, NodeMaterial, Scene, WebGPURenderer } from 'three/webgpu';
+import type { Camera, NodeMaterial, Object3D, Scene, WebGPURenderer } from 'three/webgpu';
 import { Bundle } from './bundle.js';
 import { readRegions } from './cover/regions.js';
+import { Drifts } from './drift/drifts.js';
 import { disposeTextures, type GltfFile, type GltfJson, readGltf, textureDecoder } from './file.js';
-import type { Index, Tier } from './format.js';
+import { ALL_EFFECTS, type Index, PLAIN_SKY, type Tier } from './format.js';
 import { gridSurface } from './ground.js';
 import { Materials } from './materials.js';
 import { isModel, withoutMergedTrees } from './nodes.js';
 import { Representatives } from './representatives.js';
+import { relativeLight } from './sky.js';
 import { Files, type Source } from './source.js';
 import { Streamer, type StreamingOptions } from './streaming/streamer.js';
 import { Wind } from './wind.js';
@@ -39,6 +41,8 @@ export async function loadBundle(from: string | URL | Source, options: LoadOptio
   const [{ index, tier }] = await Promise.all([files.index(options.tier, signal), renderer.init()]);
 
   const materials = new Materials(renderer, index.wind && new Wind(index.wind), options.onMaterial);
+  materials.plantShadows = (tier.effects ?? ALL_EFFECTS).plant_shadows;
+  if (index.sky) materials.atlasLight.value.fromArray(relativeLight(index.sky.light, PLAIN_SKY.light));
   const json = files.json<GltfJson>(tier.file, signal);
   const loading = [
     json.then((json) => download(files, json, index, tier, options)),
@@ -53,13 +57,15 @@ export async function loadBundle(from: string | URL | Source, options: LoadOptio
       file,
       file.nodes.filter((node) => isModel(node, tier)),
     );
+    const drifts = new Drifts(tier, materials);
     await compile(representatives, options);
+    if (drifts.draws.length > 0) await compile(drifts, options);
     signal?.throwIfAborted();
     const surfaceAt = tier.ground
       ? gridSurface(tier.ground, file.accessors[tier.ground.heights].array)
       : undefined;
     const loaded = { index, tier, file, materials, streamer, soil: { regions, surfaceAt } };
-    return new Bundle(loaded, representatives, options.previous);
+    return new Bundle(loaded, representatives, drifts, options.previous);
   } catch (error) {
     if (file.status === 'fulfilled') disposeTextures(file.value);
     if (representatives.status === 'fulfilled') representatives.value.dispose();
@@ -130,6 +136,6 @@ async function warmUp(
   return representatives;
 }
 
-async function compile(representatives: Representatives, { renderer, warmUp }: LoadOptions): Promise<void> {
-  if (warmUp) await renderer.compileAsync(representatives, warmUp.camera, warmUp.scene);
+async function compile(object: Object3D, { renderer, warmUp }: LoadOptions): Promise<void> {
+  if (warmUp) await renderer.compileAsync(object, warmUp.camera, warmUp.scene);
 }

@@ -54,6 +54,10 @@ export function isUpright(material: Material): boolean {
 export class Materials {
   readonly placement = new Placement();
   readonly bakedLight = uniform(new Color(1, 1, 1)).setGroup(renderGroup);
+  /** What takes an artist's baked pictures from daylight to the bundle's own light. */
+  readonly atlasLight = uniform(new Color(1, 1, 1)).setGroup(renderGroup);
+  /** Without them only the terrain casts a shadow. */
+  plantShadows = true;
   readonly #isDrawn = isWithin(this.placement.share);
   readonly #converted = new Map<Material, NodeMaterial>();
   /** three.js builds a shader once only for materials that hold the very same nodes. */
@@ -131,7 +135,8 @@ export class Materials {
       shadowSide: DoubleSide,
     };
     const unlit = (colorNode: Node<'vec4'>) => new MeshBasicNodeMaterial({ ...common, colorNode });
-    if (keywordsOf(source).includes('BAKED_LIGHT')) return unlit(picture.mul(vec4(this.bakedLight, 1)));
+    if (keywordsOf(source).includes('BAKED_LIGHT'))
+      return unlit(picture.mul(vec4(this.bakedLight, 1), vec4(this.atlasLight, 1)));
     if (keywordsOf(source).includes('UNLIT')) return unlit(picture);
 
     const front = billboardFront.toVarying();

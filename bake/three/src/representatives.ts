@@ -43,7 +43,8 @@ export class Representatives extends Group {
   ) {
     super();
     this.name = 'representatives';
-    this.include(file.meshes.flat());
+    // Drifts have no downloads to wait for, and are compiled as they are.
+    this.include(file.meshes.flat().filter(({ material }) => !keywordsOf(material).includes('DRIFT')));
   }
 
   /**

@@ -20,6 +20,11 @@ export class Wind {
   /** Where it blows to: degrees from +Z toward +X. */
   direction: number;
 
+  /** @internal The wind as it carries drifts: shorter than 1 however strong it is. */
+  readonly breeze = new Vector2();
+
+  /** Weather changes in real time, whatever the clock's scale. */
+  #realTime = 0;
   #change = { from: WEATHER.clear as Weather, to: WEATHER.clear as Weather, start: 0, seconds: 0 };
   readonly #time = uniform(0).setGroup(renderGroup);
   readonly #heading = uniform(new Vector2()).setGroup(renderGroup);
@@ -33,7 +38,7 @@ export class Wind {
   /** As of the last update. */
   get weather(): Weather {
     const { from, to, start, seconds } = this.#change;
-    const share = seconds > 0 ? MathUtils.smoothstep(this.#time.value, start, start + seconds) : 1;
+    const share = seconds > 0 ? MathUtils.smoothstep(this.#realTime, start, start + seconds) : 1;
     return {
       mean: MathUtils.lerp(from.mean, to.mean, share),
       gust: MathUtils.lerp(from.gust, to.gust, share),
@@ -46,18 +51,20 @@ export class Wind {
       throw new Error(`there is no weather "${weather}": choose from ${Object.keys(WEATHER).join(', ')}`);
     }
     const to = typeof weather === 'string' ? WEATHER[weather] : weather;
-    this.#change = { from: this.weather, to, start: this.#time.value, seconds };
+    this.#change = { from: this.weather, to, start: this.#realTime, seconds };
   }
 
   /** @internal */
-  update(time: number): void {
-    this.#time.value = time;
+  update(time: number, clock = time): void {
+    [this.#realTime, this.#time.value] = [time, clock];
     const { mean, gust } = this.weather;
     const angle = MathUtils.degToRad(this.direction);
     this.#heading.value.set(Math.sin(angle), Math.cos(angle));
     this.#force.value
       .set(mean, gust)
       .multiplyScalar(MathUtils.clamp(this.strength, 0, this.settings.max_strength));
+    const force = this.#force.value.x + 0.5 * this.#force.value.y;
+    this.breeze.copy(this.#heading.value).multiplyScalar(force / (force + 0.6));
   }
 
   /**

@@ -23,7 +23,8 @@ export class Harness {
   constructor(...names) {
     before(async () => {
       this.project = new Project(...names);
-      const example = { '/example': folder('../example/page'), '/bundle': join(this.project.out, names[0]) };
+      const [first] = typeof names[0] === 'string' ? names : Object.keys(names[0]);
+      const example = { '/example': folder('../example/page'), '/bundle': join(this.project.out, first) };
       Object.assign(
         this,
         await serve({

@@ -17,6 +17,7 @@ const only = (kind) => all(kind)[0];
 export const [settings, ground, weather, thinning] = ['settings', 'ground', 'weather', 'thinning'].map(only);
 export const [fades, { impostor }] = ['fades', 'impostor'].map(only);
 export const [vertices, plantsInFades, sights] = ['vertex', 'fade', 'sight'].map(all);
+export const [skies, pieces] = ['sky', 'piece'].map(all);
 
 export function assertClose(actual, expected, tolerance, what = '') {
   const isClose =

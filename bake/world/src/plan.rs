@@ -3,8 +3,8 @@
 use crate::TierBatches;
 use crate::catalog::{Entry, EntryKind};
 use crate::cover::{BakedCover, CoverPlan, Covers};
-use crate::landmarks::Landmarks;
 use crate::drift::{Anchorage, DriftSettings, Drifts};
+use crate::landmarks::Landmarks;
 use crate::layer::{self, BakedLayer, Inputs, LayerPlan, check};
 use crate::limits;
 use crate::paint::{self, PaintPlan, StoredWeights};
@@ -276,7 +276,8 @@ impl<'a> Plan<'a> {
         library: &Library,
         landscape: &Landscape,
     ) -> Result<Drifts> {
-        Anchorage { executor, inputs: self.inputs, library, landscape, waters: &self.landmarks.waters }.bake(settings)
+        Anchorage { executor, inputs: self.inputs, library, landscape, waters: &self.landmarks.waters }
+            .bake(settings)
     }
 
     /// With no layer in the manifest, each atlas's trees stand in a row, behind the packs.

@@ -1,5 +1,6 @@
 //! A scene's look: its sky, post and drifts.
 
+mod drifts;
 mod post;
 mod sky;
 

@@ -1,6 +1,6 @@
 //! Which anchors a camera draws, and the room that each one's pieces take.
 
-use super::{Anchor, Drift, MAX_CROWN, Motion};
+use super::{Anchor, Crown, Drift, MAX_CROWN, Motion};
 use crate::Aabb;
 use crate::reader::{Batch, BatchKind, Instance, Scene};
 use crate::select::Sight;
@@ -21,17 +21,23 @@ impl Motion {
     }
 }
 
+impl Crown {
+    pub fn on(&self, plant: &Instance) -> Anchor {
+        Anchor {
+            from: plant.place(Vec3::Y * self.height).as_vec3(),
+            radius: (self.radius * plant.scale.x.abs()).min(MAX_CROWN),
+            to: plant.pivot.as_vec3(),
+            depth: (self.depth * plant.scale.y.abs()).min(MAX_CROWN),
+        }
+    }
+}
+
 impl Drift {
     /// What gives the anchor of each plant of `batch`, if they are anchors.
     pub fn on_plants(&self, batch: &Batch) -> Option<impl Fn(&Instance) -> Anchor> {
         let is_ours = batch.kind == BatchKind::Meshes && self.layer.as_ref() == Some(&batch.extras.layer);
         let crown = is_ours.then(|| self.crowns.get(&batch.extras.variant)).flatten()?;
-        Some(move |plant: &Instance| Anchor {
-            from: plant.place(Vec3::Y * crown.height).as_vec3(),
-            radius: (crown.radius * plant.scale.x.abs()).min(MAX_CROWN),
-            to: plant.pivot.as_vec3(),
-            depth: (crown.depth * plant.scale.y.abs()).min(MAX_CROWN),
-        })
+        Some(move |plant: &Instance| crown.on(plant))
     }
 
     /// `scene` is that of the world, and `streamer` has been updated for the sight's eye.
@@ -41,7 +47,8 @@ impl Drift {
                 && sight.frustum.is_none_or(|frustum| frustum.meets_box(sweep))
         };
         let (mut anchors, margin) = (Vec::new(), MAX_CROWN + self.motion.reach().x);
-        let mut offer = |anchor: Anchor| anchors.extend(is_seen(self.motion.sweep(&anchor)).then_some(anchor));
+        let mut offer =
+            |anchor: Anchor| anchors.extend(is_seen(self.motion.sweep(&anchor)).then_some(anchor));
         self.anchors.iter().copied().for_each(&mut offer);
         for batch in scene.batches.iter().filter(|_| streamer.directory().is_none()) {
             let around = Aabb { min: batch.extras.bounds.min, max: batch.extras.bounds.max }.grown(margin);

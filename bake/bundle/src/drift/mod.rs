@@ -45,7 +45,9 @@ pub struct Drift {
 
 /// Pieces start around `from` and travel to around `to`, again and again.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, bytemuck::Pod, bytemuck::Zeroable,
+)]
 pub struct Anchor {
     #[schemars(with = "[f32; 3]")]
     pub from: Vec3,

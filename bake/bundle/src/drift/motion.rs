@@ -53,7 +53,11 @@ impl Drift {
 
         let level = |turns: f32| vec3(cosf(TAU * turns), 0.0, sinf(TAU * turns));
         let start = match floats {
-            true => vec3(-way.z, 0.0, way.x) / way.xz().length().max(1e-6) * anchor.radius * (2.0 * chance(0) - 1.0),
+            true => {
+                vec3(-way.z, 0.0, way.x) / way.xz().length().max(1e-6)
+                    * anchor.radius
+                    * (2.0 * chance(0) - 1.0)
+            }
             false => {
                 level(chance(1)) * anchor.radius * chance(0).sqrt()
                     + Vec3::Y * anchor.depth * (2.0 * chance(2) - 1.0) * (1.0 - life)

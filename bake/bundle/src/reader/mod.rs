@@ -175,7 +175,9 @@ fn parse_index(json: &[u8]) -> Result<Index, String> {
     }
     let overrides = index.tiers.iter_mut().flat_map(|tier| tier.layer_overrides.values_mut());
     index.layers.values_mut().chain(overrides).for_each(|layer| layer.thinning.sort_by(f32::total_cmp));
-    if let Some((name, _)) = index.tiers.iter().flat_map(|tier| &tier.drifts).find(|(_, drift)| !drift.is_sound()) {
+    if let Some((name, _)) =
+        index.tiers.iter().flat_map(|tier| &tier.drifts).find(|(_, drift)| !drift.is_sound())
+    {
         return Err(format!("its drift `{name}` has a number that is out of range"));
     }
     let wind = index.wind.unwrap_or_default();

@@ -11,7 +11,8 @@ pub fn check(tier: &Tier, variants: &BTreeMap<String, BTreeMap<String, Counts>>)
         let mut layers: Vec<_> = tier.layers.iter().collect();
         layers.sort_by_key(|(_, counts)| Reverse(figure(counts)));
         let describe = |(layer, counts): &(&String, &Counts)| {
-            let largest = variants.get(*layer).into_iter().flatten().rev().max_by_key(|(_, counts)| figure(counts));
+            let largest =
+                variants.get(*layer).into_iter().flatten().rev().max_by_key(|(_, counts)| figure(counts));
             let largest = largest.filter(|(variant, _)| variant != layer);
             let largest = largest.map(|(variant, counts)| format!(" (`{variant}` {})", figure(counts)));
             format!("layer `{layer}` {}{}", figure(counts), largest.unwrap_or_default())

@@ -44,7 +44,8 @@ impl Representatives {
     pub fn write(&self, assembly: &Assembly, path: &str) -> Result<()> {
         let encoding = assembly.manifest.output.geometry;
         let drift = (!assembly.manifest.drift.is_empty()).then(of_drifts);
-        let all = self.0.iter().map(|(pipeline, &material)| (pipeline, &assembly.library.materials.all[material]));
+        let all =
+            self.0.iter().map(|(pipeline, &material)| (pipeline, &assembly.library.materials.all[material]));
         let all = Vec::from_iter(all.chain(drift.as_ref().map(|(pipeline, material)| (pipeline, material))));
         let samples: Vec<_> = all.iter().map(|(pipeline, _)| sample(pipeline, encoding)).collect();
         let mut buffers = Buffers::default();

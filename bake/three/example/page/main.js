@@ -4,6 +4,7 @@ import { loadBundle, WEATHER } from '@bake/three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 import * as THREE from 'three/webgpu';
 import { Outdoors } from './outdoors.js';
+import { Post } from './post.js';
 import { viewpoint } from './viewpoint.js';
 import { Walker } from './walker.js';
 
@@ -14,14 +15,14 @@ const [message, progress] = status.children;
 
 const renderer = new THREE.WebGPURenderer({ antialias: true, alpha: false, forceWebGL: query.has('webgl') });
 renderer.shadowMap.enabled = true;
-renderer.toneMapping = THREE.ACESFilmicToneMapping;
-renderer.toneMappingExposure = 1.15;
 document.body.prepend(renderer.domElement);
 
 const scene = new THREE.Scene();
 const outdoors = new Outdoors(scene);
 const camera = new THREE.PerspectiveCamera(45, 1, 0.3, 20_000);
+const post = new Post(renderer, scene, camera);
 const timer = new THREE.Timer();
+const reducedMotion = matchMedia('(prefers-reduced-motion: reduce)');
 
 // For a bundle without terrain.
 const floor = new THREE.Mesh(
@@ -125,10 +126,11 @@ function frame() {
   walker?.update(bundle, timer.getDelta());
   const { position } = camera;
   position.y = Math.max(position.y, bundle.groundHeight(position.x, position.z) + 2 * camera.near);
-  outdoors.update(bundle, form.weather.value, timer.getDelta());
   if (bundle.wind) bundle.wind.strength = form.strength.valueAsNumber;
+  bundle.motionScale = reducedMotion.matches ? 0 : (bundle.post?.motion_scale ?? 1);
   bundle.update(camera, timer.getElapsed());
-  renderer.render(scene, camera);
+  outdoors.update(bundle, form.weather.value, timer.getDelta());
+  post.render(bundle.post, outdoors.sun);
 
   const { drawCalls, triangles } = renderer.info.render;
   const backend = renderer.backend.isWebGPUBackend ? 'WebGPU' : 'WebGL2';

@@ -1,7 +1,8 @@
 /** What a bundle loads and grows around the camera, and its draws. */
 
-import { Group, type Vector3 } from 'three/webgpu';
+import { Box3, Group, Vector3 } from 'three/webgpu';
 import { type Collider, collidersOf } from '../colliders.js';
+import type { Stand } from '../drift/anchors.js';
 import type { GltfFile } from '../file.js';
 import type { Index, Tier } from '../format.js';
 import { GPU_STRIDE } from '../instances.js';
@@ -9,7 +10,7 @@ import type { Materials } from '../materials.js';
 import { isModel } from '../nodes.js';
 import { layersOf } from '../source.js';
 import { type Kind, Patches, type Soil } from '../streaming/patches.js';
-import type { Plants } from '../streaming/plants.js';
+import { type Plants, quarterOf } from '../streaming/plants.js';
 import { ALL_QUARTERS, type Streamer } from '../streaming/streamer.js';
 import { FarPlants } from './far.js';
 import { Model } from './model.js';
@@ -110,6 +111,28 @@ export class Streamed extends Group {
     const runs = finest.flatMap(({ plants }) => plants.runs);
     return runs.flatMap(({ model, instances }) =>
       collidersOf({ node: this.streamer!.world.nodes[model], instances }, GPU_STRIDE),
+    );
+  }
+
+  /** The plants of the tiles that are drawn. */
+  stands(): Stand[] {
+    return [...(this.streamer?.drawn ?? [])].flatMap(([{ plants }, quarters]) =>
+      plants.runs.map(({ model, instances, pivots, mostScale }) => {
+        const { layer, variant, bounds } = this.streamer!.world.nodes[model].extras.bake;
+        const box = pivots.reduce((all, quarter) => all.union(quarter), new Box3());
+        box.max.y += bounds.max[1] * mostScale;
+        const isDrawn = (x: number, z: number) => ((quarters >> quarterOf(plants.center, x, z)) & 1) === 1;
+        return {
+          layer,
+          variant,
+          instances,
+          stride: GPU_STRIDE,
+          origin: new Vector3(),
+          box,
+          isDrawn,
+          quarters,
+        };
+      }),
     );
   }
 

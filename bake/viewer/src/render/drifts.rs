@@ -62,7 +62,8 @@ const ANCHORS: [Option<wgpu::VertexBufferLayout>; 1] = [Some(wgpu::VertexBufferL
 impl Renderer {
     pub(super) fn load_drift(&self, drift: &Drift) -> GpuDrift {
         let pink = !self.pipelines.represents_drifts();
-        let groups = [Some(&self.shaders.frame), Some(&self.shaders.layer), None, Some(&self.shaders.shadows)];
+        let groups =
+            [Some(&self.shaders.frame), Some(&self.shaders.layer), None, Some(&self.shaders.shadows)];
         let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let descriptor = PipelineDescriptor {
             fragment: Some("drift_fragment"),
@@ -78,15 +79,23 @@ impl Renderer {
             drift: drift.clone(),
             pink,
             group: self.gpu.bind(&self.shaders.layer, &[uniform.as_entire_binding()]),
-            pipeline: self.drift_pipelines[usize::from(pink)].get_or_init(|| descriptor.build(&self.gpu)).clone(),
+            pipeline: self.drift_pipelines[usize::from(pink)]
+                .get_or_init(|| descriptor.build(&self.gpu))
+                .clone(),
         }
     }
 
     /// Those that have an anchor in sight.
-    pub(super) fn select_drifts<'a>(&self, gpu_scene: &'a GpuScene, view: &View, sight: &Sight) -> Vec<DriftDraw<'a>> {
+    pub(super) fn select_drifts<'a>(
+        &self,
+        gpu_scene: &'a GpuScene,
+        view: &View,
+        sight: &Sight,
+    ) -> Vec<DriftDraw<'a>> {
         let draw = |of: &'a GpuDrift| {
             let anchors = of.drift.anchors_in_sight(&gpu_scene.scene, &gpu_scene.streamed.streamer, sight);
-            (!anchors.is_empty()).then(|| DriftDraw { of, anchors: self.gpu.buffer(BufferUsages::VERTEX, &anchors) })
+            (!anchors.is_empty())
+                .then(|| DriftDraw { of, anchors: self.gpu.buffer(BufferUsages::VERTEX, &anchors) })
         };
         let are_shown = view.show == Show::Color && view.only_batch.is_none();
         gpu_scene.drifts.iter().filter(|_| are_shown).filter_map(draw).collect()
@@ -101,7 +110,10 @@ impl Renderer {
         let descriptor = PipelineDescriptor {
             fragment: Some("probe_fragment"),
             buffers: &ANCHORS,
-            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() },
+            primitive: wgpu::PrimitiveState {
+                topology: wgpu::PrimitiveTopology::PointList,
+                ..Default::default()
+            },
             color: Some(PROBE_FORMAT.into()),
             ..PipelineDescriptor::new(&self.shaders.scene_module, &groups, "drift_probe_vertex")
         };
@@ -110,7 +122,8 @@ impl Renderer {
         let output = canvas.create_view(&Default::default());
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut pass = self.begin(&mut encoder, "probe", CAMERA, Some(cleared(&output)), None);
-        DriftDraw { of, anchors: self.gpu.buffer(BufferUsages::VERTEX, &of.drift.anchors) }.record_with(&mut pass, pipeline);
+        DriftDraw { of, anchors: self.gpu.buffer(BufferUsages::VERTEX, &of.drift.anchors) }
+            .record_with(&mut pass, pipeline);
         drop(pass);
         self.gpu.queue.submit([encoder.finish()]);
         Ok(probe::read(&self.gpu, &canvas)?.into_iter().map(|relative| relative + view.camera.eye).collect())
@@ -121,7 +134,15 @@ impl From<&Drift> for uniforms::Drift {
     fn from(&Drift { seed, motion, paint, draw_distance, .. }: &Drift) -> Self {
         let Motion { pose, size, speed, carry, flutter } = motion;
         let Paint { colors: [color, second_color], opacity, emission, aspect, taper, softness } = paint;
-        let motion = uniforms::DriftMotion { seed, pose: pose as u32, size, speed, carry, flutter, ..Default::default() };
+        let motion = uniforms::DriftMotion {
+            seed,
+            pose: pose as u32,
+            size,
+            speed,
+            carry,
+            flutter,
+            ..Default::default()
+        };
         Self { motion, color, opacity, second_color, emission, aspect, taper, softness, draw_distance }
     }
 }

@@ -1,8 +1,8 @@
 //! A scene on the GPU.
 
 use super::Renderer;
-use super::painted::GpuPaint;
 use super::drifts::GpuDrift;
+use super::painted::GpuPaint;
 use super::pipelines::Passes;
 use super::streamed::{Feed, Streamed};
 use super::uniforms;

@@ -67,7 +67,12 @@ impl Renderer {
 
         Stats {
             draws: chosen.whole_draws + seen.drifts.len(),
-            triangles: seen.draws.iter().map(|draw| draw.triangles(gpu_scene)).chain(seen.drifts.iter().map(DriftDraw::triangles)).sum(),
+            triangles: seen
+                .draws
+                .iter()
+                .map(|draw| draw.triangles(gpu_scene))
+                .chain(seen.drifts.iter().map(DriftDraw::triangles))
+                .sum(),
         }
     }
 

@@ -22,17 +22,23 @@ const CORNERS: [[f32; 2]; 6] = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, 1
 pub fn check(found: &mut Findings, renderer: &mut Renderer, world: &World) -> Result<()> {
     for (name, drift) in &world.drifts {
         let mut causes = Vec::new();
-        if let Some(layer) = drift.layer.as_ref().filter(|&layer| !world.bundle.index.layers.contains_key(layer)) {
+        if let Some(layer) =
+            drift.layer.as_ref().filter(|&layer| !world.bundle.index.layers.contains_key(layer))
+        {
             causes.push(Some(format!("comes from layer `{layer}`, which bundle.json does not list")));
         }
         let (anchors, bounds) = (anchors(world, drift)?, Aabb { min: drift.bounds[0], max: drift.bounds[1] });
-        let escapes = |anchor: &&Anchor| !drift.motion.sweep(anchor).corners().iter().all(|&at| holds(bounds, at));
-        causes.push(anchors.iter().find(escapes).map(|anchor| format!("leaves its bounds around {:.1}", anchor.to)));
+        let escapes =
+            |anchor: &&Anchor| !drift.motion.sweep(anchor).corners().iter().all(|&at| holds(bounds, at));
+        causes.push(
+            anchors.iter().find(escapes).map(|anchor| format!("leaves its bounds around {:.1}", anchor.to)),
+        );
         found.examined(anchors.len() * drift.count as usize);
 
         // The outermost anchors alone, where no tree hides their pieces.
         let outermost = [Vec3::X, Vec3::Y, Vec3::Z].into_iter().flat_map(|axis| [axis, -axis]);
-        let outermost = outermost.filter_map(|way| anchors.iter().max_by(|a, b| a.to.dot(way).total_cmp(&b.to.dot(way))));
+        let outermost =
+            outermost.filter_map(|way| anchors.iter().max_by(|a, b| a.to.dot(way).total_cmp(&b.to.dot(way))));
         let specimen = Drift {
             count: drift.count.min(PIECES),
             layer: None,
@@ -43,8 +49,13 @@ pub fn check(found: &mut Findings, renderer: &mut Renderer, world: &World) -> Re
         };
         if !specimen.anchors.is_empty() {
             let drifts = [(name.clone(), specimen)].into();
-            let mut alone = renderer.load_world(World { drifts, ..World::of_scene(&world.bundle, Scene::default()) })?;
-            causes.push(alone.drifts[0].pink.then(|| "is pink: materials.gltf has nothing with the keyword DRIFT".into()));
+            let mut alone =
+                renderer.load_world(World { drifts, ..World::of_scene(&world.bundle, Scene::default()) })?;
+            causes.push(
+                alone.drifts[0]
+                    .pink
+                    .then(|| "is pink: materials.gltf has nothing with the keyword DRIFT".into()),
+            );
             causes.extend([clock_fault(renderer, &alone)?, vertex_fault(renderer, &mut alone)?]);
         }
         causes.into_iter().flatten().for_each(|cause| found.fault(None, format!("drift `{name}` {cause}")));
@@ -54,13 +65,20 @@ pub fn check(found: &mut Findings, renderer: &mut Renderer, world: &World) -> Re
 
 fn anchors(world: &World, drift: &Drift) -> Result<Vec<Anchor>> {
     let rects = world.directory.as_ref().map_or(vec![Rect::EVERYWHERE], |directory| {
-        let finest = Vec::from_iter(directory.tiles.iter().filter(|entry| entry.level == 0 && entry.plants > 0));
-        finest.iter().step_by(finest.len().div_ceil(TILES).max(1)).map(|entry| directory.grid.rect(entry.id())).collect()
+        let finest =
+            Vec::from_iter(directory.tiles.iter().filter(|entry| entry.level == 0 && entry.plants > 0));
+        finest
+            .iter()
+            .step_by(finest.len().div_ceil(TILES).max(1))
+            .map(|entry| directory.grid.rect(entry.id()))
+            .collect()
     });
     let mut anchors = drift.anchors.clone();
     for rect in rects.into_iter().filter(|_| drift.layer.is_some()) {
         let plants = world.plants(rect)?.into_iter();
-        anchors.extend(plants.filter_map(|one| Some(drift.on_plants(&world.scene.batches[one.batch])?(&one.instance))));
+        anchors.extend(
+            plants.filter_map(|one| Some(drift.on_plants(&world.scene.batches[one.batch])?(&one.instance))),
+        );
     }
     Ok(anchors)
 }
@@ -81,10 +99,13 @@ fn vertex_fault(renderer: &mut Renderer, gpu_scene: &mut GpuScene) -> Result<Opt
     for (direction, time) in [(0.0, 0.0), (90.0, 3.7), (180.0, 21.3), (270.0, 58.9)] {
         gpu_scene.wind.iter_mut().for_each(|wind| wind.direction = direction);
         let moment = Moment { time, strength: f32::MAX, weather: Weather::STORM };
-        let vertices = renderer.probe_drift(gpu_scene, &View { moment, ..View::new(camera, Look::Neutral) })?;
-        let pieces = drift.anchors.iter().flat_map(|anchor| (0..drift.count).map(move |number| (anchor, number)));
+        let vertices =
+            renderer.probe_drift(gpu_scene, &View { moment, ..View::new(camera, Look::Neutral) })?;
+        let pieces =
+            drift.anchors.iter().flat_map(|anchor| (0..drift.count).map(move |number| (anchor, number)));
         for ((anchor, number), drawn) in pieces.zip(vertices.chunks(CORNERS.len())) {
-            let Piece { center, right, up, life, .. } = drift.piece(anchor, number, time, breeze(gpu_scene.wind, moment), camera.eye);
+            let Piece { center, right, up, life, .. } =
+                drift.piece(anchor, number, time, breeze(gpu_scene.wind, moment), camera.eye);
             // Rounding decides which way a piece is on as it starts another, but it does not show then.
             let is_between_ways = life.min(1.0 - life) < 1e-3;
             for (&drawn, [x, y]) in drawn.iter().zip(CORNERS) {
@@ -106,7 +127,10 @@ fn clock_fault(renderer: &mut Renderer, gpu_scene: &GpuScene) -> Result<Option<S
     let anchor = &drift.anchors[0];
     let step = 0.1 * anchor.from.distance(anchor.to).max(0.01) / drift.motion.speed;
     let at = |time| drift.piece(anchor, 0, time, Vec2::ZERO, anchor.to + Vec3::ONE);
-    let time = (0..20).map(|steps| steps as f32 * step).find(|&time| (0.4..0.6).contains(&at(time).life)).unwrap_or(0.0);
+    let time = (0..20)
+        .map(|steps| steps as f32 * step)
+        .find(|&time| (0.4..0.6).contains(&at(time).life))
+        .unwrap_or(0.0);
     let (piece, away) = (at(time), 2.0 * drift.motion.size.max(0.4));
     let target = anchor.to + piece.center;
     let camera = Camera::new(target + piece.right.cross(piece.up).normalize_or(Vec3::Y) * away, target);

@@ -60,14 +60,15 @@ pub fn validate(bundle: &Bundle) -> Report {
         // Tiers mostly share their variants, and one look at each is enough.
         let lineup = Lineup::of(&scene);
         check_scene(&mut report, renderer, bundle, tier, scene);
-        if tier.tiles.is_some() && is_sound(&report)
-        {
+        if tier.tiles.is_some() && is_sound(&report) {
             report.run(Check::Culling, Some(&tier.name), |found| {
                 culling::check_world(found, renderer, World::open(bundle, tier)?)
             });
         }
         if !tier.drifts.is_empty() && is_sound(&report) {
-            report.run(Check::Drifts, Some(&tier.name), |found| drifts::check(found, renderer, &World::open(bundle, tier)?));
+            report.run(Check::Drifts, Some(&tier.name), |found| {
+                drifts::check(found, renderer, &World::open(bundle, tier)?)
+            });
         }
         let columns = lineup.new_columns(&seen);
         check_variants(&mut report, renderer, bundle, &tier.name, &lineup, &columns, &mut sheet);

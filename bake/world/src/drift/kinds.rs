@@ -47,7 +47,11 @@ impl Kind {
                 12,
                 60.0,
                 motion(Pose::Tumbling, 0.16, 0.5, 12.0, 0.3),
-                Paint { opacity: 0.8, softness: 0.4, ..paint([Vec3::splat(0.7), Vec3::splat(0.9)], 0.7, 0.0) },
+                Paint {
+                    opacity: 0.8,
+                    softness: 0.4,
+                    ..paint([Vec3::splat(0.7), Vec3::splat(0.9)], 0.7, 0.0)
+                },
             ),
             Self::Mist if is_on_water => (40, 400.0, motion(Pose::Facing, 6.0, 0.9, 5.0, 0.6), mist(0.22)),
             Self::Mist => (3, 80.0, motion(Pose::Facing, 7.0, 0.06, 10.0, 0.8), mist(0.08)),
@@ -55,7 +59,11 @@ impl Kind {
                 4,
                 50.0,
                 motion(Pose::Facing, 0.1, 0.2, 0.0, 1.0),
-                Paint { emission: 3.0, softness: 0.7, ..paint([vec3(0.8, 1.0, 0.2), vec3(1.0, 0.7, 0.15)], 1.0, 0.0) },
+                Paint {
+                    emission: 3.0,
+                    softness: 0.7,
+                    ..paint([vec3(0.8, 1.0, 0.2), vec3(1.0, 0.7, 0.15)], 1.0, 0.0)
+                },
             ),
         };
         Defaults { count, draw_distance, motion, paint }

@@ -34,7 +34,9 @@ pub(crate) struct Anchorage<'a> {
 impl Anchorage<'_> {
     /// It is too little work to be worth an action.
     pub fn bake(&self, all: &BTreeMap<String, DriftSettings>) -> Result<Drifts> {
-        let each = all.iter().map(|(name, settings)| self.by_tier(name, settings).map_err(|error| error.key(&["drift", name])));
+        let each = all.iter().map(|(name, settings)| {
+            self.by_tier(name, settings).map_err(|error| error.key(&["drift", name]))
+        });
         let mut tiers = vec![BTreeMap::new(); self.inputs.tiers.len()];
         for (name, by_tier) in all.keys().zip(Error::gather(each)?) {
             for (drifts, drift) in tiers.iter_mut().zip(by_tier).filter(|(_, drift)| drift.count > 0) {
@@ -48,10 +50,11 @@ impl Anchorage<'_> {
         let fallback = if settings.water.is_some() { Kind::Flecks } else { Kind::Petals };
         let kind = settings.kind.or(Kind::in_name(name)).unwrap_or(fallback);
         let mut drift = unanchored(settings, kind);
-        drift.seed = Random::named(&serde_json::json!((self.inputs.seed, settings.seed, name)).to_string()).0 as u32;
+        drift.seed =
+            Random::named(&serde_json::json!((self.inputs.seed, settings.seed, name)).to_string()).0 as u32;
         match (&settings.layer, &settings.water) {
-            (Some(layer), None) => self.hang(&mut drift, kind, layer).map_err(|error| error.key(&["layer"]))?,
-            (None, Some(water)) => self.float(&mut drift, kind, water).map_err(|error| error.key(&["water"]))?,
+            (Some(layer), None) => self.hang(&mut drift, kind, layer)?,
+            (None, Some(water)) => self.float(&mut drift, kind, water)?,
             _ => {
                 return Err(Error::new("a drift comes from one layer or one water")
                     .hint("give either `layer = \"NAME\"` or `water = \"NAME\"`"));
@@ -72,12 +75,20 @@ impl Anchorage<'_> {
     fn hang(&self, drift: &mut Drift, kind: Kind, name: &str) -> Result<()> {
         let layer = named(&self.landscape.layers, "layer", name)?;
         let mut batches = layer.batches.iter().flatten().peekable();
-        if batches.peek().is_some() && batches.all(|batch| matches!(batch.content, BatchContent::Billboards { .. })) {
+        if batches.peek().is_some()
+            && batches.all(|batch| matches!(batch.content, BatchContent::Billboards { .. }))
+        {
             return Err(Error::new(format!("the trees of layer `{name}` are only far pictures"))
-                .hint("name a layer of 3D variants, without `billboards = true`"));
+                .hint("name a layer of 3D variants, without `billboards = true`")
+                .key(&["layer"]));
         }
-        let variants = self.library.variants.iter().filter(|(id, _)| layer.summary.variants.iter().any(|own| own == id.as_str()));
-        drift.crowns = variants.map(|(id, variant)| (id.to_string(), kind.crown(variant.summary.size))).collect();
+        let variants = self
+            .library
+            .variants
+            .iter()
+            .filter(|(id, _)| layer.summary.variants.iter().any(|own| own == id.as_str()));
+        drift.crowns =
+            variants.map(|(id, variant)| (id.to_string(), kind.crown(variant.summary.size))).collect();
         drift.layer = Some(name.into());
         Ok(())
     }
@@ -86,16 +97,23 @@ impl Anchorage<'_> {
         let water = named(self.waters, "water", name)?;
         let site = self.executor.load(water.site)?;
         match kind {
-            Kind::Fireflies => return Err(Error::new("fireflies keep to trees").hint("give them a `layer` instead")),
+            Kind::Fireflies => {
+                return Err(Error::new("fireflies keep to trees")
+                    .hint("give them a `layer` instead")
+                    .key(&["water"]));
+            }
             Kind::Mist if site.falls.is_empty() => {
                 return Err(Error::new(format!("water `{name}` has no fall for mist to rise from"))
-                    .hint("lead a river over a cliff, or give the mist a `layer` to lie in"));
+                    .hint("lead a river over a cliff, or give the mist a `layer` to lie in")
+                    .key(&["water"]));
             }
             Kind::Mist => drift.anchors = on_water::at_falls(&site),
             _ => {
                 let speed = if site.courses.is_empty() { 0.06 } else { water.look.speed.max(0.01) };
-                drift.anchors = on_water::afloat(&site, self.inputs.wind.unwrap_or_default().heading().as_dvec2());
-                drift.motion = Motion { pose: Pose::Floating, speed, carry: 0.0, flutter: 0.0, ..drift.motion };
+                drift.anchors =
+                    on_water::afloat(&site, self.inputs.wind.unwrap_or_default().heading().as_dvec2());
+                drift.motion =
+                    Motion { pose: Pose::Floating, speed, carry: 0.0, flutter: 0.0, ..drift.motion };
             }
         }
         Ok(())
@@ -105,7 +123,12 @@ impl Anchorage<'_> {
         let Some(layer) = &drift.layer else {
             return drift.anchors.iter().map(|anchor: &Anchor| drift.motion.sweep(anchor)).collect();
         };
-        let stored = || self.landscape.layers[layer].batches[tier].iter().flat_map(|batch| [batch.bounds.min, batch.bounds.max]).collect();
+        let stored = || {
+            self.landscape.layers[layer].batches[tier]
+                .iter()
+                .flat_map(|batch| [batch.bounds.min, batch.bounds.max])
+                .collect()
+        };
         let Aabb { min, max } = self.landscape.tiles.get(tier).map_or_else(stored, |tiles| tiles.bounds);
         let reach = drift.motion.reach() + MAX_CROWN;
         Aabb { min: min - reach, max: max + reach }

@@ -23,7 +23,8 @@ fn anchor(from: DVec3, to: DVec3, radius: f64, depth: f64) -> Anchor {
 
 pub fn at_falls(site: &Site) -> Vec<Anchor> {
     let plume = |&Fall { top, foot, half_width }: &Fall| {
-        let (rise, ahead) = ((0.45 * (top.y - foot.y)).clamp(1.5, 20.0), (foot - top).with_y(0.0).normalize_or_zero());
+        let (rise, ahead) =
+            ((0.45 * (top.y - foot.y)).clamp(1.5, 20.0), (foot - top).with_y(0.0).normalize_or_zero());
         anchor(foot + DVec3::Y * 0.5, foot + (DVec3::Y + 0.5 * ahead) * rise, half_width + 1.0, 0.4)
     };
     site.falls.iter().map(plume).collect()
@@ -31,7 +32,12 @@ pub fn at_falls(site: &Site) -> Vec<Anchor> {
 
 /// A river's run downstream, and a lake's along `heading`.
 pub fn afloat(site: &Site, heading: DVec2) -> Vec<Anchor> {
-    let length: f64 = site.courses.iter().flat_map(|course| course.windows(2)).map(|ends| ends[0].0.distance(ends[1].0)).sum();
+    let length: f64 = site
+        .courses
+        .iter()
+        .flat_map(|course| course.windows(2))
+        .map(|ends| ends[0].0.distance(ends[1].0))
+        .sum();
     let rivers = site.courses.iter().flat_map(|course| along(course, STRETCH.max(length / MOST)));
     rivers.chain(across(&site.open_water, heading)).collect()
 }
@@ -47,7 +53,9 @@ fn along(course: &[(DVec3, f64)], stretch: f64) -> Vec<Anchor> {
         }
         left -= length;
     }
-    let is_calm = |ends: &&[(DVec3, f64)]| ends[0].0.y - ends[1].0.y < STEEPEST * ends[0].0.xz().distance(ends[1].0.xz());
+    let is_calm = |ends: &&[(DVec3, f64)]| {
+        ends[0].0.y - ends[1].0.y < STEEPEST * ends[0].0.xz().distance(ends[1].0.xz())
+    };
     let between = |ends: &[(DVec3, f64)]| anchor(ends[0].0, ends[1].0, 0.7 * ends[0].1.min(ends[1].1), 0.0);
     stops.windows(2).filter(is_calm).map(between).collect()
 }
