@@ -39,6 +39,9 @@ pub struct Args {
     /// Time frames on the GPU instead of opening a window
     #[arg(long, conflicts_with = "screenshot")]
     measure: bool,
+    /// Name the plant at a pixel, counted from the top left, instead of opening a window
+    #[arg(long, value_name = "X,Y", value_parser = pixel, conflicts_with_all = ["screenshot", "measure", "lineup"])]
+    pick: Option<[u32; 2]>,
     /// The eye and the point it looks at; the field of view is 45 degrees from top to bottom
     #[arg(long, value_name = "X,Y,Z,X,Y,Z", allow_hyphen_values = true)]
     camera: Option<Camera>,
@@ -102,6 +105,9 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     if let Some(file) = &args.screenshot {
         return screenshot(context, &bundle, &options, &Destination::named(context, file)?);
     }
+    if let Some(pixel) = args.pick {
+        return pick(context, &bundle, &options, pixel);
+    }
     if args.measure {
         return measure(context, &bundle, &options);
     }
@@ -109,6 +115,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         Notice::Reloaded => context.say("Reloaded", &context.show(bundle.folder())),
         Notice::Failed(error) => terminal::show_error(&explained(error)),
         Notice::Camera(camera) => terminal::print(&format!("--camera {camera}")),
+        Notice::Picked(picked) => terminal::print(&picked.to_string()),
     };
     bake_viewer::open_window(&bundle, &options, &notify).map_err(explained)
 }
@@ -129,6 +136,26 @@ fn screenshot(context: &Context, bundle: &Bundle, options: &Options, to: &Destin
         terminal::print_json(
             &json!({ "ok": true, "file": file, "camera": camera, "draws": draws, "triangles": triangles }),
         );
+    }
+    Ok(())
+}
+
+fn pick(context: &Context, bundle: &Bundle, options: &Options, [x, y]: [u32; 2]) -> Result<()> {
+    let [width, height] = options.size;
+    if x >= width || y >= height {
+        return Err(Error::new(format!("a picture of {width}x{height} has no pixel {x},{y}"))
+            .hint("`--size` sets another"));
+    }
+    let viewer = || Viewer::new(&Gpu::headless()?, options.setup(), bundle, options);
+    let camera =
+        options.camera.map_or_else(|| viewer().map(|viewer| viewer.view.camera), Ok).map_err(explained)?;
+    let middle = [x, y].map(|pixel| pixel as f32 + 0.5).into();
+    match bake_viewer::pick(bundle, options.tier.as_deref(), camera, options.size, middle)
+        .map_err(explained)?
+    {
+        picked if context.options.json => terminal::print_json(&json!({ "ok": true, "plant": picked })),
+        Some(picked) => terminal::print(&picked.to_string()),
+        None => terminal::print("no plant is there"),
     }
     Ok(())
 }
@@ -186,6 +213,12 @@ fn seconds(text: &str) -> Result<f32, &'static str> {
 
 fn factor(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|factor| (0.0..=10.0).contains(factor)).ok_or("write a number from 0 to 10")
+}
+
+fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
+    let pixel =
+        text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    pixel.ok_or("write the column and the row, as in `640,360`")
 }
 
 fn size(text: &str) -> Result<Size, &'static str> {

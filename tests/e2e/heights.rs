@@ -212,7 +212,9 @@ fn a_table_may_be_in_map_coordinates() {
     let metres = slope(|metres| metres);
     let (map, plain) = (grey(UTM.into_iter().chain([FLOAT]), &metres), grey([FLOAT], &metres));
     let with_table = |file: &[u8], size: &str, keys: &str, table: &str| {
-        let project = terrain("dem.tif", file, &format!("{size}\n[layer.survey]\ntable = 't.csv'\n{keys}"));
+        // Upright on this slope, a plant would be bedded below it.
+        let layer = format!("[layer.survey]\ntable = 't.csv'\ntilt = 1\n{keys}");
+        let project = terrain("dem.tif", file, &format!("{size}\n{layer}"));
         project.write("t.csv", table);
         project
     };

@@ -3,7 +3,7 @@
 use crate::support::land::{self, HILLS, batches, instances, places};
 use crate::support::{Project, art, assert_valid_gltf};
 use bake_bundle::reader::Scene;
-use glam::{DMat4, DQuat, DVec3, Vec3, Vec3Swizzles, dvec3};
+use glam::{DMat4, DQuat, DVec3, Vec3, Vec3Swizzles, dvec2, dvec3};
 use serde_json::json;
 
 const TABLE: &str = "[layer.placed]\ntable = 'placed.csv'";
@@ -19,8 +19,11 @@ fn a_row_gives_place_turn_and_size_and_an_empty_y_is_the_ground() {
     let project = land::project();
     let scene = with_table(&project, CLEAN).scene("land");
     let [oak, boulder] = instances(&scene, "placed")[..] else { panic!("not two plants") };
-    let height = scene.ground.unwrap().surface(oak.pivot.xz()).height;
-    assert!(oak.place(Vec3::Z).abs_diff_eq(dvec3(2.75, height, -20.25), 0.001) && height > 1.0);
+    let under = scene.ground.unwrap().surface(oak.pivot.xz());
+    // The lowest ground under the corners of its trunk.
+    let height = under.height - 0.25 * under.gradient.abs().element_sum();
+    assert!(oak.place(Vec3::Z).xz().abs_diff_eq(dvec2(2.75, -20.25), 0.001));
+    assert!((-0.01..0.001).contains(&(oak.pivot.y - height)) && height > 1.0);
     assert_eq!(boulder.place(Vec3::ONE), dvec3(-2.0, 8.125, 5.0));
 }
 

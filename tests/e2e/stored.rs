@@ -60,7 +60,8 @@ fn a_stored_project_is_baked_again_in_place() {
         assert_eq!((after.counts.instances, after.counts.billboards), (instances, billboards));
         assert!(after.variants.keys().eq(before.variants.keys()));
         let grown = |(name, layer): (String, Layer)| {
-            (name, Layer { keeps_cover: !layer.thinning.is_empty(), ..layer })
+            let given_heights = after.layers[&name].given_heights;
+            (name, Layer { keeps_cover: !layer.thinning.is_empty(), given_heights, ..layer })
         };
         assert_eq!(after.layers, before.layers.into_iter().map(grown).collect());
     }

@@ -2,7 +2,7 @@
 
 use crate::support::land::{self, HILLS, batches, instances, tiers};
 use crate::support::{art, assert_valid_gltf, shared_art};
-use bake_bundle::reader::{Primitive, Scene};
+use bake_bundle::reader::{Instance, Primitive, Scene};
 use glam::{DVec3, Vec3, Vec3Swizzles};
 use image::{DynamicImage, ImageBuffer, ImageFormat, Luma, Rgb};
 use std::collections::BTreeMap;
@@ -30,14 +30,21 @@ fn gap(pivot: DVec3, triangles: &[[Vec3; 3]]) -> f64 {
     -triangles.iter().find_map(height).expect("no triangle faces up under the plant")
 }
 
+/// Whether the highest corner of a tree's trunk is in the drawn ground, to within the step that bedding goes in.
+fn is_bedded(tree: &Instance, triangles: &[[Vec3; 3]]) -> bool {
+    let corners = art::pillar(0.2, 1.0).map(|[corner, ..]| tree.place(corner.into()));
+    let gaps = corners.into_iter().chain([tree.pivot]).map(|corner| gap(corner, triangles));
+    (-0.01..0.002).contains(&gaps.fold(f64::MIN, f64::max))
+}
+
 #[test]
 fn plants_stand_on_the_triangles_of_their_own_tier() {
-    let layer = "[layer.wood]\nvariants = ['trees/*']\ncount = 300";
+    let layer = "[layer.wood]\nvariants = ['trees/*']\ncount = 300\nsize = [399, 399]";
     let scenes = tiers(&format!("{HILLS}resolution = {{ high = 45, low = 7 }}\n{layer}"));
     for (scene, squares) in scenes.iter().zip([45, 7]) {
         let (triangles, wood) = (triangles(scene), instances(scene, "wood"));
         assert_eq!((triangles.len(), wood.len()), (2 * squares * squares, 300));
-        assert!(wood.iter().all(|tree| gap(tree.pivot, &triangles).abs() < 0.001));
+        assert!(wood.iter().all(|tree| is_bedded(tree, &triangles)));
     }
 }
 
@@ -141,5 +148,5 @@ fn plants_keep_their_footing_20_km_out_on_mont_blanc() {
     let (triangles, trees) =
         (triangles(&scene), [instances(&scene, "all"), instances(&scene, "far")].concat());
     assert_eq!(trees.len(), 200);
-    assert!(trees.iter().all(|tree| gap(tree.pivot, &triangles).abs() < 0.001));
+    assert!(trees.iter().all(|tree| is_bedded(tree, &triangles)));
 }

@@ -48,10 +48,12 @@ fn the_loaders_reference_cover_is_current() {
     let (size, samples) = (vec2(50.1, 40.0), [6, 5]);
     let heights: Vec<_> = (0..30).map(|i| (i * i * 7 % 11) as f32 * 0.75).collect();
     let ground = Ground::new(size, samples, heights.clone()).unwrap();
-    let variants = [("a", 1.0), ("b", 0.6), ("c", 0.2)];
+    let variants = [("a", 1.0, 0.0), ("b", 0.6, 0.25), ("c", 0.2, 0.1), ("d", 0.1, 0.1)];
     let cover = Cover {
         seed: 4_000_000_001,
-        variants: variants.map(|(name, chance)| CoverVariant { name: name.into(), chance }).into(),
+        variants: variants
+            .map(|(name, chance, foot)| CoverVariant { name: name.into(), chance, foot, hidden: name == "d" })
+            .into(),
         density: 6.0,
         cell: 0.3,
         spacing: 0.05,
@@ -65,6 +67,7 @@ fn the_loaders_reference_cover_is_current() {
         yaw: [-40.0, 200.0],
         tilt: 0.7,
         lean: 12.0,
+        sink: 0.03,
         tint: Some(Tint {
             colors: vec![[1.0, 0.8, 0.5], [0.6, 1.0, 0.7], [1.0; 3]],
             hue: 0.3,

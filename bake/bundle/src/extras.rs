@@ -86,7 +86,25 @@ pub struct MaterialExtras {
     /// With `PAINTED`: the terrain's grounds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub paint: Option<Paint>,
+    /// How much of an instance's tint it takes. Without this, all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tint_mask: Option<TintMask>,
 }
+
+/// The share of an instance's tint that a material takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum TintMask {
+    /// None of it.
+    None = 1,
+    /// The alpha of an impostor's normal map.
+    Normal,
+    /// The alpha of an impostor's depth map.
+    Depth,
+}
+
+/// The material extension `{detailTexture, size}`: a picture for close views, which repeats after `size` metres.
+pub const DETAIL_EXTENSION: &str = "BAKE_detail";
 
 /// One of the things that select a shader. The set is open: each material extension adds its own.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -108,6 +126,8 @@ keywords! {
     BENT_NORMALS,
     BASE_COLOR_MAP,
     NORMAL_MAP,
+    /// It has [`DETAIL_EXTENSION`].
+    DETAIL_MAP,
     VERTEX_COLOR,
     /// Vertices are expanded by [`crate::billboard::expand`].
     BILLBOARD,

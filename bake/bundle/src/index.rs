@@ -4,6 +4,7 @@ use crate::Hash;
 use crate::cover::Cover;
 use crate::drift::Drift;
 use crate::extras::Disc;
+use crate::foot::Foot;
 use crate::post::{Effects, Post};
 use crate::sky::Sky;
 use crate::stream::Encoding;
@@ -195,6 +196,9 @@ pub struct Variant {
     pub wind: Option<WindKind>,
     /// What its billboard shows, if it has one.
     pub billboard: Option<Picture>,
+    /// What of it is set into the ground. Absent if it lies flat, hangs, or is only a picture.
+    #[serde(default, skip_serializing_if = "Foot::is_empty")]
+    pub foot: Foot,
     /// Changes whenever its geometry does.
     #[schemars(with = "Option<String>")]
     pub geometry: Option<Hash>,
@@ -229,6 +233,9 @@ pub struct Layer {
     /// Whether the instances that thinning leaves grow, to cover as much as all did.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keeps_cover: bool,
+    /// For a layer placed by hand: how many of its plants were given a height, and so are not bedded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub given_heights: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -16,6 +16,7 @@ pub mod cover;
 pub mod detail;
 pub mod drift;
 pub mod extras;
+pub mod foot;
 pub mod glb;
 pub mod gltf;
 pub mod ground;

@@ -146,7 +146,7 @@ impl World {
                     soil.ground.as_ref(),
                     0,
                     |Sprout { variant, instance, .. }| {
-                        found.push(Placed { batch: kind.batches[variant], instance });
+                        found.extend(kind.batches[variant].map(|batch| Placed { batch, instance }));
                     },
                 );
             }

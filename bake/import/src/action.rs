@@ -106,7 +106,7 @@ impl Action for Import {
         }
         let variants: Vec<_> = chains::link(shapes)
             .into_par_iter()
-            .map(|chain| surveyed(context, merge::finish(context, chain)?, self.settings.has_wind))
+            .map(|chain| surveyed(context, merge::finish(context, chain)?, self.settings.is_judged))
             .collect();
         pack.variants = variants.into_iter().collect::<Result<_>>()?;
         Ok(pack)
@@ -117,9 +117,9 @@ impl Action for Import {
     }
 }
 
-fn surveyed(context: &Context, variant: model::Variant, has_wind: bool) -> Result<model::Variant> {
+fn surveyed(context: &Context, variant: model::Variant, is_judged: bool) -> Result<model::Variant> {
     let lods = model::Model::load(context, &variant.lods, &[])?.lods;
-    let is_needed = has_wind || lods.iter().any(|mesh| settle::needs_survey(&variant, mesh));
+    let is_needed = is_judged || lods.iter().any(|mesh| settle::needs_survey(&variant, mesh));
     let survey = model::Survey::of(if is_needed { &lods } else { &[] }, &variant.materials);
     Ok(model::Variant { survey, ..variant })
 }

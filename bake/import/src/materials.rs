@@ -73,9 +73,7 @@ pub fn finish(
     for SourceMesh { name, mesh, .. } in meshes {
         for primitive in &mut Arc::make_mut(mesh).primitives {
             primitive.material = first[primitive.material];
-            let used: Vec<_> =
-                primitive.alternatives.iter().map(|a| a.1).chain([primitive.material]).collect();
-            for index in used {
+            for index in Vec::from_iter(primitive.materials()) {
                 let material = &materials[index];
                 needs[index].meet(primitive).map_err(|set| {
                     let material = material.gltf.name.as_deref().unwrap_or_default();

@@ -3,7 +3,7 @@
 use super::chains::Chain;
 use super::plants::FARTHEST;
 use super::shapes::{MeshUse, SourcePlant};
-use super::{limits, pivot};
+use super::{foot, limits, pivot};
 use crate::extras::add_extras;
 use crate::model::{Attribute, InSource, Material, Mesh, Primitive, Variant};
 use bake_build::{Context, Error, Result};
@@ -44,6 +44,7 @@ impl Merger {
             groups: Default::default(),
             triangles: vec![mesh.triangles() as u64],
             extent: mesh.extent(),
+            foot: foot::find(&mesh, &palette.materials),
             primitive_materials: mesh.primitives.iter().map(|primitive| primitive.material).collect(),
             lods: vec![context.put_from(mesh, &finest.blobs)?],
             materials: Vec::new(),

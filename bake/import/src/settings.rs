@@ -17,8 +17,8 @@ pub struct ImportSettings {
     pub up: Up,
     pub material: BTreeMap<String, MaterialSettings>,
     pub keep_blend: bool,
-    /// Whether the wind will judge every variant by its survey.
-    pub has_wind: bool,
+    /// Whether the wind, or a tint, will judge every variant by its survey.
+    pub is_judged: bool,
 }
 
 /// The axis that points up.
@@ -69,9 +69,35 @@ pub struct MaterialSettings {
     /// How the back of a two-sided face is lit. The default is `flip`; for cards whose normals are bent it is
     /// `same`, or with plain geometry `copy`.
     pub back_faces: Option<BackFaces>,
+    /// Recolours it, so that this is its mean colour. It keeps the light and dark of its picture.
+    pub color: Option<Color>,
+    /// Snow on what faces up, from 0 to 1. It lies on slopes of up to 75 degrees times this.
+    pub snow: Option<Share>,
+    /// Leave its triangles out.
+    pub hide: Option<bool>,
+    /// A picture that repeats over it in close views, blended by its own alpha.
+    pub detail: Option<SourcePath>,
+    /// Metres after which `detail` repeats. The default is 1.
+    pub detail_size: Option<Positive>,
 }
 
 impl MaterialSettings {
+    /// Without the keys that [`crate::dress`] reads, so that a season imports nothing again. `None` if it has no others.
+    pub fn undressed(&self) -> Option<Self> {
+        let rest =
+            Self { color: None, snow: None, hide: None, detail: None, detail_size: None, ..self.clone() };
+        (rest == *self || rest != Self::default()).then_some(rest)
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.hide == Some(true)
+    }
+
+    /// Whether `color`, `snow` or `hide` changes how it looks from afar.
+    pub fn is_seasonal(&self) -> bool {
+        self.color.is_some() || self.snow.is_some_and(|snow| snow.0 > 0.0) || self.is_hidden()
+    }
+
     /// The path of each picture, with its key.
     pub fn pictures(&mut self) -> impl Iterator<Item = (&'static str, &mut SourcePath)> {
         fn picture(paint: &mut Option<Paint>) -> Option<&mut SourcePath> {

@@ -3,8 +3,8 @@
 use crate::manifest::Manifest;
 use bake_build::{Error, Executor, Result};
 use bake_bundle::VariantId;
-use bake_import::ImportSettings;
 use bake_import::model::{Pack, Variant};
+use bake_import::{ImportSettings, dress};
 use bake_plant::wind::{Motion, WindRule, WindSettings};
 use bake_world::{Entry, EntryKind};
 use rayon::prelude::*;
@@ -15,6 +15,7 @@ pub struct Catalog {
 }
 
 /// A variant of a pack.
+#[derive(Clone)]
 pub struct PackVariant<'a> {
     pub id: VariantId,
     /// Its place among all of the pack's variants.
@@ -24,9 +25,16 @@ pub struct PackVariant<'a> {
 
 impl Catalog {
     pub fn import(executor: &Executor, manifest: &Manifest) -> Result<Self> {
+        let is_judged = manifest.wind.is_some()
+            || manifest.layer.values().any(|layer| layer.tint.is_some())
+            || manifest.cover.values().any(|cover| cover.tint.is_some());
         let packs = manifest.pack.par_iter().map(|(name, settings)| {
-            let settings = ImportSettings { has_wind: manifest.wind.is_some(), ..settings.import_settings() };
-            let pack = bake_import::pack(executor, name, &settings);
+            let pack = bake_import::pack(
+                executor,
+                name,
+                &ImportSettings { is_judged, ..settings.import_settings() },
+            )
+            .and_then(|pack| dress::check_names(&pack.variants, &settings.material).map(|()| pack));
             Ok((name.clone(), pack.map_err(|error| error.key(&["pack", name]))?))
         });
         Ok(Self { packs: Error::gather(packs.collect::<Vec<_>>())?.into_iter().collect() })
@@ -64,10 +72,20 @@ impl Catalog {
     /// What layers can place.
     pub fn entries(&self, manifest: &Manifest) -> Vec<Entry> {
         let meshes = self.variants().map(|PackVariant { id, variant, .. }| {
-            let has_billboard = manifest.atlas_of(id.pack()).is_some();
-            let kind = if has_billboard { EntryKind::MeshWithBillboard } else { EntryKind::Mesh };
+            let kind = match manifest.atlas_of(id.pack()) {
+                _ if dress::is_hidden(variant, &manifest.pack[id.pack()].material) => EntryKind::Hidden,
+                Some(_) => EntryKind::MeshWithBillboard,
+                None => EntryKind::Mesh,
+            };
             let (aliases, groups) = (variant.aliases.clone(), variant.groups.clone());
-            Entry { id, kind, aliases, groups, in_source: Some(variant.in_source) }
+            Entry {
+                id,
+                kind,
+                aliases,
+                groups,
+                in_source: Some(variant.in_source),
+                foot: variant.foot.clone(),
+            }
         });
         let trees = manifest.atlas.iter().flat_map(|(atlas, settings)| {
             settings.names().into_iter().map(move |tree| VariantId::new(atlas, &tree))
@@ -78,6 +96,7 @@ impl Catalog {
             aliases: BTreeSet::new(),
             groups: BTreeSet::new(),
             in_source: None,
+            foot: Default::default(),
         };
         meshes.chain(trees.map(picture)).collect()
     }

@@ -10,6 +10,7 @@ pub mod manifest;
 pub mod overview;
 pub mod progress;
 pub mod project;
+mod season;
 mod stages;
 pub mod starter;
 

@@ -1,10 +1,11 @@
 //! The stages in their order: manifest in, a staged bundle and its lock out. Data flows one way.
 
 use crate::assemble::{Assembly, Terrain};
-use crate::catalog::{Catalog, PackVariant, motions};
+use crate::catalog::Catalog;
 use crate::credits;
 use crate::manifest::{Manifest, TierSettings};
 use crate::progress::Clock;
+use crate::season::{self, UsedVariant};
 use bake_build::lock::Lock;
 use bake_build::publish::CREDITS_FILE;
 use bake_build::staging::{MadeFrom, Staging};
@@ -22,7 +23,7 @@ use bake_plant::lod::{self, BakedLods};
 use bake_plant::mesh::BakedMesh;
 use bake_plant::settings::Output;
 use bake_plant::textures::{Request, Textures, User};
-use bake_plant::wind::{Motion, WindRule};
+use bake_plant::wind::WindRule;
 use bake_plant::{impostor, swatch, switch};
 use bake_world::{Entry, Inputs, Plan};
 use rayon::prelude::*;
@@ -64,8 +65,12 @@ pub fn run(
     clock.begin("settle materials");
     let mut notes: Vec<String> = catalog.packs.values().flat_map(|pack| pack.notes.clone()).collect();
     notes.extend(catalog.settle(executor, manifest, |id| wanted.contains(id))?);
-    let used: Vec<_> = catalog.variants().filter(|used| wanted.contains(&used.id)).collect();
-    let motions = motions(executor, manifest, &wind, &used)?;
+    let settled: Vec<_> = catalog.variants().filter(|used| wanted.contains(&used.id)).collect();
+    let used = season::dress(executor, manifest, &settled, &wind, &plan.leaf_tinted())?;
+    notes.extend(used.iter().filter_map(UsedVariant::note));
+    notes.extend(as_written.unlike_their_atlas().map(|pack| {
+        format!("pack `{pack}` gets rendered billboards, since its atlas does not show the season (`color` or `snow` on the atlas keeps it)")
+    }));
     if !wind.blows()
         && manifest.pack.values().any(|pack| pack.wind.is_some_and(|kind| kind != WindKind::None))
     {
@@ -83,15 +88,14 @@ pub fn run(
     };
     let (digests, (pictures, meshes)) = rayon::join(
         || provenance::digest(executor, &Default::default()),
-        || rayon::join(pictures, || bake_meshes(executor, manifest, &used, &motions, &plan.fading())),
+        || rayon::join(pictures, || bake_meshes(executor, manifest, &used, &plan.fading())),
     );
     let ((textures, atlases), meshes) = (pictures?, meshes?);
     catalog.variants().flat_map(|all| &all.variant.lods).for_each(|mesh| executor.release(mesh.blob));
     notes.extend(textures.notes.iter().cloned());
 
     let mut builder = LibraryBuilder::new(&textures, &wind, encoding);
-    for ((PackVariant { id, index, variant }, (lods, mesh)), motion) in used.iter().zip(&meshes).zip(&motions)
-    {
+    for (UsedVariant { id, index, variant, motion, untinted, .. }, (lods, mesh)) in used.iter().zip(&meshes) {
         let atlas = atlases.get(id.as_str()).or_else(|| atlases.get(manifest.atlas_of(id.pack())?));
         let tree = atlas.map(|atlas| atlas.tree_for(&variant.name, *index, variant.extent.max.y));
         let settings = manifest.pack[id.pack()].switch_settings(tree.as_ref().map(|tree| tree.texel));
@@ -101,11 +105,11 @@ pub fn run(
         builder.add_variant(
             id,
             variant,
-            StageResults { stored, mesh, billboard, distances, motion, top_lean },
+            StageResults { stored, mesh, billboard, distances, motion, untinted, top_lean },
         );
     }
     notes.extend(lod::notes(&Vec::from_iter(
-        used.iter().zip(&meshes).map(|(used, (lods, _))| (&used.id, lods)),
+        used.iter().zip(&meshes).map(|(used, (lods, _))| (used.id, lods)),
     )));
     for atlas in atlases.values().filter(|atlas| manifest.atlas.contains_key(&atlas.name)) {
         let trees = atlas.trees.iter().map(|tree| (VariantId::new(&atlas.name, &tree.name), tree));
@@ -125,8 +129,10 @@ pub fn run(
 
     clock.begin("terrain and layers");
     let tinting = plan.tinting();
-    let swatches = used.par_iter().filter(|used| tinting.contains(&used.id)).map(
-        |PackVariant { id, variant, .. }| Ok((id.clone(), swatch::measure(executor, id.as_str(), variant)?)),
+    let swatches = used.par_iter().filter(|used| tinting.contains(used.id)).map(
+        |UsedVariant { id, variant, .. }| {
+            Ok(((*id).clone(), swatch::measure(executor, id.as_str(), variant)?))
+        },
     );
     let swatches = Error::gather(swatches.collect::<Vec<_>>())?.into_iter().collect();
     let mut landscape = plan.bake(executor, staging, &library, &swatches)?;
@@ -201,15 +207,14 @@ fn plan<'a>(
 fn bake_meshes(
     executor: &Executor,
     manifest: &Manifest,
-    used: &[PackVariant],
-    motions: &[Motion],
+    used: &[UsedVariant],
     fading: &BTreeSet<&VariantId>,
 ) -> Result<Vec<(BakedLods, Arc<BakedMesh>)>> {
-    let bake = |(PackVariant { id, variant, .. }, motion): (&PackVariant, &Motion)| {
+    let bake = |used @ UsedVariant { id, motion, .. }: &UsedVariant| {
         let lods = lod::bake(
             executor,
             id,
-            variant,
+            used.shape(),
             manifest.pack[id.pack()].lod_settings(),
             manifest.pack[id.pack()].cards(fading.contains(id)),
             motion.bending(),
@@ -217,13 +222,13 @@ fn bake_meshes(
         )?;
         executor.load(lods.mesh).map(|mesh| (lods, mesh))
     };
-    Error::gather(used.par_iter().zip(motions).map(bake).collect::<Vec<_>>())
+    Error::gather(used.par_iter().map(bake).collect::<Vec<_>>())
 }
 
 fn bake_atlases(
     executor: &Executor,
     manifest: &Manifest,
-    used: &[PackVariant],
+    used: &[UsedVariant],
     wanted: &BTreeSet<VariantId>,
 ) -> Result<Atlases> {
     let of_packs = used.iter().filter_map(|used| manifest.atlas_of(used.id.pack()));
@@ -239,10 +244,10 @@ fn bake_atlases(
         },
     );
     let light = manifest.sky.map_or(Light::DAY, |sky| sky.light());
-    let rendered = used.par_iter().filter_map(|PackVariant { id, variant, .. }| {
+    let rendered = used.par_iter().filter_map(|UsedVariant { id, variant, untinted, .. }| {
         let settings = manifest.pack[id.pack()].impostor_settings(manifest.output, light)?;
-        let atlas =
-            impostor::build(executor, id, variant, settings).map_err(|error| error.key(&["pack", id.pack()]));
+        let atlas = impostor::build(executor, id, variant, untinted, settings)
+            .map_err(|error| error.key(&["pack", id.pack()]));
         Some(atlas.map(|atlas| (id.to_string(), atlas)))
     });
     Ok(Error::gather(painted.chain(rendered).collect::<Vec<_>>())?.into_iter().collect())
@@ -252,11 +257,12 @@ fn bake_textures(
     executor: &Executor,
     staging: &Staging,
     manifest: &Manifest,
-    used: &[PackVariant],
+    used: &[UsedVariant],
     atlases: &Atlases,
     ground: Option<&Material>,
 ) -> Result<Textures> {
-    let of_variants = used.iter().map(|used| (used.id.pack(), User::Variant(used.id.as_str(), used.variant)));
+    let of_variants =
+        used.iter().map(|used| (used.id.pack(), User::Variant(used.id.as_str(), &used.variant)));
     let of_atlases = atlases.values().map(|atlas| (atlas.name.as_str(), User::Material(&atlas.material)));
     let users =
         of_variants.chain(of_atlases).chain(ground.map(|material| (TERRAIN, User::Material(material))));

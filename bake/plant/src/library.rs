@@ -8,7 +8,7 @@ use crate::wind::{Motion, WindRule, billboard_weights};
 use bake_build::Stored;
 use bake_build::staging::MadeFrom;
 use bake_bundle::billboard::{QUAD_INDICES, Quad};
-use bake_bundle::extras::{Disc, Keyword, MaterialExtras};
+use bake_bundle::extras::{Disc, Keyword, MaterialExtras, TintMask};
 use bake_bundle::gltf::{Component, Mode};
 use bake_bundle::index::Picture;
 use bake_bundle::stream::{Encoding, Geometry, Stream};
@@ -20,6 +20,7 @@ use bytemuck::cast_slice;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Library {
@@ -82,6 +83,8 @@ pub struct StageResults<'a> {
     /// Where each level from 1 begins.
     pub distances: Vec<f32>,
     pub motion: &'a Motion,
+    /// For each material: whether it takes no tint.
+    pub untinted: &'a [bool],
     /// The share of its kind's lean that its top has.
     pub top_lean: f32,
 }
@@ -99,9 +102,13 @@ impl<'a> LibraryBuilder<'a> {
     }
 
     pub fn add_variant(&mut self, id: &VariantId, variant: &Variant, results: StageResults) {
-        let StageResults { stored, mesh, billboard, distances, motion, top_lean } = results;
-        let materials: Vec<_> =
-            variant.materials.iter().map(|material| self.material(id.pack(), material)).collect();
+        let StageResults { stored, mesh, billboard, distances, motion, untinted, top_lean } = results;
+        let material = |(material, &is_untinted): (&Arc<Material>, &bool)| {
+            let extras =
+                MaterialExtras { tint_mask: is_untinted.then_some(TintMask::None), ..Default::default() };
+            BakedMaterial::new(self.textures, id.pack(), material, extras)
+        };
+        let materials: Vec<_> = variant.materials.iter().zip(untinted).map(material).collect();
         let wind = motion.classes.clone();
         let mut draw = |draw: &Draw| self.with_materials(draw.clone(), &materials, wind[draw.material]);
         let mut lods: Vec<Vec<_>> =
@@ -171,7 +178,7 @@ impl<'a> LibraryBuilder<'a> {
 
     /// Adds a material that no variant has, and returns its index.
     pub fn add_material(&mut self, owner: &str, material: &Material, keyword: Option<Keyword>) -> usize {
-        let material = self.material(owner, material);
+        let material = BakedMaterial::new(self.textures, owner, material, MaterialExtras::default());
         self.library.materials.add(&material, keyword)
     }
 
@@ -180,10 +187,6 @@ impl<'a> LibraryBuilder<'a> {
         let baked = BakedMaterial::new(self.textures, WATER, material, extras);
         let index = self.library.materials.add(&baked, [Keyword::WATER, Keyword::VERTEX_COLOR]);
         self.library.water_materials.insert(material.name().into(), index);
-    }
-
-    fn material(&self, owner: &str, material: &Material) -> BakedMaterial {
-        BakedMaterial::new(self.textures, owner, material, MaterialExtras::default())
     }
 
     /// Points a draw at the library's materials, which have the keywords that it needs.
@@ -245,6 +248,7 @@ pub fn describe(id: &VariantId, variant: &Variant, motion: &Motion) -> index::Va
         triangles: variant.triangles.clone(),
         primitives: variant.primitive_materials.iter().map(primitive).collect(),
         wind: motion.kind,
+        foot: variant.foot.clone(),
         ..Default::default()
     }
 }

@@ -67,6 +67,11 @@ impl BakedMaterial {
         Self { name: format!("{owner}/{}", material.name()), gltf, textures, extras }
     }
 
+    /// This material for a layer whose tint is not kept to leaves.
+    pub fn wholly_tinted(&self) -> Self {
+        Self { extras: MaterialExtras { tint_mask: None, ..self.extras.clone() }, ..self.clone() }
+    }
+
     /// Adds the material and its textures to the file of a tier with `max_texture`, and returns its index there.
     pub fn write(&self, writer: &mut Writer, max_texture: u32) -> usize {
         let mut material = self.gltf.clone();

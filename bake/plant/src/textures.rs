@@ -15,6 +15,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+/// It is laid on by place, and not by UVs.
+const DETAIL_SLOT: &str = "detailTexture";
+
 #[derive(Clone, Serialize, Deserialize)]
 struct BakeTexture {
     image: Pixels,
@@ -182,11 +185,15 @@ impl<'a> Request<'a> {
                 let (action, (set, transform)) =
                     (action(material, &slot, &info, self.output), info.mapping());
                 let Settings { wrap, alpha, .. } = action.settings;
+                if slot == DETAIL_SLOT {
+                    slots.push((&material.textures[info.index].image, action, None));
+                    continue;
+                }
                 let is_cutout = matches!(alpha, Alpha::Cutout { .. });
                 let has_vertex_alpha = is_cutout && material.vertex_colors == ColorUse::Tint;
                 let mapping = Mapping { material: index, set, transform, wrap, is_cutout, has_vertex_alpha };
                 let known = (first..mappings.len()).find(|&known| mappings[known] == mapping);
-                slots.push((&material.textures[info.index].image, action, known.unwrap_or(mappings.len())));
+                slots.push((&material.textures[info.index].image, action, known.or(Some(mappings.len()))));
                 mappings.extend(known.is_none().then_some(mapping));
             }
         }
@@ -197,7 +204,8 @@ impl<'a> Request<'a> {
             }
             _ => vec![Shown::Whole; mappings.len()],
         };
-        Ok(slots.into_iter().map(|(image, action, mapping)| (image, action, shown[mapping])).collect())
+        let shown = |mapping: Option<usize>| mapping.map_or(Shown::Whole, |mapping| shown[mapping]);
+        Ok(slots.into_iter().map(|(image, action, mapping)| (image, action, shown(mapping))).collect())
     }
 }
 
@@ -233,7 +241,9 @@ fn cutout(cutoff: f32, opacity: f32) -> Alpha {
 
 fn kind(slot: &str) -> Kind {
     match slot {
-        _ if slot == "emissiveTexture" || slot.ends_with("ColorTexture") => Kind::Color,
+        _ if ["emissiveTexture", DETAIL_SLOT].contains(&slot) || slot.ends_with("ColorTexture") => {
+            Kind::Color
+        }
         _ if slot == "normalTexture" || slot.ends_with("NormalTexture") => Kind::Normal,
         _ => Kind::Data,
     }
@@ -248,8 +258,11 @@ fn alpha(material: &Material, slot: &str, image: &Image) -> Alpha {
     if ["specularTexture", "sheenRoughnessTexture", "diffuseTransmissionTexture"].contains(&slot) {
         return Alpha::Channel;
     }
-    if is_impostor_normals(material, slot) {
+    if is_impostor_normals(material, slot) || slot == "depthTexture" {
         return Alpha::Channel;
+    }
+    if slot == DETAIL_SLOT {
+        return Alpha::Fading;
     }
     // An image that is both base colour and emission is stored once.
     let is_base = kind(slot) == Kind::Color

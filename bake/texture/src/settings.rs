@@ -63,6 +63,8 @@ pub enum Alpha {
     Cutout { cutoff: f32 },
     /// Translucency.
     Blend,
+    /// Translucency that falls to nothing in the small mips, so that the picture fades with distance.
+    Fading,
     /// A value of its own, unrelated to the other channels.
     Channel,
 }

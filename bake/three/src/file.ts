@@ -9,6 +9,7 @@ import {
   type Material,
   type Mesh,
   type Object3D,
+  SRGBColorSpace,
   Texture,
   type Vector3Tuple,
   type Vector4Tuple,
@@ -43,6 +44,12 @@ export interface GltfJson {
   images?: { uri: string }[];
 }
 
+/** The format's own extensions of a material. */
+interface Extensions {
+  BAKE_impostor?: { depthTexture: { index: number } };
+  BAKE_detail?: { detailTexture: { index: number }; size: number };
+}
+
 type Read<T> = (path: string) => Promise<T>;
 
 /** The stock loader fetches nothing itself, so that files can come from anywhere. */
@@ -69,16 +76,20 @@ export async function readGltf(
   await Promise.all(decoded);
   const primitives = (mesh: Object3D) => (mesh.children.length > 0 ? mesh.children : [mesh]) as Primitive[];
   for (const { material } of meshes.flatMap(primitives)) {
-    const extensions = material.userData.gltfExtensions as
-      { BAKE_impostor?: { depthTexture: { index: number } } } | undefined;
-    if (extensions?.BAKE_impostor)
-      depthMaps.set(material, textures[extensions.BAKE_impostor.depthTexture.index]);
+    const { BAKE_impostor: impostor, BAKE_detail: detail } = (material.userData.gltfExtensions ??
+      {}) as Extensions;
+    if (impostor) depthMaps.set(material, textures[impostor.depthTexture.index]);
+    if (detail) {
+      const map = Object.assign(textures[detail.detailTexture.index], { colorSpace: SRGBColorSpace });
+      detailMaps.set(material, { map, size: detail.size });
+    }
   }
   return { nodes, meshes: meshes.map(primitives), accessors, textures };
 }
 
 /** The stock loader has no slot for these. */
 export const depthMaps = new WeakMap<Material, Texture>();
+export const detailMaps = new WeakMap<Material, { map: Texture; size: number }>();
 
 /** Its errors name the texture. */
 export function textureDecoder(

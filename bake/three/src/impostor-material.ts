@@ -51,7 +51,7 @@ export function impostorMaterial(
   sway: Sway | undefined,
   bakedLight: Node<'color'>,
 ): NodeMaterial {
-  const { keywords, impostor, views: grid } = source.userData.bake as MaterialExtras;
+  const { keywords, impostor, views: grid, tint_mask: mask } = source.userData.bake as MaterialExtras;
   const views = new ImpostorViews(impostor!, grid!, source.map!, depthMaps.get(source)!);
   const quad = placement.impostor(views, sway);
   const isLit = !keywords.includes('BAKED_LIGHT') && !keywords.includes('UNLIT');
@@ -66,11 +66,13 @@ export function impostorMaterial(
   );
   const covered = rounded(color.a, quad, samples);
   const light = keywords.includes('BAKED_LIGHT') ? (bakedLight as unknown as Node<'vec3'>) : vec3(1);
+  const isMasked = uniform(Number(mask === 'normal' || mask === 'depth'));
+  const taken = mix(vec3(1), tint.rgb, mix(1, mask === 'depth' ? emission.a : normal.a, isMasked));
   Object.assign(material, {
     name: source.name,
     userData: source.userData,
     positionNode: quad.position,
-    colorNode: vec4(color.rgb.mul(tint.rgb, light), covered),
+    colorNode: vec4(color.rgb.mul(taken, light), covered),
     maskNode: covered.greaterThan(0).and(isWithin(placement.share)),
     alphaToCoverage: true,
     // Alpha chooses samples, and must leave no hole in a canvas that has alpha.
@@ -100,8 +102,7 @@ export function impostorMaterial(
   material.roughnessNode = finish.g.mul(uniform(source.roughness)).pow4().add(spread).pow(0.25).min(1);
   material.metalnessNode = finish.b.mul(uniform(source.metalness));
   material.aoNode = finish.r;
-  if (source.emissiveMap)
-    material.emissiveNode = emission.rgb.mul(tint.rgb, uniform(source.emissiveIntensity));
+  if (source.emissiveMap) material.emissiveNode = emission.rgb.mul(taken, uniform(source.emissiveIntensity));
   lightAsFoliage(
     material,
     (light) => {
@@ -133,8 +134,13 @@ function towardSun(builder: NodeBuilder): Node<'vec3'> {
     });
 }
 
-/** Columns of colour and coverage; normal and leaf; occlusion, roughness, metalness and the hit; and emission. */
+/**
+ * Columns of colour and coverage; normal and leaf; occlusion, roughness, metalness and the hit; and emission and the
+ * share that is tinted.
+ */
 function blended(source: MeshStandardMaterial, views: ImpostorViews, quad: ImpostorQuad): Node<'mat4'> {
+  const tintMap =
+    (source.userData.bake as MaterialExtras).tint_mask === 'depth' ? depthMaps.get(source) : null;
   return Fn(() => {
     const mip = views.mip(quad.views[0], quad.point).toVar();
     const [color, normal, finish, emission] = [0, 1, 2, 3].map(() => vec4(0).toVar());
@@ -150,7 +156,7 @@ function blended(source: MeshStandardMaterial, views: ImpostorViews, quad: Impos
         color.addAssign(vec4(hit.color.rgb, 1).mul(weight));
         normal.addAssign(read(source.normalMap, 0).mul(weight));
         finish.addAssign(vec4(read(source.roughnessMap, 2).rgb, hit.along).mul(weight));
-        emission.addAssign(read(source.emissiveMap, 1).mul(weight));
+        emission.addAssign(vec4(read(source.emissiveMap, 1).rgb, read(tintMap, 1).a).mul(weight));
       });
     }
     const all = color.a;

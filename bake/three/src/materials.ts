@@ -25,6 +25,7 @@ import {
   Vector4,
 } from 'three/webgpu';
 import { expand } from './billboard.js';
+import { detailed } from './close.js';
 import { isWithin } from './fade.js';
 import type { MaterialExtras } from './format.js';
 import { impostorMaterial } from './impostor-material.js';
@@ -114,7 +115,11 @@ export class Materials {
       letLightThrough(material, float(1));
     if (keywordsOf(source).includes('BENT_NORMALS') && !(source as MeshStandardMaterial).flatShading)
       material.normalNode = frontNormal;
-    return Object.assign(material, { positionNode, colorNode: tintedColor, maskNode: this.#isDrawn });
+    return Object.assign(material, {
+      positionNode,
+      colorNode: detailed(tintedColor, source),
+      maskNode: this.#isDrawn,
+    });
   }
 
   /** The picture goes in a node and not in `map`, which the shadow pass would read without the view's shift. */

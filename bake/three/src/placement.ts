@@ -21,10 +21,18 @@ import {
   vec3,
   vec4,
 } from 'three/tsl';
-import { type Node, type NodeBuilder, Vector2, Vector3 } from 'three/webgpu';
+import {
+  type BufferGeometry,
+  type Material,
+  type Mesh,
+  type Node,
+  type NodeBuilder,
+  Vector2,
+  Vector3,
+} from 'three/webgpu';
 import { expand, eye, facing, instanceScale, turns, uvShift } from './billboard.js';
 import { growth, horizonGrowth, morph, share } from './fade.js';
-import type { Views } from './format.js';
+import type { MaterialExtras, Views } from './format.js';
 import type { ImpostorViews } from './impostor.js';
 import { MAX_DISTANCE } from './instances.js';
 
@@ -70,8 +78,20 @@ export function withoutMotion(position: Node<'vec3'>, builder: NodeBuilder): Nod
   return position;
 }
 
+/** A uniform, so that materials with the same keywords share a shader. */
+const isUntinted = uniform(0).onObjectUpdate(({ object }) => {
+  const extras = (object as Mesh<BufferGeometry, Material>).material.userData.bake as
+    MaterialExtras | undefined;
+  return Number(extras?.tint_mask === 'none');
+});
+
 /** A factor on the colour. */
-export const tint = Fn((builder) => vec4((isMerged(builder) ? tree.rgb : instance.tint).toVarying(), 1))();
+export const tint = Fn((builder) =>
+  vec4(mix(isMerged(builder) ? tree.rgb : instance.tint, vec3(1), isUntinted).toVarying(), 1),
+)();
+
+/** A mesh's place in its variant's axes, in metres. */
+export const ownPlace = positionGeometry.mul(instance.scale).toVarying();
 
 // Either term is zero: an instanced quad has no positions, and a merged batch is one instance at the origin.
 export const billboardFront = facing(instance.pivot.add(positionGeometry));

@@ -5,6 +5,7 @@ use bake_build::hints::meant;
 use bake_build::values::NamePattern;
 use bake_build::{Error, Result, Stored, did_you_mean};
 use bake_bundle::VariantId;
+use bake_bundle::foot::Foot;
 use bake_import::model::InSource;
 use glam::Mat3;
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,9 @@ pub struct Entry {
     pub groups: BTreeSet<String>,
     /// `None` for a tree of an atlas.
     pub in_source: Option<Stored<InSource>>,
+    /// No part of an action's key: where a plant stands does not depend on it.
+    #[serde(skip)]
+    pub foot: Foot,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +33,8 @@ pub enum EntryKind {
     MeshWithBillboard,
     /// A tree of an atlas.
     Picture,
+    /// All of its materials are hidden.
+    Hidden,
 }
 
 /// What a layer's plant is a copy of. A variant has one for each mirror or shear of it.
@@ -39,15 +45,19 @@ pub struct Prototype {
     pub residual: Option<Mat3>,
     /// Whether it is drawn as a far billboard only.
     pub merged: bool,
+    /// Its plants are not drawn. They keep their places, so that no other plant moves.
+    pub is_hidden: bool,
 }
 
 impl Entry {
     /// `billboards` is the layer's key.
     pub(crate) fn prototype(&self, billboards: bool) -> Prototype {
+        let is_hidden = self.kind == EntryKind::Hidden;
         Prototype {
+            is_hidden,
             variant: self.id.clone(),
             residual: None,
-            merged: billboards || self.kind == EntryKind::Picture,
+            merged: billboards && !is_hidden || self.kind == EntryKind::Picture,
         }
     }
 }

@@ -55,7 +55,7 @@ pub struct CoverSettings {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exclude: Vec<Exclusion>,
     /// As for a layer.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub in_water: bool,
     /// As for a layer. It names no covers.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -75,6 +75,8 @@ pub struct CoverSettings {
     pub tilt: Option<Share>,
     /// As for a layer.
     pub lean: Option<Incline>,
+    /// As for a layer.
+    pub sink: Option<NonNegative>,
     /// As for a layer, but hues blend from cell to cell.
     pub tint: Option<Tint>,
 }
@@ -112,6 +114,7 @@ impl CoverSettings {
             yaw: own.yaw,
             tilt: own.tilt,
             lean: own.lean,
+            sink: own.sink,
             tint: own.tint,
             colliders: Some(false),
             ..LayerSettings::default()

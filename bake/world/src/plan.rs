@@ -85,6 +85,7 @@ impl<'a> Plan<'a> {
         let covers = Error::both(Error::gather(covers), check::no_cycles(inputs.layers));
         let ((mut terrain, mut layers), (mut covers, ())) =
             Error::both(Error::both(terrain, layers), covers)?;
+        covers.retain(|(_, cover)| !cover.layer.variants().is_empty());
         let paint = PaintPlan::new(executor, inputs, terrain.as_ref(), &landmarks)?;
         if let Some(paint) = &paint {
             for (name, layer) in layers.iter_mut().filter(|(_, layer)| !layer.settings.ground.is_empty()) {
@@ -145,6 +146,13 @@ impl<'a> Plan<'a> {
             .filter(|cover| cover.tints_ground())
             .flat_map(|cover| cover.layer.variants())
             .collect()
+    }
+
+    /// The variants that take some layer's tint on their leaves alone, if they have any.
+    pub fn leaf_tinted(&self) -> BTreeSet<&VariantId> {
+        let tinted =
+            self.all_layers().filter(|own| own.settings.tint.as_ref().is_some_and(|tint| !tint.is_whole()));
+        tinted.flat_map(LayerPlan::variants).collect()
     }
 
     /// With those of the covers.

@@ -72,7 +72,7 @@ pub struct LayerSettings {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exclude: Vec<Exclusion>,
     /// Let plants stand in water too, on its bed. By default they keep out of it.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub in_water: bool,
     /// Points, as X and Z. The plant nearest to each is left out, and nothing takes its place.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -93,10 +93,13 @@ pub struct LayerSettings {
     /// The range of turns about the vertical, in degrees. The default is `[0, 360]`. With `along` it is
     /// measured from the path, and the default is 0.
     pub yaw: Option<Range<Finite>>,
-    /// How far plants follow the slope: 0 (the default) is upright, 1 is square to the ground.
+    /// How far plants follow the slope: 0 (the default) is upright, 1 is square to the ground. A table's `tilt` column
+    /// takes its place.
     pub tilt: Option<Share>,
     /// The most that a plant leans in a random direction, in degrees. The default is 0.
     pub lean: Option<Incline>,
+    /// Metres that every plant stands lower, beyond what the slope under its foot needs. The default is 0.
+    pub sink: Option<NonNegative>,
     /// Vary the colour from plant to plant. `{}` does so by the defaults.
     pub tint: Option<Tint>,
     /// A CSV table with the columns `variant,x,y,z,yaw,scale`. An empty `y` means on the ground.
@@ -198,12 +201,18 @@ pub struct Groves {
 }
 
 impl LayerSettings {
+    /// Whether its plants take their tints all over. Those of a scene may have the scene's.
+    pub fn tints_wholly(&self) -> bool {
+        self.tint.as_ref().map_or(self.scene.is_some(), Tint::is_whole)
+    }
+
     /// What `bundle.json` says of how it thins with distance.
     pub fn thinned(&self) -> bake_bundle::index::Layer {
         bake_bundle::index::Layer {
             variants: Vec::new(),
             thinning: self.thinning.iter().map(|distance| distance.0 as f32).collect(),
             draw_distance: self.draw_distance.map(|distance| distance.0 as f32),
+            given_heights: None,
             keeps_cover: !self.thinning.is_empty() && self.keep_cover != Some(false),
         }
     }
@@ -232,9 +241,15 @@ pub struct Tint {
     /// A gradient of sRGB colours such as `"#ffe0a0"`, from which each 16 m cell takes its colour.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub colors: Vec<Color>,
+    /// `false` tints trunks and snow too. By default a variant that has leaves takes the tint on those alone.
+    pub leaves_only: Option<bool>,
 }
 
 impl Tint {
+    pub fn is_whole(&self) -> bool {
+        self.leaves_only == Some(false)
+    }
+
     /// With its defaults.
     pub(crate) fn resolved(&self) -> bake_bundle::pose::Tint {
         let mut colors: Vec<[f64; 3]> =

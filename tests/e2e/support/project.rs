@@ -102,6 +102,14 @@ impl Project {
         bundle.scene(bundle.tier(None).unwrap()).unwrap()
     }
 
+    /// What the viewer shows of a bundle under its light alone, at 160 x 160. The background is transparent.
+    pub fn picture(&self, name: &str, camera: &str) -> image::RgbaImage {
+        let options =
+            ["--screenshot", "view.png", "--look", "neutral", "--size", "160x160", "--camera", camera];
+        self.run(&[&["view", name], &options[..]].concat()).ok();
+        image::open(self.path("view.png")).unwrap().into_rgba8()
+    }
+
     /// The hash of every file under a folder.
     pub fn hashes(&self, relative: &str) -> BTreeMap<String, Hash> {
         let folder = self.path(relative);

@@ -101,7 +101,7 @@ fn file(grid: &Grid, tile: TileId) -> Vec<u8> {
 /// Limits on height and slope make it depend on the tile's ground.
 fn cover() -> Cover {
     Cover {
-        variants: vec![CoverVariant { name: "a".into(), chance: 1.0 }],
+        variants: vec![CoverVariant { name: "a".into(), chance: 1.0, foot: 0.2, hidden: false }],
         density: 2.0,
         cell: 0.5,
         radii: [0.0, Cover::NO_LIMIT],

@@ -23,8 +23,8 @@ pub struct Kind {
     pub cover: Cover,
     /// It has a `draw_distance`.
     pub layer: Layer,
-    /// For each of the cover's variants, its model in [`Scene::batches`].
-    pub batches: Vec<usize>,
+    /// For each of the cover's variants, its model in [`Scene::batches`]. A hidden one has none.
+    pub batches: Vec<Option<usize>>,
 }
 
 /// What covers grow from, in one tile or in all of a world without tiles.
@@ -51,7 +51,9 @@ impl Covers {
                     extras.layer == *name && extras.variant == variant.name
                 };
                 let missing = || fault(&tier.file, Malformed(format!("`{}` has no node", variant.name)));
-                (first..scene.batches.len()).find(is_model).ok_or_else(missing)
+                (!variant.hidden)
+                    .then(|| (first..scene.batches.len()).find(is_model).ok_or_else(missing))
+                    .transpose()
             };
             let batches = cover.variants.iter().map(model).collect::<Result<_, _>>()?;
             if let Some(file) = &cover.file {
@@ -66,7 +68,7 @@ impl Covers {
 
     /// Whether a batch is the model of some cover's variant.
     pub fn has_model(&self, batch: usize) -> bool {
-        self.kinds.iter().any(|kind| kind.batches.contains(&batch))
+        self.kinds.iter().any(|kind| kind.batches.contains(&Some(batch)))
     }
 }
 

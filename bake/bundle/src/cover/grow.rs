@@ -1,6 +1,6 @@
 //! The plants of a cover. `bake/three/src/cover.ts` is a port, and docs/format.md has the rule in short.
 
-use super::{Cover, Points, Region};
+use super::{Cover, CoverVariant, Points, Region};
 use crate::ground::{Ground, Surface};
 use crate::pose::{self, HUE_CELL};
 use crate::reader::Instance;
@@ -139,7 +139,14 @@ impl Cover {
                     let of_grove = grove.map(|middle| (middle * 32.0).floor().as_ivec2());
                     let variant =
                         self.variant(of_grove.map_or(key, |at| Key::new(self, Use::Grove, at.x, at.y)));
-                    visit(Sprout { variant, rank, instance: self.instance(key, at, surface, &mut hues) });
+                    let CoverVariant { foot, hidden, .. } = self.variants[variant];
+                    if !hidden {
+                        visit(Sprout {
+                            variant,
+                            rank,
+                            instance: self.instance(key, at, surface, foot, &mut hues),
+                        });
+                    }
                 }
             }
         }
@@ -162,7 +169,7 @@ impl Cover {
     }
 
     #[inline]
-    fn instance(&self, key: Key, at: DVec2, ground: Surface, hues: &mut Hues) -> Instance {
+    fn instance(&self, key: Key, at: DVec2, ground: Surface, foot: f64, hues: &mut Hues) -> Instance {
         let width = key.between(Chance::Scale, self.scale);
         let mut lean = DVec2::ZERO;
         if self.lean > 0.0 {
@@ -173,8 +180,11 @@ impl Cover {
         let shade = |tint: &pose::Tint| {
             hues.at(self, tint, at) * key.between(Chance::Shade, [1.0, 1.0 - tint.brightness])
         };
+        // How fast the edge of its foot leaves the ground, for each metre of its radius.
+        let lift = (1.0 - self.tilt) * ground.gradient.length()
+            + self.lean.to_radians() * key.chance(Chance::Lean as u32).sqrt();
         Instance {
-            pivot: dvec3(at.x, ground.height, at.y),
+            pivot: dvec3(at.x, ground.height - (foot * width * lift + self.sink), at.y),
             rotation: pose::rotation(
                 key.between(Chance::Yaw, self.yaw).to_radians(),
                 lean,

@@ -53,6 +53,8 @@ pub struct Cover {
     pub yaw: [f64; 2],
     pub tilt: f64,
     pub lean: f64,
+    /// Metres that every plant stands lower than its foot needs.
+    pub sink: f64,
     pub tint: Option<Tint>,
     /// In a tier without tiles, the file of its one region. Absent if it grows nowhere.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -60,12 +62,17 @@ pub struct Cover {
 }
 
 /// One kind of a cover's plants.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CoverVariant {
     /// `pack/name`.
     pub name: String,
     /// That a plant is of this variant, if it is of no later one.
     pub chance: f64,
+    /// The radius of its foot, in metres.
+    pub foot: f64,
+    /// Its places stay empty, and it has no node.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
 }
 
 impl Cover {
@@ -75,7 +82,7 @@ impl Cover {
     /// Refuses what could not be grown out to `draw_distance`, or not in a reasonable time.
     pub fn check(&self, draw_distance: Option<f32>) -> Result<(), Malformed> {
         let across = f64::from(draw_distance.unwrap_or(f32::INFINITY)) / self.cell;
-        let ranges = [self.scale, self.stretch, self.yaw, [self.tilt, self.lean]];
+        let ranges = [self.scale, self.stretch, self.yaw, [self.tilt, self.lean], [self.sink; 2]];
         let fault = if self.variants.is_empty() {
             "it has no variant"
         } else if !(LEAST_CELL..=1e7).contains(&self.cell) || !(0.0..=self.cell).contains(&self.spacing) {

@@ -37,7 +37,7 @@ pub struct Drift {
     /// Pieces fade over the last quarter of this many metres from the camera.
     pub draw_distance: f32,
     pub motion: Motion,
-    pub paint: Paint,
+    pub paint: Coat,
     /// The least and the greatest corner of all that it sweeps, at any time and in any wind.
     #[schemars(with = "[[f32; 3]; 2]")]
     pub bounds: [Vec3; 2],
@@ -93,7 +93,7 @@ pub enum Pose {
 
 /// What a piece looks like. It has no texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Paint {
+pub struct Coat {
     /// Linear. Each piece has a mix of the two.
     #[schemars(with = "[[f32; 3]; 2]")]
     pub colors: [Vec3; 2],

@@ -116,5 +116,5 @@ fn grow(field: &Field, kind: &Kind, region: &Region, rect: Rect, rank: u32) -> P
             .map_or(0.0, |[own, next]| next - own);
         lists[sprout.variant].push(plant.seated(0, [0.0, rise]));
     });
-    Plants::new(kind.batches.iter().map(|&batch| (batch, 0)).zip(lists))
+    Plants::new(kind.batches.iter().zip(lists).filter_map(|(&batch, list)| Some(((batch?, 0), list))))
 }

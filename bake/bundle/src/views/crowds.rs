@@ -92,7 +92,9 @@ impl Map<'_> {
                 let probe = Rect::centered(part.center(), DVec2::splat(kind.cover.cell)).intersection(part);
                 kind.cover.grow(region, probe, soil.ground.as_ref(), 0, |sprout| {
                     let at = sprout.instance.pivot.xz();
-                    self.add(census, kind.batches[sprout.variant], at, part.area() / probe.area());
+                    if let Some(batch) = kind.batches[sprout.variant] {
+                        self.add(census, batch, at, part.area() / probe.area());
+                    }
                 });
             }
         }

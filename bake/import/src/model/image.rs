@@ -1,9 +1,11 @@
 //! Images, decoded only if an action that needs them is not in the cache.
 
+use crate::dress;
 use bake_build::sources::paths;
 use bake_build::values::Channel;
 use bake_build::{Blob, Context, Error, Memo, Result, Sources};
 use bake_texture::{Kind, RgbaImage};
+use glam::Vec3;
 use image::imageops::{FilterType, resize};
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +45,10 @@ pub enum Pixels {
     Dimmed { source: Box<Pixels>, peak: f32 },
     /// A metallic-roughness map, from the glossiness in the alpha of `source` times `glossiness`.
     Roughness { source: Box<Pixels>, glossiness: f32 },
+    /// The brightness of `source` times a gain for each channel, with its own alpha.
+    Recolored { source: Box<Pixels>, gains: Vec3 },
+    /// `source` times a linear `factor`, with snow on a `share` of what shows, in about so many `patches` across.
+    Snowed { source: Box<Pixels>, factor: Vec3, share: f32, patches: u32 },
 }
 
 impl Image {
@@ -89,6 +95,8 @@ impl Pixels {
             Self::Channel { source, .. }
             | Self::GreenFlipped { source }
             | Self::Dimmed { source, .. }
+            | Self::Recolored { source, .. }
+            | Self::Snowed { source, .. }
             | Self::Roughness { source, .. } => source.open(sources)?,
         }
         Ok(())
@@ -103,6 +111,8 @@ impl Pixels {
             | Self::Channel { source, .. }
             | Self::GreenFlipped { source }
             | Self::Dimmed { source, .. }
+            | Self::Recolored { source, .. }
+            | Self::Snowed { source, .. }
             | Self::Roughness { source, .. } => source.stored_size(),
         }
     }
@@ -152,6 +162,10 @@ impl Pixels {
                 Some(file) => read_picture(context, file, |bytes| bake_texture::decode_dimmed(bytes, *peak)),
                 None => source.decode(context),
             },
+            Self::Recolored { source, gains } => Ok(dress::recolored(source.decode(context)?, *gains)),
+            Self::Snowed { source, factor, share, patches } => {
+                Ok(dress::snowed(source.decode(context)?, *factor, *share, *patches))
+            }
             Self::Roughness { source, glossiness } => {
                 changed(source, &|[.., gloss]| [255, (255.5 - f32::from(gloss) * glossiness) as u8, 0, 255])
             }

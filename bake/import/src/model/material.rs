@@ -2,6 +2,7 @@
 
 use super::Image;
 use bake_build::values::Channel;
+use bake_bundle::extras::DETAIL_EXTENSION;
 use bake_bundle::gltf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,10 +57,14 @@ impl Material {
         self.gltf.pbr.base_color_texture.as_ref().map(|slot| &self.textures[slot.index].image)
     }
 
-    /// This material without its names and extras, for an action that renders it.
+    /// This material without its names, extras and detail picture, for an action that renders it.
     pub fn appearance(&self) -> Self {
         let mut material = self.clone();
         (material.gltf.name, material.gltf.extras) = (None, None);
+        if let Some(detail) = material.gltf.extensions.remove(DETAIL_EXTENSION) {
+            let last = material.textures.len().saturating_sub(1);
+            material.textures.pop_if(|_| detail["detailTexture"]["index"] == last);
+        }
         material
             .textures
             .iter_mut()

@@ -15,6 +15,7 @@ pub use survey::{Part, Sample, Survey};
 
 use bake_build::{Stored, pod};
 use bake_bundle::Aabb;
+use bake_bundle::foot::Foot;
 use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -50,6 +51,7 @@ pub struct Variant {
     pub triangles: Vec<u64>,
     /// The box around LOD 0.
     pub extent: Aabb<Vec3>,
+    pub foot: Foot,
     /// The material of each primitive of LOD 0.
     pub primitive_materials: Vec<usize>,
     /// What the primitives' `material` indexes.

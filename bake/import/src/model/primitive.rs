@@ -73,6 +73,11 @@ impl Primitive {
         if self.mode == Mode::Triangles { self.indices.len() / 3 } else { 0 }
     }
 
+    /// Its material and the alternatives to it.
+    pub fn materials(&self) -> impl Iterator<Item = usize> {
+        self.alternatives.iter().map(|&(_, material)| material).chain([self.material])
+    }
+
     /// The memory that it takes, roughly.
     pub fn bytes(&self) -> usize {
         let values: usize = self.attributes.values().map(|attribute| attribute.values.len()).sum();

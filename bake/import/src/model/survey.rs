@@ -163,7 +163,7 @@ impl Part {
 
 impl Sample {
     /// Each `number` gives another point of the triangle.
-    fn of(primitive: &Primitive, triangle: [u32; 3], number: usize, material: &Material) -> Self {
+    pub(crate) fn of(primitive: &Primitive, triangle: [u32; 3], number: usize, material: &Material) -> Self {
         let spread = (Vec2::new(0.754_877_7, 0.569_840_3) * number as f32 + 0.3).fract();
         let Vec2 { x, y } = if spread.element_sum() > 1.0 { 1.0 - spread } else { spread };
         let mapping = material.gltf.pbr.base_color_texture.as_ref().map(|slot| slot.mapping());

@@ -9,7 +9,7 @@ mod sides;
 mod vertex_colors;
 
 pub use maps::packed_note;
-pub use pictures::sample_colors;
+pub use pictures::{sample_colors, texel};
 
 use crate::model::{Material, Mesh, Part, Variant};
 use crate::vocabulary::{FOLIAGE, says};

@@ -49,7 +49,7 @@ impl Action for Look {
     }
 }
 
-fn texel(image: &RgbaImage, uv: Vec2) -> [u8; 4] {
+pub fn texel(image: &RgbaImage, uv: Vec2) -> [u8; 4] {
     let size = UVec2::from(image.dimensions());
     image[((uv - uv.floor()) * size.as_vec2()).as_uvec2().min(size - 1).into()].0
 }

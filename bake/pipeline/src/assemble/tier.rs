@@ -230,16 +230,16 @@ struct GltfBuilder<'a> {
     assembly: &'a Assembly<'a>,
     settings: TierSettings,
     writer: Writer<'a>,
-    /// The index of each LOD, by variant.
-    meshes: HashMap<String, Vec<usize>>,
-    /// From the library's indices to the file's.
-    materials: HashMap<usize, usize>,
+    /// The index of each LOD, by variant and by whether it is tinted all over.
+    meshes: HashMap<(String, bool), Vec<usize>>,
+    /// From the library's indices to the file's, likewise.
+    materials: HashMap<(usize, bool), usize>,
 }
 
 impl GltfBuilder<'_> {
     fn node(&mut self, layer: &str, drawn: &BatchMeshes) {
         let BatchMeshes { batch, baked, .. } = *drawn;
-        let meshes = self.meshes(drawn);
+        let meshes = self.meshes(drawn, self.assembly.manifest.tints_wholly(layer));
         let (translation, rotation, scale, tint) = match batch.content {
             BatchContent::Copies { translation, rotation, scale, tint, .. } => {
                 (translation, rotation, scale, tint)
@@ -275,9 +275,9 @@ impl GltfBuilder<'_> {
         self.writer.node(node, drawn.instances);
     }
 
-    fn meshes(&mut self, drawn: &BatchMeshes) -> Vec<usize> {
-        let is_shared = drawn.is_shared;
-        if let Some(meshes) = self.meshes.get(&*drawn.variant).filter(|_| is_shared) {
+    fn meshes(&mut self, drawn: &BatchMeshes, is_wholly_tinted: bool) -> Vec<usize> {
+        let (is_shared, key) = (drawn.is_shared, (drawn.variant.to_string(), is_wholly_tinted));
+        if let Some(meshes) = self.meshes.get(&key).filter(|_| is_shared) {
             return meshes.clone();
         }
         let mesh = |(lod, draws): (usize, &Vec<Draw>)| {
@@ -287,7 +287,7 @@ impl GltfBuilder<'_> {
                 } else {
                     format!("{}_LOD{lod}", drawn.variant)
                 }),
-                primitives: draws.iter().map(|draw| self.primitive(draw)).collect(),
+                primitives: draws.iter().map(|draw| self.primitive(draw, is_wholly_tinted)).collect(),
                 extras: drawn.baked.and_then(|baked| baked.mesh_extras.clone()),
                 ..Default::default()
             };
@@ -295,18 +295,18 @@ impl GltfBuilder<'_> {
         };
         let meshes: Vec<_> = drawn.lods.iter().enumerate().map(mesh).collect();
         if is_shared {
-            self.meshes.insert(drawn.variant.to_string(), meshes.clone());
+            self.meshes.insert(key, meshes.clone());
         }
         meshes
     }
 
-    fn primitive(&mut self, draw: &Draw) -> gltf::Primitive {
+    fn primitive(&mut self, draw: &Draw, is_wholly_tinted: bool) -> gltf::Primitive {
         let all = &self.assembly.library.materials.all;
         let mut material = |index: usize| {
-            *self
-                .materials
-                .entry(index)
-                .or_insert_with(|| all[index].write(&mut self.writer, self.settings.max_texture()))
+            *self.materials.entry((index, is_wholly_tinted)).or_insert_with(|| {
+                let whole = is_wholly_tinted.then(|| all[index].wholly_tinted());
+                whole.as_ref().unwrap_or(&all[index]).write(&mut self.writer, self.settings.max_texture())
+            })
         };
         let main = material(draw.material);
         let alternatives: Vec<_> =

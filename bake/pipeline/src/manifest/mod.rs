@@ -90,16 +90,37 @@ impl Manifest {
         self.tiers().iter().map(|name| self.tier.get(name).copied().unwrap_or_default()).collect()
     }
 
-    /// With rendered billboards for those of `packs` that say nothing of any.
-    pub fn with_billboards<'a>(&self, packs: impl IntoIterator<Item = &'a str>) -> Cow<'_, Self> {
+    /// The packs that a season changes, while the painted atlas of their billboards says nothing of one.
+    pub fn unlike_their_atlas(&self) -> impl Iterator<Item = &str> {
+        let is_unlike = |pack: &Pack| match &pack.billboard {
+            Some(BillboardSource::Atlas(name)) if let Some(atlas) = self.atlas.get(name) => {
+                atlas.color.is_none()
+                    && atlas.snow.is_none()
+                    && pack.material.values().any(|own| own.is_seasonal())
+            }
+            _ => false,
+        };
+        self.pack.iter().filter(move |(_, pack)| is_unlike(pack)).map(|(name, _)| name.as_str())
+    }
+
+    /// With rendered billboards for those of `packs` that say nothing of any, and for [`Self::unlike_their_atlas`].
+    pub fn with_billboards<'a>(&'a self, packs: impl IntoIterator<Item = &'a str>) -> Cow<'a, Self> {
         let mut manifest = Cow::Borrowed(self);
-        for name in
-            packs.into_iter().filter(|&name| self.pack.get(name).is_some_and(|pack| pack.billboard.is_none()))
-        {
+        let silent = packs
+            .into_iter()
+            .filter(|&name| self.pack.get(name).is_some_and(|pack| pack.billboard.is_none()));
+        for name in silent.chain(self.unlike_their_atlas()) {
             let pack = manifest.to_mut().pack.entry(name.into());
             pack.and_modify(|pack| pack.billboard = Some(BillboardSource::Render(true)));
         }
         manifest
+    }
+
+    /// Whether the plants of a layer or cover take their tints on trunks too.
+    pub fn tints_wholly(&self, name: &str) -> bool {
+        let of_cover =
+            || self.cover.get(name).and_then(|cover| cover.tint.as_ref()).is_some_and(|tint| tint.is_whole());
+        self.layer.get(name).map_or_else(of_cover, LayerSettings::tints_wholly)
     }
 
     /// The files of atlases, terrain, paths, layers and covers, each with the path of its key.

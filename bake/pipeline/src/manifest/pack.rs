@@ -83,7 +83,9 @@ pub struct Pack {
 impl Pack {
     pub fn import_settings(&self) -> ImportSettings {
         let Self { source, variants, freeze, scale, up, material, keep_blend, .. } = self.clone();
-        ImportSettings { source, variants, freeze, scale, up, material, keep_blend, has_wind: false }
+        let material =
+            material.into_iter().filter_map(|(name, own)| Some((name, own.undressed()?))).collect();
+        ImportSettings { source, variants, freeze, scale, up, material, keep_blend, is_judged: false }
     }
 
     pub fn settle_settings(&self, output: Output) -> SettleSettings<'_> {

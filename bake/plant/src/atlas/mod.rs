@@ -72,14 +72,24 @@ pub fn build(
     max_texture: u32,
 ) -> Result<Atlas> {
     settings.check()?;
-    let layout =
-        Settings { exposure_ev: None, baked_light: true, author: None, licence: None, ..settings.clone() };
+    let layout = Settings {
+        exposure_ev: None,
+        baked_light: true,
+        author: None,
+        licence: None,
+        color: None,
+        snow: None,
+        ..settings.clone()
+    };
     let (trees, frames) = executor.run(name, CutAtlas { picture, settings: layout, max_texture })?;
     let texture = material::texture(name, picture, &frames);
+    let mut material = material::material(name, vec![texture], settings.cutoff.0, settings.baked_light);
+    let season = (settings.color, settings.snow.map_or(0.0, |snow| snow.0 as f32));
+    bake_import::dress::picture(executor, &mut material, season, settings.grid[0].0.max(settings.grid[1].0))?;
     Ok(Atlas {
         name: name.into(),
         trees,
-        material: material::material(name, vec![texture], settings.cutoff.0, settings.baked_light),
+        material,
         extras: material::extras(settings.baked_light, settings.exposure_ev.map(|ev| ev.0)),
         picture: Picture::Atlas,
         color: picture,

@@ -2,6 +2,7 @@
 
 use bake_build::values::{Positive, Share, SourcePath, bounded};
 use bake_build::{Error, Result};
+use bake_import::Color;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,10 @@ pub struct Settings {
     /// Whether the picture is already lit. With `false` it is a base colour, lit at run time. The default is `true`.
     #[serde(default = "default_baked_light")]
     pub baked_light: bool,
+    /// Recolours the whole picture, as a material's `color` does.
+    pub color: Option<Color>,
+    /// The share of the picture that snow covers, from its lightest parts on.
+    pub snow: Option<Share>,
     /// For `CREDITS.md`.
     pub author: Option<String>,
     /// For `CREDITS.md`.

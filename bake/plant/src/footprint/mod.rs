@@ -52,10 +52,7 @@ impl Action for FindFootprints {
     fn run(&self, context: &Context) -> Result<Vec<Shown>> {
         let lods = Model::load(context, &self.geometry, &[])?.lods;
         let find = |mapping: &Mapping| {
-            let is_user = |primitive: &&Primitive| {
-                primitive.material == mapping.material
-                    || primitive.alternatives.iter().any(|&(_, material)| material == mapping.material)
-            };
+            let is_user = |primitive: &&Primitive| primitive.materials().any(|own| own == mapping.material);
             let users: Vec<_> = lods.iter().flat_map(|mesh| &mesh.primitives).filter(is_user).collect();
             footprint(&users, mapping)
         };

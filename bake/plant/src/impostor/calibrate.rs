@@ -172,8 +172,8 @@ impl Probe {
             (finish.x, finish.y, finish.z, mean.normalize_or_zero());
         let diffuse = color * (1.0 - metallic);
         let specular = color * metallic + 0.04 * (1.0 - roughness) * (1.0 - metallic);
-        let skylit =
-            emission + (diffuse * ambient(mean) + specular * ambient((-to_eye).reflect(normal))) * openness;
+        let skylit = emission.truncate()
+            + (diffuse * ambient(mean) + specular * ambient((-to_eye).reflect(normal))) * openness;
 
         let (facing, halfway) = (impostor::facing(mean, light, to_eye), (light + to_eye).normalize_or_zero());
         let spread = 0.4 * (1.0 - mean.length_squared()).max(0.0);

@@ -118,9 +118,9 @@ impl Map {
         match self {
             Self::Color => color(mean.color.truncate(), coverage * (1.0 - LEAF_LOSS * mean.normal.w)),
             Self::Normal => linear((mean.normal * 0.5 + 0.5).with_w(mean.normal.w)),
-            Self::Depth => linear(Vec3::splat(mean.finish.w).extend(1.0)),
+            Self::Depth => linear(Vec3::splat(mean.finish.w).extend(1.0 - mean.emission.w)),
             Self::Finish => linear(mean.finish.with_w(1.0)),
-            Self::Emission => color(mean.emission / brightest, 1.0),
+            Self::Emission => color(mean.emission.truncate() / brightest, 1.0),
         }
     }
 }

@@ -12,11 +12,12 @@ mod tests;
 pub use still::baked_view;
 
 use crate::atlas::{Atlas, Tree, material};
-use crate::raster::{Finishes, RasterMesh, extent};
+use crate::raster::{Finishes, RasterMesh, UNLIT, extent};
 use bake_build::{Action, Blob, Caching, Context, Executor, Result, Stored};
 use bake_bundle::VariantId;
 use bake_bundle::billboard::Views;
-use bake_bundle::extras::{Keyword, MaterialExtras};
+use bake_bundle::extras::{Keyword, MaterialExtras, TintMask};
+use bake_bundle::gltf::{self, AlphaMode};
 use bake_bundle::impostor::Impostor;
 use bake_bundle::index::Picture;
 use bake_bundle::light::Light;
@@ -70,6 +71,8 @@ struct Rendered {
 struct RenderImpostor {
     geometry: Stored<Mesh>,
     materials: Vec<Material>,
+    /// For each material: whether it takes no tint. Empty unless the depth map has to say so.
+    untinted: Vec<bool>,
     settings: Settings,
 }
 
@@ -78,7 +81,12 @@ impl Action for RenderImpostor {
     type Output = Rendered;
 
     fn run(&self, context: &Context) -> Result<Rendered> {
-        render(context, &Model::load(context, &[self.geometry], &self.materials)?, &self.settings)
+        render(
+            context,
+            &Model::load(context, &[self.geometry], &self.materials)?,
+            &self.untinted,
+            &self.settings,
+        )
     }
 
     fn caching(&self) -> Caching {
@@ -86,9 +94,18 @@ impl Action for RenderImpostor {
     }
 }
 
-/// Renders a variant's own atlas.
-pub fn build(executor: &Executor, id: &VariantId, variant: &Variant, settings: Settings) -> Result<Atlas> {
-    let action = RenderImpostor { geometry: variant.lods[0], materials: variant.appearance(), settings };
+/// Renders a variant's own atlas. `untinted` says of each material whether it takes no tint.
+pub fn build(
+    executor: &Executor,
+    id: &VariantId,
+    variant: &Variant,
+    untinted: &[bool],
+    settings: Settings,
+) -> Result<Atlas> {
+    let tint_mask = tint_mask(variant, untinted, settings);
+    let untinted = if tint_mask == Some(TintMask::Depth) { untinted.to_vec() } else { Vec::new() };
+    let action =
+        RenderImpostor { geometry: variant.lods[0], materials: variant.appearance(), untinted, settings };
     let Rendered { impostor, views, texel, lighting, brightest, pictures } =
         executor.run(id.as_str(), action)?;
     let tree = Tree {
@@ -103,10 +120,29 @@ pub fn build(executor: &Executor, id: &VariantId, variant: &Variant, settings: S
         name: id.pack().into(),
         trees: vec![tree],
         material: lighting.material(&variant.name, &pictures, brightest),
-        extras: MaterialExtras { views: Some(views), impostor: Some(impostor), ..extras },
+        extras: MaterialExtras { views: Some(views), impostor: Some(impostor), tint_mask, ..extras },
         picture: Picture::Rendered,
         color: pictures[0],
     })
+}
+
+/// Mostly the leaves are what is cut out, which the normal map marks anyway.
+fn tint_mask(variant: &Variant, untinted: &[bool], settings: Settings) -> Option<TintMask> {
+    let all = |holds: &dyn Fn(&gltf::Material, bool) -> bool| {
+        variant
+            .primitive_materials
+            .iter()
+            .all(|&index| holds(&variant.materials[index].gltf, untinted[index]))
+    };
+    let is_marked = |own: &gltf::Material, is_untinted| {
+        is_untinted == (own.alpha_mode == AlphaMode::Opaque) && !own.extensions.contains_key(UNLIT)
+    };
+    match () {
+        _ if all(&|_, is_untinted| !is_untinted) => None,
+        _ if all(&|_, is_untinted| is_untinted) => Some(TintMask::None),
+        _ if all(&is_marked) && settings.baked_light.is_none() => Some(TintMask::Normal),
+        _ => Some(TintMask::Depth),
+    }
 }
 
 /// A given number of views gets no more than it implies, since a budget may count on that.
@@ -127,7 +163,9 @@ fn spread(scene: &RasterMesh, given: Option<u32>) -> Spread {
     }
 }
 
-fn render(context: &Context, model: &Model, settings: &Settings) -> Result<Rendered> {
+fn render(context: &Context, model: &Model, untinted: &[bool], settings: &Settings) -> Result<Rendered> {
+    let untinted =
+        Vec::from_iter(model.lods[0].primitives.iter().map(|own| untinted.get(own.material) == Some(&true)));
     let scene = RasterMesh::new(context, &model.lods[0], &model.materials)?;
     let texel = scene.size() / settings.size.unwrap_or(128) as f32;
     let finishes = Finishes::new(context, &model.lods[0], &model.materials, texel)?;
@@ -146,7 +184,7 @@ fn render(context: &Context, model: &Model, settings: &Settings) -> Result<Rende
     let is_lit = matches!(lighting, Lighting::Lit { .. });
     let probed = Probed::new(&layout.impostor);
     let page = |view| {
-        let texels = page::render(&scene, &finishes, &layout, view, settings.baked_light);
+        let texels = page::render(&scene, &finishes, &untinted, &layout, view, settings.baked_light);
         let areas = texels.values.iter().map(|texel| vec2(texel.normal.w, texel.color.w)).sum::<Vec2>();
         let kept = (is_lit && probed.has(view)).then(|| (view, calibrate::Page::new(&texels)));
         (maps::pages(&maps, texels, brightest), (areas, kept))

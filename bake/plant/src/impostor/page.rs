@@ -4,7 +4,7 @@ use super::layout::Layout;
 use super::light::Sun;
 use crate::raster::{Finished, Finishes, Grid, RasterMesh, Sample};
 use bake_bundle::light::Light;
-use glam::{UVec2, Vec3, Vec4, ivec2};
+use glam::{UVec2, Vec4, ivec2};
 use std::ops::{Add, Mul};
 
 /// Samples along each side of a texel.
@@ -24,7 +24,8 @@ pub struct Texel {
     pub normal: Vec4,
     /// Occlusion, roughness, metalness, and the depth from 0 to 1.
     pub finish: Vec4,
-    pub emission: Vec3,
+    /// With the share that takes no tint in W.
+    pub emission: Vec4,
 }
 
 impl Add for Texel {
@@ -55,10 +56,11 @@ impl Mul<f32> for Texel {
     }
 }
 
-/// With a `baked_light`, the colour is the light that leaves the plant.
+/// With a `baked_light`, the colour is the light that leaves the plant. `untinted` is by primitive.
 pub fn render(
     scene: &RasterMesh,
     finishes: &Finishes,
+    untinted: &[bool],
     layout: &Layout,
     (ring, step): (usize, u32),
     baked_light: Option<Light>,
@@ -77,11 +79,12 @@ pub fn render(
             }
             None => color,
         };
+        let primitive = scene.vertices[scene.triangles[sample.triangle][0] as usize].primitive;
         Texel {
             color: color.extend(1.0),
             normal: normal.extend(sample.is_cutout.into()),
             finish: finish.extend(0.5 + (sample.position - impostor.center).dot(toward)),
-            emission,
+            emission: emission.extend(untinted[primitive as usize].into()),
         }
     };
     let side = if scene.triangles.len() > DENSE { 2 } else { SAMPLES };

@@ -15,7 +15,7 @@ struct Baked {
 
 impl Baked {
     fn new(model: &Model, settings: Settings) -> Self {
-        let rendered = render(&context(), model, &settings).unwrap();
+        let rendered = render(&context(), model, &[], &settings).unwrap();
         let decode = |&png| bake_texture::decode(&context().read(png).unwrap()).unwrap();
         Self { pictures: rendered.pictures.iter().map(decode).collect(), rendered }
     }

@@ -8,7 +8,7 @@ use bake_texture::srgb;
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec4, vec3};
 use rayon::prelude::*;
 
-const UNLIT: &str = "KHR_materials_unlit";
+pub const UNLIT: &str = "KHR_materials_unlit";
 /// A map's side: a view is never sharp enough to show more.
 const SIDE: u32 = 128;
 

@@ -18,7 +18,7 @@ mod tests;
 
 pub use bake_bundle::light::luminance;
 pub use camera::Camera;
-pub use finish::{Finished, Finishes};
+pub use finish::{Finished, Finishes, UNLIT};
 pub use grid::Grid;
 pub use map::{Detail, Map};
 pub use render::{Render, Sample};

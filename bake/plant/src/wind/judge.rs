@@ -163,6 +163,15 @@ pub fn classes(variant: &Variant) -> Vec<WindClass> {
     parts(variant).map(class).collect()
 }
 
+/// Which of a variant's materials are its leaves. `sways` says whether it is taken for a plant.
+pub fn leaves(variant: &Variant, sways: bool) -> Vec<bool> {
+    let is_leaves = |((material, part), class): ((&Material, &Part), WindClass)| {
+        let is_cut_out = material.gltf.alpha_mode != AlphaMode::Opaque && part.is_cards(material);
+        class == WindClass::Foliage && (sways || is_cut_out || is_named_foliage(material))
+    };
+    parts(variant).zip(classes(variant)).map(is_leaves).collect()
+}
+
 fn parts(variant: &Variant) -> impl Iterator<Item = (&Material, &Part)> + Clone {
     variant.materials.iter().map(|material| &**material).zip(&variant.survey.parts)
 }

@@ -3,6 +3,7 @@
 mod judge;
 mod weights;
 
+pub use judge::leaves;
 pub use weights::{Bending, billboard_weights};
 
 use bake_build::values::{Finite, NamePattern, NonNegative, Positive};

@@ -90,8 +90,17 @@ impl Chain {
             Some(whole) => whole.impose(&looks[0], level),
             None => looks.iter().for_each(|look| _ = look.impose(level)),
         });
+        if alpha == Alpha::Fading {
+            levels[1..].iter_mut().for_each(fade);
+        }
         Self { levels, alpha, looks }
     }
+}
+
+/// A quarter of the alpha goes with each halving from a side of 128 texels.
+fn fade(level: &mut RgbaImage) {
+    let quarters = level.width().max(level.height()).ilog2().clamp(3, 7) - 3;
+    level.pixels_mut().for_each(|texel| texel[3] = (u32::from(texel[3]) * quarters / 4) as u8);
 }
 
 pub(crate) fn has_alpha(level: &RgbaImage) -> bool {
@@ -115,7 +124,7 @@ pub(crate) fn cutoff(alpha: Alpha) -> Option<f32> {
 
 /// The least alpha at which a texel's colour shows.
 pub(crate) fn shown_from(alpha: Alpha) -> u8 {
-    cutoff(alpha).map_or(u8::from(alpha == Alpha::Blend), least_passing)
+    cutoff(alpha).map_or(u8::from(matches!(alpha, Alpha::Blend | Alpha::Fading)), least_passing)
 }
 
 /// Block formats need the first level's sides to be multiples of 4.

@@ -20,13 +20,15 @@ export interface Sprout {
   /** How many of its layer's `thinning` distances it outlasts. */
   rank: number;
   pivot: Vector3;
+  /** How far that is under the ground. */
+  depth: number;
   rotation: Quaternion;
   scale: Vector3;
   tint: Vector3;
 }
 
 const [pivot, scale, tint, up] = Array.from({ length: 4 }, () => new Vector3());
-const sprout: Sprout = { variant: 0, rank: 0, pivot, rotation: new Quaternion(), scale, tint };
+const sprout: Sprout = { variant: 0, rank: 0, pivot, depth: 0, rotation: new Quaternion(), scale, tint };
 const turned = new Quaternion();
 
 function mix(value: number): number {
@@ -114,9 +116,13 @@ function growRow(
       grove < 0 ? key : keyOf(cover, GROVE, Math.floor(xs[grove] * 32), Math.floor(zs[grove] * 32));
     let variant = variants.length - 1;
     while (variant > 0 && chance(kind, VARIANT + variant) >= variants[variant].chance) variant--;
+    if (variants[variant].hidden) continue;
     sprout.variant = variant;
-    pivot.set(x, surface.height, z);
     pose(cover, key, surface);
+    const lift =
+      (1 - cover.tilt) * Math.sqrt(steep) + cover.lean * MathUtils.DEG2RAD * Math.sqrt(chance(key, LEAN));
+    sprout.depth = variants[variant].foot * scale.x * lift + cover.sink;
+    pivot.set(x, surface.height - sprout.depth, z);
     if (hueAt && cover.tint)
       tint.copy(hueAt(x, z)).multiplyScalar(1 - cover.tint.brightness * chance(key, SHADE));
     else tint.setScalar(1);

@@ -39,7 +39,7 @@ function check(
     throw new Error('it has too many plants within its `draw_distance`');
   if (
     variants.length === 0 ||
-    !variants.every(({ name }) => models.some(({ extras }) => extras.bake.variant === name))
+    !variants.every(({ name, hidden }) => hidden || models.some(({ extras }) => extras.bake.variant === name))
   )
     throw new Error('its variants do not all have a node');
   if (tint && tint.colors.length < 2) throw new Error('its `tint` has fewer than two colours');

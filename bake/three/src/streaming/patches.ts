@@ -159,7 +159,7 @@ function* growPatch({ kind, soil, rect }: Patch, leastRank: number): Steps<Plant
     const list = listOf(lists, kind.models[sprout.variant]);
     const at = list.push(sprout.rank);
     // A tile's ground seats them below.
-    sprout.pivot.setY(ground ? 0 : sprout.pivot.y).toArray(list.instances, at + PIVOT);
+    sprout.pivot.setY(ground ? -sprout.depth : sprout.pivot.y).toArray(list.instances, at + PIVOT);
     sprout.rotation.toArray(list.instances, at + ROTATION);
     sprout.scale.toArray(list.instances, at + SCALE);
     sprout.tint.toArray(list.instances, at + TINT);

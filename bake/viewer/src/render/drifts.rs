@@ -9,7 +9,7 @@ use super::uniforms::{self, Frame};
 use super::{Renderer, probe};
 use crate::Result;
 use crate::view::{Show, View};
-use bake_bundle::drift::{Anchor, Drift, Motion, Paint};
+use bake_bundle::drift::{Anchor, Drift, Motion, Coat};
 use bake_bundle::select::Sight;
 use glam::Vec3;
 use wgpu::{BufferUsages, RenderPass, RenderPipeline};
@@ -133,7 +133,7 @@ impl Renderer {
 impl From<&Drift> for uniforms::Drift {
     fn from(&Drift { seed, motion, paint, draw_distance, .. }: &Drift) -> Self {
         let Motion { pose, size, speed, carry, flutter } = motion;
-        let Paint { colors: [color, second_color], opacity, emission, aspect, taper, softness } = paint;
+        let Coat { colors: [color, second_color], opacity, emission, aspect, taper, softness } = paint;
         let motion = uniforms::DriftMotion {
             seed,
             pose: pose as u32,

@@ -5,6 +5,7 @@ use super::uniforms::{self, SLOTS, Slot};
 use super::{Renderer, painted};
 use bake_bundle::Bundle;
 use bake_bundle::billboard::Views;
+use bake_bundle::extras::DETAIL_EXTENSION;
 use bake_bundle::gltf::{self, TextureInfo, Wrap};
 use bake_bundle::impostor::Impostor;
 use bake_bundle::reader::{Error, Material, Scene};
@@ -27,6 +28,7 @@ fn slots(material: &gltf::Material) -> [(Option<TextureInfo>, bool); SLOTS] {
         (slot("metallicRoughnessTexture"), false),
         (slot("occlusionTexture"), false),
         (slot("depthTexture"), false),
+        (slot("detailTexture"), true),
     ]
 }
 
@@ -61,7 +63,7 @@ impl uniforms::Material {
             let [a, b, c, d, x, y] = transform.to_cols_array();
             Slot { u: vec3(a, c, x), v: vec3(b, d, y), uv_set: set as f32, ..Slot::default() }
         };
-        let [base_color_slot, emission_slot, normal_slot, metal_rough_slot, occlusion_slot, depth_slot] =
+        let [base_color_slot, emission_slot, normal_slot, metal_rough_slot, occlusion_slot, depth_slot, _] =
             slots(gltf).map(slot);
         let impostor = extras.impostor.as_ref().zip(extras.views);
         let Water { color, clarity, speed, waves, foam, caustics } = extras.water.unwrap_or_default();
@@ -87,6 +89,8 @@ impl uniforms::Material {
             rings: impostor.map(|(impostor, _)| impostor.ring_uniforms()).unwrap_or_default(),
             view_grid: extras.views.map_or(UVec2::ONE, |views| views.grid.into()),
             view_count: extras.views.map_or(1, |views| views.count),
+            tint_mask: extras.tint_mask.map_or(0, |mask| mask as u32),
+            detail_size: or_one(gltf.extensions.get(DETAIL_EXTENSION).and_then(|own| own["size"].as_f64())),
             ..Self::default()
         }
     }

@@ -24,7 +24,7 @@ mod vertices;
 
 pub use gpu_scene::GpuScene;
 pub(crate) use probe::Pose;
-pub(crate) use textures::image_size;
+pub(crate) use textures::{decode_image, image_size};
 pub(crate) use timer::Timer;
 
 use crate::gpu::{Gpu, Size};

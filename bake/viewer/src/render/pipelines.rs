@@ -136,6 +136,7 @@ fn permutations(
     let shading = [
         ("BLEND", has(Keyword::BLEND)),
         ("NORMAL_MAP", has(Keyword::NORMAL_MAP)),
+        ("DETAIL_MAP", has(Keyword::DETAIL_MAP)),
         ("UNLIT", has(Keyword::UNLIT) || has(Keyword::BAKED_LIGHT) || !(solid || attribute("NORMAL"))),
         ("BAKED_LIGHT", has(Keyword::BAKED_LIGHT)),
         ("BENT_NORMALS", has(Keyword::BENT_NORMALS) && attribute("NORMAL")),

@@ -78,6 +78,7 @@ fn scene_source() -> String {
         tiles::WGSL,
         include_str!("shaders/streamed.wgsl"),
         include_str!("shaders/surface.wgsl"),
+        include_str!("shaders/close.wgsl"),
         &light::wgsl(),
         include_str!("shaders/light.wgsl"),
         include_str!("shaders/impostor.wgsl"),

@@ -161,6 +161,12 @@ fn decode(file: &[u8], target: Target, most: u32) -> Result<Levels, String> {
     if file.starts_with(&ktx2::MAGIC) { transcode(file, target, most) } else { decode_png(file, most) }
 }
 
+/// The largest level of a KTX2 or PNG file.
+pub fn decode_image(file: &[u8]) -> Result<RgbaImage, String> {
+    let Levels { size: [width, height], mut levels, .. } = decode(file, UNCOMPRESSED, 1 << 14)?;
+    RgbaImage::from_vec(width, height, levels.swap_remove(0)).ok_or("it is cut off".into())
+}
+
 /// The size of a KTX2 or PNG file's largest level, from its header.
 pub fn image_size(file: &[u8]) -> Result<Size, String> {
     if file.starts_with(&ktx2::MAGIC) {

@@ -8,7 +8,7 @@ use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 /// Shadow maps that a frame can have.
 pub const CASCADES: usize = 4;
 /// Textures that a material can have.
-pub const SLOTS: usize = 6;
+pub const SLOTS: usize = 7;
 
 /// Declares structs that mirror those of the same names in WGSL, with the words that pad each at its end.
 macro_rules! uniforms {
@@ -130,7 +130,9 @@ uniforms! {
         rings: [RingUniform; MAX_RINGS],
         view_grid: UVec2,
         view_count: u32,
-    } + 1
+        tint_mask: u32,
+        detail_size: f32,
+    } + 3
 
     struct Impostor {
         center: Vec3,

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::camera::Camera;
 use crate::render::{GpuScene, Renderer};
 use crate::view::{Look, View};
-use bake_bundle::drift::{Anchor, Drift, Paint, Piece, breeze};
+use bake_bundle::drift::{Anchor, Drift, Coat, Piece, breeze};
 use bake_bundle::reader::Scene;
 use bake_bundle::tiles::Rect;
 use bake_bundle::wind::{Moment, Weather};
@@ -44,7 +44,7 @@ pub fn check(found: &mut Findings, renderer: &mut Renderer, world: &World) -> Re
             layer: None,
             anchors: outermost.copied().collect(),
             draw_distance: 1e9,
-            paint: Paint { opacity: 1.0, ..drift.paint },
+            paint: Coat { opacity: 1.0, ..drift.paint },
             ..drift.clone()
         };
         if !specimen.anchors.is_empty() {

@@ -1,6 +1,7 @@
 //! `bake validate`: proves, without a window, that a bundle draws as it says it does.
 
 mod appearance;
+mod bedding;
 mod billboards;
 mod budget;
 mod change;
@@ -99,6 +100,11 @@ fn decode(report: &mut Report, bundle: &Bundle, tier: Option<&Tier>) -> Option<S
     if tier.tiles.is_none() {
         let recount = || is_whole.then(|| counts::recount(bundle, tier, &scene)).transpose();
         report.run(Check::Budget, name, |found| budget::check(found, bundle, tier, recount()));
+        report.run(Check::Bedding, name, |found| {
+            // A node that is missing has been reported, and a cover may not open without it.
+            let world = is_whole.then(|| World::with_scene(bundle, tier, scene.clone())).transpose()?;
+            world.map_or(Ok(()), |world| bedding::check(found, &world))
+        });
         return Some(scene);
     }
     let sound = report.run(Check::Tiles, name, |found| {
@@ -106,7 +112,11 @@ fn decode(report: &mut Report, bundle: &Bundle, tier: Option<&Tier>) -> Option<S
         let world = is_whole.then(|| World::with_scene(bundle, tier, scene.clone())).transpose()?;
         Ok(world.and_then(|world| Some((tiles::check(found, &world, world.directory.as_ref()?)?, world))))
     });
-    let recounted = sound.flatten().map(|(models, world)| counts::recount_world(&world, tier, &models));
+    let sound = sound.flatten();
+    report.run(Check::Bedding, name, |found| {
+        sound.iter().try_for_each(|(_, world)| bedding::check(found, world))
+    });
+    let recounted = sound.map(|(models, world)| counts::recount_world(&world, tier, &models));
     report.run(Check::Budget, name, |found| budget::check(found, bundle, tier, recounted.transpose()));
     Some(scene)
 }

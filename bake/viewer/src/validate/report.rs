@@ -13,6 +13,7 @@ pub enum Check {
     Data,
     Tiles,
     Budget,
+    Bedding,
     Adapter,
     Vertices,
     Culling,
@@ -35,6 +36,7 @@ impl Check {
                 "tiles decode, meet their neighbours and parents, and hold the plants that they should"
             }
             Self::Budget => "tiers are within budget, and counted truly",
+            Self::Bedding => "plants have all of their feet in the ground",
             Self::Adapter => "adapter opens",
             Self::Vertices => "vertices in the strongest wind agree with the reference and stay in bounds",
             Self::Culling => "frames are the same with culling on and off",

@@ -7,6 +7,8 @@ use winit::event::MouseButton;
 use winit::keyboard::KeyCode;
 
 const DEGREES_PER_PIXEL: f32 = 0.25;
+/// The pixels that a hand may slip by in a click.
+const CLICK: f32 = 4.0;
 
 /// The keys that fly, and where to along the camera's right, up and backward.
 const FLIGHT: [(KeyCode, Vec3); 6] = [
@@ -23,11 +25,20 @@ pub struct Controls {
     pub keys: HashSet<KeyCode>,
     pub button: Option<MouseButton>,
     cursor: Vec2,
+    /// How far the cursor has gone since a button was pressed.
+    dragged: f32,
 }
 
 impl Controls {
+    /// Returns where the cursor is, if this ends a click: a press of the left button without a drag.
+    pub fn set_button(&mut self, button: Option<MouseButton>) -> Option<Vec2> {
+        let (was, dragged) = (std::mem::replace(&mut self.button, button), std::mem::take(&mut self.dragged));
+        (was == Some(MouseButton::Left) && button.is_none() && dragged <= CLICK).then_some(self.cursor)
+    }
+
     pub fn move_cursor(&mut self, camera: &mut Camera, cursor: Vec2) {
         let moved = cursor - std::mem::replace(&mut self.cursor, cursor);
+        self.dragged += moved.length();
         match self.button {
             Some(MouseButton::Left) => camera.eye = camera.target + turned(camera.eye - camera.target, moved),
             Some(MouseButton::Right) => {

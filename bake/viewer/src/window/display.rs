@@ -119,6 +119,7 @@ impl Display {
         let help = if session.help { KEYS } else { "H: help" };
         let mut caption =
             format!("{title}\n{draws} draws, {triangles} triangles, {:.1} ms\n{help}", self.frame_ms);
+        caption.extend(session.picked.iter().map(|picked| format!("\n{picked}")));
         let trouble: Vec<_> =
             session.trouble.iter().flat_map(|trouble| trouble.chars()).take(8 * WRAP).collect();
         caption.extend(trouble.chunks(WRAP).flat_map(|line| ['\n'].iter().chain(line)));

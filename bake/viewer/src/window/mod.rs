@@ -132,7 +132,8 @@ impl OpenWindow {
                 }
             }
             WindowEvent::MouseInput { state, button, .. } => {
-                controls.button = state.is_pressed().then_some(button)
+                let cursor = controls.set_button(state.is_pressed().then_some(button))?;
+                return self.session.click(cursor * self.display.window.scale_factor() as f32);
             }
             WindowEvent::CursorMoved { position, .. } => {
                 let position = position.to_logical(self.display.window.scale_factor());

@@ -3,6 +3,7 @@
 use crate::camera::Camera;
 use crate::gpu::Gpu;
 use crate::options::Options;
+use crate::pick::{Picked, pick};
 use crate::render::Setup;
 use crate::view::Show;
 use crate::viewer::Viewer;
@@ -10,6 +11,7 @@ use crate::{Error, Result, viewpoint};
 use bake_bundle::Bundle;
 use bake_bundle::index::INDEX_FILE;
 use bake_bundle::wind::Weather;
+use glam::Vec2;
 use winit::keyboard::KeyCode;
 
 /// What the mouse and the keys do.
@@ -22,7 +24,8 @@ W A S D Q E  fly            L      LOD colours
 Shift        fly fast       M F    motion, overdraw
 Home         first view     O      shadows
 C            print camera   V      line-up of variants
-H            this help      Esc    quit";
+H            this help      Esc    quit
+click        name a plant";
 
 /// Seconds that one weather takes to become the next.
 const WEATHER_CHANGE: f32 = 3.0;
@@ -34,6 +37,8 @@ pub enum Notice {
     Failed(Error),
     /// The user asked where the camera is.
     Camera(Camera),
+    /// The user clicked on a plant.
+    Picked(Picked),
 }
 
 pub struct Session {
@@ -43,6 +48,8 @@ pub struct Session {
     pub help: bool,
     /// Why the last load failed, until one succeeds.
     pub trouble: Option<String>,
+    /// What the last click met.
+    pub picked: Option<Picked>,
     bundle: Bundle,
     /// `bundle.json` as last seen. It changes whenever anything in the bundle does.
     seen: Vec<u8>,
@@ -54,8 +61,8 @@ impl Session {
     pub fn new(gpu: &Gpu, setup: Setup, bundle: &Bundle, options: &Options) -> Result<Self> {
         let viewer = Viewer::new(gpu, setup, bundle, options)?;
         let (bundle, change) = (bundle.clone(), (options.weather, 1.0));
-        let (paused, help, trouble, seen) = Default::default();
-        Ok(Self { viewer, options: options.clone(), paused, help, trouble, bundle, seen, change })
+        let (paused, help, trouble, picked, seen) = Default::default();
+        Ok(Self { viewer, options: options.clone(), paused, help, trouble, picked, bundle, seen, change })
     }
 
     /// The bundle, and every setting that is not at its default.
@@ -114,6 +121,18 @@ impl Session {
             _ => {}
         }
         None
+    }
+
+    /// `pixel` is in the window's own pixels.
+    pub fn click(&mut self, pixel: Vec2) -> Option<Notice> {
+        let Options { tier, size, lineup: false, .. } = &self.options else { return None };
+        match pick(&self.bundle, tier.as_deref(), self.viewer.view.camera, *size, pixel) {
+            Ok(picked) => {
+                self.picked = picked;
+                self.picked.clone().map(Notice::Picked)
+            }
+            Err(error) => self.fail(error),
+        }
     }
 
     /// Reloads if the bundle has been baked again. The camera stays where it is.

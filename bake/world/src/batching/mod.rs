@@ -1,5 +1,6 @@
 //! A layer's plants become its batches in every tier.
 
+mod bedding;
 mod copies;
 pub mod groups;
 mod merged;
@@ -22,6 +23,7 @@ use bake_bundle::wind::Wind;
 use bake_plant::collider;
 use bake_plant::library::{Billboard, VariantGeometry};
 use bake_plant::mesh::BakedMesh;
+pub use bedding::Bedding;
 use copies::Copies;
 use groups::Group;
 use merged::FarTree;
@@ -37,11 +39,28 @@ pub enum Poser {
 }
 
 impl Poser {
-    pub fn instance(&self, spot: &Spot, surface: Surface, tints: Option<&Tints>) -> Instance {
+    /// Whether a plant's height is the ground's, and not its own.
+    pub fn is_on_ground(&self, spot: &Spot) -> bool {
+        match self {
+            Self::Scattered(..) => true,
+            Self::Placed(placements) => placements.is_on_ground(spot),
+        }
+    }
+
+    /// `ground` is `None` where it is level.
+    pub fn instance(
+        &self,
+        spot: &Spot,
+        ground: Option<&Ground>,
+        bedding: &Bedding,
+        tints: Option<&Tints>,
+    ) -> Instance {
+        let surface = ground.map_or(Surface::default(), |ground| ground.surface(spot.at));
         let instance = match self {
             Self::Scattered(poses, random) => poses.instance(spot, surface, random.at(spot.at)),
             Self::Placed(placements) => placements.instance(spot, surface),
         };
+        let instance = bedding.bed(instance, spot.prototype, ground.filter(|_| self.is_on_ground(spot)));
         Instance { tint: tints.map_or(instance.tint, |tints| tints.at(spot.at)), ..instance }
     }
 }
@@ -71,8 +90,11 @@ impl<'a> Batcher<'a> {
             ))
         };
         let meshes: BTreeMap<_, _> = geometry.par_iter().map(load).collect::<Result<_>>()?;
-        let variant =
-            |prototype: &Prototype| (&geometry[&prototype.variant], meshes[&prototype.variant].clone());
+        static NOTHING: VariantGeometry = VariantGeometry { mesh: None, wind: Vec::new(), billboard: None };
+        let variant = |prototype: &Prototype| match prototype.is_hidden {
+            true => (&NOTHING, None),
+            false => (&geometry[&prototype.variant], meshes[&prototype.variant].clone()),
+        };
         let variants: Vec<_> = prototypes.iter().map(variant).collect();
 
         let reshaped = prototypes
@@ -109,7 +131,7 @@ impl<'a> Batcher<'a> {
         groups: &[Group],
         levels: &TierLevels,
         grounds: &[Arc<Ground>],
-        poser: &Poser,
+        (poser, bedding): (&Poser, &Bedding),
         [tints, views]: [Random; 2],
     ) -> TierBatches {
         let copies = self.copies(groups, matches!(poser, Poser::Placed(_)));
@@ -121,9 +143,13 @@ impl<'a> Batcher<'a> {
         parallel::map_distinct(&keys, |&(level, ground)| {
             let batches = |group: &Group| {
                 let spots: Vec<&Spot> = group.spots.iter().filter(|spot| spot.level <= level).collect();
-                let instances = instances(&spots, ground.map(|tier| &*grounds[tier]), poser, tints.as_ref());
+                let ground = ground.map(|tier| &*grounds[tier]);
+                let instance = |spot: &&Spot| poser.instance(spot, ground, bedding, tints.as_ref());
+                let instances = spots.par_iter().with_min_len(4096).map(instance).collect();
                 match &copies[group.spots[0].prototype as usize] {
-                    _ if spots.is_empty() => Vec::new(),
+                    _ if spots.is_empty() || self.prototypes[spots[0].prototype as usize].is_hidden => {
+                        Vec::new()
+                    }
                     Some(copies) => self.of_meshes(&group.name, copies, instances),
                     None => vec![self.of_billboards(&group.name, &spots, instances, views)],
                 }
@@ -183,17 +209,4 @@ impl<'a> Batcher<'a> {
     fn billboard(&self, prototype: usize) -> &'a Billboard {
         self.variants[prototype].0.billboard.as_ref().expect("only variants with a billboard are merged")
     }
-}
-
-fn instances(
-    spots: &[&Spot],
-    ground: Option<&Ground>,
-    poser: &Poser,
-    tints: Option<&Tints>,
-) -> Vec<Instance> {
-    let instance = |spot: &&Spot| {
-        let surface = ground.map_or(Surface::default(), |ground| ground.surface(spot.at));
-        poser.instance(spot, surface, tints)
-    };
-    spots.par_iter().with_min_len(4096).map(instance).collect()
 }

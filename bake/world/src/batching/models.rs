@@ -16,6 +16,7 @@ impl Batcher<'_> {
                 // What is under the knee at this scale may not be at another.
                 batches.map(|batch| Batch { discs: copies.discs.clone(), ..batch }).collect()
             }
+            None if self.prototypes[index].is_hidden => Vec::new(),
             None => {
                 let billboard = self.billboard(index);
                 let model = |(number, view)| {

@@ -125,6 +125,7 @@ impl<'a> Covers<'a> {
     fn action(&self, name: &str) -> BakeLayer {
         BakeLayer {
             geometry: BTreeMap::new(),
+            bedding: Default::default(),
             ..self.plans[name].layer.action(self.inputs, &[], self.library)
         }
     }

@@ -87,7 +87,8 @@ impl CoverPlan {
     pub fn stain(&self, tier: usize, swatches: &BTreeMap<VariantId, Swatch>) -> Option<(Stain, Vec3)> {
         let cover = Some(&self.tiers[tier]).filter(|_| self.tints_ground())?;
         let (mut area, mut color) = (0.0, Vec3::ZERO);
-        for (variant, share) in cover.variants.iter().zip(&self.shares) {
+        for (variant, share) in cover.variants.iter().zip(&self.shares).filter(|(variant, _)| !variant.hidden)
+        {
             let swatch = swatches.get(&VariantId::parse(&variant.name)?)?;
             (area, color) = (area + share * swatch.area, color + share * swatch.area * swatch.color);
         }
@@ -112,6 +113,9 @@ fn describe(layer: &LayerPlan, inputs: &ScatterInputs, tier: usize) -> Cover {
         CoverVariant {
             name: layer.prototypes[prototype as usize].variant.to_string(),
             chance: f64::from(weight) / sum,
+            // Rounded, so that it is short in JSON.
+            foot: (f64::from(layer.bedding.reach(prototype as usize)) * 1e3).ceil() / 1e3,
+            hidden: layer.prototypes[prototype as usize].is_hidden,
         }
     };
     let factors =
@@ -138,6 +142,7 @@ fn describe(layer: &LayerPlan, inputs: &ScatterInputs, tier: usize) -> Cover {
         yaw: settings.yaw.map_or([0.0, 360.0], |Range(least, most)| [least.0, most.0]),
         tilt: settings.tilt.map_or(0.0, |tilt| tilt.0),
         lean: settings.lean.map_or(0.0, |lean| lean.0),
+        sink: settings.sink.map_or(0.0, |sink| sink.0),
         tint: settings.tint.as_ref().map(|tint| tint.resolved()),
         file: None,
     }

@@ -1,14 +1,14 @@
 //! What each kind of drift is like, unless the manifest says otherwise.
 
 use super::settings::Kind;
-use bake_bundle::drift::{Crown, Motion, Paint, Pose};
+use bake_bundle::drift::{Crown, Motion, Coat, Pose};
 use glam::{Vec3, vec3};
 
 pub struct Defaults {
     pub count: u32,
     pub draw_distance: f32,
     pub motion: Motion,
-    pub paint: Paint,
+    pub paint: Coat,
 }
 
 impl Kind {
@@ -28,8 +28,8 @@ impl Kind {
 
     pub(super) fn defaults(self, is_on_water: bool) -> Defaults {
         let motion = |pose, size, speed, carry, flutter| Motion { pose, size, speed, carry, flutter };
-        let paint = |colors, aspect, taper| Paint { colors, aspect, taper, opacity: 1.0, ..Paint::default() };
-        let mist = |opacity| Paint { opacity, softness: 1.0, ..paint([Vec3::splat(0.9); 2], 1.0, 0.0) };
+        let paint = |colors, aspect, taper| Coat { colors, aspect, taper, opacity: 1.0, ..Coat::default() };
+        let mist = |opacity| Coat { opacity, softness: 1.0, ..paint([Vec3::splat(0.9); 2], 1.0, 0.0) };
         let (count, draw_distance, motion, paint) = match self {
             Self::Petals => (
                 40,
@@ -47,7 +47,7 @@ impl Kind {
                 12,
                 60.0,
                 motion(Pose::Tumbling, 0.16, 0.5, 12.0, 0.3),
-                Paint {
+                Coat {
                     opacity: 0.8,
                     softness: 0.4,
                     ..paint([Vec3::splat(0.7), Vec3::splat(0.9)], 0.7, 0.0)
@@ -59,7 +59,7 @@ impl Kind {
                 4,
                 50.0,
                 motion(Pose::Facing, 0.1, 0.2, 0.0, 1.0),
-                Paint {
+                Coat {
                     emission: 3.0,
                     softness: 0.7,
                     ..paint([vec3(0.8, 1.0, 0.2), vec3(1.0, 0.7, 0.15)], 1.0, 0.0)

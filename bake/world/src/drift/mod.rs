@@ -13,7 +13,7 @@ use crate::water::Water;
 use crate::{BatchContent, Inputs, Landscape};
 use bake_build::{Error, Executor, Result};
 use bake_bundle::Aabb;
-use bake_bundle::drift::{Anchor, Drift, MAX_CROWN, Motion, Paint, Pose};
+use bake_bundle::drift::{Anchor, Drift, MAX_CROWN, Motion, Coat, Pose};
 use bake_plant::library::Library;
 use glam::Vec3;
 use kinds::Defaults;
@@ -148,7 +148,7 @@ fn unanchored(settings: &DriftSettings, kind: Kind) -> Drift {
         anchors: Vec::new(),
         draw_distance: settings.draw_distance.map_or(draw_distance, |given| given.0 as f32),
         motion: Motion { size: settings.size.map_or(motion.size, |given| given.0 as f32), ..motion },
-        paint: Paint {
+        paint: Coat {
             colors: [color.unwrap_or(paint.colors[0]), second.unwrap_or(paint.colors[1])],
             opacity: settings.opacity.map_or(paint.opacity, |given| given.0 as f32),
             emission: settings.emissive_strength.map_or(paint.emission, |given| given.0 as f32),

@@ -1,7 +1,7 @@
 //! The action that makes one layer's batches.
 
 use crate::batching::groups::{self, Group};
-use crate::batching::{Batcher, Poser};
+use crate::batching::{Batcher, Bedding, Poser};
 use crate::catalog::Prototype;
 use crate::landmarks::LandmarkLimits;
 use crate::paint::GroundLimit;
@@ -40,6 +40,7 @@ pub struct BakeLayer {
     pub geometry: BTreeMap<VariantId, VariantGeometry>,
     pub placement: PlantSource,
     pub landmarks: LandmarkLimits,
+    pub bedding: Bedding,
     /// By tier. Empty without a terrain, or if nothing here stands on it.
     pub ground: Vec<Stored<Heights>>,
     pub on_ground: Option<GroundLimit<MaskBlocks>>,
@@ -87,7 +88,7 @@ impl Action for BakeLayer {
             )?;
         }
         let random = [Purpose::Tint, Purpose::View].map(|purpose| purpose.of(self.seed));
-        let batches = batcher.batches(&groups, levels, &grounds, &poser, random);
+        let batches = batcher.batches(&groups, levels, &grounds, (&poser, &self.bedding), random);
         let spots = groups.iter().flat_map(|group| &group.spots);
         let occupancy = self.is_neighbour.then(|| Occupancy::new(levels.clone(), spots));
         drop(groups);

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The keys that only scattering reads.
 const SCATTER_KEYS: &str = "weights count density along in_water remove center radius inner_radius size spacing altitude slope ground mask exclude \
-    keep_clear keep_near groves scale stretch yaw tilt lean";
+    keep_clear keep_near groves scale stretch yaw lean";
 
 pub fn layer(name: &str, settings: &LayerSettings, inputs: Inputs) -> Result<()> {
     let mut faults = Vec::new();

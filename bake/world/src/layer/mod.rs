@@ -4,6 +4,7 @@ mod action;
 pub mod check;
 mod reach;
 
+use crate::batching::Bedding;
 use crate::catalog::{self, Entry, Prototype};
 use crate::landmarks::{LandmarkLimits, Landmarks};
 use crate::limits::LayerSize;
@@ -64,10 +65,13 @@ pub struct LayerPlan {
     pub source: PlantSource,
     landmarks: LandmarkLimits,
     pub on_ground: Option<GroundLimit<MaskBlocks>>,
+    pub bedding: Bedding,
     /// By tier. Zero where only scattering will tell.
     counts: Vec<usize>,
     levels: TierLevels,
     stands_on_ground: bool,
+    /// If they are placed by hand.
+    given_heights: Option<u32>,
     /// By prototype, if they are placed by hand.
     usages: Vec<Usage>,
     pub note: Option<String>,
@@ -133,13 +137,16 @@ impl LayerPlan {
                 counts,
                 source: PlantSource::Scattered { inputs: scatter, mask },
                 on_ground: None,
+                bedding: Bedding::default(),
                 stands_on_ground: true,
+                given_heights: None,
                 usages: Vec::new(),
                 note: packed.map(|note| format!("layer `{name}` {note}")),
             }
         };
         check::billboards(&layer.prototypes, inputs.catalog)?;
-        Ok(layer)
+        let bedded = if terrain.is_some() && layer.stands_on_ground { inputs.catalog } else { &[] };
+        Ok(Self { bedding: Bedding::new(settings, &layer.prototypes, &layer.usages(0), bedded), ..layer })
     }
 
     /// A pack as its source scene shows it.
@@ -170,15 +177,21 @@ impl LayerPlan {
         }
     }
 
+    /// Those that are drawn.
     pub fn variants(&self) -> BTreeSet<&VariantId> {
-        self.prototypes.iter().map(|prototype| &prototype.variant).collect()
+        self.prototypes
+            .iter()
+            .filter(|prototype| !prototype.is_hidden)
+            .map(|prototype| &prototype.variant)
+            .collect()
     }
 
     fn placed(placed: Placed, settings: LayerSettings, seed: u64, tiers: &[String]) -> Self {
-        let Placed { placements, prototypes, count, stands_on_ground, usages, note } = placed;
+        let Placed { placements, prototypes, count, given_heights, stands_on_ground, usages, note } = placed;
         let (source, counts) = (PlantSource::Placed(placements), vec![count; tiers.len()]);
         let levels = TierLevels::new(&counts);
         let landmarks = LandmarkLimits::default();
+        let (bedding, given_heights) = (Bedding::default(), Some(given_heights));
         Self {
             settings,
             seed,
@@ -189,6 +202,8 @@ impl LayerPlan {
             counts,
             levels,
             stands_on_ground,
+            bedding,
+            given_heights,
             usages,
             note,
         }
@@ -213,6 +228,7 @@ impl LayerPlan {
             geometry: self.variants().into_iter().map(geometry).collect(),
             placement: self.source.clone(),
             landmarks: self.landmarks.clone(),
+            bedding: self.bedding.clone(),
             ground: if self.stands_on_ground { ground.to_vec() } else { Vec::new() },
             on_ground: self.on_ground.clone(),
             neighbours: BTreeMap::new(),
@@ -230,6 +246,7 @@ impl LayerPlan {
     pub fn summary(&self) -> index::Layer {
         index::Layer {
             variants: self.variants().into_iter().map(VariantId::to_string).collect(),
+            given_heights: self.given_heights,
             ..self.settings.thinned()
         }
     }

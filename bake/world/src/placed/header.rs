@@ -4,7 +4,7 @@ use bake_build::{Error, Result};
 use bake_import::Up;
 use csv::StringRecord;
 
-pub const COLUMNS: [&str; 6] = ["variant", "x", "y", "z", "yaw", "scale"];
+pub const COLUMNS: [&str; 7] = ["variant", "x", "y", "z", "yaw", "scale", "tilt"];
 /// What maps call `x` and `y`.
 const MAP_NAMES: [(&str, &str); 8] = [
     ("easting", "x"),
@@ -41,13 +41,14 @@ pub struct Header {
 impl Header {
     pub fn find(text: &str) -> Result<Self> {
         let named = Self::first(text, Self::of);
-        // Without a header, all six columns stand in their usual order.
+        // Without a header, the first six columns stand in their usual order.
         let unnamed = || {
             let delimiter = *b";\t,".iter().find(|&&delimiter| {
                 let is_plant = |row: StringRecord| row.len() == 6 && !row[1].contains(char::is_alphabetic);
                 rows(text, delimiter).next().is_some_and(is_plant)
             })?;
-            Some(Self { delimiter, names: COLUMNS.map(String::from).into(), rows: 0, has_map_names: false })
+            let names = COLUMNS[..6].iter().map(|&name| name.into()).collect();
+            Some(Self { delimiter, names, rows: 0, has_map_names: false })
         };
         named.or_else(unnamed).ok_or_else(|| {
             Error::new("no row names the columns `variant`, `x` and `z`")
@@ -132,7 +133,8 @@ impl Header {
             self.names.iter().filter(|name| !name.is_empty() && !COLUMNS.contains(&&***name)).collect();
         for column in COLUMNS {
             let is_slip = |other: &&&String| {
-                let is_typo = bake_build::hints::meant(other, [column]).is_some();
+                // `title` and `tile` are words of their own.
+                let is_typo = column != "tilt" && bake_build::hints::meant(other, [column]).is_some();
                 is_typo || SYNONYMS.contains(&(other, column))
             };
             match (self.names.iter().filter(|name| *name == column).count(), others.iter().find(is_slip)) {

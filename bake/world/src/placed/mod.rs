@@ -15,6 +15,7 @@ use crate::terrain::Extent;
 use crate::tiers::Spot;
 use bake_build::{Action, Blob, Caching, Context, Executor, Result, SourceFile, Stored, pod, text};
 use bake_bundle::ground::Surface;
+use bake_bundle::pose;
 use bake_bundle::reader::Instance;
 use bytemuck::{Pod, Zeroable};
 use frame::Coordinates;
@@ -35,12 +36,14 @@ pub struct Placement {
     pub transform: DAffine3,
     /// Whether its height is the ground's.
     pub on_ground: bool,
+    /// In place of the layer's.
+    pub tilt: Option<f64>,
     pub tint: Vec3,
 }
 
 impl Placement {
     pub fn new(entry: usize, transform: DAffine3, on_ground: bool) -> Self {
-        Self { entry, transform, on_ground, tint: Vec3::ONE }
+        Self { entry, transform, on_ground, tilt: None, tint: Vec3::ONE }
     }
 }
 
@@ -54,6 +57,7 @@ struct Place {
     /// What the layer may use.
     variants: Vec<Entry>,
     billboards: bool,
+    tilt: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,6 +82,9 @@ pub struct Placed {
     /// What the placements' spots refer to.
     pub prototypes: Vec<Prototype>,
     pub count: usize,
+    /// How many have a height of their own.
+    pub given_heights: u32,
+    /// Whether the ground decides any height or tilt.
     pub stands_on_ground: bool,
     /// By prototype.
     pub usages: Vec<Usage>,
@@ -107,7 +114,9 @@ struct Row {
     scale: Vec3,
     prototype: u32,
     tint: Vec3,
-    on_ground: u32,
+    on_ground: u16,
+    /// In 65535ths.
+    tilt: u16,
 }
 
 /// Reads a layer's table or scene.
@@ -133,17 +142,16 @@ pub fn from_file(
         }
         None => PlacementSource::Scene(file.clone()),
     };
-    let placed = place(executor, name, source, entries, settings.billboards)
-        .map_err(|error| error.file(&file.path))?;
+    let placed = place(executor, name, source, entries, settings).map_err(|error| error.file(&file.path))?;
     Ok(Placed { note: placed.note.map(|note| format!("{}: {note}", file.path)), ..placed })
 }
 
 pub fn as_in_source(executor: &Executor, name: &str, entries: &[&Entry]) -> Result<Placed> {
-    place(executor, name, PlacementSource::Packs, entries, false)
+    place(executor, name, PlacementSource::Packs, entries, &LayerSettings::default())
 }
 
 pub fn in_a_row(executor: &Executor, name: &str, entries: &[&Entry], step: f64, back: f64) -> Result<Placed> {
-    place(executor, name, PlacementSource::Row { step, back }, entries, false)
+    place(executor, name, PlacementSource::Row { step, back }, entries, &LayerSettings::default())
 }
 
 fn place(
@@ -151,12 +159,13 @@ fn place(
     name: &str,
     source: PlacementSource,
     entries: &[&Entry],
-    billboards: bool,
+    settings: &LayerSettings,
 ) -> Result<Placed> {
     // A table knows variants by their names alone, and is not read again when their meshes change.
     let is_table = matches!(source, PlacementSource::Table { .. });
     let entry = |&entry: &&Entry| Entry { in_source: entry.in_source.filter(|_| !is_table), ..entry.clone() };
-    executor.run(name, Place { source, variants: entries.iter().map(entry).collect(), billboards })
+    let (billboards, tilt) = (settings.billboards, settings.tilt.map_or(0.0, |tilt| tilt.0));
+    executor.run(name, Place { source, variants: entries.iter().map(entry).collect(), billboards, tilt })
 }
 
 impl Action for Place {
@@ -184,10 +193,8 @@ impl Action for Place {
                 let placements = variants.flat_map(|(entry, shown)| {
                     let copies = shown.placements.iter().zip(&shown.tints);
                     copies.map(move |(&transform, &tint)| Placement {
-                        entry,
-                        transform,
-                        on_ground: false,
                         tint,
+                        ..Placement::new(entry, transform, false)
                     })
                 });
                 self.finish(context, placements, None)
@@ -216,7 +223,7 @@ impl Place {
     ) -> Result<Placed> {
         let plain: Vec<_> = self.variants.iter().map(|entry| entry.prototype(self.billboards)).collect();
         let (mut prototypes, mut known) = (Vec::new(), FxHashMap::default());
-        let row = |Placement { entry, transform, on_ground, tint }| {
+        let row = |Placement { entry, transform, on_ground, tilt, tint }| {
             let Decomposed { rotation, scale, residual } = Decomposed::of(transform.matrix3);
             // A picture stays upright and faces the camera, whatever is done to its tree.
             let residual = residual.filter(|_| !plain[entry].merged);
@@ -232,10 +239,13 @@ impl Place {
                 prototype,
                 tint,
                 on_ground: on_ground.into(),
+                tilt: (tilt.unwrap_or(self.tilt) * f64::from(u16::MAX)).round() as u16,
             }
         };
         let rows: Vec<Row> = placements.into_iter().map(row).collect();
-        let (count, stands_on_ground) = (rows.len(), rows.iter().any(|row| row.on_ground != 0));
+        let (count, stands_on_ground) =
+            (rows.len(), rows.iter().any(|row| row.on_ground != 0 || row.tilt != 0));
+        let given_heights = rows.iter().filter(|row| row.on_ground == 0).count() as u32;
         let mut usages = vec![Usage::default(); prototypes.len()];
         for row in &rows {
             let Usage { count, max_scale } = &mut usages[row.prototype as usize];
@@ -246,6 +256,7 @@ impl Place {
             placements: context.put(Placements { rows })?,
             prototypes,
             count,
+            given_heights,
             stands_on_ground,
             note,
         })
@@ -274,9 +285,18 @@ impl Placements {
         (self.rows.len() - more.rows.len()) as u32
     }
 
+    pub fn is_on_ground(&self, spot: &Spot) -> bool {
+        self.rows[spot.rank as usize].on_ground != 0
+    }
+
     pub fn instance(&self, spot: &Spot, ground: Surface) -> Instance {
-        let Row { pivot, rotation, scale, tint, on_ground, .. } = self.rows[spot.rank as usize];
+        let Row { pivot, rotation, scale, tint, on_ground, tilt, .. } = self.rows[spot.rank as usize];
         let pivot = if on_ground != 0 { pivot.with_y(ground.height) } else { pivot };
-        Instance { pivot, rotation: Quat::from_array(rotation), scale, tint }
+        let mut rotation = Quat::from_array(rotation);
+        if tilt > 0 {
+            rotation =
+                pose::rotation(0.0, DVec2::ZERO, f64::from(tilt) / f64::from(u16::MAX), ground) * rotation;
+        }
+        Instance { pivot, rotation, scale, tint }
     }
 }

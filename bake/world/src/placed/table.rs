@@ -93,6 +93,12 @@ impl Table<'_> {
         if scale == 0.0 {
             return Err(Error::new("`scale` is 0").hint("leave it empty for 1, or remove the row"));
         }
+        let tilt = number("tilt")?;
+        if tilt.is_some_and(|tilt| !(0.0..=1.0).contains(&tilt)) {
+            return Err(
+                Error::new("`tilt` is not from 0 to 1").hint("0 is upright, and 1 is square to the ground")
+            );
+        }
         if y.is_none() && self.frame.misses_terrain(at) {
             let height = self.frame.height_column();
             return Err(Error::new(format!("there is no ground at {}, {}", written.x, written.y))
@@ -103,6 +109,6 @@ impl Table<'_> {
         let (rotation, pivot) =
             (DQuat::from_rotation_y(yaw.to_radians()), dvec3(at.x, y.unwrap_or(0.0), at.y));
         let transform = DAffine3::from_scale_rotation_translation(scale, rotation, pivot);
-        Ok(Placement::new(entry, transform, y.is_none()))
+        Ok(Placement { tilt, ..Placement::new(entry, transform, y.is_none()) })
     }
 }

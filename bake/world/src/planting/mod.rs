@@ -36,6 +36,8 @@ struct Layer {
     extent: Rect,
     /// For a cover: how far beyond a region the colour of its ground looks.
     cover_margin: Option<f64>,
+    /// How far from a pivot the ground decides how a plant is bedded.
+    foot_reach: f64,
     source: Source,
 }
 
@@ -132,7 +134,7 @@ impl Planting {
     ) -> Result<(Layer, Vec<DVec2>)> {
         let rule = executor.run(name, KeepRule(Rule::new(&layer)))?;
         let neighbours: Vec<_> = layer.asks().map(|(name, far)| (name.clone(), far)).collect();
-        let mut extent = Rect::EMPTY;
+        let (mut extent, foot_reach) = (Rect::EMPTY, layer.bedding.most_reach);
         if let PlantSource::Scattered { inputs, .. } = &layer.placement {
             let edits = layer.edits(&executor.context())?;
             let hosts = self
@@ -162,7 +164,7 @@ impl Planting {
                     neighbours,
                 };
                 return Ok((
-                    Layer { name: name.into(), rule, extent, cover_margin: None, source },
+                    Layer { name: name.into(), rule, extent, cover_margin: None, foot_reach, source },
                     Vec::new(),
                 ));
             }
@@ -176,6 +178,7 @@ impl Planting {
                 rule,
                 extent: cells.extent,
                 cover_margin: None,
+                foot_reach,
                 source: Source::Listed(cells),
             },
             missed,
@@ -198,8 +201,8 @@ impl Planting {
             if need.is_empty() && !is_neighbour {
                 continue;
             }
-            ground = ground
-                .union(Some(need.intersection(rect)).filter(|own| !own.is_empty()).unwrap_or(Rect::EMPTY));
+            let own = Some(need.intersection(rect)).filter(|own| !own.is_empty());
+            ground = ground.union(own.map_or(Rect::EMPTY, |own| own.grown(layer.foot_reach)));
             let source = match &layer.source {
                 _ if need.is_empty() => NearSource::Listed(Vec::new()),
                 Source::Listed(cells) => NearSource::Listed(cells.under(need)),

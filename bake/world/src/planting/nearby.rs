@@ -1,7 +1,7 @@
 //! What decides the plants of one region, and working them out.
 
 use crate::LayerSettings;
-use crate::batching::{Poser, Tints};
+use crate::batching::{Bedding, Poser, Tints};
 use crate::catalog::Prototype;
 use crate::layer::{BakeLayer, PlantSource};
 use crate::paint::Canvas;
@@ -14,7 +14,7 @@ use crate::scatter::{
 use crate::tiers::{REMOVED, Spot, TierLevels};
 use bake_build::{Context, Result, Stored, pod};
 use bake_bundle::cover::Region;
-use bake_bundle::ground::{Ground, Surface};
+use bake_bundle::ground::Ground;
 use bake_bundle::paint::WeightMap;
 use bake_bundle::reader::Instance;
 use glam::DVec2;
@@ -53,6 +53,7 @@ pub(super) struct Rule {
     seed: u64,
     levels: TierLevels,
     prototypes: Vec<Prototype>,
+    bedding: Bedding,
     /// None for a layer placed by hand.
     scatter: Option<ScatterInputs>,
 }
@@ -89,7 +90,7 @@ pub struct Plants {
     pub tints: Option<Tints>,
     /// What the artist should know.
     pub note: Option<String>,
-    seed: u64,
+    rule: Arc<Rule>,
 }
 
 /// A layer's plants wherever they have to be known, with those that were removed.
@@ -113,7 +114,8 @@ impl Rule {
         };
         let levels = TierLevels { counts: Vec::new(), ..layer.levels.clone() };
         let settings = LayerSettings { exclude: Vec::new(), remove: Vec::new(), ..layer.settings.clone() };
-        Self { settings, seed: layer.seed, levels, prototypes: layer.variants.clone(), scatter }
+        let (prototypes, bedding) = (layer.variants.clone(), layer.bedding.clone());
+        Self { settings, seed: layer.seed, levels, prototypes, bedding, scatter }
     }
 
     fn scatter<'a>(&'a self, edits: &'a Edits) -> Scatter<'a> {
@@ -158,7 +160,7 @@ impl Nearby {
                 poser,
                 tints: rule.settings.tint.as_ref().map(|tint| Tints::new(tint, Purpose::Tint.of(rule.seed))),
                 note: missed_note(&layer.name, &missed),
-                seed: rule.seed,
+                rule,
             };
             (layer.name.clone(), plants)
         };
@@ -244,13 +246,13 @@ impl Plants {
         self.spots.iter().filter(move |spot| spot.level <= self.levels.levels[tier])
     }
 
-    pub fn instance(&self, spot: &Spot, surface: Surface) -> Instance {
-        self.poser.instance(spot, surface, self.tints.as_ref())
+    pub fn instance(&self, spot: &Spot, ground: Option<&Ground>) -> Instance {
+        self.poser.instance(spot, ground, &self.rule.bedding, self.tints.as_ref())
     }
 
     /// Which of `count` pictures a far tree shows.
     pub fn view(&self, spot: &Spot, count: usize) -> usize {
-        Purpose::View.of(self.seed).at(spot.at).below(count)
+        Purpose::View.of(self.rule.seed).at(spot.at).below(count)
     }
 
     pub fn is_placed(&self) -> bool {

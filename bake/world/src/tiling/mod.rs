@@ -221,6 +221,9 @@ impl Tiler<'_> {
                 (plan.summary().biased(bias), plan.density(tier, self.planting.listed_area(name)));
             let prototypes = plan.prototypes.iter().zip(plan.usages(tier)).zip(models.iter());
             let own = prototypes.map(|((prototype, Usage { count, max_scale }), models)| {
+                if prototype.is_hidden {
+                    return far.len()..far.len();
+                }
                 let variant = &self.library.variants[&prototype.variant].summary;
                 let triangles = variant.triangles.last().copied().filter(|_| !prototype.merged).unwrap_or(2);
                 let size = f64::from(variant.size.max_element() * max_scale);

@@ -217,17 +217,23 @@ impl BakeTile {
             .extend(regions.iter().map(|(name, region)| (format!("{SECTION}{name}"), region.encode())));
         for (name, layer) in plants {
             for spot in layer.of_tier(*tier) {
-                let surface = grounds.get(*tier).map(|ground| ground.surface(spot.at)).unwrap_or_default();
-                let (instance, models) =
-                    (layer.instance(spot, surface), &models[&name][spot.prototype as usize]);
+                let (ground, models) =
+                    (grounds.get(*tier).map(Arc::as_ref), &models[&name][spot.prototype as usize]);
+                if models.is_empty() {
+                    continue;
+                }
+                let instance = layer.instance(spot, ground);
                 let model = models.start + if models.len() > 1 { layer.view(spot, models.len()) } else { 0 };
                 // What stands on the exact ground stands on the tile's, and anything else keeps its own height.
                 let is_on_terrain = terrain.is_some_and(|terrain| terrain.rect().holds(spot.at));
-                let lift = match &drawn {
-                    _ if is_on_terrain && instance.pivot.y == surface.height => 0.0,
-                    Some(drawn) => instance.pivot.y - f64::from(drawn.heights_at(spot.at)[0]),
-                    None => instance.pivot.y,
-                };
+                let lift = instance.pivot.y
+                    - match (ground, &drawn) {
+                        (Some(exact), _) if is_on_terrain && layer.poser.is_on_ground(spot) => {
+                            exact.surface(spot.at).height
+                        }
+                        (_, Some(drawn)) => drawn.heights_at(spot.at)[0].into(),
+                        (_, None) => 0.0,
+                    };
                 let stored = Instance { pivot: instance.pivot.with_y(lift), ..instance };
                 let record = Record::new(&stored, rank(instance.pivot.xz()), layer.is_placed());
                 contents.tallies.entry(model).or_default().add(instance.pivot.as_vec3(), record.scale());

@@ -142,6 +142,7 @@ struct Sums {
     normal: vec4f,
     finish: vec4f,
     emission: vec3f,
+    tinted: f32,
 }
 
 fn add_view(sums: ptr<function, Sums>, hit: Hit, share: f32, mip: f32) {
@@ -150,6 +151,9 @@ fn add_view(sums: ptr<function, Sums>, hit: Hit, share: f32, mip: f32) {
         sums.color += weight * vec4f(hit.color.rgb, 1.0);
         sums.normal += weight * data(normal_map, normal_sampler, material.normal_slot, hit, mip);
         sums.finish += weight * vec4f(data(metal_rough_map, metal_rough_sampler, material.metal_rough_slot, hit, mip).rgb, hit.along);
+        if material.tint_mask == TINT_BY_DEPTH {
+            sums.tinted += weight * data(depth_map, depth_sampler, material.depth_slot, hit, mip).a;
+        }
         sums.emission += weight * data(emission_map, emission_sampler, material.emission_slot, hit, mip).rgb;
     }
 }
@@ -157,9 +161,11 @@ fn add_view(sums: ptr<function, Sums>, hit: Hit, share: f32, mip: f32) {
 fn impostor_light(rays: Rays, sums: Sums) -> vec4f {
     let normal = sums.normal / sums.color.a;
     let finish = sums.finish / sums.color.a;
-    let base = material.base_color.rgb * sums.color.rgb / sums.color.a * rays.tint;
+    let tinted = select(sums.tinted / sums.color.a, normal.a, material.tint_mask == TINT_BY_NORMAL);
+    let tint = mix(vec3f(1.0), rays.tint, select(1.0, tinted, material.tint_mask > TINT_NONE));
+    let base = material.base_color.rgb * sums.color.rgb / sums.color.a * tint;
     let met = rays.there.xyz + rays.toward * finish.a;
-    var light = material.emission * sums.emission / sums.color.a * rays.tint;
+    var light = material.emission * sums.emission / sums.color.a * tint;
     if UNLIT {
         light = (light + base) * select(vec3f(1.0), frame.sky.rendered_light.rgb, BAKED_LIGHT);
     } else if !flag(EMISSION_ONLY) {

@@ -48,7 +48,14 @@ struct Material {
     // Columns and rows of an atlas's pages.
     view_grid: vec2u,
     view_count: u32,
+    // 0 where it takes all of an instance's tint, and otherwise one of the masks below.
+    tint_mask: u32,
+    detail_size: f32,
 }
+
+const TINT_NONE = 1u;
+const TINT_BY_NORMAL = 2u;
+const TINT_BY_DEPTH = 3u;
 
 @group(1) @binding(0) var<uniform> material: Material;
 @group(1) @binding(1) var base_color_map: texture_2d<f32>;
@@ -162,10 +169,11 @@ fn surface_color(surface: Surface, base: vec4f, front: bool) -> vec4f {
         // A baked picture is all emission, and takes its tree's tint too.
         color *= surface.tint.rgb * select(vec3f(1.0), frame.sky.atlas_light.rgb, BAKED_LIGHT);
     }
+    let albedo = detailed(base.rgb, surface.own);
     if UNLIT {
-        color += select(base.rgb, vec3f(0.0), flag(EMISSION_ONLY));
+        color += select(albedo, vec3f(0.0), flag(EMISSION_ONLY));
     } else if !flag(EMISSION_ONLY) {
-        color += lit(surface, base.rgb, select(-1.0, 1.0, front || BENT_NORMALS));
+        color += lit(surface, albedo, select(-1.0, 1.0, front || BENT_NORMALS));
     }
     color = shown(color, select(surface.lod, 5u, BILLBOARD));
     let alpha = select(1.0, base.a, BLEND);

@@ -128,10 +128,9 @@ fn uvs(vertex: Vertex, instance: Instance, placed: Placed) -> vec4f {
 }
 
 fn tint(vertex: Vertex, instance: Instance) -> vec4f {
-    if MERGED {
-        return vec4f(vertex.color.rgb * instance.tint, 1.0);
-    }
-    return select(vec4f(1.0), vertex.color, VERTEX_COLOR) * vec4f(instance.tint, 1.0);
+    let own = instance.tint * select(vec3f(1.0), vertex.color.rgb, MERGED);
+    let taken = select(own, vec3f(1.0), material.tint_mask == TINT_NONE);
+    return select(vec4f(1.0), vertex.color, VERTEX_COLOR) * vec4f(taken, 1.0);
 }
 
 // Enough to tell whether a fragment is there.
@@ -164,6 +163,8 @@ struct Surface {
     // For a tile's ground, its level.
     @location(6) @interpolate(flat) lod: u32,
     @location(7) @interpolate(flat) share: vec2f,
+    // In the variant's axes, in metres.
+    @location(8) own: vec3f,
 }
 
 @vertex
@@ -184,7 +185,7 @@ fn color_vertex(raw_vertex: Vertex, raw_instance: Instance) -> Surface {
     }
     return Surface(
         project(placed), uvs(vertex, instance, placed), tint(vertex, instance), relative(placed),
-        normal, tangent, clearance, lod, placed.share,
+        normal, tangent, clearance, lod, placed.share, select(vec3f(), vertex.position * instance.scale, DETAIL_MAP),
     );
 }
 
