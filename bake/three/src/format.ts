@@ -76,6 +76,21 @@ export interface Clouds {
   speed: number;
 }
 
+/** What a piece looks like. It has no texture. */
+export interface Coat {
+  /** Its width over its length, up to 1. */
+  aspect: number;
+  /** Linear. Each piece has a mix of the two. */
+  colors: [[number, number, number], [number, number, number]];
+  /** The factor on its colour that it emits. */
+  emission: number;
+  opacity: number;
+  /** 0 has a sharp outline, and 1 fades from its middle. */
+  softness: number;
+  /** 0 is an ellipse, and 1 has pointed ends. */
+  taper: number;
+}
+
 /** What the default scene costs, with every instance at LOD 0. */
 export interface Counts {
   /** Trees in merged batches. */
@@ -111,6 +126,8 @@ export interface Cover {
   radii: [number, number];
   scale: [number, number];
   seed: number;
+  /** Metres that every plant stands lower than its foot needs. */
+  sink: number;
   spacing: number;
   /** The least and greatest square of the ground's rise for each metre. */
   steepness: [number, number];
@@ -125,6 +142,10 @@ export interface Cover {
 export interface CoverVariant {
   /** That a plant is of this variant, if it is of no later one. */
   chance: number;
+  /** The radius of its foot, in metres. */
+  foot: number;
+  /** Its places stay empty, and it has no node. */
+  hidden?: boolean;
   /** `pack/name`. */
   name: string;
 }
@@ -170,7 +191,7 @@ export interface Drift {
   /** The layer whose plants are anchors, but for those of merged batches. */
   layer: string | null;
   motion: Motion;
-  paint: Paint;
+  paint: Coat;
   seed: number;
 }
 
@@ -214,6 +235,9 @@ export interface Fog {
   level: number;
 }
 
+/** The outermost points of a variant that belong at or under the ground, in metres around its pivot. */
+export type Foot = [number, number, number][];
+
 export interface Grade {
   /** The power that exposed light is raised to, around 0.18. */
   contrast: number;
@@ -243,6 +267,19 @@ export interface GroundGrid {
   /** Samples along X and Z. */
   samples: [number, number];
   /** Metres along X and Z. */
+  size: [number, number];
+}
+
+/** One of the materials that a terrain is painted with. */
+export interface GroundMaterial {
+  /** The mean of its picture, linear. */
+  color: [number, number, number];
+  name: string;
+  /** The number of its pair of pictures. Absent if it is plain. */
+  picture: number | null;
+  /** A factor on that of its picture. */
+  roughness: number;
+  /** The metres that its pictures cover, across and down. */
   size: [number, number];
 }
 
@@ -294,6 +331,8 @@ export interface Index {
 export interface Layer {
   /** Beyond this distance draw none. */
   draw_distance: number | null;
+  /** For a layer placed by hand: how many of its plants were given a height, and so are not bedded. */
+  given_heights?: number;
   /** Whether the instances that thinning leaves grow, to cover as much as all did. */
   keeps_cover?: boolean;
   /** Distances, nearest first. Beyond the first keep every second instance of a batch, beyond the next every fourth, and so on. */
@@ -328,8 +367,12 @@ export interface MaterialExtras {
   /** With `IMPOSTOR`: what each of those views shows. */
   impostor?: Impostor;
   keywords: string[];
+  /** With `PAINTED`: the terrain's grounds. */
+  paint?: Paint;
   /** 1.2 x 2^`exposure_ev`: what a physically exposed engine multiplies the emission by. */
   radiance_scale?: number;
+  /** How much of an instance's tint it takes. Without this, all. */
+  tint_mask?: TintMask;
   /** With `MULTI_VIEW`: where the views are in the atlas. */
   views?: Views;
   /** With `WATER`: how it looks. */
@@ -381,19 +424,14 @@ export interface NodeExtras {
   variant: string;
 }
 
-/** What a piece looks like. It has no texture. */
+/** `extras.bake.paint` of the terrain's material. */
 export interface Paint {
-  /** Its width over its length, up to 1. */
-  aspect: number;
-  /** Linear. Each piece has a mix of the two. */
-  colors: [[number, number, number], [number, number, number]];
-  /** The factor on its colour that it emits. */
-  emission: number;
-  opacity: number;
-  /** 0 has a sharp outline, and 1 fades from its middle. */
-  softness: number;
-  /** 0 is an ellipse, and 1 has pointed ends. */
-  taper: number;
+  /** The ground that lies wherever no other does. Those before it have weights, and those after it only strokes. */
+  bottom: number;
+  grounds: GroundMaterial[];
+  /** The terrain's metres along X and Z. */
+  size: [number, number];
+  strokes: Stroke[];
 }
 
 /** Where a billboard's picture came from. */
@@ -464,6 +502,15 @@ export interface Sky {
   zenith: [number, number, number];
 }
 
+/** A line of one ground, over all that the weights paint. */
+export interface Stroke {
+  /** An index into the grounds. */
+  ground: number;
+  half_width: number;
+  /** X and Z. */
+  points: [number, number][];
+}
+
 /** The grid of heights that tiles are cut from. It is centred on the origin. */
 export interface Terrain {
   /** Linear colours. Each after the first is painted over those before it, by a weight for each vertex. */
@@ -476,6 +523,8 @@ export interface Terrain {
   tile_squares: number;
   /** The metres along X and Z over which UVs go from 0 to 1. */
   uv_size: [number, number];
+  /** If it is painted with grounds, each tile has a weight map. */
+  weights?: WeightLayout;
 }
 
 /** One level of richness, in a glTF of its own. */
@@ -512,12 +561,17 @@ export interface Tint {
   hue: number;
 }
 
+/** The share of an instance's tint that a material takes. */
+export type TintMask = "none" | "normal" | "depth";
+
 /** One plant or prop. */
 export interface Variant {
   /** What its billboard shows, if it has one. */
   billboard: Picture | null;
   /** Where each LOD from 1 begins. */
   distances: number[];
+  /** What of it is set into the ground. Absent if it lies flat, hangs, or is only a picture. */
+  foot?: Foot;
   /** Changes whenever its geometry does. */
   geometry: string | null;
   /** The material and wind class of each primitive of LOD 0. */
@@ -559,6 +613,13 @@ export interface Water {
   speed: number;
   /** From 0 to 1, as are `foam` and `caustics`. */
   waves: number;
+}
+
+/** That of every tile's weight map. */
+export interface WeightLayout {
+  channels: number;
+  /** Along a side. It is even. */
+  squares: number;
 }
 
 /** How freely a vertex leans, swings and flutters, and how quickly it swings. */

@@ -1,6 +1,6 @@
 //! Skies in weather, and pieces of drifts.
 
-use bake_bundle::drift::{Anchor, Crown, Drift, Motion, Paint, Pose, breeze};
+use bake_bundle::drift::{Anchor, Coat, Crown, Drift, Motion, Pose, breeze};
 use bake_bundle::light::Light;
 use bake_bundle::reader::Instance;
 use bake_bundle::sky::Sky;
@@ -27,7 +27,7 @@ pub fn pieces() -> impl Iterator<Item = Value> {
             anchors: Vec::new(),
             draw_distance: 50.0,
             motion: Motion { pose, size: 0.5, speed: 0.75, carry: 9.0, flutter: 0.5 },
-            paint: Paint::default(),
+            paint: Coat::default(),
             bounds: [Vec3::ZERO; 2],
         };
         let plant = Instance {

@@ -9,7 +9,7 @@ use super::uniforms::{self, Frame};
 use super::{Renderer, probe};
 use crate::Result;
 use crate::view::{Show, View};
-use bake_bundle::drift::{Anchor, Drift, Motion, Coat};
+use bake_bundle::drift::{Anchor, Coat, Drift, Motion};
 use bake_bundle::select::Sight;
 use glam::Vec3;
 use wgpu::{BufferUsages, RenderPass, RenderPipeline};

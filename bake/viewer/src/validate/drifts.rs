@@ -5,7 +5,7 @@ use crate::Result;
 use crate::camera::Camera;
 use crate::render::{GpuScene, Renderer};
 use crate::view::{Look, View};
-use bake_bundle::drift::{Anchor, Drift, Coat, Piece, breeze};
+use bake_bundle::drift::{Anchor, Coat, Drift, Piece, breeze};
 use bake_bundle::reader::Scene;
 use bake_bundle::tiles::Rect;
 use bake_bundle::wind::{Moment, Weather};

@@ -1,7 +1,7 @@
 //! What each kind of drift is like, unless the manifest says otherwise.
 
 use super::settings::Kind;
-use bake_bundle::drift::{Crown, Motion, Coat, Pose};
+use bake_bundle::drift::{Coat, Crown, Motion, Pose};
 use glam::{Vec3, vec3};
 
 pub struct Defaults {
@@ -47,11 +47,7 @@ impl Kind {
                 12,
                 60.0,
                 motion(Pose::Tumbling, 0.16, 0.5, 12.0, 0.3),
-                Coat {
-                    opacity: 0.8,
-                    softness: 0.4,
-                    ..paint([Vec3::splat(0.7), Vec3::splat(0.9)], 0.7, 0.0)
-                },
+                Coat { opacity: 0.8, softness: 0.4, ..paint([Vec3::splat(0.7), Vec3::splat(0.9)], 0.7, 0.0) },
             ),
             Self::Mist if is_on_water => (40, 400.0, motion(Pose::Facing, 6.0, 0.9, 5.0, 0.6), mist(0.22)),
             Self::Mist => (3, 80.0, motion(Pose::Facing, 7.0, 0.06, 10.0, 0.8), mist(0.08)),
