@@ -113,7 +113,7 @@ fn a_sound_bundle_passes_every_check_and_gets_a_contact_sheet() {
     let report = validate(&project).ok().json();
     let examined = report["examined"].as_object().unwrap();
     assert_eq!(report["warnings"], json!([]));
-    assert!(examined.len() == 12 && examined.values().all(|count| index(count) > 0), "{examined:?}");
+    assert!(examined.len() == 13 && examined.values().all(|count| index(count) > 0), "{examined:?}");
     let sheet = image::open(project.path(report["sheet"].as_str().unwrap())).unwrap().into_rgba8();
     let green = sheet.pixels().filter(|pixel| u32::from(pixel[1]) > 2 * u32::from(pixel[2]));
     assert!(green.count() > 10_000, "the sheet shows no leaves");
