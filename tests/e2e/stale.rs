@@ -11,7 +11,7 @@ use std::fs;
 /// Sets every key, in a place where it matters.
 const EVERY_KEY: &str = include_str!("every-key.toml");
 /// Another value can only make the bake fail.
-const ONLY_REFUSED: [&str; 1] = ["pack/*/freeze"];
+const ONLY_REFUSED: [&str; 2] = ["pack/*/freeze", "water/*/center"];
 
 /// Every file but the provenance, which holds a digest of the settings and so changes with any.
 type Outcome = Option<BTreeMap<String, Hash>>;
@@ -26,9 +26,15 @@ fn project() -> Project {
     let heights: Vec<u16> = (0..17 * 33u32)
         .map(|i| (32000.0 + 25000.0 * libm::sinf((i % 17 + i / 17) as f32 * 0.3)) as u16)
         .collect();
+    let road = |name, east| {
+        let line = json!({ "type": "LineString", "coordinates": [[east, 80], [94, 44]] });
+        json!({ "type": "Feature", "properties": { "name": name }, "geometry": line })
+    };
+    let roads = json!({ "type": "FeatureCollection", "features": [road("lane", 84), road("lane2", 100)] });
     project
         .write("ArtSource/reed.glb", moving.glb())
         .write("ArtSource/survey.csv", "variant,x,y,z\nrocks/Boulder,14,9,12")
+        .write("ArtSource/roads.geojson", roads.to_string())
         .write("ArtSource/height.r16", bytemuck::cast_slice(&heights));
     for (path, _) in project.hashes("ArtSource") {
         project.write(&format!("ArtSource/{}", other(&path)), edited(&project, &format!("ArtSource/{path}")));

@@ -91,9 +91,10 @@ fn water_foam(water: Water, point: WaterPoint, pixel: f32, time: f32) -> f32 {
         return 0.0;
     }
     let at = point.uv - vec2f(0.0, water.speed * time);
-    let streaks = water_noise(at * vec2f(2.6, 0.6), 2.6 * pixel);
-    let bubbles = water_noise(at * vec2f(9.0, 5.0) + 2.0 * streaks, 9.0 * pixel);
-    return amount * smoothstep(0.0, 0.45, amount + 0.15 - 0.6 * streaks - 0.4 * bubbles);
+    let streaks = water_noise(at * vec2f(2.6, 0.45), 2.6 * pixel);
+    let bubbles = water_noise(at * vec2f(8.0, 2.5) + 2.0 * streaks, 8.0 * pixel);
+    let thickness = amount + 0.1 - 0.55 * streaks - 0.45 * bubbles;
+    return saturate(4.0 * amount) * smoothstep(-0.1, 0.75, thickness);
 }
 
 // Bright where two drifting patterns are equal, which makes a net of lines that writhes.
@@ -129,6 +130,6 @@ fn water_color(water: Water, point: WaterPoint, surface: WaterSurface, light: Wa
     let open = mix(below, sky + light.sun * min(glint, 200.0), fresnel);
     // Foam scatters light from every side.
     let color = mix(open, 0.75 * (0.6 * sunlit + 0.3 * light.sun + light.ambient), foam);
-    let edge = saturate(25.0 * point.depth) * saturate(10.0 * point.shore) * point.presence;
+    let edge = saturate(25.0 * point.depth) * saturate(point.shore / (0.1 + 0.6 * point.churn * (1.0 - foam))) * point.presence;
     return edge * vec4f(color, 1.0 - clear * (1.0 - fresnel) * (1.0 - foam));
 }

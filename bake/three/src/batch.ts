@@ -51,8 +51,8 @@ export class Batch extends Group {
         });
         if (isMerged)
           draw.geometry.setAttribute(MAX_DISTANCE, maxDistancesOfTrees(this.extras.billboards!, maxDistance));
-        // Only the ground is where its vertices say.
-        if (data.kind === 'ground') draw.raycast = primitive.raycast.bind(draw);
+        // Only ground and water are where their vertices say.
+        if (data.kind === 'ground' || data.kind === 'water') draw.raycast = primitive.raycast.bind(draw);
         draw.castShadow ||= data.kind === 'ground';
         this.add(draw);
         return draw;

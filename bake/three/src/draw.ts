@@ -9,7 +9,7 @@ import {
 import { type Distances, distancesOf } from './fade.js';
 import type { Primitive } from './file.js';
 import { attachInstances } from './instances.js';
-import { isUpright, type Materials } from './materials.js';
+import { isUpright, keywordsOf, type Materials } from './materials.js';
 
 export type Draw = Mesh<InstancedBufferGeometry, NodeMaterial> & { distances: Distances };
 
@@ -46,7 +46,10 @@ export function createDraw(
   draw.userData = primitive.userData;
   draw.matrixAutoUpdate = false;
   draw.matrixWorldNeedsUpdate = true;
-  draw.castShadow = materials.plantShadows;
+  const isWater = keywordsOf(primitive.material).includes('WATER');
+  draw.castShadow = materials.plantShadows && !isWater;
+  // Whatever else is translucent mostly stands above water.
+  if (isWater) draw.renderOrder = -1;
   // An upright billboard's shadow is cast by a quad that crosses it, and would darken one half.
   draw.receiveShadow = !isUpright(primitive.material);
   // Nothing is where its vertices say.

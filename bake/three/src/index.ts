@@ -21,5 +21,6 @@ export type { Rect } from './rect.js';
 export { relativeLight, skyInWeather } from './sky.js';
 export type { Source } from './source.js';
 export type { Model } from './streamed/model.js';
+export type { SkyColor } from './water-material.js';
 export type { Weather, Wind } from './wind.js';
 export { type HeightAt, openWorld, type Plant, type World } from './world.js';

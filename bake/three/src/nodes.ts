@@ -2,11 +2,11 @@
 
 import { Box3, type BufferAttribute, Quaternion, Sphere, Vector3 } from 'three/webgpu';
 import type { GltfFile, GltfNode, Primitive } from './file.js';
-import { type Disc, type NodeExtras, TERRAIN, type Tier } from './format.js';
+import { type Disc, type NodeExtras, TERRAIN, type Tier, WATER } from './format.js';
 import { PIVOT, ROTATION, SCALE, STRIDE, TINT } from './instances.js';
 import { TREE } from './placement.js';
 
-export type BatchKind = 'ground' | 'mergedBillboards' | 'meshes';
+export type BatchKind = 'ground' | 'mergedBillboards' | 'meshes' | 'water';
 
 export interface BatchData {
   kind: BatchKind;
@@ -50,7 +50,12 @@ export function readBatches(file: GltfFile): BatchData[] {
 
 /** Whether a node is not drawn itself, but is what tiles or a cover have copies of. */
 export function isModel({ extras: { bake } }: GltfNode, { tiles, covers = {} }: Tier): boolean {
-  return kindOf(bake) !== 'ground' && (tiles !== undefined || Object.hasOwn(covers, bake.layer));
+  return !['ground', 'water'].includes(kindOf(bake)) && (tiles !== undefined || Object.hasOwn(covers, bake.layer));
+}
+
+/** Whether a node is a lake or a river, which a world draws whole beside its tiles. */
+export function isWater({ extras: { bake } }: GltfNode): boolean {
+  return kindOf(bake) === 'water';
 }
 
 /** From LOD 0. */
@@ -66,6 +71,7 @@ export function withoutMergedTrees(file: GltfFile): GltfFile {
 
 function kindOf({ billboards, variant }: NodeExtras): BatchKind {
   if (billboards !== undefined) return 'mergedBillboards';
+  if (variant === WATER) return 'water';
   return variant === TERRAIN ? 'ground' : 'meshes';
 }
 

@@ -5,6 +5,7 @@ import { type Collider, collidersOf, reachingInto } from './colliders.js';
 import type { GltfNode } from './file.js';
 import type { Directory, Tier } from './format.js';
 import { PIVOT, ROTATION, SCALE, STRIDE, TINT } from './instances.js';
+import { isWater } from './nodes.js';
 import { grown, holds, type Rect } from './rect.js';
 import { inSlices } from './slices.js';
 import { Files, messageOf, type Source } from './source.js';
@@ -46,7 +47,7 @@ export class World {
   /** @internal */
   static async open(files: Files, tier: Tier, nodes: GltfNode[], signal?: AbortSignal): Promise<World> {
     const directory = await files.json<Directory>(tier.tiles!, signal);
-    const models = nodes.filter(({ extras }) => !Object.hasOwn(tier.covers ?? {}, extras.bake.layer));
+    const models = nodes.filter((node) => !isWater(node) && !Object.hasOwn(tier.covers ?? {}, node.extras.bake.layer));
     try {
       return new World(files, directory, models);
     } catch (cause) {

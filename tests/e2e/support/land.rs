@@ -91,3 +91,11 @@ pub fn places(scene: &Scene, layer: &str) -> Vec<DVec2> {
 pub fn nearest(to: DVec2, places: &[DVec2]) -> f64 {
     places.iter().map(|place| place.distance(to)).fold(f64::INFINITY, f64::min)
 }
+
+/// Writes a terrain 256 m wide with squares of 2 m, whose `height` is from 0 to 64 m, and gives its table.
+pub fn sculpted(project: &Project, height: impl Fn(DVec2) -> f64) -> &'static str {
+    let place = |i: u32| 2.0 * DVec2::new((i % 129).into(), (i / 129).into()) - 128.0;
+    let shades = Vec::from_iter((0..129 * 129).map(|i| (height(place(i)) / 64.0 * 65535.0) as u16));
+    project.write("ArtSource/sculpted.r16", bytemuck::cast_slice(&shades));
+    "[terrain]\nsource = 'ArtSource/sculpted.r16'\nsize = [256, 256]\nheight = [0, 64]\n"
+}

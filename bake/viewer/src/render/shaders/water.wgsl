@@ -3,7 +3,8 @@
 struct Wet {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
-    @location(1) water: vec4f,
+    // Beyond the edge of a triangle that is seen edge on, it would be anything.
+    @location(1) @interpolate(perspective, centroid) water: vec4f,
     @location(2) relative: vec3f,
     @location(3) normal: vec3f,
     @location(4) across: vec3f,
