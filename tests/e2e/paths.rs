@@ -1,7 +1,6 @@
 //! Paths: what they do to the terrain, and to the plants that name them.
 
-use crate::support::land;
-use crate::support::{Project, art};
+use crate::support::{art, land};
 use crate::tiles::{bake, open};
 use bake_bundle::World;
 use bake_bundle::ground::Ground;
@@ -41,7 +40,8 @@ fn from_ring(plant: &Instance) -> f64 {
 fn a_road_is_level_across_with_soft_banks_in_every_tier_and_its_plants_stand_on_it() {
     let project = land::project();
     let terrain = land::sculpted(&project, hillside);
-    let posts = "[layer.posts]\nvariants = ['rocks/Pebble']\nalong = { path = 'ring', every = 5, offset = 2 }";
+    let posts =
+        "[layer.posts]\nvariants = ['rocks/Pebble']\nalong = { path = 'ring', every = 5, offset = 2 }";
     let tables = format!("{terrain}resolution = {{ high = 128, low = 64 }}\n{}level = true\n{posts}", ring());
     for tile_size in [0, 64] {
         let bundle = bake(&project, tile_size, &tables);
@@ -50,15 +50,20 @@ fn a_road_is_level_across_with_soft_banks_in_every_tier_and_its_plants_stand_on_
             let ground = ground(&world);
             for outward in (0..90).map(|i| DVec2::from_angle(f64::from(i) * 0.07)) {
                 let surface = |radius: f64| ground.surface(radius * outward);
-                let tilt = [57.0, 58.5, 61.5, 63.0].map(|radius| (surface(radius).height - surface(60.0).height).abs());
+                let tilt = [57.0, 58.5, 61.5, 63.0]
+                    .map(|radius| (surface(radius).height - surface(60.0).height).abs());
                 assert!(tilt.iter().all(|&tilt| tilt < 0.1), "{} at {outward}: {tilt:?}", tier.name);
-                assert!((30..90).all(|radius| surface(radius.into()).gradient.length() < 0.65), "a bank at {outward}");
+                assert!(
+                    (30..90).all(|radius| surface(radius.into()).gradient.length() < 0.65),
+                    "a bank at {outward}"
+                );
             }
             for at in [dvec2(0.0, 0.0), dvec2(24.0, -8.0), dvec2(-92.0, 0.0)] {
                 assert!((ground.surface(at).height - hillside(at)).abs() < 0.01, "{at}");
             }
             let posts = plants(&world, "posts");
-            let stands = |post: &Instance| (post.pivot.y - ground.surface(post.pivot.xz()).height).abs() < 0.03;
+            let stands =
+                |post: &Instance| (post.pivot.y - ground.surface(post.pivot.xz()).height).abs() < 0.03;
             assert!(posts.len() > 140 && posts.iter().all(stands));
         }
     }
@@ -80,7 +85,8 @@ fn roads_that_cross_on_a_slope_are_both_level_where_they_meet() {
 
 #[test]
 fn layers_and_covers_keep_clear_of_a_path_and_near_to_it() {
-    let (project, limits) = (land::project(), "variants = ['rocks/Pebble']\nexclude = [{ path = 'ring', margin = 2 }]");
+    let (project, limits) =
+        (land::project(), "variants = ['rocks/Pebble']\nexclude = [{ path = 'ring', margin = 2 }]");
     let tables = format!(
         "{}[layer.wide]\n{limits}\ndensity = 0.3\nradius = 80\n[layer.verge]\n{limits}\ndensity = 1\nkeep_near = {{ ring = 5 }}
         [layer.counted]\n{limits}\ncount = 2000\nkeep_near = {{ ring = 5 }}\n[cover.weeds]\n{limits}\ndensity = 1\nkeep_near = {{ ring = 5 }}",
@@ -92,7 +98,11 @@ fn layers_and_covers_keep_clear_of_a_path_and_near_to_it() {
             let mut distances: Vec<_> = plants(&world, layer).iter().map(from_ring).collect();
             distances.sort_by(f64::total_cmp);
             let (least, most) = (distances[0], distances[distances.len() - 1]);
-            assert!(distances.len() >= 2000 && (least - 5.0).abs() < 0.06, "{layer}: {least} of {}", distances.len());
+            assert!(
+                distances.len() >= 2000 && (least - 5.0).abs() < 0.06,
+                "{layer}: {least} of {}",
+                distances.len()
+            );
             assert!(most < furthest + 0.06 && most > 7.9, "{layer}: {most}");
         }
     }
@@ -102,10 +112,13 @@ fn layers_and_covers_keep_clear_of_a_path_and_near_to_it() {
 fn along_plants_rows_that_turn_with_the_path_whichever_way_the_model_lies() {
     let (project, mut panels) = (land::project(), art::Gltf::new());
     let wood = panels.push("materials", json!({ "name": "Wood" }));
-    for (name, scale, x) in [("Wide", [3.0, 1.0, 0.1], 0), ("Deep", [0.1, 1.0, 3.0], 10)] {
-        let primitive = panels.quads(&art::pillar(0.5, 1.0), wood);
+    for (name, scale, x) in [("Wide", [3.0, 1.0, 0.1], 0), ("Deep", [0.2, 1.5, 3.0], 10)] {
+        let primitive = panels.quads(
+            &art::pillar(0.5, 1.0).map(|quad| quad.map(|at| (Vec3::from(at) * Vec3::from(scale)).into())),
+            wood,
+        );
         let mesh = panels.push("meshes", json!({ "primitives": [primitive] }));
-        panels.root(json!({ "name": name, "mesh": mesh, "scale": scale, "translation": [x, 0, 0] }));
+        panels.root(json!({ "name": name, "mesh": mesh, "translation": [x, 0, 0] }));
     }
     project.write("ArtSource/panels.glb", panels.glb());
     let tables = format!(
@@ -119,7 +132,9 @@ fn along_plants_rows_that_turn_with_the_path_whichever_way_the_model_lies() {
     for tile_size in [0, 64] {
         let world = open(&bake(&project, tile_size, &tables));
         let places = |layer| {
-            let mut all = Vec::from_iter(plants(&world, layer).iter().map(|one| one.pivot.xz().round().as_ivec2().to_array()));
+            let mut all = Vec::from_iter(
+                plants(&world, layer).iter().map(|one| one.pivot.xz().round().as_ivec2().to_array()),
+            );
             all.sort();
             all
         };
@@ -131,7 +146,10 @@ fn along_plants_rows_that_turn_with_the_path_whichever_way_the_model_lies() {
             assert_eq!(panels.len(), count, "{layer}");
             for panel in &panels {
                 let outward = (panel.rotation * length).xz().dot(panel.pivot.xz().normalize().as_vec2());
-                assert!(outward.abs() < 0.03 && (from_ring(panel) - offset).abs() < 0.06, "{layer}: {panel:?}");
+                assert!(
+                    outward.abs() < 0.03 && (from_ring(panel) - offset).abs() < 0.06,
+                    "{layer}: {panel:?}"
+                );
             }
         }
     }
@@ -148,17 +166,27 @@ fn a_path_is_the_same_from_points_tables_and_geojson() {
     let feature = |name, kind, coordinates| json!({ "type": "Feature", "properties": { "Name": name }, "geometry": { "type": kind, "coordinates": coordinates } });
     let features = [
         feature("other", "LineString", json!([[0, 0], [9, 9]])),
-        feature("lane", "MultiLineString", json!([[[979.5, 2000, 7], [1000, 1987.75, 7]], [[1000, 1987.75], [1030, 2008]]])),
+        feature(
+            "lane",
+            "MultiLineString",
+            json!([[[979.5, 2000, 7], [1000, 1987.75, 7]], [[1000, 1987.75], [1030, 2008]]]),
+        ),
     ];
     for (text, keys) in [
         ("x,z\n-20.5,0\n0,12.25\n30,-8", ""),
         ("\u{feff}Id;X (m);Y (m);Z (m)\r\n1;-20,5;3;0\r\n2;0;3;12,25\r\n\r\n3;30;3;-8\r\n", ""),
         ("-20.5\t0\n0\t12.25\n0\t12.25\n30\t-8", ""),
         ("easting,northing\n979.5,2000\n1000,1987.75\n1030,2008", "origin = [1000, 2000]"),
-        (&format!("\u{feff}{}", json!({ "type": "FeatureCollection", "features": features })), "origin = [1000, 2000]\nfeature = 'lane'"),
+        (
+            &format!("\u{feff}{}", json!({ "type": "FeatureCollection", "features": features })),
+            "origin = [1000, 2000]\nfeature = 'lane'",
+        ),
     ] {
         project.write("ArtSource/lane.txt", text);
-        assert!(expected.len() == 16 && posts(&format!("source = 'ArtSource/lane.txt'\n{keys}")) == expected, "{text}");
+        assert!(
+            expected.len() == 16 && posts(&format!("source = 'ArtSource/lane.txt'\n{keys}")) == expected,
+            "{text}"
+        );
     }
 }
 
@@ -177,19 +205,30 @@ fn moving_one_end_of_a_path_bakes_again_only_the_tiles_near_it() {
     };
     let finest = |end| {
         let directory = open(&bake(&project, 64, &tables(end))).directory.unwrap();
-        Vec::from_iter(directory.tiles.iter().filter(|tile| tile.level == 0).map(|tile| ([tile.x, tile.z], tile.file.clone())))
+        Vec::from_iter(
+            directory
+                .tiles
+                .iter()
+                .filter(|tile| tile.level == 0)
+                .map(|tile| ([tile.x, tile.z], tile.file.clone())),
+        )
     };
     let (before, after) = (finest(-100), finest(-108));
     let changed: Vec<_> = before.iter().zip(&after).filter(|(a, b)| a != b).map(|(tile, _)| tile.0).collect();
-    assert!(before.len() == 16 && changed.contains(&[3, 0]) && changed.iter().all(|&[x, z]| x >= 2 && z == 0), "{changed:?}");
+    assert!(
+        before.len() == 16 && changed.contains(&[3, 0]) && changed.iter().all(|&[x, z]| x >= 2 && z == 0),
+        "{changed:?}"
+    );
 }
 
 #[test]
 fn a_mistake_in_a_path_or_in_its_use_is_explained() {
-    let project: Project = land::project();
+    let project = land::project();
     project.write("ArtSource/bad.csv", "x,z\n0,0\n5,north\n");
-    project.write("ArtSource/degrees.json", r#"{"type":"LineString","coordinates":[[8.1,47.2],[8.12,47.21]]}"#);
-    let (lane, layer) = ("[path.lane]\nwidth = 2\n", "points = [[0, 0], [9, 0]]\n[layer.a]\nvariants = ['rocks/*']\n");
+    project
+        .write("ArtSource/degrees.json", r#"{"type":"LineString","coordinates":[[8.1,47.2],[8.12,47.21]]}"#);
+    let (lane, layer) =
+        ("[path.lane]\nwidth = 2\n", "points = [[0, 0], [9, 0]]\n[layer.a]\nvariants = ['rocks/*']\n");
     for (rest, words) in [
         ("".into(), &["either `points` or a `source`"][..]),
         ("points = [[1, 1], [1, 1]]".into(), &["at least 2 different points", "points = "]),
@@ -198,12 +237,19 @@ fn a_mistake_in_a_path_or_in_its_use_is_explained() {
         ("source = 'ArtSource/bad.csv'".into(), &["bad.csv:3", "`north` is not a number"]),
         ("source = 'ArtSource/degrees.json'".into(), &["degrees.json", "as if it were in degrees"]),
         ("source = 'ArtSource/degrees.json'\nfeature = 'x'".into(), &["no feature `x`"]),
-        (format!("{layer}along = {{ path = 'lame', every = 2 }}"), &["no path `lame`", "did you mean `lane`?"]),
+        (
+            format!("{layer}along = {{ path = 'lame', every = 2 }}"),
+            &["no path `lame`", "did you mean `lane`?"],
+        ),
         (format!("{layer}along = {{ path = 'lane', every = 2 }}\ncount = 3"), &["`count` is for scattering"]),
         (format!("{layer}along = {{ path = 'lane', every = 2, offset = -1 }}"), &["side = "]),
         (format!("{layer}count = 3\nkeep_near = {{ lame = 2 }}"), &["no layer, path or water `lame`"]),
-        (format!("{layer}count = 3\nradius = 9\nexclude = [{{ path = 'lane', width = 2 }}]"), &["one shape", "margin"]),
-    ] as [(String, _); _] {
+        (
+            format!("{layer}count = 3\nradius = 9\nexclude = [{{ path = 'lane', width = 2 }}]"),
+            &["one shape", "margin"],
+        ),
+    ] as [(String, _); _]
+    {
         land::manifest(&project, &format!("{lane}{rest}")).run(&["land"]).fails(words);
     }
 }

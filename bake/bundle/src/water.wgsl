@@ -48,6 +48,12 @@ const WATER_WAVES = 10;
 const WATER_BED = vec3f(0.2, 0.19, 0.13);
 const WATER_LAND = vec3f(0.05, 0.07, 0.035);
 
+// The factor on a vertex's way from the camera. Beyond `range` a world's tiles are too coarse to have a river's bed,
+// and would bury the river. Without tiles, `range` is 0.
+fn water_nearness(water: Water, distance: f32, range: f32) -> f32 {
+    return select(1.0, 1.0 - 0.025 * saturate(distance / range - 1.0), range > 0.0 && water.speed > 0.0);
+}
+
 // Each wave is shorter than the last, runs at the speed of its length, and is turned by the golden angle. Their slopes
 // are summed, and bend the next one's crests so that no lattice shows.
 fn water_surface(water: Water, point: WaterPoint, time: f32) -> WaterSurface {
@@ -66,7 +72,7 @@ fn water_surface(water: Water, point: WaterPoint, time: f32) -> WaterSurface {
     }
     let normal = normalize(point.axes * vec3f(-steepness * sum, 1.0));
     let mirrored = reflect(-point.to_eye, normal);
-    let roughness = 0.0004 + 0.5 * steepness * steepness * lost;
+    let roughness = 0.00015 + 0.5 * steepness * steepness * lost;
     // Of waves too small to see, the eye sees more of the sides that face it, and those mirror the sky higher up.
     return WaterSurface(normal, normalize(vec3f(mirrored.x, abs(mirrored.y) + sqrt(roughness), mirrored.z)), roughness);
 }
@@ -93,7 +99,8 @@ fn water_foam(water: Water, point: WaterPoint, pixel: f32, time: f32) -> f32 {
     let at = point.uv - vec2f(0.0, water.speed * time);
     let streaks = water_noise(at * vec2f(2.6, 0.45), 2.6 * pixel);
     let bubbles = water_noise(at * vec2f(8.0, 2.5) + 2.0 * streaks, 8.0 * pixel);
-    let thickness = amount + 0.1 - 0.55 * streaks - 0.45 * bubbles;
+    let surges = water_noise(at * vec2f(0.45, 0.09), 0.45 * pixel);
+    let thickness = amount + 0.2 - 0.45 * streaks - 0.35 * bubbles - 0.4 * surges;
     return saturate(4.0 * amount) * smoothstep(-0.1, 0.75, thickness);
 }
 
@@ -127,7 +134,7 @@ fn water_color(water: Water, point: WaterPoint, surface: WaterSurface, light: Wa
     let sky = mix(light.sky, WATER_LAND * (0.5 * light.sun + light.ambient), land);
     let aligned = max(dot(surface.normal, normalize(light.to_sun + point.to_eye)), 0.0);
     let glint = 0.25 / surface.roughness * exp((aligned - 1.0) / surface.roughness);
-    let open = mix(below, sky + light.sun * min(glint, 200.0), fresnel);
+    let open = mix(below, sky + light.sun * min(glint, 80.0), fresnel);
     // Foam scatters light from every side.
     let color = mix(open, 0.75 * (0.6 * sunlit + 0.3 * light.sun + light.ambient), foam);
     let edge = saturate(25.0 * point.depth) * saturate(point.shore / (0.1 + 0.6 * point.churn * (1.0 - foam))) * point.presence;

@@ -7,7 +7,7 @@ import type { DriftDraw, Drifts } from './drift/drifts.js';
 import { disposeTextures } from './file.js';
 import { ALL_EFFECTS, type Effects, type Index, type Post, type Sky, type Tier } from './format.js';
 import { STRIDE } from './instances.js';
-import { isModel, readBatches } from './nodes.js';
+import { isModel, isWater, readBatches } from './nodes.js';
 import type { Rect } from './rect.js';
 import type { Representatives } from './representatives.js';
 import { layersOf } from './source.js';
@@ -22,7 +22,7 @@ export class Bundle extends Group {
   readonly tier: Tier;
   /** `null` without tiles. */
   readonly world: World | null;
-  /** What a tier without tiles stores. */
+  /** What a tier without tiles stores, and the water of any. */
   readonly batches: Batch[];
   /** What a world's tiles, and ground cover, have copies of. */
   readonly models: Model[];
@@ -54,6 +54,7 @@ export class Bundle extends Group {
     const { index, tier, file, materials, streamer } = loaded;
     [this.index, this.tier, this.#loaded, this.#representatives] = [index, tier, loaded, representatives];
     this.world = streamer?.world ?? null;
+    if (this.world) materials.waters.range.value = this.world.directory.grid.range;
     this.wind = materials.wind;
     this.bakedLight = materials.bakedLight.value;
     [this.#drifts, this.drifts] = [drifts, drifts.draws];
@@ -65,7 +66,7 @@ export class Bundle extends Group {
     this.models = [...this.streamed.models.values()];
 
     const layers = layersOf(index, tier);
-    const nodes = streamer ? [] : file.nodes.filter((node) => !isModel(node, tier));
+    const nodes = file.nodes.filter((node) => (streamer ? isWater(node) : !isModel(node, tier)));
     this.batches = readBatches({ ...file, nodes }).map((data) => {
       const batch = new Batch(data, layers.get(data.node.extras.bake.layer), materials);
       const box = data.box.clone().translate(data.origin);
@@ -103,6 +104,7 @@ export class Bundle extends Group {
     const clock = this.#clock.update(time);
     this.wind?.update(time, clock);
     this.#drifts.update(eye, clock, () => (this.world ? this.streamed.stands() : this.#stands));
+    this.#loaded.materials.waters.clock.value = clock;
   }
 
   /** Waits until the tiles and the cover that `camera` needs have arrived or failed. The next update shows them. */

@@ -12,6 +12,7 @@ import { Representatives } from './representatives.js';
 import { relativeLight } from './sky.js';
 import { Files, type Source } from './source.js';
 import { Streamer, type StreamingOptions } from './streaming/streamer.js';
+import type { SkyColor } from './water-material.js';
 import { Wind } from './wind.js';
 import { World } from './world.js';
 
@@ -25,6 +26,8 @@ export interface LoadOptions extends StreamingOptions {
   onProgress?: (loaded: number, total: number) => void;
   /** Changes each material before it is compiled. */
   onMaterial?: (material: NodeMaterial) => void;
+  /** What water mirrors. The default is the gradient of the bundle's sky, times `bakedLight`. */
+  skyColor?: SkyColor;
   /** Yours to set up and dispose of. The default lasts for this load. */
   ktx2Loader?: KTX2Loader;
   /** Cancels the load. */
@@ -40,7 +43,12 @@ export async function loadBundle(from: string | URL | Source, options: LoadOptio
   const files = new Files(from);
   const [{ index, tier }] = await Promise.all([files.index(options.tier, signal), renderer.init()]);
 
-  const materials = new Materials(renderer, index.wind && new Wind(index.wind), options.onMaterial);
+  const materials = new Materials(
+    renderer,
+    index.wind && new Wind(index.wind),
+    options.onMaterial,
+    options.skyColor ?? index.sky,
+  );
   materials.plantShadows = (tier.effects ?? ALL_EFFECTS).plant_shadows;
   if (index.sky) materials.atlasLight.value.fromArray(relativeLight(index.sky.light, PLAIN_SKY.light));
   const json = files.json<GltfJson>(tier.file, signal);

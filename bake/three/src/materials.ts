@@ -27,10 +27,11 @@ import {
 import { expand } from './billboard.js';
 import { detailed } from './close.js';
 import { isWithin } from './fade.js';
-import type { MaterialExtras } from './format.js';
+import { type MaterialExtras, PLAIN_SKY, type Sky } from './format.js';
 import { impostorMaterial } from './impostor-material.js';
 import { letLightThrough } from './leaves.js';
 import { billboardFront, billboardUv, Placement, type Sway, tint, WIND_WEIGHTS } from './placement.js';
+import { plainSkyColor, type SkyColor, Waters } from './water-material.js';
 import type { Wind, SwayingClass } from './wind.js';
 
 // `materialColor` is typed as three components, but has four where there is a map.
@@ -59,6 +60,7 @@ export class Materials {
   readonly atlasLight = uniform(new Color(1, 1, 1)).setGroup(renderGroup);
   /** Without them only the terrain casts a shadow. */
   plantShadows = true;
+  readonly waters: Waters;
   readonly #isDrawn = isWithin(this.placement.share);
   readonly #converted = new Map<Material, NodeMaterial>();
   /** three.js builds a shader once only for materials that hold the very same nodes. */
@@ -68,7 +70,10 @@ export class Materials {
     readonly renderer: Renderer,
     readonly wind: Wind | null,
     readonly onMaterial?: (material: NodeMaterial) => void,
-  ) {}
+    sky: Sky | SkyColor = PLAIN_SKY,
+  ) {
+    this.waters = new Waters(typeof sky === 'function' ? sky : plainSkyColor(sky, this.bakedLight.rgb));
+  }
 
   of(source: Material): NodeMaterial {
     let material = this.#converted.get(source);
@@ -77,6 +82,7 @@ export class Materials {
       const motion = (['weights', 'foliage', 'trunk'] as const).find((name) =>
         keywords.includes(`WIND_${name.toUpperCase()}`),
       );
+      if (keywords.includes('WATER')) return this.own(this.waters.material(source), source);
       material = keywords.includes('BILLBOARD')
         ? this.#billboard(source as MeshStandardMaterial, motion)
         : this.#mesh(source, motion);

@@ -50,7 +50,9 @@ export function readBatches(file: GltfFile): BatchData[] {
 
 /** Whether a node is not drawn itself, but is what tiles or a cover have copies of. */
 export function isModel({ extras: { bake } }: GltfNode, { tiles, covers = {} }: Tier): boolean {
-  return !['ground', 'water'].includes(kindOf(bake)) && (tiles !== undefined || Object.hasOwn(covers, bake.layer));
+  return (
+    !['ground', 'water'].includes(kindOf(bake)) && (tiles !== undefined || Object.hasOwn(covers, bake.layer))
+  );
 }
 
 /** Whether a node is a lake or a river, which a world draws whole beside its tiles. */

@@ -7,7 +7,9 @@ import {
   Fn,
   mix,
   modelWorldMatrix,
+  modelWorldMatrixInverse,
   normalGeometry,
+  positionGeometry,
   positionViewDirection,
   positionWorld,
   property,
@@ -33,7 +35,9 @@ const BED = vec3(0.2, 0.19, 0.13);
 const LAND = vec3(0.05, 0.07, 0.035);
 
 // What the surface makes of light. Each is already divided by its alpha.
-const [ofAmbient, ofSunlit, ofSun] = ['Ambient', 'Sunlit', 'Sun'].map((name) => property('vec3', `water${name}`));
+const [ofAmbient, ofSunlit, ofSun] = ['Ambient', 'Sunlit', 'Sun'].map((name) =>
+  property('vec3', `water${name}`),
+);
 const [ofGlint, roughness] = ['Glint', 'Roughness'].map((name) => property('float', `water${name}`));
 const [rippled, mirroredSky] = ['Normal', 'Sky'].map((name) => property('vec3', `water${name}`));
 
@@ -42,17 +46,28 @@ const inView = (direction: Vec3) => cameraViewMatrix.mul(vec4(direction, 0)).xyz
 const [normal, alongU] = [inWorld(normalGeometry), inWorld(tangentGeometry.xyz)];
 const alongV = alongU.cross(normal).normalize();
 
+const look = (material: Material | null) => (material!.userData.bake as MaterialExtras).water!;
+const own = (key: 'clarity' | 'speed' | 'waves' | 'foam' | 'caustics') =>
+  uniform(0).onObjectUpdate(({ material }) => look(material)[key]);
+
 class WaterLighting extends LightingModel {
-  override direct({ lightDirection, lightColor, reflectedLight }: Parameters<LightingModel['direct']>[0]): void {
+  override direct({
+    lightDirection,
+    lightColor,
+    reflectedLight,
+  }: Parameters<LightingModel['direct']>[0]): void {
     const toLight = lightDirection as Vec3;
     const aligned = inView(rippled).dot(toLight.add(positionViewDirection).normalize()).max(0);
-    const glint = aligned.sub(1).div(roughness).exp().mul(0.25).div(roughness).min(200);
+    const glint = aligned.sub(1).div(roughness).exp().mul(0.25).div(roughness).min(80);
     const share = ofSunlit.mul(inView(normal).dot(toLight).max(0)).add(ofSun).add(glint.mul(ofGlint));
     (reflectedLight.directDiffuse as Vec3).addAssign(share.mul(lightColor as Vec3).div(Math.PI));
   }
 
   override indirect(builder: Parameters<LightingModel['indirect']>[0]): void {
-    const { irradiance, reflectedLight } = builder.context as { irradiance: Vec3; reflectedLight: { indirectDiffuse: Vec3 } };
+    const { irradiance, reflectedLight } = builder.context as {
+      irradiance: Vec3;
+      reflectedLight: { indirectDiffuse: Vec3 };
+    };
     reflectedLight.indirectDiffuse.addAssign(irradiance.mul(ofAmbient).div(Math.PI).add(mirroredSky));
   }
 }
@@ -66,24 +81,34 @@ export function plainSkyColor({ zenith, horizon }: Sky, brightness: Vec3): SkyCo
 export class Waters {
   /** In seconds. */
   readonly clock = uniform(0).setGroup(renderGroup);
+  /** Beyond this many metres a world's tiles are too coarse to have a river's bed, and would bury the river. */
+  readonly range = uniform(1e30).setGroup(renderGroup);
+  readonly #position: Vec3;
   readonly #color: Node<'vec4'>;
 
   constructor(skyColor: SkyColor) {
     this.#color = Fn(() => this.#surface(skyColor))();
+    const eye = modelWorldMatrixInverse.mul(vec4(cameraPosition, 1)).xyz;
+    const beyond = eye.distance(positionGeometry).div(this.range).sub(1).saturate();
+    this.#position = mix(positionGeometry, eye, beyond.mul(own('speed').sign(), 0.025));
   }
 
   material({ name, userData }: Material): NodeMaterial {
     const blending = { transparent: true, depthWrite: false, side: DoubleSide, forceSinglePass: true };
     const lighting = { lights: true, setupLightingModel: () => new WaterLighting() };
-    return Object.assign(new NodeMaterial(), { name, userData, colorNode: this.#color }, blending, lighting);
+    return Object.assign(
+      new NodeMaterial(),
+      { name, userData, colorNode: this.#color, positionNode: this.#position },
+      blending,
+      lighting,
+    );
   }
 
   /** Sets what the lights are multiplied by, and gives the alpha. */
   #surface(skyColor: SkyColor): Node<'vec4'> {
-    const look = (material: Material | null) => (material!.userData.bake as MaterialExtras).water!;
-    const own = (key: 'clarity' | 'speed' | 'waves' | 'foam' | 'caustics') =>
-      uniform(0).onObjectUpdate(({ material }) => look(material)[key]);
-    const color = uniform(new Vector3()).onObjectUpdate(({ material }, { value }) => value.fromArray(look(material).color));
+    const color = uniform(new Vector3()).onObjectUpdate(({ material }, { value }) =>
+      value.fromArray(look(material).color),
+    );
     const { x: depth, y: shore, z: churn, w: presence } = attribute<'vec4'>('_water', 'vec4');
     const toEye = cameraPosition.sub(positionWorld).normalize();
     const at = uv().sub(vec2(0, own('speed').mul(this.clock)));
@@ -101,13 +126,19 @@ export class Waters {
     const white = foam(at, own('foam'), shore, churn, this.clock);
     const alpha = clear.mul(fresnel.oneMinus(), white.oneMinus()).oneMinus();
 
-    const [below, above, froth] = [fresnel.oneMinus().mul(white.oneMinus()), fresnel.mul(white.oneMinus()), white.mul(0.75)].map(
-      (share) => share.div(alpha),
-    );
+    const [below, above, froth] = [
+      fresnel.oneMinus().mul(white.oneMinus()),
+      fresnel.mul(white.oneMinus()),
+      white.mul(0.75),
+    ].map((share) => share.div(alpha));
     const body = color.mul(mix(vec3(1), vec3(2.4, 2, 1.2), clear.sqrt()), clear.oneMinus());
     const bed = at.sub(vec2(toEye.dot(alongU), toEye.dot(alongV)).mul(depth, 0.9));
     const lines = BED.mul(clear, caustics(bed, own('caustics'), depth, this.clock));
-    const land = shore.div(32).oneMinus().saturate().mul(smoothstep(0.1, 0.45, mirrored.y).oneMinus(), 0.85);
+    const land = shore
+      .div(32)
+      .oneMinus()
+      .saturate()
+      .mul(smoothstep(0.1, 0.45, mirrored.y).oneMinus(), 0.85);
     ofAmbient.assign(body.mul(below).add(LAND.mul(land, above)).add(froth));
     ofSunlit.assign(body.add(lines).mul(below).add(froth.mul(0.6)));
     ofSun.assign(LAND.mul(land, above, 0.5).add(froth.mul(0.3)));

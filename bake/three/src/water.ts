@@ -21,23 +21,34 @@ export function waves(at: Vec2, steepness: Float, time: Float): { slope: Vec2; r
       .dot(at)
       .add(sum.x.sub(sum.y).mul(0.9))
       .sub(time.mul(1.6 * Math.sqrt(number)));
-    const shown = float(1.5).sub(vec2(wave.dot(across), wave.dot(down)).length()).saturate();
+    const shown = float(1.5)
+      .sub(vec2(wave.dot(across), wave.dot(down)).length())
+      .saturate();
     sum = sum.add(vec2(x / number, y / number).mul(shown, phase.cos()));
     lost = lost.add(shown.mul(shown).oneMinus());
     [x, y] = [1.48 * (-0.7374 * x - 0.6755 * y), 1.48 * (0.6755 * x - 0.7374 * y)];
   }
-  return { slope: sum.mul(steepness), roughness: steepness.mul(steepness, lost, 0.5).add(0.0004) };
+  return { slope: sum.mul(steepness), roughness: steepness.mul(steepness, lost, 0.5).add(0.00015) };
 }
 
 /** The share of the surface that is white. `at` moves with the water. */
 export function foam(at: Vec2, strength: Float, shore: Float, churn: Float, time: Float): Float {
-  const reach = time.mul(1.3).add(uv().dot(vec2(0.7, 0.4))).sin().mul(0.25).add(0.7);
+  const reach = time
+    .mul(1.3)
+    .add(uv().dot(vec2(0.7, 0.4)))
+    .sin()
+    .mul(0.25)
+    .add(0.7);
   const lapping = shore.div(reach).oneMinus().saturate();
   const amount = max(lapping.mul(0.5), churn.mul(0.8)).mul(strength, 2).saturate();
   const streaks = noise(at.mul(vec2(2.6, 0.45)), pixel.mul(2.6));
   const bubbles = noise(at.mul(vec2(8, 2.5)).add(streaks.mul(2)), pixel.mul(8));
-  const thickness = amount.add(0.1).sub(streaks.mul(0.55)).sub(bubbles.mul(0.45));
-  return amount.mul(4).saturate().mul(smoothstep(-0.1, 0.75, thickness));
+  const surges = noise(at.mul(vec2(0.45, 0.09)), pixel.mul(0.45));
+  const thickness = amount.add(0.2).sub(streaks.mul(0.45)).sub(bubbles.mul(0.35)).sub(surges.mul(0.4));
+  return amount
+    .mul(4)
+    .saturate()
+    .mul(smoothstep(-0.1, 0.75, thickness));
 }
 
 /** The sunlight that waves gather on the bed. `bed` is the place on it that is seen, and moves with the water. */

@@ -47,7 +47,9 @@ export class World {
   /** @internal */
   static async open(files: Files, tier: Tier, nodes: GltfNode[], signal?: AbortSignal): Promise<World> {
     const directory = await files.json<Directory>(tier.tiles!, signal);
-    const models = nodes.filter((node) => !isWater(node) && !Object.hasOwn(tier.covers ?? {}, node.extras.bake.layer));
+    const models = nodes.filter(
+      (node) => !isWater(node) && !Object.hasOwn(tier.covers ?? {}, node.extras.bake.layer),
+    );
     try {
       return new World(files, directory, models);
     } catch (cause) {

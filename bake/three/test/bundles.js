@@ -156,7 +156,29 @@ scale = [0.4, 0.7]
 tint = { brightness = 0.5 }
 ${TREE}${MEADOW}`;
 
+const lake = (output) => `
+[output]
+${output}
+[wind]
+[terrain]
+source = "art/height.png"
+size = [200, 200]
+height = [0, 40]
+resolution = 64
+[path.river]
+points = [[60, -70], [20, -30], [0, 13]]
+width = 6
+[water.lake]
+level = 6
+center = [0, 13]
+[water.river]
+path = "river"
+color = "#406030"
+`;
+
 const MANIFESTS = {
+  lake: lake(''),
+  tiledLake: lake('tile_size = 100'),
   world: world(''),
   cleared: world('{ center = [250, -150], radius = 30 }'),
   tree: `[output]\nmax_texture = 128\n[wind]\n${TREE}[layer.trees]\nvariants = ["birches/*"]\ncount = 1\nradius = 0.01\nscale = [1, 1]\ndraw_distance = 40`,

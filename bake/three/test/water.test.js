@@ -6,34 +6,15 @@ import { test } from 'node:test';
 import { Harness } from './harness.js';
 import { area, colorDifference } from './pictures.js';
 
-const manifest = (output) => `
-[output]
-${output}
-[wind]
-[terrain]
-source = "art/height.png"
-size = [200, 200]
-height = [0, 40]
-resolution = 64
-[path.river]
-points = [[60, -70], [20, -30], [0, 13]]
-width = 6
-[water.lake]
-level = 6
-center = [0, 13]
-[water.river]
-path = "river"
-color = "#406030"
-`;
 const VIEWS = [
   [0, 9, 25, 0, 6, 13],
   [30, 26, -10, 25, 8, -35],
 ];
 
-const harness = new Harness({ lake: manifest(''), tiled: manifest('tile_size = 100') });
+const harness = new Harness('lake', 'tiledLake');
 
 harness.onEachBackend(({ run, pictures }) => {
-  for (const name of ['lake', 'tiled']) {
+  for (const name of ['lake', 'tiledLake']) {
     test(`water looks as it does in the viewer: ${name}`, async () => {
       const ours = await pictures(name, VIEWS);
       VIEWS.forEach((view, i) => {
@@ -52,7 +33,11 @@ harness.onEachBackend(({ run, pictures }) => {
         [{ skyColor: () => vec3(3, 0, 0) }, [1]],
       ]) {
         const bundle = await stage.load('lake', options);
-        draws.push(...bundle.batches.filter(({ extras }) => extras.layer === 'water').map(({ lods }) => lods.flat().length));
+        draws.push(
+          ...bundle.batches
+            .filter(({ extras }) => extras.layer === 'water')
+            .map(({ lods }) => lods.flat().length),
+        );
         for (const time of times) {
           bundle.update(stage.look(view), time);
           shots.push(await stage.picture());

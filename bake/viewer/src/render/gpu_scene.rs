@@ -125,15 +125,18 @@ impl Renderer {
     /// `geometries` is by the scene's meshes.
     fn load_meshes(
         &mut self,
-        World { scene, .. }: &World,
+        World { scene, directory, .. }: &World,
         selector: &Selector,
         geometries: &[Vec<GpuGeometry>],
     ) -> (Vec<GpuMesh>, Vec<Vec<usize>>) {
         let (mut meshes, mut known, mut layers) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         let mut lods = vec![Vec::new(); scene.batches.len()];
+        // Rivers need to know where the tiles turn coarse.
+        let morph = if directory.is_some() { selector.morph.into() } else { Vec2::ZERO };
+        let streamed = uniforms::Streamed { morph, ..Default::default() };
         for ((batch, rule), lods) in scene.batches.iter().zip(&selector.rules).zip(&mut lods) {
             let name = &batch.extras.layer;
-            let bind = || self.bind_layer(batch, Thinning::of(&rule.layer), Default::default());
+            let bind = || self.bind_layer(batch, Thinning::of(&rule.layer), streamed);
             let layer = &*layers.entry(name).or_insert_with(bind);
             let feed = if batch.kind == BatchKind::Ground { Feed::Terrain } else { Feed::Chosen };
             for mesh in batch.meshes() {

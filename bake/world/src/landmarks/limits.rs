@@ -2,7 +2,7 @@
 
 use super::{Landmarks, named};
 use crate::LayerSettings;
-use crate::path::along::Station;
+use crate::path::along::{LayRows, Station};
 use crate::settings::{Exclusion, PathOrPoints};
 use bake_build::values::Positive;
 use bake_build::{Blob, Context, Error, Executor, Result, Stored};
@@ -26,19 +26,19 @@ impl Landmarks {
     pub(crate) fn limits(
         &self,
         executor: &Executor,
+        name: &str,
         settings: &LayerSettings,
     ) -> Result<(LandmarkLimits, usize, LayerSettings)> {
         let excluded = settings.exclude.iter().enumerate().map(|(index, exclusion)| {
             self.excluded(exclusion).map_err(|error| error.key(&["exclude", &index.to_string()]))
         });
-        let stations = settings
-            .along
-            .as_ref()
-            .map(|along| along.stations(&executor.load(named(&self.paths, "path", &along.path)?.curves)?));
+        let stations = settings.along.clone().map(|along| {
+            executor.run(name, LayRows { curves: named(&self.paths, "path", &along.path)?.curves, along })
+        });
         let stations = stations.transpose().map_err(|error| error.key(&["along"]));
         let (excluded, stations) = Error::both(Error::gather(excluded), stations)?;
 
-        let (mut rest, count) = (settings.clone(), stations.as_ref().map_or(0, Vec::len));
+        let (mut rest, count) = (settings.clone(), stations.map_or(0, |rows| rows.1));
         let take = |distances: &mut BTreeMap<String, Positive>| -> Distances {
             let taken = distances.extract_if(.., |name, _| self.shapes(name).is_some());
             taken.filter_map(|(name, distance)| Some((self.shapes(&name)?.1, distance.0))).collect()
@@ -47,7 +47,7 @@ impl Landmarks {
         let limits = LandmarkLimits {
             clear_of: excluded.into_iter().flatten().chain(take(&mut rest.keep_clear)).chain(wet).collect(),
             near_to: take(&mut rest.keep_near),
-            stations: stations.map(|stations| executor.context().put(stations)).transpose()?,
+            stations: stations.map(|rows| rows.0),
         };
         Ok((limits, count, rest))
     }

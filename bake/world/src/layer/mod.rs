@@ -114,7 +114,7 @@ impl LayerPlan {
                 ))
             });
             let scatter = ScatterInputs::new(executor, settings, shares, terrain_size, inputs.tiers);
-            let limits = Error::both(landmarks.limits(executor, settings), checked);
+            let limits = Error::both(landmarks.limits(executor, name, settings), checked);
             let ((mut scatter, mask), ((landmarks, stations, own), ())) = Error::both(scatter, limits)?;
             if settings.along.is_some() {
                 scatter.amount = Amount::Count(vec![stations; inputs.tiers.len()]);

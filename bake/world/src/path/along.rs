@@ -4,7 +4,7 @@ use super::profile::Distances;
 use super::{Curve, Lines};
 use crate::quantizer::Quantizer;
 use bake_build::values::{Finite, Positive};
-use bake_build::{Error, Result};
+use bake_build::{Action, Context, Error, Result, Stored};
 use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,8 +46,26 @@ pub struct Station {
     pub heading: f32,
 }
 
+#[derive(Serialize, Deserialize)]
+pub(crate) struct LayRows {
+    pub along: Along,
+    pub curves: Stored<Vec<Curve>>,
+}
+
+impl Action for LayRows {
+    const STAGE: &'static str = "rows";
+    /// With how many they are.
+    type Output = (Stored<Vec<Station>>, usize);
+
+    fn run(&self, context: &Context) -> Result<Self::Output> {
+        let stations = self.along.stations(&context.load(self.curves)?)?;
+        let count = stations.len();
+        Ok((context.put(stations)?, count))
+    }
+}
+
 impl Along {
-    pub(crate) fn stations(&self, curves: &[Curve]) -> Result<Vec<Station>> {
+    fn stations(&self, curves: &[Curve]) -> Result<Vec<Station>> {
         let offset = self.offset.map_or(0.0, |offset| offset.0);
         if offset < 0.0 {
             let error = Error::new("`offset` is a distance, and cannot be negative");

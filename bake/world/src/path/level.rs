@@ -69,7 +69,7 @@ impl Action for GradeRoads {
         }
         let all = Levelling::new(&roads, ground.diagonal());
         let joined = (0..roads.len()).into_par_iter().map(|road| all.with_junctions(road));
-        context.put(Earthworks { roads: joined.collect(), courses: Vec::new() })
+        context.put(Earthworks { roads: joined.collect(), ..Earthworks::default() })
     }
 }
 

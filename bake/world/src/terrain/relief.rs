@@ -1,9 +1,9 @@
-//! What paths and rivers do to the heightmap, and the ground that those are worked out on.
+//! What paths and waters do to the heightmap, and the ground that those are worked out on.
 
 use super::decode::{HeightFile, Heightmap};
 use super::sampled::Sampled;
 use crate::path::level::Road;
-use crate::water::Course;
+use crate::water::{Course, Hollow};
 use bake_build::{Context, Result};
 use glam::{UVec2, Vec2};
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,7 @@ pub struct Earthworks {
     pub roads: Vec<Road>,
     /// They cut through roads.
     pub courses: Vec<Course>,
+    pub hollows: Vec<Hollow>,
 }
 
 /// The ground of every tier.

@@ -21,8 +21,8 @@ pub struct Sampled<'a> {
 impl<'a> Sampled<'a> {
     pub fn new(map: &'a Heightmap, size: Vec2, squares: UVec2) -> Self {
         let plain = Self { map, size, squares, earthworks: None };
-        let earthworks = map.earthworks.as_deref().map(|Earthworks { roads, courses }| {
-            (Levelling::new(roads, plain.diagonal()), Carving::new(courses, plain.diagonal()))
+        let earthworks = map.earthworks.as_deref().map(|Earthworks { roads, courses, hollows }| {
+            (Levelling::new(roads, plain.diagonal()), Carving::new(courses, hollows, plain.diagonal()))
         });
         Self { earthworks, ..plain }
     }

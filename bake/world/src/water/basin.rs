@@ -15,6 +15,8 @@ const NEIGHBOURS: [IVec2; 6] =
 
 pub struct Basin {
     pub level: f64,
+    /// In metres.
+    pub deepest: f64,
     squares: IVec2,
     /// A bit for each corner, X fastest.
     flooded: Vec<u64>,
@@ -34,12 +36,19 @@ impl Basin {
     pub fn flood(ground: &Sampled, level: f64, center: DVec2, may_flood: impl Fn(DVec2) -> bool) -> Self {
         let words = (ground.squares + 1).as_usizevec2().element_product().div_ceil(64);
         let squares = ground.squares.as_ivec2();
-        let mut basin =
-            Self { level, squares, flooded: vec![0; words], extent: [squares + 1, IVec2::NEG_ONE] };
+        let mut basin = Self {
+            level,
+            deepest: 0.0,
+            squares,
+            flooded: vec![0; words],
+            extent: [squares + 1, IVec2::NEG_ONE],
+        };
         let mut pending: VecDeque<_> = corners_under(ground, center).collect();
         while let Some(corner) = pending.pop_front() {
             let Some(index) = basin.index(corner).filter(|_| !basin.has(corner)) else { continue };
-            if ground.height(corner.as_uvec2()) < level && may_flood(ground.place(corner.as_dvec2())) {
+            let depth = level - ground.height(corner.as_uvec2());
+            if depth > 0.0 && may_flood(ground.place(corner.as_dvec2())) {
+                basin.deepest = basin.deepest.max(depth);
                 basin.flooded[index / 64] |= 1 << (index % 64);
                 basin.extent = [basin.extent[0].min(corner), basin.extent[1].max(corner)];
                 pending.extend(NEIGHBOURS.iter().map(|&step| corner + step).filter(|&next| !basin.has(next)));

@@ -2,6 +2,7 @@
 
 use super::Site;
 use super::basin::Basin;
+use super::bed::Hollow;
 use super::course::Course;
 use super::lake::Lake;
 use super::river::River;
@@ -15,6 +16,8 @@ use serde::{Deserialize, Serialize};
 
 /// A river that has to cut deeper than this many metres most likely takes a wrong way.
 const DEEP_CUT: f64 = 8.0;
+/// A lake that is nowhere this many metres deep most likely lies on a map that has its surface for ground.
+const LEAST_DEPTH: f64 = 0.15;
 
 #[derive(Serialize, Deserialize)]
 pub struct Filled {
@@ -32,13 +35,14 @@ pub struct Filled {
 pub struct Draft {
     /// Of a lake: one for each resolution, from the finest.
     pub basins: Vec<Basin>,
+    pub hollow: Option<Hollow>,
     pub courses: Vec<Course>,
     pub site: Site,
     notes: Vec<String>,
 }
 
 impl Draft {
-    pub fn lake(grounds: &[Sampled], level: f64, center: DVec2) -> Result<Self> {
+    pub fn lake(grounds: &[Sampled], level: f64, center: DVec2, depth: Option<f64>) -> Result<Self> {
         let (finest, height) = (&grounds[0], grounds[0].height_at(center));
         if !finest.rect().contains(center) {
             return Err(Error::new("it is not on the terrain")
@@ -52,16 +56,23 @@ impl Draft {
         }
         let basin = Basin::flood(finest, level, center, |_| true);
         let spills = "reaches the edge of the terrain: unless it is a sea, lower its `level`";
-        let notes = Vec::from_iter(basin.reaches_the_edge().then(|| spills.into()));
+        let mut notes = Vec::from_iter(basin.reaches_the_edge().then(|| spills.into()));
+        let flat = "is too shallow to see: raise its `level`, or give it a `depth` to dig its bed";
+        notes.extend((depth.is_none() && basin.deepest < LEAST_DEPTH).then(|| flat.into()));
+        let sides = basin.outline(finest).iter().map(|side| side.ends).collect();
+        let outline = Shapes { capsules: Vec::new(), polygons: vec![sides] };
         // A coarser terrain may have a lower rim, but its lake stays where the finest has it.
         let coarser = grounds[1..].iter().map(|ground| {
-            let outline = basin.outline(finest).iter().map(|side| side.ends).collect();
-            let edge =
-                Edge::new(&Shapes { capsules: Vec::new(), polygons: vec![outline] }, ground.diagonal());
+            let edge = Edge::new(&outline, ground.diagonal());
             Basin::flood(ground, level, center, |at| edge.distance(at) < ground.diagonal())
         });
-        let coarser: Vec<_> = coarser.collect();
-        Ok(Self { basins: [basin].into_iter().chain(coarser).collect(), notes, ..Self::default() })
+        let basins = [basin].into_iter().chain(coarser).collect();
+        Ok(Self {
+            basins,
+            hollow: depth.map(|depth| Hollow { outline, level, depth }),
+            notes,
+            ..Self::default()
+        })
     }
 
     pub fn add_course(&mut self, ground: &Sampled, course: Course) {

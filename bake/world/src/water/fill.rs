@@ -20,7 +20,7 @@ pub struct FillWaters {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
-    Lake { level: f64, center: DVec2 },
+    Lake { level: f64, center: DVec2, depth: Option<f64> },
     River { curves: Stored<Vec<Curve>>, width: f64, depth: f64 },
 }
 
@@ -44,8 +44,12 @@ impl Action for FillWaters {
         drop(uncut);
 
         let roads = map.earthworks.as_ref().map_or(Vec::new(), |earthworks| earthworks.roads.clone());
-        let earthworks =
-            Earthworks { roads, courses: drafts.iter().flat_map(|draft| draft.courses.clone()).collect() };
+        let hollows = drafts.iter_mut().filter_map(|draft| draft.hollow.take()).collect();
+        let earthworks = Earthworks {
+            roads,
+            courses: drafts.iter().flat_map(|draft| draft.courses.clone()).collect(),
+            hollows,
+        };
         map.earthworks = Some(Arc::new(earthworks.clone()));
         let grounds =
             Vec::from_iter(distinct.iter().map(|&squares| Sampled::new(&map, self.relief.size, squares)));
@@ -60,16 +64,20 @@ impl FillWaters {
     /// A draft for each water, with the basins of the lakes.
     fn flood(&self, grounds: &[Sampled]) -> Result<Vec<Draft>> {
         let draft = |(name, source): (&String, &Source)| match *source {
-            Source::Lake { level, center } => {
-                Draft::lake(grounds, level, center).map_err(|error| error.key(&["water", name]))
+            Source::Lake { level, center, depth } => {
+                Draft::lake(grounds, level, center, depth).map_err(|error| error.key(&["water", name]))
             }
             Source::River { .. } => Ok(Draft::default()),
         };
         let drafts = Error::gather(self.waters.iter().map(draft))?;
         for (name, source) in &self.waters {
-            let &Source::Lake { center, .. } = source else { continue };
-            let holds =
-                |draft: &Draft| draft.basins.first().is_some_and(|basin| basin.covers(&grounds[0], center));
+            let &Source::Lake { level, center, .. } = source else { continue };
+            let holds = |draft: &Draft| {
+                draft
+                    .basins
+                    .first()
+                    .is_some_and(|basin| basin.level >= level && basin.covers(&grounds[0], center))
+            };
             if let Some((other, _)) =
                 self.waters.keys().zip(&drafts).find(|(other, draft)| *other != name && holds(draft))
             {

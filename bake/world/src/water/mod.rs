@@ -10,7 +10,7 @@ mod river;
 mod settings;
 mod sheet;
 
-pub(crate) use bed::Carving;
+pub(crate) use bed::{Carving, Hollow};
 pub(crate) use course::Course;
 pub use settings::WaterSettings;
 pub use sheet::material;
@@ -61,7 +61,7 @@ pub struct Fall {
     pub half_width: f64,
 }
 
-/// Carves the rivers into `terrain`. Also gives what the artist should know.
+/// Carves their beds into `terrain`. Also gives what the artist should know.
 pub(crate) fn fill(
     executor: &Executor,
     inputs: Inputs,
@@ -79,7 +79,7 @@ pub(crate) fn fill(
     let action =
         FillWaters { relief: terrain.relief(), waters: Error::gather(sources)?.into_iter().collect() };
     let (earthworks, filled) = executor.run("terrain", action)?;
-    if inputs.waters.values().any(|settings| settings.path.is_some()) {
+    if inputs.waters.values().any(|settings| settings.path.is_some() || settings.depth.is_some()) {
         terrain.earthworks = Some(earthworks);
     }
     for ((name, settings), own) in inputs.waters.iter().zip(filled) {
@@ -100,8 +100,9 @@ pub(crate) fn fill(
 fn source(settings: &WaterSettings, paths: &BTreeMap<String, Path>) -> Result<Source> {
     settings.check()?;
     let Some(path) = &settings.path else {
-        let level = settings.level.map_or(0.0, |level| level.0);
-        return Ok(Source::Lake { level, center: settings.center.map_or(DVec2::ZERO, point) });
+        let (level, depth) =
+            (settings.level.map_or(0.0, |level| level.0), settings.depth.map(|depth| depth.0));
+        return Ok(Source::Lake { level, center: settings.center.map_or(DVec2::ZERO, point), depth });
     };
     let Path { curves, settings: course, .. } = named(paths, "path", path)?;
     let depth = settings.depth.map_or((course.width() / 6.0).clamp(0.4, 3.0), |depth| depth.0);

@@ -2,14 +2,13 @@
 
 use super::course::{Course, Section};
 use super::sheet::{Sheet, Vertex};
-use crate::path::profile::mix;
 use crate::terrain::Sampled;
 use bake_bundle::water::SHORE_REACH;
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec2, dvec3};
 use rayon::prelude::*;
 
-/// Where a row's vertices are, as shares of the way across.
-const COLUMNS: [f64; 5] = [0.0, 0.2, 0.5, 0.8, 1.0];
+/// Where a row's vertices are, as shares of the way from the middle to the right edge, or the left.
+const COLUMNS: [f64; 5] = [-1.0, -0.6, 0.0, 0.6, 1.0];
 /// Metres that a row reaches in under each bank, since between two rows the waterline strays.
 const TUCK: f64 = 0.25;
 /// The rows that close the round end of a bed.
@@ -92,7 +91,7 @@ impl<'a> River<'a> {
             - self.rows[index.saturating_sub(1)].middle;
         let (across, world) = (dvec3(right.x, 0.0, right.y), self.ground.rect());
         COLUMNS.map(|share| {
-            let offset = mix(-to_left - TUCK, to_right + TUCK, share);
+            let offset = share * (TUCK + if share < 0.0 { to_left } else { to_right });
             let at = (middle.xz() + offset * right).clamp(world.min, world.max);
             let shore = (offset + to_left).min(to_right - offset).min(SHORE_REACH.into());
             Vertex {
@@ -120,7 +119,7 @@ impl Row {
     /// How far to the right (1) or the left (-1) the ground comes up out of the water.
     fn waterline(&self, ground: &Sampled, side: f64) -> f64 {
         const STEPS: u32 = 12;
-        let step = (self.section.channel(ground.diagonal()) + ground.diagonal()) / f64::from(STEPS);
+        let step = (self.section.channel(ground.diagonal()) + 0.5 * ground.diagonal()) / f64::from(STEPS);
         let depth =
             |offset: f64| self.middle.y - ground.height_at(self.middle.xz() + side * offset * self.right);
         let mut before = depth(0.0);

@@ -27,7 +27,8 @@ pub struct WaterSettings {
     pub center: Option<[Finite; 2]>,
     /// The `[path]` that a river follows from its higher end, and whose width it has.
     pub path: Option<String>,
-    /// Of a river's bed, in metres. The default is a sixth of its width, from 0.4 to 3.
+    /// The metres that its bed is dug to. The default for a river is a sixth of its width, from 0.4 to 3. By default a lake
+    /// keeps the bed that the terrain has.
     pub depth: Option<Depth>,
     /// How fast a river flows, in metres a second. The default is 1.2.
     pub speed: Option<Speed>,
@@ -59,21 +60,16 @@ impl WaterSettings {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        let (kind, others) = match (self.level, &self.path) {
-            (Some(_), None) => {
-                ("lake", vec![("depth", self.depth.is_some()), ("speed", self.speed.is_some())])
-            }
-            (None, Some(_)) => ("river", vec![("center", self.center.is_some())]),
+        let (kind, foreign) = match (self.level, &self.path) {
+            (Some(_), None) => ("lake", self.speed.map(|_| "speed")),
+            (None, Some(_)) => ("river", self.center.map(|_| "center")),
             _ => {
                 return Err(Error::new("a water has either a `level` or a `path`")
                     .hint("give a lake `level` and `center`, and a river the name of a `[path]`"));
             }
         };
         Error::any(
-            others
-                .into_iter()
-                .filter(|other| other.1)
-                .map(|(key, _)| Error::new(format!("a {kind} has no `{key}`")).hint("remove it").key(&[key])),
+            foreign.map(|key| Error::new(format!("a {kind} has no `{key}`")).hint("remove it").key(&[key])),
         )
     }
 }

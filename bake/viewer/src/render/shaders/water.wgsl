@@ -13,9 +13,10 @@ struct Wet {
 // `_WATER` comes in the place of wind weights.
 @vertex
 fn water_vertex(vertex: Vertex, instance: Instance) -> Wet {
-    let placed = place(vertex, instance, frame.eye, frame.wind, frame.time);
+    let at = relative(place(vertex, instance, frame.eye, frame.wind, frame.time));
+    let clip = frame.clip_from_relative * vec4f(at * water_nearness(material.water, length(at), layer.streamed.morph.y), 1.0);
     let axes = array(rotate(instance.rotation, vertex.normal), rotate(instance.rotation, vertex.tangent.xyz));
-    return Wet(project(placed), vertex.uv0, vertex.wind_weights, relative(placed), axes[0], axes[1]);
+    return Wet(clip, vertex.uv0, vertex.wind_weights, at, axes[0], axes[1]);
 }
 
 @fragment
