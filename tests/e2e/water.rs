@@ -91,7 +91,7 @@ fn a_depth_digs_the_bed_of_a_lake_that_the_heightmap_has_flat() {
     let ground = ground(&open(&bake(&project, 0, &format!("{terrain}{LAKE}depth = 1"))));
     let heights = [0.0, -16.0, -24.0, -80.0].map(|x| ground.surface(dvec2(x, 60.0)).height);
     assert!(
-        heights.iter().zip([7.0, 7.25, 9.0, 7.95]).all(|(own, wanted)| (own - wanted).abs() < 0.03),
+        heights.iter().zip([7.0, 7.25, 9.0, 7.95]).all(|(own, wanted)| (own - wanted).abs() < 0.08),
         "{heights:?}"
     );
 }

@@ -22,7 +22,15 @@ import {
   vec3,
   vec4,
 } from 'three/tsl';
-import { DoubleSide, LightingModel, type Material, type Node, NodeMaterial, Vector3 } from 'three/webgpu';
+import {
+  DoubleSide,
+  LightingModel,
+  type Material,
+  MathUtils,
+  type Node,
+  NodeMaterial,
+  Vector3,
+} from 'three/webgpu';
 import type { MaterialExtras, Sky } from './format.js';
 import { caustics, foam, waves } from './water.js';
 
@@ -73,8 +81,18 @@ class WaterLighting extends LightingModel {
 }
 
 /** The gradient of a bundle's sky, without its clouds. */
-export function plainSkyColor({ zenith, horizon }: Sky, brightness: Vec3): SkyColor {
-  return ({ y }) => mix(vec3(...zenith), vec3(...horizon), y.mul(-3.2).exp()).mul(brightness);
+export function plainSkyColor({ zenith, horizon, glow, azimuth, light }: Sky, brightness: Vec3): SkyColor {
+  const toSun = new Vector3().setFromSphericalCoords(
+    1,
+    MathUtils.degToRad(90 - light.elevation),
+    MathUtils.degToRad(azimuth),
+  );
+  return (direction) => {
+    const low = vec3(...glow)
+      .mul(direction.dot(vec3(toSun)).max(0).pow(3))
+      .add(vec3(...horizon));
+    return mix(vec3(...zenith), low, direction.y.mul(-3.2).exp()).mul(brightness);
+  };
 }
 
 /** The waters of one bundle. They all share one shader. */

@@ -160,6 +160,8 @@ const lake = (output) => `
 [output]
 ${output}
 [wind]
+[sky]
+clouds = { coverage = 0 }
 [terrain]
 source = "art/height.png"
 size = [200, 200]

@@ -90,7 +90,7 @@ fn rule(
         Error::both(Area::new(&as_layer, Some(size)), exclusion::shapes(&settings.exclude))?;
     check::slope(&as_layer)?;
     let named = LayerSettings { exclude: settings.exclude.clone(), in_water: true, ..Default::default() };
-    landmarks.limits(executor, &named)?.0.exclude(&executor.context(), &mut exclusions)?;
+    landmarks.limits(executor, name, &named)?.0.exclude(&executor.context(), &mut exclusions)?;
     let (mut layers, mut edges) = (Vec::new(), Vec::new());
     for (key, distances) in [("keep_near", &settings.keep_near), ("keep_clear", &settings.keep_clear)] {
         for (other, distance) in distances {
