@@ -175,7 +175,8 @@ level = 6
 center = [0, 13]
 [water.river]
 path = "river"
-color = "#406030"
+color = "#503020"
+clarity = 0.7
 `;
 
 const MANIFESTS = {

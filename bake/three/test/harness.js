@@ -77,11 +77,11 @@ export class Harness {
   }
 
   /** What `bake view` shows where `pictures` does. */
-  viewerPicture(name, view) {
-    const key = `${name} ${view}`;
+  viewerPicture(name, view, weather = 'storm') {
+    const key = `${name} ${view} ${weather}`;
     if (!this.#viewerPictures.has(key)) {
       const file = join(this.project.root, 'view.png');
-      const moment = ['--time', TIME, '--weather', 'storm', `--camera=${view}`];
+      const moment = ['--time', TIME, '--weather', weather, `--camera=${view}`];
       this.project.bake(
         'view',
         name,

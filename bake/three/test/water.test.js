@@ -3,7 +3,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Harness } from './harness.js';
+import { Harness, TIME } from './harness.js';
 import { area, colorDifference } from './pictures.js';
 
 const VIEWS = [
@@ -13,13 +13,42 @@ const VIEWS = [
 
 const harness = new Harness('lake', 'tiledLake');
 
-harness.onEachBackend(({ run, pictures }) => {
+harness.onEachBackend(({ run }) => {
   for (const name of ['lake', 'tiledLake']) {
     test(`water looks as it does in the viewer: ${name}`, async () => {
-      const ours = await pictures(name, VIEWS);
-      VIEWS.forEach((view, i) => {
-        const difference = colorDifference(ours[i], harness.viewerPicture(name, view));
-        assert.ok(area(ours[i]) > 20_000 && difference < 4, `view ${i} differs by ${difference}`);
+      await run(({ light, azimuth }) => {
+        stage.sun.position.setFromSphericalCoords(
+          1,
+          ((90 - light.elevation) * Math.PI) / 180,
+          (azimuth * Math.PI) / 180,
+        );
+        stage.sun.color.fromArray(light.sun);
+        stage.sky.color.fromArray(light.sky);
+        stage.sky.groundColor.fromArray(light.ground);
+      }, harness.project.index(name).sky);
+      const shots = await run(
+        async ([name, views, time]) => {
+          const [bundle, shots] = [await stage.load(name), []];
+          for (const view of views) {
+            await bundle.settle(stage.look(view));
+            bundle.update(stage.camera, time);
+            const pair = [];
+            for (const visible of [true, false]) {
+              for (const batch of bundle.batches) if (batch.extras.layer === 'water') batch.visible = visible;
+              pair.push(await stage.picture());
+            }
+            shots.push(pair);
+          }
+          bundle.dispose();
+          return shots;
+        },
+        [name, VIEWS, TIME],
+      );
+      shots.forEach(([wet, dry], i) => {
+        // Only where there is water: three.js gives the ground a gloss that the viewer does not.
+        const water = wet.map((byte, at) => (at % 4 === 3 && wet[at - 1] === dry[at - 1] ? 0 : byte));
+        const difference = colorDifference(water, harness.viewerPicture(name, VIEWS[i], 'clear'));
+        assert.ok(area(water) > 3000 && difference < 1.5, `view ${i} differs by ${difference}`);
       });
     });
   }
