@@ -13,7 +13,9 @@ use serde_json::{Value, json};
 const MAX_BYTE_ROWS: usize = 15;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  bake inspect downloads/fir.glb\n  bake inspect alps --json")]
+#[command(
+    after_help = "Examples:\n  bake inspect downloads/fir.glb\n  bake inspect alps --json\n  bake inspect alps --map plan.png"
+)]
 pub struct Args {
     /// A model, a bundle, or a manifest that has no bundle yet
     #[arg(value_name = "NAME or FILE")]
@@ -21,9 +23,30 @@ pub struct Args {
     /// Print a bundle's layer as a CSV table, from its richest tier
     #[arg(long, value_name = "LAYER", conflicts_with = "json")]
     table: Option<String>,
+    /// Draw a bundle's richest tier from above
+    #[cfg(feature = "viewer")]
+    #[arg(long, value_name = "FILE.png", value_parser = crate::picture::png_path, conflicts_with = "table")]
+    map: Option<std::path::PathBuf>,
 }
 
-pub fn run(context: &Context, Args { target, table }: &Args) -> Result<()> {
+#[cfg(feature = "viewer")]
+fn save_map(context: &Context, target: &str, file: &std::path::Path) -> Result<()> {
+    let (bundle, to) = (context.bundle(target)?, crate::picture::Destination::named(context, file)?);
+    let draw = || bake_viewer::map(&bake_bundle::World::open(&bundle, bundle.tier(None)?)?);
+    to.save(&draw().map_err(crate::view::explained)?)?;
+    context.say("Saved", &file.display().to_string());
+    if context.options.json {
+        terminal::print_json(&json!({ "ok": true, "file": file.to_string_lossy() }));
+    }
+    Ok(())
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<()> {
+    let Args { target, table, .. } = args;
+    #[cfg(feature = "viewer")]
+    if let Some(file) = &args.map {
+        return save_map(context, target, file);
+    }
     if let Some(layer) = table {
         return crate::table::print(context, &context.bundle(target)?, layer);
     }

@@ -20,12 +20,13 @@ Examples:
 
 const LOOKS: [(&str, Look); 3] =
     [("scenic", Look::Scenic), ("studio", Look::Studio), ("neutral", Look::Neutral)];
-const SHOWS: [(&str, Show); 5] = [
+const SHOWS: [(&str, Show); 6] = [
     ("color", Show::Color),
     ("lods", Show::Lods),
     ("motion", Show::Motion),
     ("overdraw", Show::Overdraw),
     ("ground", Show::Ground),
+    ("density", Show::Density),
 ];
 
 #[derive(clap::Args)]
@@ -69,6 +70,9 @@ pub struct Args {
     /// What the pixels stand for
     #[arg(long, default_value = "color", value_parser = one_of(SHOWS))]
     show: Show,
+    /// Show the density of this layer or cover
+    #[arg(long, value_name = "NAME")]
+    layer: Option<String>,
     /// Show one of each variant and LOD instead of the scene
     #[arg(long)]
     lineup: bool,
@@ -96,7 +100,8 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         motion_scale: args.motion_scale,
         weather,
         look,
-        show,
+        show: if args.layer.is_some() { Show::Density } else { show },
+        layer: args.layer.clone(),
         shadows: !no_shadows,
         bounds,
         fast,

@@ -17,6 +17,7 @@ use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use paint::ground;
 use plants::{birch, bush, fir, meadow, props, rock, snag};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -29,6 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("height.png", encode::png(land::relief::heightmap(&land))),
         ("ground.jpg", encode::jpeg(&land::cover::ground_colour(&land))),
         ("ground-normals.jpg", encode::jpeg(&land::relief::normal_map(&land))),
+        ("splat.png", encode::png(land::cover::splat(&land))),
         ("forest-mask.png", encode::png(land::cover::forest_mask(&land))),
         ("firs.glb", glb::write(&fir::pack())),
         ("birches.glb", glb::write(&birch::pack())),
@@ -42,6 +44,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     ];
     for (name, bytes) in files {
         save(&folder.join(name), &bytes)?;
+    }
+    let grounds = [
+        ("turf", ground::turf()),
+        ("needles", ground::needles()),
+        ("gravel", ground::gravel()),
+        ("crag", ground::crag()),
+        ("snow", ground::snow()),
+    ];
+    for (name, surface) in grounds {
+        save(&folder.join(format!("{name}.jpg")), &encode::jpeg(&surface.colour))?;
+        save(&folder.join(format!("{name}-normals.jpg")), &encode::jpeg(&surface.normals))?;
     }
     for (name, trees) in
         [("fir-summer.png", ["Fir_A", "Fir_B"]), ("fir-winter.png", ["SnowFir_A", "SnowFir_B"])]

@@ -20,6 +20,7 @@ mod faults;
 mod fbx;
 mod globs;
 mod gltf;
+mod ground;
 mod heights;
 mod impostors;
 mod incremental;

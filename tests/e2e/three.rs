@@ -2,6 +2,7 @@
 
 mod far;
 mod look;
+mod paint;
 mod tiles;
 
 use bake_bundle::billboard::{self, Eye, Views};

@@ -185,7 +185,7 @@ impl World {
         Ok(self.plants(rect.grown(reach.into()))?.into_iter().flat_map(of_plant).filter(reaches_in).collect())
     }
 
-    pub(crate) fn read_tile(&self, entry: &Entry) -> Result<StoredTile, Error> {
+    pub fn read_tile(&self, entry: &Entry) -> Result<StoredTile, Error> {
         let directory =
             self.directory.as_ref().ok_or_else(|| entry.error(&self.bundle, "the tier has no tiles"))?;
         directory.read(&self.bundle, entry, &Cancel::default())

@@ -6,7 +6,7 @@ use bake_bundle::post::{self, Effects};
 use bake_bundle::sky::Sky;
 use bake_bundle::tiles::{self, Directory};
 use bake_bundle::wind::Weather;
-use bake_bundle::{collider, cover, detail, drift, light};
+use bake_bundle::{collider, cover, detail, drift, light, paint};
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 use std::{env, fs, path::Path};
@@ -39,6 +39,10 @@ fn constants() -> String {
         ("COVER_SECTION", json!(cover::SECTION).to_string()),
         ("LEAST_CELL", cover::LEAST_CELL.to_string()),
         ("MAX_CELLS", cover::MAX_CELLS.to_string()),
+        ("WEIGHTS_SECTION", json!(paint::SECTION).to_string()),
+        ("STROKE_CELL", paint::strokes::CELL.to_string()),
+        ("STROKE_MARGIN", paint::strokes::MARGIN.to_string()),
+        ("STROKE_TABLE_WIDTH", paint::StrokeTable::WIDTH.to_string()),
         ("MAX_RANK", tiles::plants::MAX_RANK.to_string()),
         ("MAX_PLANTS", tiles::plants::MAX_PLANTS.to_string()),
         ("MAX_LEVEL", tiles::MAX_LEVEL.to_string()),

@@ -126,9 +126,11 @@ impl Textures {
         let slots =
             Error::gather(requests.par_iter().map(|request| request.slots(executor)).collect::<Vec<_>>())?;
         for (request, slots) in requests.iter().zip(slots) {
+            // The artist did not choose the size of what bake rendered.
+            let is_rendered = matches!(request.user, User::Material(own) if own.gltf.extensions.contains_key(impostor::EXTENSION));
             for (image, action, shown) in slots {
                 let (item, key) = (format!("{}/{}", request.owner, image.name), hash_value(&action));
-                users.insert((item.clone(), key));
+                users.extend((!is_rendered).then(|| (item.clone(), key)));
                 actions.entry(key).or_insert((item, image, action, Vec::new())).3.push(shown);
             }
         }

@@ -9,7 +9,6 @@ import {
   type Material,
   type Mesh,
   type Object3D,
-  SRGBColorSpace,
   Texture,
   type Vector3Tuple,
   type Vector4Tuple,
@@ -45,10 +44,8 @@ export interface GltfJson {
 }
 
 /** The format's own extensions of a material. */
-interface Extensions {
-  BAKE_impostor?: { depthTexture: { index: number } };
-  BAKE_detail?: { detailTexture: { index: number }; size: number };
-}
+/** By name, their keys. Those that end in `Texture` are slots. */
+type Extensions = Record<string, Record<string, { index: number }>>;
 
 type Read<T> = (path: string) => Promise<T>;
 
@@ -76,20 +73,20 @@ export async function readGltf(
   await Promise.all(decoded);
   const primitives = (mesh: Object3D) => (mesh.children.length > 0 ? mesh.children : [mesh]) as Primitive[];
   for (const { material } of meshes.flatMap(primitives)) {
-    const { BAKE_impostor: impostor, BAKE_detail: detail } = (material.userData.gltfExtensions ??
-      {}) as Extensions;
-    if (impostor) depthMaps.set(material, textures[impostor.depthTexture.index]);
-    if (detail) {
-      const map = Object.assign(textures[detail.detailTexture.index], { colorSpace: SRGBColorSpace });
-      detailMaps.set(material, { map, size: detail.size });
-    }
+    const extensions = (material.userData.gltfExtensions ?? {}) as Extensions;
+    const slots = Object.entries(extensions).flatMap(([name, own]) =>
+      name.startsWith('BAKE_') ? Object.entries(own) : [],
+    );
+    const own = slots.flatMap(([key, slot]) =>
+      key.endsWith('Texture') ? [[key, textures[slot.index]] as const] : [],
+    );
+    extensionTextures.set(material, Object.fromEntries(own));
   }
   return { nodes, meshes: meshes.map(primitives), accessors, textures };
 }
 
-/** The stock loader has no slot for these. */
-export const depthMaps = new WeakMap<Material, Texture>();
-export const detailMaps = new WeakMap<Material, { map: Texture; size: number }>();
+/** Those of our own extensions, by their keys. The stock loader has no slot for them. */
+export const extensionTextures = new WeakMap<Material, Record<string, Texture>>();
 
 /** Its errors name the texture. */
 export function textureDecoder(

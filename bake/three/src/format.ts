@@ -10,6 +10,10 @@ export const HUE_CELL = 16;
 export const COVER_SECTION = "cover/";
 export const LEAST_CELL = 0.0078125;
 export const MAX_CELLS = 32000000;
+export const WEIGHTS_SECTION = "weights";
+export const STROKE_CELL = 8;
+export const STROKE_MARGIN = 2;
+export const STROKE_TABLE_WIDTH = 2048;
 export const MAX_RANK = 15;
 export const MAX_PLANTS = 4194304;
 export const MAX_LEVEL = 15;
@@ -281,6 +285,8 @@ export interface GroundMaterial {
   roughness: number;
   /** The metres that its pictures cover, across and down. */
   size: [number, number];
+  /** Whether the weight map's tint is for it. */
+  tinted: boolean;
 }
 
 /** `extras.bake.impostor` of a material. */

@@ -39,7 +39,7 @@ import {
   ZeroFactor,
 } from 'three/webgpu';
 import { dither, isWithin } from './fade.js';
-import { depthMaps } from './file.js';
+import { extensionTextures } from './file.js';
 import { LEAF_TRANSLUCENCY, type MaterialExtras } from './format.js';
 import { facing, ImpostorViews, lift } from './impostor.js';
 import { lightAsFoliage } from './leaves.js';
@@ -52,7 +52,7 @@ export function impostorMaterial(
   bakedLight: Node<'color'>,
 ): NodeMaterial {
   const { keywords, impostor, views: grid, tint_mask: mask } = source.userData.bake as MaterialExtras;
-  const views = new ImpostorViews(impostor!, grid!, source.map!, depthMaps.get(source)!);
+  const views = new ImpostorViews(impostor!, grid!, source.map!, extensionTextures.get(source)!.depthTexture);
   const quad = placement.impostor(views, sway);
   const isLit = !keywords.includes('BAKED_LIGHT') && !keywords.includes('UNLIT');
   const material = isLit ? new MeshStandardNodeMaterial() : new MeshBasicNodeMaterial();
@@ -140,7 +140,7 @@ function towardSun(builder: NodeBuilder): Node<'vec3'> {
  */
 function blended(source: MeshStandardMaterial, views: ImpostorViews, quad: ImpostorQuad): Node<'mat4'> {
   const tintMap =
-    (source.userData.bake as MaterialExtras).tint_mask === 'depth' ? depthMaps.get(source) : null;
+    (source.userData.bake as MaterialExtras).tint_mask === 'depth' ? extensionTextures.get(source)!.depthTexture : null;
   return Fn(() => {
     const mip = views.mip(quad.views[0], quad.point).toVar();
     const [color, normal, finish, emission] = [0, 1, 2, 3].map(() => vec4(0).toVar());

@@ -42,7 +42,7 @@ export function lightAsFoliage(
 }
 
 /** A card's normal is that of many leaves, and Fresnel's gloss at grazing angles would turn it white. */
-function dullGloss(): void {
+export function dullGloss(): void {
   const gloss = roughness.oneMinus().mul(0.04);
   specularColor.assign(vec3(gloss));
   specularColorBlended.assign(mix(vec3(gloss), diffuseColor.rgb, metalness));

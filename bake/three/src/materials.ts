@@ -30,6 +30,7 @@ import { isWithin } from './fade.js';
 import { type MaterialExtras, PLAIN_SKY, type Sky } from './format.js';
 import { impostorMaterial } from './impostor-material.js';
 import { letLightThrough } from './leaves.js';
+import { Painter } from './paint/painted.js';
 import { billboardFront, billboardUv, Placement, type Sway, tint, WIND_WEIGHTS } from './placement.js';
 import { plainSkyColor, type SkyColor, Waters } from './water-material.js';
 import type { Wind, SwayingClass } from './wind.js';
@@ -121,11 +122,14 @@ export class Materials {
       letLightThrough(material, float(1));
     if (keywordsOf(source).includes('BENT_NORMALS') && !(source as MeshStandardMaterial).flatShading)
       material.normalNode = frontNormal;
-    return Object.assign(material, {
+    Object.assign(material, {
       positionNode,
       colorNode: detailed(tintedColor, source),
       maskNode: this.#isDrawn,
     });
+    if (keywordsOf(source).includes('PAINTED'))
+      new Painter(source).apply(material as MeshStandardNodeMaterial);
+    return material;
   }
 
   /** The picture goes in a node and not in `map`, which the shadow pass would read without the view's shift. */

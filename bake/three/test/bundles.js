@@ -179,7 +179,47 @@ color = "#503020"
 clarity = 0.7
 `;
 
+const painted = (output) => `
+[output]
+max_texture = 128
+${output}
+
+[wind]
+
+[terrain]
+source = "art/height.png"
+size = [800, 800]
+height = [0, 100]
+resolution = 128
+
+[ground.turf]
+base_color = "art/turf.jpg"
+normal = "art/turf-normals.jpg"
+
+[ground.rock]
+base_color = "art/crag.jpg"
+normal = "art/crag-normals.jpg"
+size = 12
+slope = [20, 90]
+
+[ground.snow]
+color = "#e0e0f0"
+priority = 1
+altitude = [45, 100]
+
+[ground.gravel]
+base_color = "art/gravel.jpg"
+
+[path.road]
+points = [[0, 260], [5, 200], [-20, 120]]
+width = 3
+ground = "gravel"
+`;
+
 const MANIFESTS = {
+  painted: painted(''),
+  'painted-tiles': painted('tile_size = 100'),
+  'painted-png': painted('textures = "png"'),
   lake: lake(''),
   tiledLake: lake('tile_size = 100'),
   world: world(''),

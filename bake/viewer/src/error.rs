@@ -14,6 +14,10 @@ pub enum Error {
     Gpu(String),
     #[error("no window can be opened: {0}")]
     Window(String),
+    #[error("there is no layer or cover `{name}`; there are: {}", known.join(", "))]
+    NoLayer { name: String, known: Vec<String> },
+    #[error("there is no terrain to show a density on")]
+    NoTerrain,
 }
 
 impl Error {
@@ -32,7 +36,8 @@ impl Error {
                  one, such as `mesa-vulkan-drivers` and `libvulkan1` on Debian and Ubuntu",
             ),
             Self::Window(_) => Some("`--screenshot FILE.png` needs no display"),
-            Self::Bundle(_) | Self::Gpu(_) => None,
+            Self::NoTerrain => Some("`bake inspect NAME --map FILE.png` shows where the plants stand"),
+            Self::Bundle(_) | Self::Gpu(_) | Self::NoLayer { .. } => None,
         }
     }
 }

@@ -2,6 +2,7 @@
 //! a reference for engine programmers.
 
 mod camera;
+mod chart;
 mod error;
 mod gpu;
 mod lineup;
@@ -9,6 +10,7 @@ mod measure;
 mod options;
 mod pick;
 mod render;
+mod srgb;
 mod stand;
 mod text;
 mod validate;
@@ -18,6 +20,7 @@ mod viewpoint;
 mod window;
 
 pub use camera::{Camera, direction};
+pub use chart::map;
 pub use error::{Error, Result};
 pub use gpu::{Gpu, Size};
 pub use image::RgbaImage;

@@ -25,6 +25,8 @@ pub struct Options {
     pub weather: Weather,
     pub look: Look,
     pub show: Show,
+    /// Whose density is shown. Without one, that of all stored plants.
+    pub layer: Option<String>,
     pub shadows: bool,
     pub bounds: bool,
     /// For slow adapters; see [`Setup::new`].
@@ -37,6 +39,7 @@ impl Default for Options {
         let (tier, lineup, camera, stand, time, look, show, bounds, fast) = Default::default();
         let (motion_scale, weather, size) = (None, Weather::CLEAR, [1280, 720]);
         Self {
+            layer: None,
             tier,
             lineup,
             camera,
@@ -62,6 +65,11 @@ impl Options {
 
     pub fn setup(&self) -> Setup {
         let (motion, overdraw) = (self.show == Show::Motion, self.show == Show::Overdraw);
-        Setup { motion, overdraw, ..Setup::new(self.fast || self.look == Look::Neutral) }
+        Setup {
+            motion,
+            overdraw,
+            density: self.show == Show::Density,
+            ..Setup::new(self.fast || self.look == Look::Neutral)
+        }
     }
 }

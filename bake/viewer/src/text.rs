@@ -5,7 +5,7 @@ use image::{Rgba, RgbaImage};
 
 /// Pixels that a character takes, across and down.
 pub const CELL: [u32; 2] = [8, 11];
-const MARGIN: u32 = 4;
+pub const MARGIN: u32 = 4;
 
 /// White lines of text on a dark, translucent card.
 pub fn card(text: &str) -> RgbaImage {
@@ -31,4 +31,13 @@ pub fn card(text: &str) -> RgbaImage {
 fn glyph(character: char) -> [u8; 8] {
     let latin = || LATIN_LEGACY.get((character as usize).checked_sub(0xa0)?);
     *BASIC_LEGACY.get(character as usize).or_else(latin).unwrap_or(&BASIC_LEGACY[usize::from(b'?')])
+}
+
+/// Two cards as one.
+pub fn above(upper: RgbaImage, lower: Option<&RgbaImage>) -> RgbaImage {
+    let Some(lower) = lower else { return upper };
+    let mut both = RgbaImage::new(upper.width().max(lower.width()), upper.height() + lower.height());
+    image::imageops::replace(&mut both, &upper, 0, 0);
+    image::imageops::replace(&mut both, lower, 0, upper.height().into());
+    both
 }

@@ -33,6 +33,8 @@ pub enum Show {
     Overdraw,
     /// The terrain alone, with a colour for each of its grounds.
     Ground,
+    /// The terrain alone, coloured by how thickly a layer grows.
+    Density,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,8 +4,8 @@ use crate::gpu::{Gpu, Size};
 use crate::lineup::Lineup;
 use crate::options::Options;
 use crate::render::{GpuScene, Renderer, Setup, Stats};
-use crate::view::View;
-use crate::{Result, viewpoint};
+use crate::view::{Show, View};
+use crate::{Error, Result, chart, viewpoint};
 use bake_bundle::{Bundle, World, reader};
 use image::RgbaImage;
 
@@ -14,6 +14,8 @@ pub struct Viewer {
     pub renderer: Renderer,
     pub gpu_scene: GpuScene,
     pub view: View,
+    /// What the colours stand for, if they need saying.
+    pub key: Option<RgbaImage>,
     /// Of the tiles that could not be loaded, until they are taken from here.
     pub tile_errors: Vec<reader::Error>,
 }
@@ -38,7 +40,27 @@ impl Viewer {
         (view.moment.time, view.moment.weather) = (time, options.weather);
         (view.show, view.bounds, view.previous) = (options.show, options.bounds, (camera, previous));
         view.shadows &= options.shadows;
-        Ok(Self { renderer, gpu_scene, view, tile_errors })
+        let mut viewer = Self { renderer, gpu_scene, view, key: None, tile_errors };
+        viewer.show(bundle, options).map(|()| viewer)
+    }
+
+    /// Makes ready for what the view shows.
+    pub(crate) fn show(&mut self, bundle: &Bundle, options: &Options) -> Result<()> {
+        self.key = match self.view.show {
+            Show::Ground => Some(chart::grounds_key(&self.gpu_scene.scene)),
+            Show::Density => {
+                let world = World::open(bundle, bundle.tier(options.tier.as_deref())?)?;
+                if !world.scene.batches.iter().any(|batch| batch.kind == reader::BatchKind::Ground) {
+                    return Err(Error::NoTerrain);
+                }
+                let density = chart::Density::of(&world, options.layer.as_deref())?;
+                self.renderer.lay_density(&mut self.gpu_scene, &density);
+                Some(density.key)
+            }
+            _ => None,
+        };
+        self.key.iter().for_each(|key| self.renderer.set_caption(key));
+        Ok(())
     }
 
     /// Shows another tier, or the bundle baked anew. If that fails, what was shown stays.
@@ -46,7 +68,7 @@ impl Viewer {
         let earlier = std::mem::replace(&mut self.gpu_scene, load(&mut self.renderer, bundle, options)?);
         self.gpu_scene.streamed.inherit(earlier.streamed);
         self.view = self.view.dressed(&bundle.index, bundle.tier(options.tier.as_deref())?);
-        Ok(())
+        self.show(bundle, options)
     }
 
     /// Waits for the tiles that the view needs, and fails if any cannot be had.

@@ -86,8 +86,10 @@ impl<'a> Plan<'a> {
         let ((mut terrain, mut layers), (mut covers, ())) =
             Error::both(Error::both(terrain, layers), covers)?;
         covers.retain(|(_, cover)| !cover.layer.variants().is_empty());
-        let paint = PaintPlan::new(executor, inputs, terrain.as_ref(), &landmarks)?;
-        if let Some(paint) = &paint {
+        let mut paint = PaintPlan::new(executor, inputs, terrain.as_ref(), &landmarks)?;
+        if let Some(paint) = &mut paint {
+            let tinting = covers.iter().filter(|(_, cover)| cover.tints_ground());
+            tinting.for_each(|(_, cover)| paint.tint(&cover.layer.settings.ground.0));
             for (name, layer) in layers.iter_mut().filter(|(_, layer)| !layer.settings.ground.is_empty()) {
                 let limit = paint.layer_limit(inputs, name, &layer.settings.ground.0);
                 layer.on_ground = Some(limit.map_err(|error| error.key(&["layer", name]))?);

@@ -60,9 +60,13 @@ fn water(point: Vec2, depth: f32) -> Vec3 {
     shallows.lerp(hex(0x124c60), ramp(2.0, 14.0, depth)).lerp(hex(0x407894), 0.4 * breeze)
 }
 
-fn ground(land: &Grid, point: Vec2) -> Vec3 {
-    let height = land.at(point);
-    let (gully, grain) = (land.hollow(point, 22.0), clouds(point / 14.0, 3, 45));
+fn grain(point: Vec2) -> f32 {
+    clouds(point / 14.0, 3, 45)
+}
+
+/// How much there is of scree, of rock over that, and of snow over both.
+fn barren(land: &Grid, point: Vec2) -> [f32; 3] {
+    let (height, gully, grain) = (land.at(point), land.hollow(point, 22.0), grain(point));
     let steepness = land.slope(point, 4.0).length() + 0.3 * grain;
     let altitude = height + 90.0 * clouds(point / 170.0, 4, 46);
 
@@ -72,6 +76,19 @@ fn ground(land: &Grid, point: Vec2) -> Vec3 {
     let cold = altitude + 260.0 * land.hollow(point, 50.0) - SNOW_LINE;
     let holds = mix(0.85, 1.6, ramp(0.0, 380.0, cold)) + 1.0 * gully;
     let snow = ramp(-25.0, 25.0, cold + 40.0 * grain) * ramp(0.1, -0.1, steepness - holds);
+    [scree, rock, snow]
+}
+
+/// Scree in red, rock in green and snow in blue.
+pub fn splat(land: &Grid) -> RgbImage {
+    const SIDE: u32 = 1024;
+    picture(SIDE, SIDE, |x, y| {
+        barren(land, texel_centre(x, y, SIDE)).map(|share| (share * 5.0).round() as u8 * 51)
+    })
+}
+
+fn ground(land: &Grid, point: Vec2) -> Vec3 {
+    let (height, grain, [scree, rock, snow]) = (land.at(point), grain(point), barren(land, point));
     let shore = ramp(LAKE_LEVEL + 1.2, LAKE_LEVEL + 0.4, height + 0.5 * grain);
 
     // Crevices too fine for the mesh show as shade.

@@ -110,14 +110,13 @@ pub fn land() -> Grid {
     gullies.into_iter().fold(Grid::from_fn(massif), |land, (spacing, depth)| erode(&land, spacing, depth))
 }
 
-/// The land with the lake's surface in place of its bed.
 pub fn heightmap(land: &Grid) -> ImageBuffer<Luma<u16>, Vec<u16>> {
     const CELLS: u32 = 512;
     ImageBuffer::from_fn(CELLS + 1, CELLS + 1, |x, y| {
         let point = (vec2(x as f32, y as f32) / CELLS as f32 - 0.5) * SIZE;
         // Leaning towards the surroundings filters out gullies too fine for this grid.
         let height = land.at(point) + 3.0 * land.hollow(point, 4.0);
-        Luma([(height.max(LAKE_LEVEL) / CEILING * f32::from(u16::MAX)).round() as u16])
+        Luma([(height.max(0.0) / CEILING * f32::from(u16::MAX)).round() as u16])
     })
 }
 

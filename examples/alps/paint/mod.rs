@@ -2,6 +2,7 @@
 
 pub mod canvas;
 pub mod foliage;
+pub mod ground;
 pub mod meadow;
 pub mod surface;
 

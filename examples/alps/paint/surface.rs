@@ -12,7 +12,7 @@ pub struct Surface {
 }
 
 /// Samples `texel`, which gives the colour and the relief (in texels) at a texture coordinate.
-fn surface(width: u32, height: u32, texel: impl Fn(Vec2) -> (Vec3, f32) + Sync) -> Surface {
+pub fn surface(width: u32, height: u32, texel: impl Fn(Vec2) -> (Vec3, f32) + Sync) -> Surface {
     let at = |x: u32, y: u32| texel(Vec2::new(x as f32 / width as f32, y as f32 / height as f32));
     let normals = picture(width, height, |x, y| {
         let relief = at(x, y).1;

@@ -1,6 +1,6 @@
 //! The plants of a cover. `bake/three/src/cover.ts` is a port, and docs/format.md has the rule in short.
 
-use super::{Cover, CoverVariant, Points, Region};
+use super::{Cover, CoverVariant, Region};
 use crate::ground::{Ground, Surface};
 use crate::pose::{self, HUE_CELL};
 use crate::reader::Instance;
@@ -122,14 +122,8 @@ impl Cover {
                     continue;
                 }
                 let grove = row.groves.nearest(at);
-                let painted = region.mask.as_ref().map_or(1.0, |mask| f64::from(mask.value(at)) / 255.0);
-                let fill = full * self.groves[usize::from(grove.is_none())] * painted;
-                let reaches = |points: &Points| points.nearest(at).is_some();
-                if turn * thinned >= fill
-                    || row.excluded.contain(at)
-                    || row.clear_of.iter().any(reaches)
-                    || !(row.near_to.is_empty() || row.near_to.iter().any(reaches))
-                {
+                let fill = full * self.groves[usize::from(grove.is_none())] * region.painted(at);
+                if turn * thinned >= fill || !row.permits(at) {
                     continue;
                 }
                 let surface = ground.map_or(Surface::default(), |ground| ground.surface(at));
@@ -150,6 +144,23 @@ impl Cover {
                 }
             }
         }
+    }
+
+    /// The plants a square metre that it is expected to have at each of `places`, which should lie in a row.
+    pub fn densities(&self, region: &Region, places: &[DVec2], ground: Option<&Ground>) -> Vec<f64> {
+        let row = region.within(Rect::from_iter(places.iter().copied()).grown(1e-6));
+        let density = |&at: &DVec2| {
+            let surface = || ground.map_or(Surface::default(), |ground| ground.surface(at));
+            match row.rect.holds(at) && row.permits(at) && self.allows(at, surface()) {
+                true => {
+                    self.density
+                        * self.groves[usize::from(row.groves.nearest(at).is_none())]
+                        * region.painted(at)
+                }
+                false => 0.0,
+            }
+        };
+        places.iter().map(density).collect()
     }
 
     /// Whether a place is within its limits on distance, altitude and slope.

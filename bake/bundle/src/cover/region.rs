@@ -168,6 +168,21 @@ impl Region {
         }
     }
 
+    /// The mask's share of the full density.
+    #[inline]
+    pub(super) fn painted(&self, at: DVec2) -> f64 {
+        self.mask.as_ref().map_or(1.0, |mask| f64::from(mask.value(at)) / 255.0)
+    }
+
+    /// Whether its shapes and points let a plant stand somewhere.
+    #[inline]
+    pub(super) fn permits(&self, at: DVec2) -> bool {
+        let reaches = |points: &Points| points.nearest(at).is_some();
+        !self.excluded.contain(at)
+            && !self.clear_of.iter().any(reaches)
+            && (self.near_to.is_empty() || self.near_to.iter().any(reaches))
+    }
+
     /// Whether it is plain that nothing grows.
     pub fn is_bare(&self) -> bool {
         self.rect.is_empty()

@@ -4,7 +4,7 @@
 //! much of each ground lies where, [`Stroke`]s lay paths over that with exact edges, and [`WGSL`] blends the grounds'
 //! pictures.
 
-mod strokes;
+pub mod strokes;
 mod weights;
 
 pub use strokes::{Stroke, StrokeTable};
@@ -24,6 +24,9 @@ pub const EXTENSION: &str = "BAKE_ground";
 pub const SECTION: &str = "weights";
 /// With the one that stands for the terrain's own `texture` and `colors`.
 pub const MAX_GROUNDS: usize = 17;
+
+/// By ground, up to the bottom. They add up to 1.
+pub type Shares = [f32; MAX_GROUNDS];
 
 /// `extras.bake.paint` of the terrain's material.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,6 +54,8 @@ pub struct GroundMaterial {
     pub size: Vec2,
     /// The number of its pair of pictures. Absent if it is plain.
     pub picture: Option<u32>,
+    /// Whether the weight map's tint is for it.
+    pub tinted: bool,
 }
 
 /// A list of textures of one size and format, which a loader makes into one array.
@@ -85,8 +90,9 @@ impl Slots {
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct Uniform {
-    /// For each: colour and roughness, and then repeats to the metre and its picture.
-    grounds: [[f32; 8]; MAX_GROUNDS],
+    /// For each: colour and roughness, repeats to the metre, its picture, and its marker's bytes, of which alpha says
+    /// whether it is tinted.
+    grounds: [[u32; 8]; MAX_GROUNDS],
     count: u32,
     bottom: u32,
     stroke_cells: u32,
@@ -97,6 +103,17 @@ impl Paint {
     /// How many channels its weight maps have.
     pub fn channels(&self) -> u32 {
         WeightMap::FIRST_WEIGHT as u32 + self.bottom
+    }
+
+    /// The linear colour that one sample of `weights` has from afar. `stroke` is a ground over it, and its share.
+    pub fn color(&self, weights: &WeightMap, sample: usize, stroke: (u8, f32)) -> Vec3 {
+        let shares = self.grounds.iter().zip(weights.shares(sample));
+        let tint = weights.tint(sample);
+        let color: Vec3 = shares
+            .map(|(ground, share)| ground.color * share * if ground.tinted { tint } else { Vec3::ONE })
+            .sum();
+        let light = f32::from(weights.channels[WeightMap::LIGHT][sample]) / 255.0;
+        color.lerp(self.grounds[usize::from(stroke.0)].color, stroke.1) * light
     }
 
     pub fn check(&self) -> Result<(), Malformed> {
@@ -118,14 +135,18 @@ impl Paint {
         }
     }
 
-    pub fn uniform(&self, strokes: &StrokeTable) -> Uniform {
+    /// `marker` gives the sRGB colour that stands for a ground where its weights are shown.
+    pub fn uniform(&self, strokes: &StrokeTable, marker: impl Fn(usize) -> [u8; 4]) -> Uniform {
         let (count, bottom) = (self.grounds.len() as u32, self.bottom);
         let mut uniform = Uniform { count, bottom, stroke_cells: strokes.cells, ..Uniform::default() };
-        for (to, GroundMaterial { color, roughness, size, picture, .. }) in
-            uniform.grounds.iter_mut().zip(&self.grounds)
+        for (index, GroundMaterial { color, roughness, size, picture, tinted, .. }) in
+            self.grounds.iter().enumerate()
         {
             let picture = picture.map_or(-1.0, |picture| picture as f32);
-            *to = [color.x, color.y, color.z, *roughness, 1.0 / size.x, 1.0 / size.y, picture, 0.0];
+            let numbers = [color.x, color.y, color.z, *roughness, 1.0 / size.x, 1.0 / size.y, picture, 0.0];
+            uniform.grounds[index] = numbers.map(f32::to_bits);
+            let [r, g, b, _] = marker(index);
+            uniform.grounds[index][7] = u32::from_le_bytes([r, g, b, 255 * u8::from(*tinted)]);
         }
         uniform
     }

@@ -9,6 +9,8 @@ struct PaintGround {
     repeats: vec2f,
     // Negative if it is plain.
     picture: f32,
+    // Bytes: the colour that stands for it, and whether it is tinted.
+    marker: u32,
 }
 
 struct Paint {
@@ -40,6 +42,8 @@ struct Painted {
 
 // Each larger copy of a picture is this many times the one before.
 const PAINT_GROWTH = 9.0;
+// A smaller weight, in 1,024ths, is the noise of compression.
+const PAINT_LEAST = 40.0;
 
 fn paint_hash(cell: vec2f) -> vec2f {
     let whole = bitcast<vec2u>(vec2i(cell));
@@ -98,6 +102,13 @@ fn paint_stroke(spot: PaintSpot) -> vec2f {
     return best;
 }
 
+// 1 along the axis of the greatest share. The loops here take the greatest until none is left, so that neighbouring
+// pixels do the same work at the same time, and none that they do not need.
+fn paint_greatest(shares: vec3f) -> vec3f {
+    let is_x = shares.x >= max(shares.y, shares.z);
+    return vec3f(vec3(is_x, !is_x && shares.y >= shares.z, !is_x && shares.y < shares.z));
+}
+
 // A ground's pictures, as factors on its colour and roughness. Each corner of a lattice of triangles shifts them by its
 // own amount, so nothing repeats, and the higher patch shows where they meet.
 fn paint_patches(ground: PaintGround, uv: vec2f, steps: mat2x2f) -> Painted {
@@ -105,21 +116,21 @@ fn paint_patches(ground: PaintGround, uv: vec2f, steps: mat2x2f) -> Painted {
     let cell = floor(skewed);
     let within = skewed - cell;
     let upper = step(1.0, within.x + within.y);
-    let shares = abs(vec3f(1.0 - within.x - within.y, within - upper));
+    var shares = max(abs(vec3f(1.0 - within.x - within.y, within - upper)) - 0.2, vec3f(0.0));
     var color = vec4f(0.0);
     var surface = vec4f(0.0);
     var sum = 0.0;
-    for (var corner = 0u; corner < 3u; corner++) {
-        let share = shares[corner] - 0.12;
-        if share > 0.0 {
-            let offset = abs(vec2f(vec2(corner == 1u, corner == 2u)) - upper);
-            let shifted = uv + paint_hash(cell + offset);
-            let texel = textureSampleGrad(paint_colors, paint_repeat, shifted, i32(ground.picture), steps[0], steps[1]);
-            let weight = share * share * share * exp2(16.0 * (texel.a - 0.75));
-            color += weight * texel;
-            surface += weight * textureSampleGrad(paint_normals, paint_repeat, shifted, i32(ground.picture), steps[0], steps[1]);
-            sum += weight;
-        }
+    loop {
+        let corner = paint_greatest(shares);
+        let share = dot(shares, corner);
+        let shifted = uv + paint_hash(cell + abs(corner.yz - upper));
+        let texel = textureSampleGrad(paint_colors, paint_repeat, shifted, i32(ground.picture), steps[0], steps[1]);
+        let weight = share * share * exp2(16.0 * (texel.a - 0.75));
+        color += weight * texel;
+        surface += weight * textureSampleGrad(paint_normals, paint_repeat, shifted, i32(ground.picture), steps[0], steps[1]);
+        sum += weight;
+        shares *= 1.0 - corner;
+        continuing { break if !any(shares > vec3f(0.0)); }
     }
     color /= sum;
     surface = 2.0 * surface / sum - 1.0;
@@ -129,20 +140,22 @@ fn paint_patches(ground: PaintGround, uv: vec2f, steps: mat2x2f) -> Painted {
 // Those from above and, so that cliffs do not stretch them, along X and Z.
 fn paint_projected(ground: PaintGround, spot: PaintSpot, repeats: vec2f) -> Painted {
     let facing = abs(spot.normal);
-    var shares = max(facing - 0.75 * max(facing.x, max(facing.y, facing.z)), vec3f(0.0));
+    var shares = max(facing - 0.8 * max(facing.x, max(facing.y, facing.z)), vec3f(0.0));
     shares /= shares.x + shares.y + shares.z;
     var all: Painted;
-    for (var axis = 0u; axis < 3u; axis++) {
-        if shares[axis] > 0.0 {
-            let right = select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 0.0, 1.0), axis == 0u);
-            let down = select(vec3f(0.0, -1.0, 0.0), vec3f(0.0, 0.0, 1.0), axis == 1u);
-            let plane = mat2x3f(right * repeats.x, down * repeats.y);
-            let one = paint_patches(ground, spot.at * plane, mat2x2f(spot.steps[0] * plane, spot.steps[1] * plane));
-            all.color += shares[axis] * one.color;
-            all.bump += shares[axis] * (right * one.bump.x - down * one.bump.y);
-            all.roughness += shares[axis] * one.roughness;
-            all.height += shares[axis] * one.height;
-        }
+    loop {
+        let axis = paint_greatest(shares);
+        let share = dot(shares, axis);
+        let right = vec3f(1.0 - axis.x, 0.0, axis.x);
+        let down = vec3f(0.0, axis.y - 1.0, axis.y);
+        let plane = mat2x3f(right * repeats.x, down * repeats.y);
+        let one = paint_patches(ground, spot.at * plane, mat2x2f(spot.steps[0] * plane, spot.steps[1] * plane));
+        all.color += share * one.color;
+        all.bump += share * (right * one.bump.x - down * one.bump.y);
+        all.roughness += share * one.roughness;
+        all.height += share * one.height;
+        shares *= 1.0 - axis;
+        continuing { break if !any(shares > vec3f(0.0)); }
     }
     return all;
 }
@@ -150,29 +163,45 @@ fn paint_projected(ground: PaintGround, spot: PaintSpot, repeats: vec2f) -> Pain
 // One ground. From afar its picture is one colour, so ever larger copies of it take over.
 fn paint_material(ground: PaintGround, spot: PaintSpot) -> Painted {
     var all = Painted(ground.color, vec3f(0.0), ground.roughness, 0.0);
-    var repeats = ground.repeats;
-    for (var copy = 0u; copy < 3u && ground.picture >= 0.0; copy++) {
-        let sizes = spot.distance * repeats.x;
-        let begun = select(0.6 * smoothstep(0.5, 3.5, sizes), 1.0, copy == 0u);
-        let strength = begun * select(1.0 - smoothstep(40.0, 80.0, sizes), 1.0, copy == 2u);
+    let growths = vec3f(1.0, PAINT_GROWTH, PAINT_GROWTH * PAINT_GROWTH);
+    let sizes = spot.distance * ground.repeats.x / growths;
+    let begun = vec3f(1.0, 0.6 * smoothstep(vec2f(0.6), vec2f(4.0), sizes.yz));
+    var strengths = begun * vec3f(1.0 - smoothstep(vec2f(24.0), vec2f(48.0), sizes.xy), 1.0) * step(0.0, ground.picture);
+    loop {
+        let copy = paint_greatest(strengths);
+        let strength = dot(strengths, copy);
         if strength > 0.0 {
-            let one = paint_projected(ground, spot, repeats);
+            let one = paint_projected(ground, spot, ground.repeats / dot(growths, copy));
             all.color *= mix(vec3f(1.0), one.color, strength);
             all.roughness *= mix(1.0, one.roughness, strength);
             all.bump += strength * one.bump;
             all.height += strength * one.height;
         }
-        repeats /= PAINT_GROWTH;
+        strengths *= 1.0 - copy;
+        continuing { break if !any(strengths > vec3f(0.0)); }
     }
     return all;
 }
 
-// A different colour for each ground, to show the weights by.
-fn paint_marker(ground: u32) -> vec3f {
-    let hue = 0.5 + 0.5 * cos(6.2831853 * (f32(ground) * 0.381966 + vec3f(0.0, 0.667, 0.333)));
-    return 0.02 + hue * hue * select(0.6, 0.25, ground >= 8u);
+// The three grounds that have the most weight, the greatest first. The whole part of each is its weight in 1,024ths,
+// and the rest its number in 32nds.
+fn paint_strongest(spot: PaintSpot, stroke: vec2f, first_page: vec3f) -> vec3f {
+    var page = first_page;
+    var rest = 1.0;
+    var best = vec3f(0.0);
+    for (var i = 0u; i < paint.count; i++) {
+        if i < paint.bottom && (i + 4u) % 3u == 0u {
+            page = paint_page(spot, (i + 4u) / 3u);
+        }
+        let weight = select(rest * f32(i == paint.bottom), page[(i + 4u) % 3u], i < paint.bottom);
+        rest -= weight;
+        let own = floor(1024.0 * mix(max(weight, 0.0), f32(i == u32(stroke.y)), stroke.x)) + f32(i) / 32.0;
+        best = vec3f(max(best.x, own), clamp(vec2f(own), best.yz, best.xy));
+    }
+    return best;
 }
 
+// If `marked`, the grounds are plain and their weights are shown as they are.
 fn paint_ground(spot: PaintSpot, marked: bool) -> Painted {
     let stroke = paint_stroke(spot);
     let pixel = max(length(spot.steps[0]), length(spot.steps[1]));
@@ -180,38 +209,31 @@ fn paint_ground(spot: PaintSpot, marked: bool) -> Painted {
     let fraying = vec2f(7.0, 9.0) * saturate(1.5 - pixel / vec2f(0.9, 6.0)) * (1.0 - 0.8 * step(0.01, stroke.x));
     // A far path is thinner than a pixel, and must keep its share of it.
     let sharpness = select(3.0, clamp(1.0 / pixel, 1.0, 3.0), stroke.x > 0.0);
-    var page = paint_page(spot, 1u);
-    let light = page.x;
-    var rest = 1.0;
+    let page = paint_page(spot, 1u);
+    // What tints the ground around a path does not grow on it.
+    let tint = exp2((255.0 * paint_page(spot, 0u) - 128.0) / 40.0 * (1.0 - stroke.x));
+    var strongest = paint_strongest(spot, stroke, page);
     var all: Painted;
     var sum = 0.0;
-    for (var i = 0u; i < paint.count; i++) {
-        var weight = select(0.0, max(rest, 0.0), i == paint.bottom);
-        if i < paint.bottom {
-            if (i + 4u) % 3u == 0u {
-                page = paint_page(spot, (i + 4u) / 3u);
-            }
-            weight = page[(i + 4u) % 3u];
-            rest -= weight;
+    loop {
+        let index = u32(32.0 * fract(strongest.x));
+        let ground = paint.grounds[index];
+        let own = spot.at.xz + 0.7 * spot.at.y + 37.0 * f32(index);
+        let noise = dot(fraying, vec2f(paint_noise(own / 0.9), paint_noise(own / 6.0)));
+        var one = paint_material(ground, spot);
+        let marker = unpack4x8unorm(ground.marker);
+        one.color *= mix(vec3f(page.x), page.x * tint, marker.a) * select(1.0, 1.0 + 0.03 * noise, ground.picture < 0.0);
+        var weight = pow(max(strongest.x - PAINT_LEAST, 1.0) / 1024.0, sharpness) * exp2(14.0 * one.height + noise);
+        if marked {
+            one = Painted(pow(marker.rgb, vec3f(2.2)), vec3f(0.0), 1.0, 0.0);
+            weight = strongest.x;
         }
-        // Less is the noise of compression.
-        weight = mix(weight, f32(i == u32(stroke.y)), stroke.x) - 0.03;
-        if weight > 0.0 {
-            var one = Painted(paint_marker(i), vec3f(0.0), 1.0, 0.0);
-            if !marked {
-                one = paint_material(paint.grounds[i], spot);
-                let own = spot.at.xz + 0.7 * spot.at.y + 37.0 * f32(i);
-                let noise = dot(fraying, vec2f(paint_noise(own / 0.9), paint_noise(own / 6.0)));
-                one.color *= select(1.0, 1.0 + 0.03 * noise, paint.grounds[i].picture < 0.0);
-                weight = pow(weight, sharpness) * exp2(14.0 * one.height + noise);
-            }
-            all.color += weight * one.color;
-            all.bump += weight * one.bump;
-            all.roughness += weight * one.roughness;
-            sum += weight;
-        }
+        all.color += weight * one.color;
+        all.bump += weight * one.bump;
+        all.roughness += weight * one.roughness;
+        sum += weight;
+        strongest = vec3f(strongest.yz, 0.0);
+        continuing { break if !(strongest.x > PAINT_LEAST); }
     }
-    // What tints the ground around a path does not grow on it.
-    let tint = exp2((255.0 * paint_page(spot, 0u) - 128.0) / 40.0 * (1.0 - stroke.x)) * light;
-    return Painted(min(select(tint, vec3f(1.0), marked) * all.color / sum, vec3f(1.0)), all.bump / sum, all.roughness / sum, 0.0);
+    return Painted(min(all.color / sum, vec3f(1.0)), all.bump / sum, all.roughness / sum, 0.0);
 }

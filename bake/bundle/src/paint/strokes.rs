@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A cell's side, in metres.
-const CELL: f32 = 8.0;
+pub const CELL: f32 = 8.0;
 /// How many metres beyond its edge a stroke is still found, so that a far one can be filtered.
-const MARGIN: f32 = 2.0;
+pub const MARGIN: f32 = 2.0;
 /// The most times that stretches are listed in cells.
 const MAX_ENTRIES: f32 = 1.5e6;
 

@@ -1,5 +1,6 @@
 //! How much of each ground lies where, and what darkens or tints it.
 
+use super::Shares;
 use crate::Malformed;
 use crate::tiles::Rect;
 use crate::tiles::packing::{Packer, Unpacker};
@@ -9,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 /// Steps of a tint's byte that double it.
 const TINT_OCTAVE: f32 = 40.0;
+/// See [`WeightMap::step`].
+const STEPS: [i32; WeightMap::FIRST_WEIGHT + 1] = [2, 2, 2, 5, 17];
 
 /// Samples at the corners of a grid of squares, the outermost on the edges of what it covers.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,11 +67,21 @@ impl WeightMap {
 
     /// The factor on the colour of one sample.
     #[inline]
-    pub fn tint(&self, sample: usize) -> Vec3 {
+    pub(super) fn tint(&self, sample: usize) -> Vec3 {
         static FACTORS: std::sync::LazyLock<[f32; 256]> = std::sync::LazyLock::new(|| {
             std::array::from_fn(|byte| libm::exp2f((byte as f32 - 128.0) / TINT_OCTAVE))
         });
         [0, 1, 2].map(|channel| FACTORS[usize::from(self.channels[channel][sample])]).into()
+    }
+
+    pub fn shares(&self, sample: usize) -> Shares {
+        let (mut shares, weights) = (Shares::default(), &self.channels[Self::FIRST_WEIGHT..]);
+        shares
+            .iter_mut()
+            .zip(weights)
+            .for_each(|(share, channel)| *share = f32::from(channel[sample]) / 255.0);
+        shares[weights.len()] = (1.0 - shares.iter().sum::<f32>()).max(0.0);
+        shares
     }
 
     /// The scale and offset from X and Z to UVs, for `samples` that cover `rect` and begin at `row` of a texture.
@@ -82,16 +95,27 @@ impl WeightMap {
     /// A tile's section.
     pub fn encode(&self) -> Vec<u8> {
         let mut packer = Packer::default();
-        for channel in &self.channels {
-            packer.grid(&Vec::from_iter(channel.iter().map(|&value| value.into())), self.samples.x as usize);
+        for (index, channel) in self.channels.iter().enumerate() {
+            let step = Self::step(index);
+            packer.grid(
+                &Vec::from_iter(channel.iter().map(|&value| (i32::from(value) + step / 2) / step)),
+                self.samples.x as usize,
+            );
         }
         packer.finish()
     }
 
+    /// Between the values that a tile keeps of a channel. Grounds' borders are sharpened anyway.
+    fn step(channel: usize) -> i32 {
+        STEPS[channel.min(Self::FIRST_WEIGHT)]
+    }
+
     pub fn decode(section: &[u8], layout: WeightLayout) -> Result<Self, Malformed> {
         let (mut unpacker, side) = (Unpacker(section), layout.squares as usize + 1);
-        let channel =
-            |_| Ok(unpacker.grid(side * side, side)?.into_iter().map(|value| value as u8).collect());
+        let channel = |index: u32| {
+            let byte = |steps: i32| steps.saturating_mul(Self::step(index as usize)).clamp(0, 255) as u8;
+            Ok(unpacker.grid(side * side, side)?.into_iter().map(byte).collect())
+        };
         Ok(Self {
             samples: UVec2::splat(side as u32),
             channels: (0..layout.channels).map(channel).collect::<Result<_, _>>()?,

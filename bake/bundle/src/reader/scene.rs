@@ -33,6 +33,11 @@ impl Scene {
         self.cover_models.extend(self.batches.extract_if(.., is_cover));
     }
 
+    /// The terrain's material and its grounds, if it is painted.
+    pub fn paint(&self) -> Option<(&Material, &crate::paint::Paint)> {
+        self.materials.iter().find_map(|material| Some((material, material.extras.paint.as_ref()?)))
+    }
+
     /// The box of a mesh around its pivot, without wind, and with billboards at every yaw.
     pub fn extent(&self, mesh: &Mesh) -> Bounds {
         Bounds::around(mesh.primitives.iter().flat_map(|primitive| {

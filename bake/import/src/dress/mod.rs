@@ -10,7 +10,7 @@ mod tone;
 pub use meshes::Origin;
 pub(crate) use pictures::{recolored, snowed};
 
-use crate::model::{BackFaces, ColorUse, Image, Material, Pixels, Variant};
+use crate::model::{BackFaces, ColorUse, Image, Material, Pixels, Texture, Variant};
 use crate::{Color, MaterialSettings};
 use bake_build::{Error, Executor, Result, did_you_mean, hash_value};
 use bake_bundle::Hash;
@@ -88,6 +88,16 @@ pub fn picture(
         materials::snow_picture(material, Vec3::ONE, snow, 32 * frames);
     }
     Ok(())
+}
+
+/// A picture whose mean is `color`, with the light and dark of `pixels`.
+pub fn recolored_pixels(executor: &Executor, name: &str, pixels: Pixels, color: Color) -> Result<Pixels> {
+    let mut material = Material::default();
+    (material.gltf.name, material.gltf.pbr.base_color_texture) =
+        (Some(name.into()), Some(Default::default()));
+    material.textures.push(Texture { image: Image::new(name.into(), pixels), sampler: Default::default() });
+    picture(executor, &mut material, (Some(color), 0.0), 1)?;
+    Ok(material.textures.remove(0).image.pixels)
 }
 
 /// Of each material with a `color`, over all the variants that share it, so that they go on sharing it.

@@ -1,6 +1,6 @@
 /** The ground of a world's tiles, each of which turns into the next level before it is replaced by it. */
 
-import { attribute, Fn, mix, normalLocal, positionGeometry, vec3, vec4 } from 'three/tsl';
+import { attribute, Fn, mix, normalLocal, positionGeometry, positionLocal, vec3, vec4 } from 'three/tsl';
 import {
   Box3,
   BufferAttribute,
@@ -14,7 +14,8 @@ import {
 import { cullByBox } from '../draw.js';
 import { distancesOf, placeInTile } from '../fade.js';
 import type { Primitive } from '../file.js';
-import { baseColor, type Materials } from '../materials.js';
+import { baseColor, keywordsOf, type Materials } from '../materials.js';
+import { Painter } from '../paint/painted.js';
 import { withoutMotion } from '../placement.js';
 import type { Streamer } from '../streaming/streamer.js';
 import type { Tile } from '../streaming/tile.js';
@@ -25,6 +26,7 @@ type Ground = ReturnType<typeof groundOf>;
 /** Its children are a mesh for each tile. */
 export class Terrain extends Group {
   readonly #material: NodeMaterial;
+  readonly #painter: Painter | undefined;
   readonly #grounds = new Map<Tile, Ground>();
   /** The triangles of each quarter, and then those of each quarter's skirt. */
   readonly #parts: Uint16Array[];
@@ -35,7 +37,10 @@ export class Terrain extends Group {
   constructor(sketch: Primitive, squares: number, materials: Materials) {
     super();
     this.name = 'terrain';
-    this.#material = materials.own(groundMaterial(sketch, materials));
+    this.#painter = keywordsOf(sketch.material).includes('PAINTED')
+      ? new Painter(sketch.material)
+      : undefined;
+    this.#material = materials.own(groundMaterial(sketch, materials, this.#painter));
     this.#parts = [surfaceIndices, skirtIndices].flatMap((of) =>
       [0, 1, 2, 3].map((quarter) => of(squares, quarter)),
     );
@@ -50,7 +55,7 @@ export class Terrain extends Group {
     for (const [tile, quarters] of drawn) {
       if (!tile.vertices) continue;
       if (!this.#grounds.has(tile))
-        this.add(this.#grounds.set(tile, groundOf(tile, this.#material)).get(tile)!);
+        this.add(this.#grounds.set(tile, groundOf(tile, this.#material, this.#painter)).get(tile)!);
       const [ground, { index, surface }] = [this.#grounds.get(tile)!, this.#indexOf(quarters)];
       const { geometry } = ground;
       if (geometry.index === index) continue;
@@ -88,7 +93,7 @@ export class Terrain extends Group {
   }
 }
 
-function groundOf({ vertices, plants }: Tile, material: NodeMaterial) {
+function groundOf({ vertices, weights, plants }: Tile, material: NodeMaterial, painter?: Painter) {
   const { positions, nextHeights, uvs, normals, nextNormals, colors, nextColors } = vertices!;
   const geometry = Object.assign(new BufferGeometry(), {
     boundingBox: new Box3(),
@@ -111,12 +116,14 @@ function groundOf({ vertices, plants }: Tile, material: NodeMaterial) {
   // The camera always sees skirts, which also close the pinholes where levels meet. They would cast false shadows.
   ground.onBeforeShadow = () => geometry.setDrawRange(0, ground.surface);
   ground.onAfterShadow = () => geometry.setDrawRange(0, Infinity);
+  if (weights) painter?.paintTile(ground, weights);
   return ground;
 }
 
 function groundMaterial(
   { material: source, geometry }: Primitive,
   { renderer, placement }: Materials,
+  painter?: Painter,
 ): NodeMaterial {
   const material = renderer.library.fromMaterial(source) as MeshStandardNodeMaterial;
   const morph = placement.morph(positionGeometry);
@@ -136,5 +143,6 @@ function groundMaterial(
   // Tiles have no tangents, and without them green points the other way.
   if (geometry.hasAttribute('tangent') && material.normalMap)
     material.normalScale = material.normalScale.clone().setY(-material.normalScale.y);
+  painter?.apply(material, placement.morph(positionLocal));
   return material;
 }

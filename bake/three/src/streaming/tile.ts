@@ -3,6 +3,7 @@
 import type { Region } from '../cover/region.js';
 import { MAX_RANK } from '../format.js';
 import { GPU_STRIDE, PIVOT, STRIDE } from '../instances.js';
+import { sizeOf, type TileWeights } from '../paint/weights.js';
 import type { Steps } from '../slices.js';
 import type { Place } from '../tiles/directory.js';
 import type { StoredTile } from '../tiles/file.js';
@@ -17,6 +18,7 @@ export interface Tile {
   level: number;
   ground: TileGround | undefined;
   vertices: GroundVertices | undefined;
+  weights: TileWeights | undefined;
   plants: Plants;
   regions: Map<string, Region>;
   /**
@@ -28,7 +30,7 @@ export interface Tile {
 }
 
 export function* buildTile(place: Place, stored: StoredTile, parent: Tile | undefined): Steps<Tile> {
-  const [{ entry, rect, range, quarter }, { ground, plants: lists, regions }] = [place, stored];
+  const [{ entry, rect, range, quarter }, { ground, weights, plants: lists, regions }] = [place, stored];
   for (const run of parent?.plants.runs ?? []) {
     if (!run.pivots[quarter].isEmpty())
       yield* inherit(run, parent!.plants.center, quarter, listOf(lists, run.model));
@@ -39,7 +41,17 @@ export function* buildTile(place: Place, stored: StoredTile, parent: Tile | unde
   if (entry.level > 0) for (const [model, list] of lists) yield* digest(model, list, plants.center, bequests);
   const vertices = ground && (yield* verticesOf(ground));
   const inherited = parent?.bequests[quarter];
-  return { file: entry.file, level: entry.level, ground, vertices, plants, regions, inherited, bequests };
+  return {
+    file: entry.file,
+    level: entry.level,
+    ground,
+    vertices,
+    weights,
+    plants,
+    regions,
+    inherited,
+    bequests,
+  };
 }
 
 /** Whether `tile` is what `buildTile` would make of these. */
@@ -51,7 +63,10 @@ export function isMadeOf(tile: Tile, { entry, quarter }: Place, parent: Tile | u
 export function memoryOf({ entry, terrain }: Place): number {
   const vertices = terrain ? GroundVertices.count(terrain.tile_squares) : 0;
   const sample = 4 + (terrain?.palette.length ?? 0);
-  return vertices * (2 * GroundVertices.BYTES + sample) + entry.plants * 2 * Run.BYTES + entry.bytes;
+  const weights = terrain?.weights ? sizeOf(terrain.weights).reduce((bytes, side) => bytes * side, 2 * 4) : 0;
+  return (
+    weights + vertices * (2 * GroundVertices.BYTES + sample) + entry.plants * 2 * Run.BYTES + entry.bytes
+  );
 }
 
 function* inherit(run: Run, center: number[], quarter: number, list: PlantList): Steps {

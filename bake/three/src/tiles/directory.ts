@@ -76,13 +76,15 @@ function placeOf({ origin, tile_size, range, terrain }: Grid, entry: Entry): Pla
 
 const isSize = (metres: number) => metres >= 1e-6 && metres <= 1e9;
 
-function isPossible({ size, uv_size, squares, tile_squares, palette }: Terrain): boolean {
+function isPossible({ size, uv_size, squares, tile_squares, palette, weights }: Terrain): boolean {
   return (
     [...size, ...uv_size].every(isSize) &&
     squares.every((count) => count > 0 && count < 2 ** 24) &&
     tile_squares >= TILE_SQUARES[0] &&
     tile_squares <= TILE_SQUARES[1] &&
     tile_squares % 2 === 0 &&
-    palette.length > 0
+    palette.length > 0 &&
+    (!weights ||
+      (weights.squares >= 2 && weights.squares <= 512 && weights.squares % 2 === 0 && weights.channels <= 20))
   );
 }

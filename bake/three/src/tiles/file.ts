@@ -1,8 +1,9 @@
 /** A tile's file: a port of `bake/bundle/src/tiles/file.rs`. */
 
 import { decodeRegion, type Region } from '../cover/region.js';
-import { COVER_SECTION, type Directory } from '../format.js';
+import { COVER_SECTION, type Directory, WEIGHTS_SECTION } from '../format.js';
 import { Unpacker } from '../packing.js';
+import { decodeWeights, type TileWeights } from '../paint/weights.js';
 import type { Steps } from '../slices.js';
 import type { Place } from './directory.js';
 import { TileGround } from './ground.js';
@@ -12,6 +13,8 @@ const MAGIC = 'bakeTILE';
 
 export interface StoredTile {
   ground: TileGround | undefined;
+  /** If its ground is painted. */
+  weights: TileWeights | undefined;
   /** By model, without those of its ancestors. The height of each pivot is that above the ground. */
   plants: Map<number, PlantList>;
   /** Where each cover grows. */
@@ -30,13 +33,16 @@ export function* decodeTile({ grid, models }: Directory, place: Place, file: Uin
   const section = (name: string) => new Unpacker(sections.get(name) ?? new Uint8Array());
 
   const ground = terrain && (yield* TileGround.decode(section('ground'), terrain, entry));
+  const weights = terrain?.weights
+    ? yield* decodeWeights(section(WEIGHTS_SECTION), terrain.weights, place.rect)
+    : undefined;
   const plants = yield* decodePlants(section('plants'), [grid.terrain ? 1 : 0, models.length], entry.plants);
   const regions = new Map<string, Region>();
   for (const [name, bytes] of sections) {
     if (name.startsWith(COVER_SECTION)) regions.set(name.slice(COVER_SECTION.length), decodeRegion(bytes));
     yield;
   }
-  return { ground, plants, regions };
+  return { ground, weights, plants, regions };
 }
 
 const REMAINDERS = Int32Array.from({ length: 256 }, (_, byte) => {

@@ -67,7 +67,7 @@ impl Ray<'_> {
         let Some((slot, uvs)) = slot.and_then(|slot| Some((slot, primitive.uvs(slot.mapping().0)?))) else {
             return true;
         };
-        let read = || decode_image(&bundle.read(&scene.textures[slot.index].uri).ok()?).ok();
+        let read = || decode_image(bundle, &scene.textures[slot.index].uri).ok();
         let Some(picture) = self.pictures.entry(slot.index).or_insert_with(read) else { return true };
         let uv: Vec2 = (0..3).map(|corner| uvs[triangle[corner] as usize] * weights[corner]).sum();
         let (uv, size) = (slot.mapping().1.transform_point2(uv), UVec2::from(picture.dimensions()));

@@ -33,8 +33,10 @@ pub struct GpuScene {
     pub streamed: Streamed,
     pub(crate) drifts: Vec<GpuDrift>,
     pub(super) selector: Selector,
-    /// If the terrain is painted: what its tiles share, and its bind group where it has none.
-    pub(super) paint: Option<(GpuPaint, wgpu::BindGroup)>,
+    /// What a painted terrain's tiles share, and its bind group where it has none.
+    pub(super) paint: (GpuPaint, wgpu::BindGroup),
+    /// The same with a layer's density in place of the weights.
+    pub(super) density: Option<wgpu::BindGroup>,
     pub(super) materials: Vec<wgpu::BindGroup>,
     pub(crate) meshes: Vec<GpuMesh>,
     /// For each batch, the index in [`Self::meshes`] of each LOD.
@@ -99,6 +101,7 @@ impl Renderer {
             ground.map(|(batch, rule)| uniforms::Streamed::new(&world, selector.morph, batch, rule));
         let layer = uniforms::Layer { streamed: streamed.unwrap_or_default(), ..Default::default() };
         let gpu_scene = GpuScene {
+            density: None,
             paint: self.load_paint(
                 &world.bundle,
                 &world.scene,

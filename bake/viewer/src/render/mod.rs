@@ -48,6 +48,8 @@ pub struct Setup {
     pub motion: bool,
     /// Whether fragments can be shown and counted.
     pub overdraw: bool,
+    /// Whether a layer's density can be shown.
+    pub density: bool,
     /// Whether vertices can be read back.
     pub probe: bool,
     /// Of the output. It is not an sRGB format, since the shader encodes.
@@ -59,8 +61,8 @@ impl Setup {
     pub fn new(fast: bool) -> Self {
         let (samples, anisotropy, shadow_texels) = if fast { (1, 1, 512) } else { (4, 8, 1024) };
         let format = wgpu::TextureFormat::Rgba8Unorm;
-        let (motion, overdraw, probe) = Default::default();
-        Self { samples, anisotropy, shadow_texels, wind: true, motion, overdraw, probe, format }
+        let (motion, overdraw, density, probe) = Default::default();
+        Self { samples, anisotropy, shadow_texels, wind: true, motion, overdraw, density, probe, format }
     }
 }
 

@@ -1,8 +1,10 @@
 //! What `painted.wgsl` is given of a terrain's grounds.
 
-use super::Renderer;
 use super::textures::{ImageKey, upload_layers};
+use super::{GpuScene, Renderer};
+use crate::chart::{Density, marker};
 use bake_bundle::Bundle;
+use bake_bundle::gltf::Wrap;
 use bake_bundle::paint::{Slots, StrokeTable, WeightMap};
 use bake_bundle::reader::{Material, Scene};
 use bake_bundle::tiles::{Grid, Rect, TileId};
@@ -35,26 +37,35 @@ impl Renderer {
         bundle: &Bundle,
         scene: &Scene,
         layer: wgpu::Buffer,
-    ) -> Option<(GpuPaint, wgpu::BindGroup)> {
-        let (material, paint) =
-            scene.materials.iter().find_map(|own| Some((own, own.extras.paint.as_ref()?)))?;
-        let [colors, normals, weights] =
-            arrays(bundle, scene, material).map(|key| self.textures.array(key.as_ref()));
+    ) -> (GpuPaint, wgpu::BindGroup) {
+        let (keys, paint) =
+            scene.paint().map(|(own, paint)| (arrays(bundle, scene, own), paint.clone())).unwrap_or_default();
+        let [colors, normals, weights] = keys.map(|key| self.textures.array(key.as_ref()));
         let mut table = StrokeTable::new(&paint.strokes);
         table.texels.resize(table.texels.len().max(StrokeTable::WIDTH), [0.0; 4]);
         let size = [StrokeTable::WIDTH, table.texels.len() / StrokeTable::WIDTH, 1].map(|side| side as u32);
         let strokes = upload_layers(&self.gpu, TextureFormat::Rgba32Float, size, &table.texels, false);
         let shared = GpuPaint {
             layer,
-            uniform: self.gpu.buffer(BufferUsages::UNIFORM, &[paint.uniform(&table)]),
+            uniform: self.gpu.buffer(BufferUsages::UNIFORM, &[paint.uniform(&table, marker)]),
             pictures: [colors.clone(), normals.clone(), strokes],
-            samplers: [bake_bundle::gltf::Wrap::Repeat, bake_bundle::gltf::Wrap::Clamp]
-                .map(|wrap| self.sampler([wrap; 2], false, false)),
+            samplers: [Wrap::Repeat, Wrap::Clamp].map(|wrap| self.sampler([wrap; 2], false, false)),
         };
-        let samples = uvec2(weights.texture().width(), weights.texture().height());
-        let rect = Rect::centered(DVec2::ZERO, 0.5 * paint.size.as_dvec2());
-        let whole = self.bind_paint(&shared, weights, [WeightMap::placement(rect, samples, 0, samples); 2]);
-        Some((shared, whole))
+        let whole =
+            self.bind_over(&shared, weights, Rect::centered(DVec2::ZERO, 0.5 * paint.size.as_dvec2()));
+        (shared, whole)
+    }
+
+    /// What [`crate::Show::Density`] lays on the terrain from now on.
+    pub(crate) fn lay_density(&self, gpu_scene: &mut GpuScene, Density { plot, colors, .. }: &Density) {
+        let colors =
+            upload_layers(&self.gpu, TextureFormat::Rgba8UnormSrgb, plot.size.extend(1).into(), colors, true);
+        gpu_scene.density = Some(self.bind_over(&gpu_scene.paint.0, &colors, plot.rect));
+    }
+
+    fn bind_over(&self, shared: &GpuPaint, map: &wgpu::TextureView, rect: Rect) -> wgpu::BindGroup {
+        let samples = uvec2(map.texture().width(), map.texture().height());
+        self.bind_paint(shared, map, [WeightMap::placement(rect, samples, 0, samples); 2])
     }
 
     /// The bind group of one tile's ground, and its weights.

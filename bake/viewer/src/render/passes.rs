@@ -126,6 +126,10 @@ impl Renderer {
             let mut pass = self.begin(encoder, "motion", CAMERA, color, depth);
             return self.record(&mut pass, CAMERA, gpu_scene, Pass::Motion, draws);
         }
+        if view.show == Show::Density {
+            let mut pass = self.begin(encoder, "density", CAMERA, color, depth);
+            return self.record(&mut pass, CAMERA, gpu_scene, Pass::Density, draws);
+        }
         if view.show == Show::Overdraw {
             let mut pass = self.begin(encoder, "overdraw", CAMERA, color, None);
             return self.record(&mut pass, CAMERA, gpu_scene, Pass::Overdraw, draws);
@@ -135,7 +139,13 @@ impl Renderer {
         let (solid, blended) = draws.split_at(
             draws.partition_point(|draw| !gpu_scene.meshes[draw.mesh].primitives[draw.primitive].blended),
         );
-        self.record(&mut pass, CAMERA, gpu_scene, Pass::Color, solid);
+        let (painted, solid): (Vec<_>, Vec<_>) = solid
+            .iter()
+            .cloned()
+            .partition(|draw| gpu_scene.meshes[draw.mesh].primitives[draw.primitive].painted);
+        for (kind, draws) in [(Pass::Depth, &painted), (Pass::Color, &solid), (Pass::Color, &painted)] {
+            self.record(&mut pass, CAMERA, gpu_scene, kind, draws);
+        }
         if view.look == Look::Scenic {
             pass.set_pipeline(&self.builtin.sky);
             pass.draw(0..3, 0..1);
@@ -224,8 +234,13 @@ pub fn bind(pass: &mut RenderPass, gpu_scene: &GpuScene, kind: Pass, mesh: usize
     let Some(pipeline) = primitive.passes.get(&kind) else { return false };
     pass.set_pipeline(pipeline);
     pass.set_bind_group(MATERIAL, &gpu_scene.materials[primitive.material], &[]);
-    let paint = gpu_scene.paint.as_ref().filter(|_| kind == Pass::Color && primitive.painted);
-    pass.set_bind_group(LAYER, paint.map_or(layer, |(_, whole)| whole), &[]);
+    let layer = match (kind, &gpu_scene.density) {
+        (Pass::Color, _) if primitive.painted => &gpu_scene.paint.1,
+        (Pass::Density, Some(density)) => density,
+        (Pass::Density, None) => return false,
+        _ => layer,
+    };
+    pass.set_bind_group(LAYER, layer, &[]);
     pass.set_vertex_buffer(0, primitive.geometry.vertices.slice(..));
     true
 }

@@ -19,9 +19,12 @@ use wgpu::{CompareFunction, PrimitiveTopology};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pass {
     Shadow,
+    /// For a painted terrain, whose colour costs too much to work out where plants then hide it.
+    Depth,
     Color,
     Motion,
     Overdraw,
+    Density,
     Probe,
 }
 
@@ -39,7 +42,7 @@ struct Permutation {
     double_sided: bool,
     /// It is shaded by `water.wgsl`.
     is_water: bool,
-    /// The colour of a terrain of several grounds.
+    /// It is shaded by `painted.wgsl`.
     painted: bool,
     vertices: AttributeLayout,
 }
@@ -146,9 +149,11 @@ fn permutations(
     ];
     let passes = [
         (Pass::Shadow, solid && !has(Keyword::BLEND)),
+        (Pass::Depth, has(Keyword::PAINTED)),
         (Pass::Color, true),
         (Pass::Motion, setup.motion),
         (Pass::Overdraw, setup.overdraw),
+        (Pass::Density, setup.density && matches!(feed, Feed::Ground | Feed::Terrain)),
         (Pass::Probe, setup.probe && matches!(feed, Feed::Chosen | Feed::Terrain)),
     ];
     // With weights the class decides nothing, so trunks and leaves can share a pipeline.
@@ -168,7 +173,7 @@ fn permutations(
             .map(|(name, on)| (name, on.into()))
             .chain([("WIND_CLASS", wind_class)]);
         let constants = constants.filter(|&(_, value)| value > 0).collect();
-        let painted = painted && pass == Pass::Color;
+        let painted = painted && pass == Pass::Color || pass == Pass::Density;
         let is_water = pass == Pass::Color && key.keywords.has(Keyword::WATER) && !pink;
         Permutation {
             pass,
@@ -231,7 +236,7 @@ impl Permutation {
             Pass::Shadow => ("impostor_vertex", "impostor_shadow_fragment"),
             Pass::Color => ("impostor_vertex", "impostor_color_fragment"),
             Pass::Motion => ("impostor_motion_vertex", "impostor_motion_fragment"),
-            Pass::Overdraw | Pass::Probe => return,
+            Pass::Depth | Pass::Overdraw | Pass::Density | Pass::Probe => return,
         };
         (descriptor.vertex, descriptor.fragment) = (vertex, Some(fragment));
     }
@@ -251,10 +256,21 @@ impl Permutation {
                 (descriptor.vertex, descriptor.fragment) = ("color_vertex", Some(fragment));
                 let blend = blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
                 descriptor.color = Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() });
-                descriptor.depth = Some(depth_state(CompareFunction::Greater, !blended));
+                let compare =
+                    if self.painted { CompareFunction::GreaterEqual } else { CompareFunction::Greater };
+                descriptor.depth = Some(depth_state(compare, !blended));
+            }
+            Pass::Depth => {
+                descriptor.fragment = Some("overdraw_fragment");
+                let write_mask = wgpu::ColorWrites::empty();
+                descriptor.color = Some(wgpu::ColorTargetState { write_mask, ..LIGHT_FORMAT.into() });
             }
             Pass::Motion => {
                 (descriptor.vertex, descriptor.fragment) = ("motion_vertex", Some("motion_fragment"));
+                descriptor.color = Some(LIGHT_FORMAT.into());
+            }
+            Pass::Density => {
+                (descriptor.vertex, descriptor.fragment) = ("color_vertex", Some("density_fragment"));
                 descriptor.color = Some(LIGHT_FORMAT.into());
             }
             Pass::Overdraw => {

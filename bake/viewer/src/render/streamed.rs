@@ -148,8 +148,8 @@ impl Renderer {
     pub fn stream(&mut self, gpu_scene: &mut GpuScene, eye: Vec3, waits: bool) -> Vec<Error> {
         let (Streamed { streamer, loaded, grid, is_inherited, .. }, mut errors) =
             (&mut gpu_scene.streamed, Vec::new());
-        let shared = gpu_scene.paint.as_ref().map(|(shared, _)| shared);
-        if let Some(shared) = shared.filter(|_| std::mem::take(is_inherited)) {
+        let shared = &gpu_scene.paint.0;
+        if std::mem::take(is_inherited) {
             for paint in loaded.values_mut().filter_map(|loaded| loaded.paint.as_mut()) {
                 paint.group = self.bind_paint(shared, &paint.weights, paint.placements);
             }
@@ -164,7 +164,7 @@ impl Renderer {
                     center: least.midpoint(most),
                     plants: upload(bytemuck::cast_slice(&plants.instances)),
                     ground: upload(bytemuck::cast_slice(&vertices)),
-                    paint: weights.and_then(|weights| self.bind_tile_paint(shared?, grid.as_ref()?, weights)),
+                    paint: weights.and_then(|weights| self.bind_tile_paint(shared, grid.as_ref()?, weights)),
                 };
                 loaded.insert(plants.id, new);
             }

@@ -161,10 +161,13 @@ fn decode(file: &[u8], target: Target, most: u32) -> Result<Levels, String> {
     if file.starts_with(&ktx2::MAGIC) { transcode(file, target, most) } else { decode_png(file, most) }
 }
 
-/// The largest level of a KTX2 or PNG file.
-pub fn decode_image(file: &[u8]) -> Result<RgbaImage, String> {
-    let Levels { size: [width, height], mut levels, .. } = decode(file, UNCOMPRESSED, 1 << 14)?;
-    RgbaImage::from_vec(width, height, levels.swap_remove(0)).ok_or("it is cut off".into())
+/// The largest level of one of a bundle's images.
+pub fn decode_image(bundle: &Bundle, uri: &str) -> Result<RgbaImage, Error> {
+    let decoded = decode(&bundle.read(uri)?, UNCOMPRESSED, wgpu::Limits::default().max_texture_dimension_2d);
+    let Levels { size: [width, height], mut levels, .. } =
+        decoded.map_err(|cause| bundle.error(uri, cause))?;
+    RgbaImage::from_raw(width, height, levels.swap_remove(0))
+        .ok_or_else(|| bundle.error(uri, "it is cut off"))
 }
 
 /// The size of a KTX2 or PNG file's largest level, from its header.

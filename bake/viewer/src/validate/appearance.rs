@@ -1,13 +1,8 @@
 //! How large and how bright a tree looks.
 
+use crate::srgb;
 use image::RgbaImage;
 use serde::Serialize;
-use std::sync::LazyLock;
-
-static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
-    let linear = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
-    std::array::from_fn(|byte| linear(byte as f32 / 255.0))
-});
 
 /// Shares by which one picture exceeds another.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -26,8 +21,7 @@ pub struct Appearance {
 impl Appearance {
     pub fn of(picture: &RgbaImage) -> Self {
         let pixel = |pixel: &image::Rgba<u8>| {
-            let ([r, g, b, _], area) =
-                (pixel.0.map(|byte| LINEAR[usize::from(byte)]), f32::from(pixel[3]) / 255.0);
+            let ([r, g, b, _], area) = (pixel.0.map(srgb::to_linear), f32::from(pixel[3]) / 255.0);
             Self { area, light: area * (0.2126 * r + 0.7152 * g + 0.0722 * b) }
         };
         Self::sum(&picture.pixels().filter(|pixel| pixel[3] > 0).map(pixel).collect::<Vec<_>>())

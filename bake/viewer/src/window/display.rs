@@ -3,6 +3,7 @@
 use super::session::{KEYS, Session};
 use crate::gpu::{Gpu, Size};
 use crate::render::Stats;
+use crate::view::Show;
 use crate::{Error, Result, text};
 use image::imageops;
 use std::sync::Arc;
@@ -123,13 +124,19 @@ impl Display {
         let trouble: Vec<_> =
             session.trouble.iter().flat_map(|trouble| trouble.chars()).take(8 * WRAP).collect();
         caption.extend(trouble.chunks(WRAP).flat_map(|line| ['\n'].iter().chain(line)));
-        if caption == self.caption {
+        let key = session
+            .viewer
+            .key
+            .as_ref()
+            .filter(|_| matches!(session.viewer.view.show, Show::Ground | Show::Density));
+        if caption == self.caption && key.is_none() {
             return;
         }
         if self.caption.lines().next() != Some(&title) {
             self.window.set_title(&title);
         }
-        let (card, zoom) = (text::card(&caption), self.window.scale_factor().round().max(1.0) as u32);
+        let (card, zoom) =
+            (text::above(text::card(&caption), key), self.window.scale_factor().round().max(1.0) as u32);
         let card = imageops::resize(&card, card.width() * zoom, card.height() * zoom, imageops::Nearest);
         session.viewer.renderer.set_caption(&card);
         self.caption = caption;

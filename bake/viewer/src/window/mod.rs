@@ -94,7 +94,13 @@ struct OpenWindow {
 impl OpenWindow {
     fn open(events: &ActiveEventLoop, bundle: &Bundle, options: &Options) -> Result<Self> {
         let display = Display::open(events, options.size)?;
-        let setup = Setup { motion: true, overdraw: true, format: display.format(), ..options.setup() };
+        let setup = Setup {
+            motion: true,
+            overdraw: true,
+            density: true,
+            format: display.format(),
+            ..options.setup()
+        };
         let session = Session::new(&display.gpu, setup, bundle, options)?;
         Ok(Self {
             session,

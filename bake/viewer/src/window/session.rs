@@ -24,6 +24,7 @@ W A S D Q E  fly            L      LOD colours
 Shift        fly fast       M F    motion, overdraw
 Home         first view     O      shadows
 C            print camera   V      line-up of variants
+G            grounds        N      each layer's density
 H            this help      Esc    quit
 click        name a plant";
 
@@ -77,6 +78,8 @@ impl Session {
             (view.show == Show::Lods, ", LOD colours"),
             (view.show == Show::Motion, ", motion vectors"),
             (view.show == Show::Overdraw, ", overdraw"),
+            (view.show == Show::Ground, ", grounds"),
+            (view.show == Show::Density, ", density"),
             (!view.shadows, ", no shadows"),
         ];
         let states: String = states.into_iter().filter_map(|(on, state)| on.then_some(state)).collect();
@@ -102,6 +105,25 @@ impl Session {
             KeyCode::KeyL => view.show = toggled(Show::Lods),
             KeyCode::KeyM => view.show = toggled(Show::Motion),
             KeyCode::KeyF => view.show = toggled(Show::Overdraw),
+            KeyCode::KeyG => {
+                view.show = toggled(Show::Ground);
+                return self
+                    .viewer
+                    .show(&self.bundle, &self.options)
+                    .err()
+                    .and_then(|error| self.fail(error));
+            }
+            KeyCode::KeyN => {
+                let shown = self.options.layer.take().filter(|_| view.show == Show::Density);
+                self.options.layer =
+                    self.bundle.index.layers.keys().find(|&name| Some(name) > shown.as_ref()).cloned();
+                view.show = if self.options.layer.is_some() { Show::Density } else { Show::Color };
+                return self
+                    .viewer
+                    .show(&self.bundle, &self.options)
+                    .err()
+                    .and_then(|error| self.fail(error));
+            }
             KeyCode::KeyC => return Some(Notice::Camera(view.camera)),
             KeyCode::Home => view.camera = viewpoint::first_camera(&self.viewer.gpu_scene, &self.options),
             KeyCode::KeyR => {

@@ -1,23 +1,18 @@
 //! The far colour map: all that is painted on the terrain, as one picture.
 
 use super::canvas::Canvas;
-use super::weights::shares_at;
 use crate::path::curve::distance;
 use crate::scatter::Rect;
 use bake_bundle::paint::{Paint, WeightMap};
 use bake_texture::{RgbaImage, srgb};
-use glam::Vec3;
 use rayon::prelude::*;
 
 /// A texel for each sample of `weights`.
 pub fn far_colors(paint: &Paint, canvas: Canvas, weights: &WeightMap) -> RgbaImage {
     let strokes = strokes(paint, canvas);
     let texel = |(sample, &(covered, stroke)): (usize, &(u8, u8))| {
-        let shares = paint.grounds.iter().zip(shares_at(weights, sample));
-        let color = shares.map(|(ground, share)| ground.color * share).sum::<Vec3>() * weights.tint(sample);
-        let color = color.lerp(paint.grounds[usize::from(stroke)].color, f32::from(covered) / 255.0);
-        let light = f32::from(weights.channels[WeightMap::LIGHT][sample]) / 255.0;
-        let [r, g, b] = (color * light).to_array().map(srgb::from_linear);
+        let color = paint.color(weights, sample, (stroke, f32::from(covered) / 255.0));
+        let [r, g, b] = color.to_array().map(srgb::from_linear);
         [r, g, b, 255]
     };
     let texels: Vec<_> = strokes.par_iter().enumerate().map(texel).collect();

@@ -1,16 +1,15 @@
 //! Keeps a layer or a cover to some grounds.
 
 use super::canvas::Canvas;
-use super::painter::{Painter, Shares};
+use super::painter::Painter;
 use super::rules::Rules;
-use super::weights::shares_at;
 use crate::scatter::exclusion::ExclusionTree;
 use crate::scatter::mask::{MaskBlocks, MaskSource};
 use crate::scatter::{Rect, Surroundings};
 use crate::terrain::ramp;
 use bake_build::{Context, Result};
 use bake_bundle::cover::{Mask, Region, Shapes, Texels};
-use bake_bundle::paint::WeightMap;
+use bake_bundle::paint::{Shares, WeightMap};
 use glam::{DVec2, UVec2, uvec2};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -38,6 +37,11 @@ pub struct OnGround<'a> {
 }
 
 impl GroundSet {
+    /// `members` says of each ground whether it is one.
+    pub(super) fn of(members: impl Iterator<Item = bool>) -> Self {
+        Self(members.zip(0..).map(|(is_member, ground)| u32::from(is_member) << ground).sum())
+    }
+
     pub(super) fn has(self, ground: usize) -> bool {
         self.0 >> ground & 1 == 1
     }
@@ -89,11 +93,8 @@ impl GroundLimit {
         let value = |index: u32| {
             let at = corner
                 + ((first + uvec2(index % size.x, index / size.x)).as_dvec2() + 0.5) / texels_per_metre;
-            let growth = if paths.contain(at) {
-                1.0
-            } else {
-                self.grounds.growth(shares_at(weights, canvas.nearest(at)))
-            };
+            let growth =
+                if paths.contain(at) { 1.0 } else { self.grounds.growth(weights.shares(canvas.nearest(at))) };
             (growth * f32::from(own.map_or(255, |mask| mask.value(at))) + 0.5) as u8
         };
         let values: Vec<u8> = (0..size.element_product()).into_par_iter().map(value).collect();

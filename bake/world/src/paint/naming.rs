@@ -30,9 +30,7 @@ pub fn index(paint: &Paint, name: &str) -> Option<usize> {
 impl PaintPlan {
     /// What keeps a cover to the grounds that it `names`.
     pub(crate) fn cover_limit(&self, names: &[String]) -> GroundLimit<MaskBlocks> {
-        let grounds = GroundSet(
-            names.iter().filter_map(|name| index(&self.paint, name)).fold(0, |set, one| set | 1 << one),
-        );
+        let grounds = GroundSet::of(self.paint.grounds.iter().map(|ground| names.contains(&ground.name)));
         let [paths, other_paths] = [true, false].map(|is_named| {
             let strokes =
                 self.paint.strokes.iter().filter(|stroke| grounds.has(stroke.ground as usize) == is_named);

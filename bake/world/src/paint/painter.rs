@@ -9,13 +9,10 @@ use crate::scatter::{Neighbours, Occupancies, Rect};
 use crate::terrain::ramp;
 use bake_build::{Context, Result};
 use bake_bundle::ground::Ground;
-use bake_bundle::paint::MAX_GROUNDS;
+use bake_bundle::paint::{MAX_GROUNDS, Shares};
 use glam::{DVec2, dvec2};
 use std::cell::LazyCell;
 use std::sync::Arc;
-
-/// By ground. They add up to 1.
-pub type Shares = [f32; MAX_GROUNDS];
 
 pub struct Painter<'a> {
     ground: &'a Ground,

@@ -2,6 +2,7 @@
 
 use super::GroundSettings;
 use super::canvas::Canvas;
+use super::limit::GroundSet;
 use super::maps::{PaintWhole, StoredWeights};
 use super::pictures::{Pictures, Survey};
 use super::rules::Rules;
@@ -78,6 +79,7 @@ impl PaintPlan {
         notes.extend(stack.bottom.filter(|_| own.texture_size.is_some()).map(|(name, _)| {
             format!("the terrain's repeating `texture` is hidden by ground `{name}`, which lies everywhere")
         }));
+        let texture = texture.filter(|_| stack.bottom.is_none_or(|(_, ground)| ground.color.is_none()));
         let bottom = Bottom::new(own, texture, grounds[rules.len()].0.color, stack.bottom.is_some());
 
         let (mut pictures, mut side) = (Vec::new(), 4);
@@ -89,9 +91,18 @@ impl PaintPlan {
         }
         let grounds = grounds.into_iter().map(|(ground, _)| ground).collect();
         let mut paint = Paint { size, grounds, bottom: rules.len() as u32, strokes: Vec::new() };
+        paint.grounds[rules.len()].tinted = bottom.is_some();
         add_strokes(executor, landmarks, &mut paint)?;
         let rules = Rules { terrain: Rect::centered(DVec2::ZERO, 0.5 * size.as_dvec2()), grounds: rules };
         Ok(Some(Self { paint, rules, pictures, side: side.min(MAX_SIDE), bottom, notes }))
+    }
+
+    /// Lets a cover tint the grounds that it `names` or, without any, all.
+    pub(crate) fn tint(&mut self, names: &[String]) {
+        self.paint
+            .grounds
+            .iter_mut()
+            .for_each(|ground| ground.tinted |= names.is_empty() || names.contains(&ground.name));
     }
 
     /// Those of its weight maps.
@@ -126,8 +137,10 @@ impl PaintPlan {
             )
         }));
         let weighted = self.paint.grounds[..=self.paint.bottom as usize].iter().map(|ground| ground.color);
-        let colors = weighted.filter(|_| self.bottom.is_some() || !stains.is_empty()).collect();
-        Shading { tier, colors, bottom: self.bottom.clone(), crowns: crowns.collect(), stains }
+        let tinted = GroundSet::of(self.paint.grounds.iter().map(|ground| ground.tinted));
+        let colors =
+            weighted.enumerate().map(|(ground, color)| color * f32::from(tinted.has(ground))).collect();
+        Shading { tier, colors, tinted, bottom: self.bottom.clone(), crowns: crowns.collect(), stains }
     }
 
     /// That of a tier without tiles whose textures are at most `limit` long.
@@ -167,8 +180,11 @@ fn survey(
     executor: &Executor,
     name: &str,
     settings: &GroundSettings,
-    pictures: Pictures,
+    mut pictures: Pictures,
 ) -> Result<Surveyed> {
+    if let (Some(pixels), Some(color)) = (&mut pictures.colors.color, settings.color) {
+        *pixels = bake_import::dress::recolored_pixels(executor, name, pixels.clone(), color)?;
+    }
     let main = pictures
         .main()
         .map(|(pixels, kind)| executor.run(name, Survey { picture: pixels.clone(), kind }))
@@ -182,7 +198,7 @@ fn survey(
     let roughness =
         if let Some(Roughness::Even(roughness)) = settings.roughness { roughness.0 as f32 } else { 1.0 };
     let size = shape * settings.size.map_or(4.0, |size| size.0 as f32);
-    let ground = GroundMaterial { name: name.into(), color, roughness, size, picture: None };
+    let ground = GroundMaterial { name: name.into(), color, roughness, size, picture: None, tinted: false };
     Ok((ground, main.map(|(texels, _)| (pictures, texels.max_element()))))
 }
 
@@ -195,6 +211,7 @@ fn own_ground(executor: &Executor, terrain: &TerrainPlan, texture: &Option<Pixel
         roughness: 1.0,
         size: Vec2::ONE,
         picture: None,
+        tinted: false,
     };
     if texture.is_none() {
         return Ok((plain, None));

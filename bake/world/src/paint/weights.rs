@@ -2,14 +2,14 @@
 
 use super::canvas::Canvas;
 use super::limit::GroundSet;
-use super::painter::{Painter, Shares};
+use super::painter::Painter;
 use super::rules::Rules;
 use crate::scatter::Occupancies;
 use crate::terrain::{Bottom, Stain};
 use bake_build::{Context, Result};
 use bake_bundle::cover::Region;
 use bake_bundle::ground::Ground;
-use bake_bundle::paint::WeightMap;
+use bake_bundle::paint::{Shares, WeightMap};
 use glam::{Vec3, uvec2};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -18,13 +18,16 @@ use std::sync::Arc;
 
 /// The share of light that the thickest forest leaves the ground.
 const DARKEST: f32 = 0.45;
+/// Less of a ground is not drawn.
+const LEAST_SHARE: f32 = 0.02;
 
 /// What darkens and tints the ground of one tier, and is the same all over it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Shading {
     pub tier: usize,
-    /// By ground, up to the bottom. Empty if nothing tints them, so that recolouring one paints nothing again.
+    /// By ground, up to the bottom. Black for those that nothing tints, so that recolouring one paints nothing again.
     pub colors: Vec<Vec3>,
+    pub tinted: GroundSet,
     /// If the terrain's own `texture` and `colors` are the bottom.
     pub bottom: Option<Bottom>,
     /// By layer and prototype.
@@ -94,19 +97,25 @@ impl Shading {
                 for (channel, share) in channels[WeightMap::FIRST_WEIGHT..].iter_mut().zip(shares) {
                     channel[x] = (255.0 * share + 0.5) as u8;
                 }
-                let plain = self.blend(&shares);
+                let mut tinted = Shares::default();
+                (0..self.colors.len())
+                    .filter(|&ground| self.tinted.has(ground))
+                    .for_each(|ground| tinted[ground] = shares[ground]);
+                let share: f32 = tinted.iter().sum();
+                if share < LEAST_SHARE {
+                    continue;
+                }
+                let plain = self.blend(&tinted) / share;
                 let mut color = plain;
                 if let Some(bottom) = bottom.as_ref().filter(|_| shares[weighted] > 0.0) {
                     let own = bottom.color(at, painter.height(at), painter.gradient(at));
-                    color += shares[weighted] * (own - self.colors[weighted]);
+                    color += shares[weighted] / share * (own - self.colors[weighted]);
                 }
                 for (weights, stain, on) in &stains {
                     color = color.lerp(*stain, weights[x] * on.map_or(1.0, |on| on.growth(shares)));
                 }
-                if color != plain {
-                    let tint = (color + 1e-3) / (plain + 1e-3);
-                    (0..3).for_each(|channel| channels[channel][x] = WeightMap::tint_byte(tint[channel]));
-                }
+                let tint = (color + 1e-3) / (plain + 1e-3);
+                (0..3).for_each(|channel| channels[channel][x] = WeightMap::tint_byte(tint[channel]));
             }
             channels
         };
@@ -151,12 +160,4 @@ impl Shading {
         });
         depths.into_iter().map(|depth| bytes[usize::from(depth).min(bytes.len() - 1)]).collect()
     }
-}
-
-/// By ground, up to the bottom.
-pub fn shares_at(map: &WeightMap, sample: usize) -> Shares {
-    let (mut shares, weights) = (Shares::default(), &map.channels[WeightMap::FIRST_WEIGHT..]);
-    shares.iter_mut().zip(weights).for_each(|(share, channel)| *share = f32::from(channel[sample]) / 255.0);
-    shares[weights.len()] = (1.0 - shares.iter().sum::<f32>()).max(0.0);
-    shares
 }

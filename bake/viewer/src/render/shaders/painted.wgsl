@@ -32,3 +32,11 @@ fn painted_fragment(surface: Surface) -> @location(0) vec4f {
     point.sun = sunlight(surface.relative, normal, false);
     return vec4f(through_air(shade(point), surface.relative), 1.0);
 }
+
+// The weights are colours here.
+@fragment
+fn density_fragment(surface: Surface) -> @location(0) vec4f {
+    let uv = (surface.relative + frame.camera).xz * paint_placements[0].xy + paint_placements[0].zw;
+    let light = 0.7 + 0.3 * dot(unit(surface.normal), frame.sun);
+    return vec4f(light * textureSample(paint_weights, paint_clamp, uv, 0).rgb, 1.0);
+}
