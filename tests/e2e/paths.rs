@@ -62,8 +62,10 @@ fn a_road_is_level_across_with_soft_banks_in_every_tier_and_its_plants_stand_on_
                 assert!((ground.surface(at).height - hillside(at)).abs() < 0.01, "{at}");
             }
             let posts = plants(&world, "posts");
-            let stands =
-                |post: &Instance| (post.pivot.y - ground.surface(post.pivot.xz()).height).abs() < 0.03;
+            // Each is bedded a little, as the road climbs.
+            let stands = |post: &Instance| {
+                (-0.06..0.005).contains(&(post.pivot.y - ground.surface(post.pivot.xz()).height))
+            };
             assert!(posts.len() > 140 && posts.iter().all(stands));
         }
     }
@@ -106,6 +108,15 @@ fn layers_and_covers_keep_clear_of_a_path_and_near_to_it() {
             assert!(most < furthest + 0.06 && most > 7.9, "{layer}: {most}");
         }
     }
+}
+
+#[test]
+fn a_world_does_not_take_a_verge_for_a_forest_and_thin_it() {
+    let tables = "[path.lane]\npoints = [[0, 0], [50, 0]]\nwidth = 2
+        [layer.verge]\nvariants = ['rocks/Boulder']\ndensity = 0.2\nsize = [4000, 4000]\nkeep_near = { lane = 2 }";
+    let project = land::project();
+    let world = open(&bake(&project, 64, tables));
+    assert!(plants(&world, "verge").len() > 40 && world.directory.unwrap().models[0].horizon.is_none());
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::settings::{Exclusion, PathOrPoints};
 use bake_build::values::Positive;
 use bake_build::{Blob, Context, Error, Executor, Result, Stored};
 use bake_bundle::cover::Shapes;
+use glam::DVec2;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -52,6 +53,15 @@ impl Landmarks {
         Ok((limits, count, rest))
     }
 
+    /// At most how many square metres a layer has, if all that it keeps near are paths and waters.
+    pub(crate) fn area_near(&self, settings: &LayerSettings) -> Option<f64> {
+        let strip = |([from, to], reach): ([DVec2; 2], f64)| 2.0 * reach * from.distance(to);
+        let area = |(name, distance): (&String, &Positive)| {
+            Some(widened(self.shapes(name)?.0, distance.0).map(strip).sum::<f64>())
+        };
+        settings.keep_near.iter().map(area).sum::<Option<f64>>().filter(|_| !settings.keep_near.is_empty())
+    }
+
     /// None for a shape that is written out.
     fn excluded(&self, exclusion: &Exclusion) -> Result<Option<(Stored<Shapes>, f64)>> {
         let margin = exclusion.margin.map_or(0.0, |margin| margin.0);
@@ -95,6 +105,6 @@ impl LandmarkLimits {
     }
 }
 
-fn widened(shapes: &Shapes, by: f64) -> impl Iterator<Item = ([glam::DVec2; 2], f64)> {
+fn widened(shapes: &Shapes, by: f64) -> impl Iterator<Item = ([DVec2; 2], f64)> {
     shapes.lines().map(move |(line, radius)| (line, radius + by)).filter(|&(_, radius)| radius > 0.0)
 }

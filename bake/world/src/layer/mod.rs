@@ -64,6 +64,8 @@ pub struct LayerPlan {
     pub prototypes: Vec<Prototype>,
     pub source: PlantSource,
     landmarks: LandmarkLimits,
+    /// See [`Landmarks::area_near`].
+    area_near: Option<f64>,
     pub on_ground: Option<GroundLimit<MaskBlocks>>,
     pub bedding: Bedding,
     /// By tier. Zero where only scattering will tell.
@@ -114,6 +116,7 @@ impl LayerPlan {
                 ))
             });
             let scatter = ScatterInputs::new(executor, settings, shares, terrain_size, inputs.tiers);
+            let area_near = landmarks.area_near(settings);
             let limits = Error::both(landmarks.limits(executor, name, settings), checked);
             let ((mut scatter, mask), ((landmarks, stations, own), ())) = Error::both(scatter, limits)?;
             if settings.along.is_some() {
@@ -131,6 +134,7 @@ impl LayerPlan {
             Self {
                 settings: own,
                 landmarks,
+                area_near,
                 seed,
                 prototypes: entries?.iter().map(|entry| entry.prototype(settings.billboards)).collect(),
                 levels: TierLevels::new(&counts),
@@ -190,14 +194,14 @@ impl LayerPlan {
         let Placed { placements, prototypes, count, given_heights, stands_on_ground, usages, note } = placed;
         let (source, counts) = (PlantSource::Placed(placements), vec![count; tiers.len()]);
         let levels = TierLevels::new(&counts);
-        let landmarks = LandmarkLimits::default();
         let (bedding, given_heights) = (Bedding::default(), Some(given_heights));
         Self {
             settings,
             seed,
             prototypes,
             source,
-            landmarks,
+            landmarks: LandmarkLimits::default(),
+            area_near: None,
             on_ground: None,
             counts,
             levels,

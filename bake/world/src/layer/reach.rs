@@ -15,14 +15,17 @@ impl LayerPlan {
         }
     }
 
-    /// By prototype. Scattered ones are taken to have equal shares, of a layer that nothing limits.
+    /// By prototype. Scattered ones are taken to have equal shares, of a layer that nothing limits but paths and
+    /// waters to keep near.
     pub fn usages(&self, tier: usize) -> Vec<Usage> {
         let PlantSource::Scattered { inputs, .. } = &self.source else { return self.usages.clone() };
         let most = |range: Option<Range<Positive>>| range.map_or(1.0, |Range(_, most)| most.0 as f32);
         let max_scale = most(self.settings.scale) * most(self.settings.stretch).max(1.0);
         let all = match &inputs.amount {
             Amount::Count(counts) => counts[tier] as f64,
-            Amount::Density(densities) => densities[tier] * inputs.area.rect.area(),
+            Amount::Density(densities) => {
+                densities[tier] * inputs.area.rect.area().min(self.area_near.unwrap_or(f64::MAX))
+            }
         };
         vec![Usage { count: all / self.prototypes.len() as f64, max_scale }; self.prototypes.len()]
     }

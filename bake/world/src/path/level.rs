@@ -87,6 +87,10 @@ impl<'a> Levelling<'a> {
         Self { roads, lines: Lines::new(roads.iter().map(|road| &road.curve), reach), diagonal }
     }
 
+    pub fn may_reach(&self, at: DVec2) -> bool {
+        self.lines.may_reach(at)
+    }
+
     #[inline]
     pub fn height(&self, at: DVec2, natural: f64) -> f64 {
         let mut claims = Claims::default();

@@ -122,6 +122,12 @@ impl<'a> Lines<'a> {
         Self { curves, grid: Grid::new(&items) }
     }
 
+    /// If not, `at` has no [`Self::feet`].
+    #[inline]
+    pub fn may_reach(&self, at: DVec2) -> bool {
+        !self.grid.near(at).is_empty()
+    }
+
     /// All that are within reach, and perhaps some more.
     #[inline]
     pub fn feet(&self, at: DVec2) -> impl Iterator<Item = Foot> {

@@ -9,20 +9,33 @@ use bake_bundle::ground::Ground;
 use bake_bundle::tiles::Rect;
 use glam::{DVec2, UVec2, Vec2, uvec2};
 use rayon::prelude::*;
+use std::sync::OnceLock;
+
+/// Corners along a side of a block.
+const BLOCK: u32 = 16;
 
 /// The one height function: the mesh, the plants and the walker all stand on what it gives.
 pub struct Sampled<'a> {
     map: &'a Heightmap,
     pub size: Vec2,
     pub squares: UVec2,
-    earthworks: Option<(Levelling<'a>, Carving<'a>)>,
+    earthworks: Option<Worked<'a>>,
+}
+
+struct Worked<'a> {
+    roads: Levelling<'a>,
+    waters: Carving<'a>,
+    /// The heights of those blocks that earthworks reach, X fastest. They are dear, and each is asked for many times.
+    blocks: Vec<OnceLock<Vec<f32>>>,
 }
 
 impl<'a> Sampled<'a> {
     pub fn new(map: &'a Heightmap, size: Vec2, squares: UVec2) -> Self {
         let plain = Self { map, size, squares, earthworks: None };
-        let earthworks = map.earthworks.as_deref().map(|Earthworks { roads, courses, hollows }| {
-            (Levelling::new(roads, plain.diagonal()), Carving::new(courses, hollows, plain.diagonal()))
+        let earthworks = map.earthworks.as_deref().map(|Earthworks { roads, courses, hollows }| Worked {
+            roads: Levelling::new(roads, plain.diagonal()),
+            waters: Carving::new(courses, hollows, plain.diagonal()),
+            blocks: vec![OnceLock::new(); (squares / BLOCK + 1).element_product() as usize],
         });
         Self { earthworks, ..plain }
     }
@@ -30,10 +43,23 @@ impl<'a> Sampled<'a> {
     /// In metres, to the millimetre.
     #[inline(always)]
     pub fn height(&self, corner: UVec2) -> f64 {
-        let natural = self.map.height(self.squares, corner).into();
-        let Some((roads, rivers)) = &self.earthworks else { return natural };
-        let at = self.place(corner.as_dvec2());
-        (Quantizer::MILLIMETRE.snap(rivers.height(at, roads.height(at, natural))) as f32).into()
+        let worked = self.earthworks.as_ref().and_then(|earthworks| self.worked_height(earthworks, corner));
+        worked.unwrap_or_else(|| self.map.height(self.squares, corner)).into()
+    }
+
+    /// None where no earthworks reach.
+    fn worked_height(&self, Worked { roads, waters, blocks }: &Worked, corner: UVec2) -> Option<f32> {
+        let (at, block, within) = (self.place(corner.as_dvec2()), corner / BLOCK, corner % BLOCK);
+        let height = |index: u32| {
+            let corner = (block * BLOCK + uvec2(index % BLOCK, index / BLOCK)).min(self.squares);
+            let (at, natural) = (self.place(corner.as_dvec2()), self.map.height(self.squares, corner).into());
+            Quantizer::MILLIMETRE.snap(waters.height(at, roads.height(at, natural))) as f32
+        };
+        (roads.may_reach(at) || waters.may_reach(at)).then(|| {
+            let heights = &blocks[(block.y * (self.squares.x / BLOCK + 1) + block.x) as usize];
+            heights.get_or_init(|| (0..BLOCK * BLOCK).map(height).collect())
+                [(within.y * BLOCK + within.x) as usize]
+        })
     }
 
     /// X and Z of a column and row.

@@ -72,6 +72,10 @@ impl<'a> Carving<'a> {
         }
     }
 
+    pub fn may_reach(&self, at: DVec2) -> bool {
+        self.lines.may_reach(at) || self.hollows.iter().any(|hollow| hollow.1.contains(at))
+    }
+
     /// Banks are raised first and beds cut after, so that no river's bank dams another.
     #[inline]
     pub fn height(&self, at: DVec2, natural: f64) -> f64 {
