@@ -6,6 +6,7 @@ mod atlas;
 mod dice;
 mod encode;
 mod glb;
+mod groves;
 mod land;
 mod maths;
 mod mesh;
@@ -23,7 +24,7 @@ use plants::{birch, bush, fir, meadow, props, rock, snag};
 fn main() -> Result<(), Box<dyn Error>> {
     let in_repository = || Path::new(env!("CARGO_MANIFEST_DIR")).join("ArtSource/Alps");
     let folder = std::path::absolute(std::env::args_os().nth(1).map_or_else(in_repository, PathBuf::from))?;
-    fs::create_dir_all(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+    fs::create_dir_all(folder.join("groves")).map_err(|error| format!("{}: {error}", folder.display()))?;
 
     let land = land::relief::land();
     let files = [
@@ -42,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("rocks.glb", glb::write(&rock::pack())),
         ("props.glb", glb::write(&props::pack())),
     ];
-    for (name, bytes) in files {
+    for (name, bytes) in files.into_iter().chain(groves::files()) {
         save(&folder.join(name), &bytes)?;
     }
     let grounds = [

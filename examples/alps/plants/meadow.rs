@@ -52,6 +52,11 @@ fn tufts(kinds: &[(&str, f32)], cards: usize, radius: f32, size: impl Fn(f32) ->
 }
 
 pub fn litter() -> Pack {
+    patch("FallenNeedles", Material::cards("Needles", foliage::needle_litter()))
+}
+
+/// One picture that lies on the ground.
+pub fn patch(name: &str, material: Material) -> Pack {
     let mut mesh = Mesh::default();
     mesh.sheet(2, 2, |column, row| {
         let uv = Vec2::new(column.into(), row.into()) / 2.0;
@@ -60,8 +65,5 @@ pub fn litter() -> Pack {
         let position = Vec3::new(offset.x * 2.4, 0.09 - 0.1 * offset.length(), -offset.y * 2.4);
         Vertex { position, normal: Vec3::Y, uv, colour: Vec3::ONE }
     });
-    Pack {
-        materials: vec![Material::cards("Needles", foliage::needle_litter())],
-        variants: vec![Variant::new("FallenNeedles", [mesh])],
-    }
+    Pack { materials: vec![material], variants: vec![Variant::new(name, [mesh])] }
 }

@@ -2,6 +2,7 @@
 
 mod drifts;
 mod post;
+mod samples;
 mod sky;
 
 use crate::support::{Project, land};

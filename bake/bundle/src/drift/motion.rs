@@ -39,6 +39,13 @@ fn chance(key: u32, which: u32) -> f32 {
     (hash(key.wrapping_add(which)) >> 8) as f32 / 16_777_216.0
 }
 
+impl Motion {
+    /// The mean seconds that a piece takes on its way.
+    pub fn period(&self, anchor: &Anchor) -> f32 {
+        anchor.from.distance(anchor.to).max(0.01) / self.speed
+    }
+}
+
 impl Drift {
     /// `eye` is the camera's position.
     pub fn piece(&self, anchor: &Anchor, number: u32, time: f32, breeze: Vec2, eye: Vec3) -> Piece {
@@ -46,7 +53,7 @@ impl Drift {
         let place = (anchor.to.xz() * 4.0).floor().as_ivec2().as_uvec2();
         let own = hash(hash(hash(self.seed ^ place.x) ^ place.y) ^ number);
         let floats = pose == Pose::Floating;
-        let period = way.length().max(0.01) / speed * if floats { 1.0 } else { 0.75 + 0.5 * chance(own, 0) };
+        let period = self.motion.period(anchor) * if floats { 1.0 } else { 0.75 + 0.5 * chance(own, 0) };
         let lives = time / period + chance(own, 1);
         let (life, key) = (lives - lives.floor(), hash(own ^ lives.floor() as i32 as u32));
         let (chance, age) = (|which| chance(key, which), life * period);

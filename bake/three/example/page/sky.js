@@ -70,7 +70,7 @@ export class SkyNodes {
     const seas = smoothstep(-0.2, 0.3, mx_noise_float(direction.mul(110)));
     const disc = mix(
       sun.mul(4, smoothstep(0.9998, 0.9999, toward)),
-      mix(sun, sun.bbb, 0.6).mul(mix(2.2, 1, seas), smoothstep(0.99972, 0.99975, toward)),
+      vec3(0.34, 0.37, 0.4).mul(mix(1, 0.4, seas), smoothstep(0.99972, 0.99975, toward)),
       moon,
     );
     const cells = direction.mul(220);

@@ -12,6 +12,8 @@ impl uniforms::Sky {
         let plain = || Sky::PLAIN.over((gpu_scene.bounds.max - gpu_scene.bounds.min).xz().max_element());
         let sky = view.sky.map_or_else(plain, |sky| sky.in_weather(view.moment.weather));
         let Sky { light, zenith, horizon, glow, clouds, fog, rim, stars, .. } = sky;
+        // A line-up stands on a floor, which has no edge.
+        let rim = rim.filter(|_| gpu_scene.floor.is_none());
         let cloud_octaves = view.effects.cloud_octaves.clamp(1, MAX_CLOUD_OCTAVES);
         Self {
             sun_light: light.sun,

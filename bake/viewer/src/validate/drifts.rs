@@ -96,7 +96,10 @@ fn holds(bounds: Aabb<Vec3>, point: Vec3) -> bool {
 fn vertex_fault(renderer: &mut Renderer, gpu_scene: &mut GpuScene) -> Result<Option<String>> {
     let drift = gpu_scene.drifts[0].drift.clone();
     let camera = Camera::new(drift.anchors[0].to + Vec3::new(40.0, 30.0, 50.0), drift.anchors[0].to);
-    for (direction, time) in [(0.0, 0.0), (90.0, 3.7), (180.0, 21.3), (270.0, 58.9)] {
+    let quickest = drift.anchors.iter().map(|anchor| drift.motion.period(anchor)).fold(f32::MAX, f32::min);
+    for (direction, time) in
+        [(0.0, 0.0), (90.0, 0.7), (180.0, 3.4), (270.0, 9.9)].map(|(to, ways)| (to, ways * quickest))
+    {
         gpu_scene.wind.iter_mut().for_each(|wind| wind.direction = direction);
         let moment = Moment { time, strength: f32::MAX, weather: Weather::STORM };
         let vertices =
@@ -125,7 +128,7 @@ fn vertex_fault(renderer: &mut Renderer, gpu_scene: &mut GpuScene) -> Result<Opt
 fn clock_fault(renderer: &mut Renderer, gpu_scene: &GpuScene) -> Result<Option<String>> {
     let drift = &gpu_scene.drifts[0].drift;
     let anchor = &drift.anchors[0];
-    let step = 0.1 * anchor.from.distance(anchor.to).max(0.01) / drift.motion.speed;
+    let step = 0.1 * drift.motion.period(anchor);
     let at = |time| drift.piece(anchor, 0, time, Vec2::ZERO, anchor.to + Vec3::ONE);
     let time = (0..20)
         .map(|steps| steps as f32 * step)

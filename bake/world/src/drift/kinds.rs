@@ -67,9 +67,9 @@ impl Kind {
 
     /// On a variant of this extent.
     pub(super) fn crown(self, size: Vec3) -> Crown {
-        let radius = 0.4 * size.x.max(size.z);
+        let (radius, low) = (0.4 * size.x.max(size.z), size.y.min(1.8));
         match self {
-            Self::Mist | Self::Fireflies => Crown { height: 1.8, radius: radius + 1.0, depth: 0.8 },
+            Self::Mist | Self::Fireflies => Crown { height: low, radius: radius + 1.0, depth: 0.45 * low },
             _ => Crown { height: 0.62 * size.y, radius, depth: 0.2 * size.y },
         }
     }

@@ -23,9 +23,10 @@ fn heavenly_bodies(direction: vec3f) -> vec3f {
     if frame.sky.moon == 0.0 {
         return open * (frame.sky.sun_light * 4.0 * smoothstep(0.9998, 0.9999, toward) + stars(direction));
     }
+    // Its face is as bright at any exposure, or it would burn out to a white disc.
     let face = (direction - frame.sun) * 110.0;
     let seas = smoothstep(0.35, 0.7, 0.65 * noise(face.xy + face.z + 7.0) + 0.35 * noise(2.7 * (face.zy - face.x)));
-    let moon = (0.4 * frame.sky.sun_light + 0.6 * frame.sky.sun_light.b) * mix(2.2, 1.0, seas);
+    let moon = vec3f(0.42, 0.46, 0.5) * mix(1.0, 0.4, seas) / frame.post.gain;
     return open * mix(stars(direction), moon, smoothstep(0.99972, 0.99975, toward));
 }
 
