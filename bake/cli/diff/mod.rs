@@ -7,6 +7,7 @@ use crate::{inspect, terminal};
 use bake_build::Result;
 use bake_build::lock::{changes, flatten};
 use bake_bundle::cover::Cover;
+use bake_bundle::drift::COUNTS_PREFIX;
 use bake_bundle::index::{Index, Tier, Variant};
 use bake_pipeline::overview::Overview;
 use serde::Serialize;
@@ -24,7 +25,7 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Change {
-    /// `variant`, `material`, `layer`, `tier` or `bundle`.
+    /// `variant`, `material`, `layer`, `drift`, `tier` or `bundle`.
     kind: &'static str,
     name: String,
     change: String,
@@ -57,12 +58,13 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         };
     }
     found.extend(layers);
+    found.extend(compare("drift", &drifts(&a.index), &drifts(&b.index), value_changes));
     let tiers = |index: &Index| index.tiers.iter().map(|tier| (tier.name.clone(), tier.clone())).collect();
-    let figures = |tier: &Tier| json!({ "": tier.counts, "budget": tier.budget, "worst view": tier.views, "layer": tier.layer_overrides.iter().map(|(name, own)| (name, json!({ "thinning": own.thinning, "draw_distance": own.draw_distance }))).collect::<BTreeMap<_, _>>() });
+    let figures = |tier: &Tier| json!({ "": tier.counts, "budget": tier.budget, "effects": tier.effects, "worst view": tier.views, "layer": tier.layer_overrides.iter().map(|(name, own)| (name, json!({ "thinning": own.thinning, "draw_distance": own.draw_distance }))).collect::<BTreeMap<_, _>>() });
     found.extend(compare("tier", &tiers(&a.index), &tiers(&b.index), |old, new| {
         value_changes(&figures(old), &figures(new))
     }));
-    let settings = |index: &Index| json!({ "wind": index.wind, "geometry": index.geometry, "generator": index.generator });
+    let settings = |index: &Index| json!({ "wind": index.wind, "sky": index.sky, "post": index.post, "geometry": index.geometry, "generator": index.generator });
     let mut rest = value_changes(&settings(&a.index), &settings(&b.index));
     if found.is_empty() && rest.is_empty() && a.index.files != b.index.files {
         rest.push("only names, extras or credits differ".into());
@@ -151,7 +153,23 @@ fn layers(index: &Index) -> BTreeMap<String, serde_json::Value> {
         }
         (name.clone(), facts)
     };
-    index.tiers.iter().flat_map(|tier| tier.layers.keys()).chain(index.layers.keys()).map(layer).collect()
+    let counted = index.tiers.iter().flat_map(|tier| tier.layers.keys());
+    counted.filter(|name| !name.starts_with(COUNTS_PREFIX)).chain(index.layers.keys()).map(layer).collect()
+}
+
+/// Each drift's values, as the richest tier that has it lists them, and its count in each.
+fn drifts(index: &Index) -> BTreeMap<String, serde_json::Value> {
+    let mut all = BTreeMap::new();
+    for (tier, (name, drift)) in
+        index.tiers.iter().flat_map(|tier| tier.drifts.iter().map(move |own| (tier, own)))
+    {
+        let facts = all.entry(name.clone()).or_insert_with(|| {
+            json!({ "": drift.motion, "look": drift.paint, "seed": drift.seed, "layer": drift.layer, "anchors": drift.anchors.len() })
+        });
+        facts[format!("in {}", tier.name)] =
+            json!({ "count": drift.count, "draw_distance": drift.draw_distance });
+    }
+    all
 }
 
 fn joined(parts: [&str; 2], separator: &str) -> String {

@@ -155,3 +155,17 @@ fn a_drift_with_nothing_to_come_from_is_refused() {
         "has no fall",
     ]);
 }
+
+#[test]
+fn diff_tells_of_a_change_of_look() {
+    let project = project(&format!(
+        "{OAK}[sky]\nazimuth = 10\n[post]\nbloom = 1\n[drift.petals]\nlayer = 'oak'\nsize = 1"
+    ));
+    project.run(&["land", "--out", "before"]).ok();
+    project.edit("manifests/land.toml", "= 1", "= 2").bake("land");
+    project.run(&["diff", "before/land", "land"]).ok().says(&[
+        "drift petals: size",
+        "sky azimuth",
+        "post bloom",
+    ]);
+}

@@ -17,6 +17,8 @@ use std::collections::BTreeMap;
 
 /// The same maths as [`Drift::piece`] for a vertex shader: `drift_piece`.
 pub const WGSL: &str = include_str!("drift.wgsl");
+/// What a drift's name follows among the layers of a tier's counts. No layer's name has a `/`.
+pub const COUNTS_PREFIX: &str = "drift/";
 /// The most pieces that an anchor has.
 pub const MAX_PIECES: u32 = 2000;
 /// The most that a tree's anchor has as its radius or depth, in metres.
@@ -121,13 +123,13 @@ impl Drift {
     }
 }
 
-/// Adds a tier's drifts to its counts, and to those of its layers as `drift/NAME`.
+/// Adds a tier's drifts to its counts, and to those of its layers.
 pub fn count(drifts: &BTreeMap<String, Drift>, whole: &mut Counts, layers: &mut BTreeMap<String, Counts>) {
     for (name, drift) in drifts {
         let plants = drift.layer.as_ref().and_then(|layer| layers.get(layer));
         let trees = plants.map_or(0, |counts| counts.instances.saturating_sub(counts.billboards));
         let triangles = drift.triangles(trees + drift.anchors.len() as u64);
         (whole.draws, whole.triangles) = (whole.draws + 1, whole.triangles.saturating_add(triangles));
-        layers.insert(format!("drift/{name}"), Counts { draws: 1, triangles, ..Counts::default() });
+        layers.insert(format!("{COUNTS_PREFIX}{name}"), Counts { draws: 1, triangles, ..Counts::default() });
     }
 }
