@@ -71,7 +71,8 @@ export class Bundle extends Group {
       const batch = new Batch(data, layers.get(data.node.extras.bake.layer), materials);
       const box = data.box.clone().translate(data.origin);
       this.bounds.union(box);
-      if (data.kind === 'meshes') this.#stands.push({ ...data, ...batch.extras, stride: STRIDE, box });
+      const [{ layer, variant }, { instances, origin }] = [batch.extras, data];
+      if (data.kind === 'meshes') this.#stands.push({ layer, variant, instances, origin, stride: STRIDE, box });
       this.add(batch);
       return batch;
     });

@@ -1,7 +1,7 @@
-//! What the small samples need beyond the Alps' plants: cherries, ferns, ground and three terrains.
+//! What the small samples need beyond the Alps' plants: cherries, ferns and three terrains.
 
-mod ground;
 mod plants;
+mod relief;
 mod twigs;
 
 use crate::{encode, glb};
@@ -12,10 +12,8 @@ pub fn files() -> Vec<(&'static str, Vec<u8>)> {
         ("groves/cherries.glb", glb::write(&plants::cherries())),
         ("groves/petals.glb", glb::write(&plants::petals())),
         ("groves/ferns.glb", glb::write(&plants::ferns())),
-        ("groves/turf.jpg", encode::jpeg(&ground::turf())),
-        ("groves/cliff.jpg", encode::jpeg(&ground::cliff())),
-        ("groves/blossom.png", encode::png(ground::heightmap(512.0, 80.0, ground::blossom))),
-        ("groves/falls.png", encode::png(ground::heightmap(256.0, 60.0, ground::falls))),
-        ("groves/glade.png", encode::png(ground::heightmap(320.0, 40.0, ground::glade))),
+        ("groves/blossom.png", encode::png(relief::heightmap(512.0, 80.0, relief::blossom))),
+        ("groves/falls.png", encode::png(relief::heightmap(256.0, 60.0, relief::falls))),
+        ("groves/glade.png", encode::png(relief::heightmap(320.0, 40.0, relief::glade))),
     ]
 }

@@ -45,6 +45,7 @@ async function show(tier) {
       tier,
       previous: bundle,
       warmUp: { scene, camera },
+      skyColor: (direction) => outdoors.sky.color(direction),
       onProgress: (bytes, total) => (progress.value = bytes / total),
       onMaterial: (material) => (material.alphaToCoverage ||= material.alphaTest > 0),
     });

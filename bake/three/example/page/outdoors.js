@@ -11,7 +11,7 @@ SunLight.registerNode(SunLightNode);
 export class Outdoors {
   sun = new SunLight(0xffffff, Math.PI);
   #ambient = new HemisphereLight(0xffffff, 0xffffff, Math.PI);
-  #nodes = new SkyNodes();
+  sky = new SkyNodes();
   /** It eases here, since a bundle without wind has no weather of its own. */
   #weather = { ...WEATHER.clear };
 
@@ -21,21 +21,21 @@ export class Outdoors {
     this.sun.shadow.camera.far = 220;
     this.sun.shadow.normalBias = 0.05;
     scene.add(this.sun, this.#ambient);
-    scene.backgroundNode = this.#nodes.background();
-    scene.fogNode = this.#nodes.fog();
+    scene.backgroundNode = this.sky.background();
+    scene.fogNode = this.sky.fog();
   }
 
   /** Drifts toward `weather`, and dims the bundle's baked pictures along with the sun. */
   update(bundle, weather, seconds) {
     this.#weather.mean = MathUtils.damp(this.#weather.mean, WEATHER[weather].mean, 1, seconds);
     const clear = bundle.sky ?? PLAIN_SKY;
-    const sky = skyInWeather(clear, this.#weather);
-    const { light, azimuth } = sky;
+    const now = skyInWeather(clear, this.#weather);
+    const { light, azimuth } = now;
     this.sun.position.setFromSphericalCoords(1, ...[90 - light.elevation, azimuth].map(MathUtils.degToRad));
     this.sun.color.fromArray(light.sun);
     this.#ambient.color.fromArray(light.sky);
     this.#ambient.groundColor.fromArray(light.ground);
     bundle.bakedLight.fromArray(relativeLight(light, clear.light));
-    this.#nodes.update(sky, this.sun.position, bundle);
+    this.sky.update(now, this.sun.position, bundle);
   }
 }

@@ -63,20 +63,23 @@ export class SkyNodes {
   }
 
   background() {
-    const { toSun, sun, zenith, cloud, shade } = this.#vectors;
-    const [{ edge, shift }, { octaves, deviation, moon, stars }] = [this.#pairs, this.#numbers];
+    const [{ toSun, sun }, { moon, stars }] = [this.#vectors, this.#numbers];
     const direction = positionWorldDirection;
-    const [height, toward] = [direction.y.max(0), direction.dot(toSun)];
+    const toward = direction.dot(toSun);
     const seas = smoothstep(-0.2, 0.3, mx_noise_float(direction.mul(110)));
-    const disc = mix(
-      sun.mul(4, smoothstep(0.9998, 0.9999, toward)),
-      vec3(0.34, 0.37, 0.4).mul(mix(1, 0.4, seas), smoothstep(0.99972, 0.99975, toward)),
-      moon,
-    );
+    const face = vec3(0.34, 0.37, 0.4).mul(mix(1, 0.4, seas), smoothstep(0.99972, 0.99975, toward));
+    const disc = mix(sun.mul(4, smoothstep(0.9998, 0.9999, toward)), face, moon);
     const cells = direction.mul(220);
-    const star = mx_cell_noise_float(cells)
-      .pow(60)
-      .mul(smoothstep(0.1, 0.4, cells.fract().sub(0.5).length()).oneMinus(), stars, height.sqrt());
+    const point = smoothstep(0.1, 0.4, cells.fract().sub(0.5).length()).oneMinus();
+    const star = mx_cell_noise_float(cells).pow(60).mul(point, stars, direction.y.max(0).sqrt());
+    return this.color(direction, disc.add(star));
+  }
+
+  /** With the light of whatever lies `beyond` the clouds. */
+  color(direction, beyond = vec3(0)) {
+    const { zenith, cloud, shade } = this.#vectors;
+    const [{ edge, shift }, { octaves, deviation }] = [this.#pairs, this.#numbers];
+    const height = direction.y.max(0);
     const clear = mix(zenith, this.#horizon(direction), height.mul(-3.2).exp()).add(this.#halo(direction));
 
     const at = direction.xz.div(height.add(0.18)).sub(shift);
@@ -84,7 +87,7 @@ export class SkyNodes {
     const cover = smoothstep(edge.x, edge.y, density).mul(smoothstep(0.02, 0.25, height));
     const lit = density.sub(edge.y.max(-0.5)).mul(-0.3).add(0.75).saturate();
     const clouds = mix(shade, cloud.add(this.#halo(direction).mul(1.5)), lit);
-    const color = mix(clear.add(disc.add(star).mul(cover.oneMinus())), clouds, cover.mul(0.85));
+    const color = mix(clear.add(beyond.mul(cover.oneMinus())), clouds, cover.mul(0.85));
     return mix(this.#haze(direction), color, this.#throughFog(direction.mul(1e5)).mul(height.sign()));
   }
 

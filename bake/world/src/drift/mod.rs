@@ -116,12 +116,19 @@ impl Anchorage<'_> {
                     Motion { pose: Pose::Floating, speed, carry: 0.0, flutter: 0.0, ..drift.motion };
             }
         }
+        if drift.anchors.is_empty() {
+            return Err(Error::new(format!(
+                "water `{name}` is too small or too steep for anything to float on"
+            ))
+            .hint("name another water, or make this one larger")
+            .key(&["water"]));
+        }
         Ok(())
     }
 
     fn bounds(&self, drift: &Drift, tier: usize) -> Aabb<Vec3> {
         let Some(layer) = &drift.layer else {
-            return drift.anchors.iter().map(|anchor: &Anchor| drift.motion.sweep(anchor)).collect();
+            return drift.anchors.iter().map(|anchor| drift.motion.sweep(anchor)).collect();
         };
         let stored = || {
             self.landscape.layers[layer].batches[tier]

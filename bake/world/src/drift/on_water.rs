@@ -60,7 +60,8 @@ fn along(course: &[(DVec3, f64)], stretch: f64) -> Vec<Anchor> {
     stops.windows(2).filter(is_calm).map(between).collect()
 }
 
-/// Large squares are cut up, and small ones kept by lot, so that all of a lake has as many to the square metre.
+/// Large squares are cut up, and small ones kept by lot, so that all of a lake has as many to the square metre. The
+/// smallest pond keeps one.
 fn across(squares: &[(DVec3, f64)], heading: DVec2) -> Vec<Anchor> {
     let area: f64 = squares.iter().map(|(_, half)| 4.0 * half * half).sum();
     let (stretch, mut anchors) = (STRETCH.max((area / MOST).sqrt()), Vec::new());
@@ -70,7 +71,7 @@ fn across(squares: &[(DVec3, f64)], heading: DVec2) -> Vec<Anchor> {
         for index in 0..cuts * cuts {
             let offset = (dvec2((index % cuts).into(), (index / cuts).into()) + 0.5) * side - half;
             let at = middle + dvec3(offset.x, 0.0, offset.y);
-            if Random(0).at(at.xz()).unit() < (side * side) / (stretch * stretch) {
+            if anchors.is_empty() || Random(0).at(at.xz()).unit() < (side * side) / (stretch * stretch) {
                 // Turned by the heading, a larger square would reach out of this one.
                 let reach = 0.5 * side / heading.abs().element_sum();
                 let way = dvec3(heading.x, 0.0, heading.y) * reach;

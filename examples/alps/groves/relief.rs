@@ -1,10 +1,9 @@
-//! The samples' terrains, as heights in metres at X and Z, and what covers them.
+//! The samples' terrains, as heights in metres at X and Z.
 
-use glam::{Vec2, Vec3, vec2};
-use image::{ImageBuffer, Luma, RgbImage};
+use glam::{Vec2, vec2};
+use image::{ImageBuffer, Luma};
 
-use crate::maths::{clouds, mix, ramp, tiling_clouds};
-use crate::paint::{hex, picture, to_srgb};
+use crate::maths::{clouds, mix, ramp};
 
 /// `size` and `ceiling` are the manifest's `size` and the top of its `height`.
 pub fn heightmap(size: f32, ceiling: f32, height: fn(Vec2) -> f32) -> ImageBuffer<Luma<u16>, Vec<u16>> {
@@ -43,28 +42,4 @@ pub fn glade(at: Vec2) -> f32 {
     4.0 + 0.3 * clouds(at / 9.0, 2, 38)
         + swell
         + ramp(85.0, 150.0, at.length()) * (14.0 + 10.0 * clouds(at / 70.0, 3, 39))
-}
-
-/// Weathered stone in broken beds.
-pub fn cliff() -> RgbImage {
-    const SIDE: u32 = 384;
-    picture(SIDE, SIDE, |x, y| {
-        let uv = vec2(x as f32, y as f32) / SIDE as f32;
-        let (beds, joints) = (tiling_clouds(uv, [2, 7], 4, 43), tiling_clouds(uv, [5, 2], 4, 44));
-        let sound = ramp(0.0, 0.1, beds.abs()) * mix(0.5, 1.0, ramp(0.0, 0.06, joints.abs()));
-        let block =
-            1.0 + 0.18 * beds.signum() + 0.12 * joints.signum() + 0.4 * tiling_clouds(uv, [14, 20], 4, 45);
-        let moss = ramp(0.05, 0.4, tiling_clouds(uv, [4, 3], 5, 46));
-        to_srgb(hex(0x77736c).lerp(hex(0x566838), moss) * block * mix(0.35, 1.0, sound))
-    })
-}
-
-/// Grey mottles, which a manifest colours as grass, moss or soil.
-pub fn turf() -> RgbImage {
-    const SIDE: u32 = 256;
-    picture(SIDE, SIDE, |x, y| {
-        let uv = vec2(x as f32, y as f32) / SIDE as f32;
-        let light = 1.0 + 0.35 * tiling_clouds(uv, [4, 4], 4, 40) + 0.6 * tiling_clouds(uv, [48, 48], 2, 41);
-        to_srgb(Vec3::splat(0.25 * light.max(0.2)))
-    })
 }
