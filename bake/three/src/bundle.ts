@@ -72,7 +72,8 @@ export class Bundle extends Group {
       const box = data.box.clone().translate(data.origin);
       this.bounds.union(box);
       const [{ layer, variant }, { instances, origin }] = [batch.extras, data];
-      if (data.kind === 'meshes') this.#stands.push({ layer, variant, instances, origin, stride: STRIDE, box });
+      if (data.kind === 'meshes')
+        this.#stands.push({ layer, variant, instances, origin, stride: STRIDE, box });
       this.add(batch);
       return batch;
     });

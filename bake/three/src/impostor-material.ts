@@ -140,7 +140,9 @@ function towardSun(builder: NodeBuilder): Node<'vec3'> {
  */
 function blended(source: MeshStandardMaterial, views: ImpostorViews, quad: ImpostorQuad): Node<'mat4'> {
   const tintMap =
-    (source.userData.bake as MaterialExtras).tint_mask === 'depth' ? extensionTextures.get(source)!.depthTexture : null;
+    (source.userData.bake as MaterialExtras).tint_mask === 'depth'
+      ? extensionTextures.get(source)!.depthTexture
+      : null;
   return Fn(() => {
     const mip = views.mip(quad.views[0], quad.point).toVar();
     const [color, normal, finish, emission] = [0, 1, 2, 3].map(() => vec4(0).toVar());

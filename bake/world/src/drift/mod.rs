@@ -13,7 +13,7 @@ use crate::water::Water;
 use crate::{BatchContent, Inputs, Landscape};
 use bake_build::{Error, Executor, Result};
 use bake_bundle::Aabb;
-use bake_bundle::drift::{Anchor, Coat, Drift, MAX_CROWN, Motion, Pose};
+use bake_bundle::drift::{Coat, Drift, MAX_CROWN, Motion, Pose};
 use bake_plant::library::Library;
 use glam::Vec3;
 use kinds::Defaults;
