@@ -43,7 +43,7 @@ pub enum Command {
     Why(why::Args),
     /// Say what changed between two bundles
     Diff(diff::Args),
-    /// Write a first manifest from what is in ArtSource/
+    /// Write a first landscape from what is in ArtSource/
     Init(init::Args),
     /// Bake again whenever a source or the manifest is saved
     Watch(watch::Args),

@@ -1,6 +1,7 @@
 //! The artist's loop: `init`, `inspect`, `watch`, and the help around them.
 
-use crate::support::{Project, Run, art};
+use crate::support::art::{self, Gltf};
+use crate::support::{Project, Run};
 use serde_json::json;
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -9,7 +10,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 #[test]
-fn init_writes_a_manifest_that_bakes_as_it_is_and_with_its_layer() {
+fn init_writes_a_manifest_that_bakes_as_it_is() {
     let project = art::forest();
     fs::remove_dir_all(project.path("manifests")).unwrap();
     project.write("ArtSource/My \"Elm\" [2].glb", art::tree("Elm\n[x]", 9.0, "trees/oak.png").glb());
@@ -23,12 +24,37 @@ fn init_writes_a_manifest_that_bakes_as_it_is_and_with_its_layer() {
             && text.contains("# Left out: ArtSource/old/pine.fbx"),
         "{text}"
     );
-    assert_eq!(project.bake("mine").index.tiers[0].counts.instances, 3);
-
-    let (packs, layer) = text.split_at(text.find("# [layer.forest]").unwrap());
-    let index = project.manifest("mine", &(packs.to_owned() + &layer.replace("# ", ""))).bake("mine").index;
-    assert!(index.tiers[0].counts.instances == 500 && index.wind.is_some());
+    let index = project.bake("mine").index;
+    assert_eq!(index.layers["trees"].variants.len(), 3);
+    assert!(index.tiers[0].counts.instances > 500 && index.wind.is_some());
     assert_eq!(project.json("manifests/bake.schema.json"), project.run(&["schema"]).ok().json());
+}
+
+#[test]
+fn init_sorts_a_download_and_mends_its_sizes_and_colours() {
+    let project = Project::new();
+    project.write("ArtSource/kit/leaves.png", art::leaves(8, 0));
+    for (name, height) in [("Oak", 1.0), ("Pine", 0.5), ("Bush", 1.0), ("Grass", 0.4), ("Daisy", 0.3)] {
+        project.write(&format!("ArtSource/kit/{name}.glb"), art::tree(name, height, "leaves.png").glb());
+    }
+    for name in ["Rock", "Stone_Wall"] {
+        let mut gltf = Gltf::new();
+        let blank = gltf.push("materials", json!({ "name": "Material.001" }));
+        let primitive = gltf.quads(&art::pillar(0.5, 0.8), blank);
+        let mesh = gltf.push("meshes", json!({ "primitives": [primitive] }));
+        gltf.root(json!({ "name": name, "mesh": mesh }));
+        project.write(&format!("ArtSource/kit/{name}.glb"), gltf.glb());
+    }
+    project.run(&["init", "land"]).ok().says(&["trees 2, bushes 1, grass 1, flowers 1, rocks 1, props 1"]);
+    assert_eq!(project.read("manifests/land.toml").matches("it came without one").count(), 1);
+
+    let index = project.bake("land").index;
+    let variants =
+        |layer: &str| Vec::from_iter(index.layers[layer].variants.iter().map(|id| &index.variants[id]));
+    let heights = Vec::from_iter(variants("trees").iter().map(|variant| variant.size[1].round()));
+    assert_eq!(heights, [10.0, 5.0]);
+    assert!(["bushes", "grass", "flowers", "rocks"].iter().all(|layer| variants(layer).len() == 1));
+    assert!(index.tiers[0].covers.len() == 2 && !index.layers.contains_key("props"));
 }
 
 #[test]
@@ -107,6 +133,13 @@ fn watch_follows_saves_and_outlives_errors() {
             project.write("library/Yew.glb", art::tree("Yew", 5.0, "oak.png").glb());
             expect("Baked");
         }
+        project.manifest("bases/plain", &project.read("manifests/forest.toml"));
+        project.manifest("forest", "extends = 'bases/plain'\nseed = 8");
+        expect("Baked");
+        project.edit("manifests/bases/plain.toml", "count = 6", "cuont = 7");
+        expect("bases/plain.toml");
+        project.edit("manifests/bases/plain.toml", "cuont", "count");
+        expect("Baked");
         project.run(&["check"]).ok();
     }));
     watch.kill().and_then(|()| watch.wait()).unwrap();

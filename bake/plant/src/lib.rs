@@ -14,6 +14,7 @@ pub mod lod;
 pub mod materials;
 pub mod mesh;
 mod raster;
+pub mod role;
 pub mod settings;
 pub mod swatch;
 pub mod switch;

@@ -78,8 +78,12 @@ fn inside(gpu_scene: &GpuScene) -> Option<Camera> {
     // One stands in a meadow, but outside a wood and part of the way up its trees.
     let is_wood = height > EYE_HEIGHT;
     let back = if is_wood { 1.4 * spread + 1.5 * height } else { 0.9 * spread };
+    // What fills the terrain has no outside.
+    let is_all_over =
+        ground.is_some_and(|ground| f64::from(spread) > 0.2 * ground.rect().size().max_element());
+    let (back, aside) = if is_all_over { (0.2 * spread, 0.3 * spread) } else { (back, spread) };
     let stand = |across: f32| {
-        let at = centre.xz() - ahead * back + ahead.perp() * across * spread;
+        let at = centre.xz() - ahead * back + ahead.perp() * across * aside;
         let at = ground.map_or(at, |ground| {
             at.clamp(
                 ground.vertex(UVec2::ZERO).xz().as_vec2(),

@@ -9,11 +9,11 @@ use bake_import::model::{Material, Part, Variant};
 use bake_import::vocabulary::{FOLIAGE, last_said, says};
 use glam::{Vec3, Vec3Swizzles};
 
-const TREES: &str = "tree sapling oak pine fir spruce birch maple palm willow poplar aspen beech elm cedar cypress \
+pub const TREES: &str = "tree sapling oak pine fir spruce birch maple palm willow poplar aspen beech elm cedar cypress \
     larch conifer sequoia redwood acacia eucalyptus sakura baobab chestnut linden alder bamboo baum arbre arbol \
     árbol arvore árvore albero";
-const BUSHES: &str = "bush shrub shrubbery hedge fern bracken bramble heather busch buisson arbusto";
-const GRASSES: &str = "grass flower reed rush sedge cattail wheat barley corn clover weed herb daisy daisies tulip \
+pub const BUSHES: &str = "bush shrub shrubbery hedge fern bracken bramble heather busch buisson arbusto";
+pub const GRASSES: &str = "grass flower reed rush sedge cattail wheat barley corn clover weed herb daisy daisies tulip \
     poppy poppies dandelion lavender gras herbe fleur blume hierba flor";
 const PLANTS: &str = "plant foliage vegetation sprout seedling crop vine ivy";
 /// What is stiff, built or lying on the ground.
@@ -23,7 +23,7 @@ const STILL: &str = "rock stone boulder pebble cliff mountain crystal cactus cac
 /// These may be named for what grows on them.
 const GROUND: &str = "ground terrain tile block platform path road floor dirt soil sand";
 const BARE: &str = "dead bare snag burnt fallen trunk branch twig stick root";
-const WOOD: &str = "bark trunk wood stem stalk";
+pub const WOOD: &str = "bark trunk wood stem stalk";
 
 /// `None` if only its colours can tell.
 pub fn without_colors(variant: &Variant) -> Option<WindKind> {
@@ -195,7 +195,7 @@ fn lies_flat(variant: &Variant) -> bool {
         || size.y < 0.1 * size.xz().max_element() && share(variant, |_, part| part.level) > 0.9
 }
 
-fn is_built(variant: &Variant) -> bool {
+pub fn is_built(variant: &Variant) -> bool {
     share(variant, |_, part| part.square) > 0.5
 }
 

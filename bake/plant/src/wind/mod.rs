@@ -4,6 +4,7 @@ mod judge;
 mod weights;
 
 pub use judge::leaves;
+pub(crate) use judge::{BUSHES, GRASSES, TREES, WOOD, is_built};
 pub use weights::{Bending, billboard_weights};
 
 use bake_build::values::{Finite, NamePattern, NonNegative, Positive};
