@@ -90,6 +90,26 @@ fn the_window_obeys_its_keys_and_follows_each_bake() {
 }
 
 #[test]
+fn a_click_names_the_plant_under_the_pointer() {
+    let layer = "[layer.wood]\nvariants = ['p/*']\ncount = 1\nradius = 0.001";
+    let project = art::pack(&art::tree("Oak", 10.0, "leaves.png"), layer);
+    project.bake("p");
+    let view = ["view", "p", "--size", "320x200", "--look", "neutral", "--camera", "0,1,3,0,1,0"];
+    let expected = project.run(&[&view[..], &["--pick", "160,100"]].concat()).ok().stdout;
+    assert!(expected.contains("`p/Oak` in [layer.wood]: remove = "), "{expected}");
+
+    let (_server, display) = xvfb();
+    let mut command = project.command(&view);
+    command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
+    let _viewer = Running(command.stdout(File::create(project.path("log")).unwrap()).spawn().unwrap());
+    let xdotool =
+        |args: &str| Run::of(Command::new("xdotool").env("DISPLAY", &display).args(args.split(' '))).stdout;
+    wait_for("p: default", || xdotool("search --name p: getwindowname"));
+    xdotool("search --name p: mousemove --window %1 160 100 click --window 0 1");
+    wait_for(expected.trim(), || project.read("log"));
+}
+
+#[test]
 fn without_a_display_the_error_points_to_screenshots() {
     let project = art::forest();
     project.bake("forest");
