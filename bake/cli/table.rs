@@ -9,6 +9,9 @@ use bake_bundle::tiles::Rect;
 use bake_bundle::{Bundle, World};
 use glam::{Vec3, Vec3Swizzles};
 
+/// Metres of ground around a pivot that its foot may touch.
+const FOOT_REACH: f64 = 32.0;
+
 pub fn print(context: &Context, bundle: &Bundle, layer: &str) -> Result<()> {
     let tier = bundle.tier(None).map_err(Error::new)?;
     if !bundle.index.layers.contains_key(layer) || tier.covers.contains_key(layer) {
@@ -26,15 +29,24 @@ pub fn print(context: &Context, bundle: &Bundle, layer: &str) -> Result<()> {
     }
     let mut plants = world.plants(Rect::EVERYWHERE).map_err(Error::new)?;
     plants.retain(|plant| batches[plant.batch].extras.layer == layer);
-    let ground =
-        world.ground(plants.iter().map(|plant| plant.instance.pivot.xz()).collect::<Rect>().or_origin());
+    let ground = world.ground(
+        plants.iter().map(|plant| plant.instance.pivot.xz()).collect::<Rect>().or_origin().grown(FOOT_REACH),
+    );
     let (ground, mut inexact) = (ground.map_err(Error::new)?, 0);
     let rows = plants.iter().map(|plant| {
         let Instance { pivot, rotation, scale, .. } = plant.instance;
         let is_upright = (rotation * Vec3::Y).y > 0.9998 && scale.max_element() < 1.001 * scale.min_element();
         inexact += usize::from(!is_upright);
         let under = ground.as_ref().map_or(0.0, |ground| ground.surface(pivot.xz()).height);
-        let y = if (pivot.y - under).abs() < 0.005 { String::new() } else { format!("{:.4}", pivot.y) };
+        let foot = bundle.index.variants.get(&*batches[plant.batch].extras.variant).map(|own| &own.foot);
+        let depth = foot.zip(ground.as_ref()).map_or(0.0, |(foot, ground)| {
+            let on_top = Instance { pivot: pivot.with_y(under), ..plant.instance };
+            foot.gap(&on_top, f64::INFINITY, ground)
+        });
+        // A depth is rounded up, by at most 1/64 m.
+        let is_bedded =
+            (-0.02..0.005).contains(&(pivot.y + depth - under)) || (pivot.y - under).abs() < 0.005;
+        let y = if is_bedded { String::new() } else { format!("{:.4}", pivot.y) };
         let (variant, yaw) =
             (batches[plant.batch].extras.variant.replace('"', "\"\""), 360.0 * instance_yaw(rotation));
         format!("\"{variant}\",{},{y},{},{yaw:.2},{:.5}", pivot.x, pivot.z, scale.x)

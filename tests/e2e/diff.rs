@@ -114,9 +114,11 @@ fn a_released_layer_keeps_its_arrangement_as_a_table() {
     assert!(after.len() == before.len() && !after.is_empty());
     for ((variant, old), (kept, new)) in before.iter().zip(&after) {
         let yaw = |one: &bake_bundle::reader::Instance| (one.rotation * glam::Vec3::Z).xz().normalize();
-        assert!(
-            variant == kept && old.pivot.abs_diff_eq(new.pivot, 2e-3) && yaw(old).distance(yaw(new)) < 1e-3
-        );
+        assert!(variant == kept && old.pivot.xz().abs_diff_eq(new.pivot.xz(), 2e-3));
+        // Format 1 did not bed its plants.
+        assert!((-2e-3..0.3).contains(&(old.pivot.y - new.pivot.y)) && yaw(old).distance(yaw(new)) < 1e-3);
         assert!((old.scale.x - new.scale.x).abs() < 1e-3 && old.tint == new.tint);
     }
+    let again = project.run(&["inspect", "valley", "--table", "wood"]).ok().stdout;
+    assert!(again.lines().skip(1).all(|row| row.split(',').nth(2) == Some("")), "{again}");
 }
