@@ -120,7 +120,7 @@ impl Anchorage<'_> {
             return Err(Error::new(format!(
                 "water `{name}` is too small or too steep for anything to float on"
             ))
-            .hint("name another water, or make this one larger")
+            .hint("name another water; a lake must cover a whole square of the terrain")
             .key(&["water"]));
         }
         Ok(())
