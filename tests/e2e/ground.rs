@@ -202,7 +202,7 @@ fn a_recoloured_picture_has_that_colour_and_its_own_light_and_dark() {
         &manifest(&project, "", &STEP.replace("'#00ff00'", "'#d0d0e0'\nbase_color = 'grass.png'"))
             .bake("land"),
     );
-    let found = far(&world)(DVec2::ZERO);
+    let found = far(&world)(dvec2(-80.0, 80.0));
     assert!(found.iter().zip([0xd0, 0xd0, 0xe0]).all(|(own, wanted)| own.abs_diff(wanted) < 4), "{found:?}");
     let picture = texture(&world, Slots::Colors.of(&world.scene.paint().unwrap().0.gltf)[0].index);
     assert!(picture[(7, 0)][0] > picture[(0, 0)][0] + 30);

@@ -66,6 +66,14 @@ fn at_every_level_the_ground_has_no_crack_and_plants_stand_on_it() {
     let project = land::project();
     let world = open(&bake(&project, 25, &hills()));
     let grid = &world.directory.as_ref().unwrap().grid;
+    let all = Rect::centered(DVec2::ZERO, DVec2::splat(201.0));
+    let ground = world.ground(all).unwrap().unwrap();
+    // How deep each plant is bedded in the finest ground, which it must stay in every other.
+    let depths = Vec::from_iter(world.plants(all).unwrap().iter().map(|plant| {
+        let pivot = plant.instance.pivot;
+        (pivot.xz().as_vec2(), (ground.surface(pivot.xz()).height - pivot.y) as f32)
+    }));
+    let depth = |at: Vec2| depths.iter().find(|(own, _)| own.distance_squared(at) < 1e-4).unwrap().1;
     for eye in [vec3(-190.0, 50.0, -171.0), vec3(33.0, 30.0, 120.0)] {
         let streamer = settled(&world, Options::default(), eye).0;
         assert_covered_once(&streamer);
@@ -100,8 +108,8 @@ fn at_every_level_the_ground_has_no_crack_and_plants_stand_on_it() {
                 let rise =
                     plant.rise() * morphed(grid.morph(), plant.level(), plant.pivot.xz().distance(eye.xz()));
                 let pixel = plant.pivot.distance(eye) / bake_bundle::detail::FOCAL_LENGTH;
-                (worst, most_risen) =
-                    (worst.max(gap(plant.pivot + Vec3::Y * rise) / pixel), most_risen.max(rise.abs()));
+                let foot = plant.pivot + Vec3::Y * (rise + depth(plant.pivot.xz()));
+                (worst, most_risen) = (worst.max(gap(foot) / pixel), most_risen.max(rise.abs()));
             }
         }
         assert!(

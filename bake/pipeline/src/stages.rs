@@ -119,7 +119,7 @@ pub fn run(
         builder.add_material(
             TERRAIN,
             &terrain.material,
-            terrain.is_painted().then_some(Keyword::VERTEX_COLOR),
+            terrain.has_vertex_colors().then_some(Keyword::VERTEX_COLOR),
         )
     });
     for (name, own) in &plan.landmarks.waters {

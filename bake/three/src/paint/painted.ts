@@ -110,10 +110,7 @@ export class Painter {
   apply(material: MeshStandardNodeMaterial, morph?: Node<'float'>): void {
     const painted = Fn(() => mat4(...this.#blended(morph), vec4(0), vec4(0)))().toVar();
     const [color, relief] = [painted.mul(vec4(1, 0, 0, 0)), painted.mul(vec4(0, 1, 0, 0))];
-    const [normal, bump] = [
-      materialNormal as unknown as Node<'vec3'>,
-      modelViewMatrix.mul(vec4(relief.xyz, 0)).xyz,
-    ];
+    const [normal, bump] = [materialNormal, modelViewMatrix.mul(vec4(relief.xyz, 0)).xyz];
     material.normalNode = normal
       .add(bump)
       .sub(normal.mul(normal.dot(bump)))

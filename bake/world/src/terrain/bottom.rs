@@ -58,7 +58,7 @@ impl LoadedBottom<'_> {
             let at = ((at / settings.size().as_dvec2() + 0.5) * size.as_dvec2()).as_uvec2().min(size - 1);
             Vec3::from([0, 1, 2].map(|channel| srgb::to_linear(picture[at.into()][channel])))
         };
-        let bands = look::paint(settings, &self.palette, height, dvec3(-gradient.x, 1.0, -gradient.y));
+        let bands = look::vertex_color(settings, &self.palette, height, dvec3(-gradient.x, 1.0, -gradient.y));
         self.picture.as_ref().map_or(*mean, texel) * bands
     }
 }

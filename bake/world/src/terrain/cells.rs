@@ -132,10 +132,11 @@ fn attributes(
     let normals: Vec<Vec3> = corners.iter().map(normal).collect();
     let mut streams =
         Streams::from([("NORMAL".into(), Stream::directions(encoding, cast_slice(&normals), 3))]);
-    if look::is_painted(settings) {
+    if look::has_vertex_colors(settings) {
         let palette = look::palette(settings);
-        let paint =
-            |(at, normal): (&Vec3, &Vec3)| look::paint(settings, &palette, at.y.into(), normal.as_dvec3());
+        let paint = |(at, normal): (&Vec3, &Vec3)| {
+            look::vertex_color(settings, &palette, at.y.into(), normal.as_dvec3())
+        };
         let stain = |(under, corner): (Vec3, &UVec2)| {
             let index = (corner.y * (ground.squares().x + 1) + corner.x) as usize;
             stains.iter().fold(under, |under, (color, weights)| under.lerp(*color, weights[index]))

@@ -75,12 +75,12 @@ pub fn uv_size(settings: &Settings) -> DVec2 {
 }
 
 /// Whether vertices have colours. Under a texture they do only when asked for.
-pub fn is_painted(settings: &Settings) -> bool {
+pub fn has_vertex_colors(settings: &Settings) -> bool {
     settings.texture.is_none() || !settings.colors.is_empty()
 }
 
 /// The linear colour of a vertex.
-pub fn paint(settings: &Settings, palette: &[Vec3], height: f64, normal: DVec3) -> Vec3 {
+pub fn vertex_color(settings: &Settings, palette: &[Vec3], height: f64, normal: DVec3) -> Vec3 {
     let layers = palette[1..].iter().zip(weights(settings, height, normal));
     layers.fold(palette[0], |under, (&color, weight)| under.lerp(color, weight))
 }

@@ -114,8 +114,8 @@ impl TerrainPlan {
     }
 
     /// Gives its vertices colours, which ground cover can then stain.
-    pub(crate) fn paint(&mut self) {
-        if !self.is_painted() && !self.has_grounds {
+    pub(crate) fn color_vertices(&mut self) {
+        if !self.has_vertex_colors() && !self.has_grounds {
             self.settings.colors = vec![settings::TerrainColor::white()];
         }
     }
@@ -148,9 +148,8 @@ impl TerrainPlan {
         self.written.texture.as_ref().map(|path| Ok(Pixels::Encoded(sources.open(&path.0)?.blob))).transpose()
     }
 
-    /// Whether its vertices have colours.
-    pub fn is_painted(&self) -> bool {
-        look::is_painted(&self.settings)
+    pub fn has_vertex_colors(&self) -> bool {
+        look::has_vertex_colors(&self.settings)
     }
 
     /// The heights of each tier, and what the artist should know.
