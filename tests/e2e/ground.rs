@@ -74,6 +74,7 @@ fn grounds_lie_within_their_limits_in_the_order_of_their_priorities() {
         let cells = world.scene.meshes.iter().flat_map(|mesh| &mesh.primitives);
         assert!(cells.clone().all(|cell| !cell.attributes.contains_key("COLOR_0") && cell.uvs(0).is_some()));
         assert_valid_gltf([bundle.folder()]);
+        project.run(&["validate", "land"]).ok();
     }
 }
 

@@ -4,6 +4,7 @@ use super::report::Findings;
 use bake_bundle::World;
 use bake_bundle::collider::Collider;
 use bake_bundle::index::Counts;
+use bake_bundle::paint;
 use bake_bundle::reader::Error;
 use bake_bundle::streaming::{GroundUpload, Tile};
 use bake_bundle::tiles::{Directory, Entry, GROUND, StoredTile, TileId, plants};
@@ -84,7 +85,8 @@ fn count(world: &World, stored: &StoredTile) -> BTreeMap<usize, Counts> {
             [records.len(), discs.iter().flat_map(standing).count(), bytes].map(|count| count as u64);
         (model, Counts { instances, colliders, download_bytes, ..Counts::default() })
     };
-    let ground = Counts { download_bytes: stored.sections.get(GROUND).len() as u64, ..Counts::default() };
+    let bytes = [GROUND, paint::SECTION].map(|name| stored.sections.get(name).len() as u64);
+    let ground = Counts { download_bytes: bytes.iter().sum(), ..Counts::default() };
     let ground = stored.ground.as_ref().map(|_| (0, ground));
     plants::encode(stored.plants.clone()).1.into_iter().map(of_model).chain(ground).collect()
 }
