@@ -1,10 +1,11 @@
 //! Nothing floats: each plant is set into the ground by its own foot.
 
-use crate::support::{Project, land};
+use crate::support::{Project, art, land};
 use bake_bundle::tiles::Rect;
 use bake_bundle::world::Placed;
 use bake_bundle::{Bundle, World};
 use glam::{DVec2, Vec3, Vec3Swizzles};
+use serde_json::json;
 
 /// 200 m that rise by 30 degrees toward +X.
 const SLOPE: &str = "[terrain]\nsource = 'ArtSource/slope.r16'\nsize = [200, 200]\nheight = [0, 115.47]\n";
@@ -79,6 +80,21 @@ fn every_foot_just_meets_the_ground_and_sink_adds_to_that() {
             }
         }
     }
+}
+
+#[test]
+fn a_foundation_below_the_pivot_takes_up_the_slope() {
+    let tables = "[pack.huts]\nsource = 'hut.glb'\n[layer.huts]\ntable = 'huts.csv'\n";
+    let project = project(false, &format!("{SLOPE}{tables}"));
+    let mut hut = art::Gltf::new();
+    let wall = hut.push("materials", json!({ "name": "Wall" }));
+    let storey = |y| art::pillar(2.0, 1.5).into_iter().map(move |quad| quad.map(|[x, up, z]| [x, up + y, z]));
+    let primitive = hut.quads(&Vec::from_iter((-1..6).flat_map(|floor| storey(1.5 * floor as f32))), wall);
+    let mesh = hut.push("meshes", json!({ "primitives": [primitive] }));
+    hut.root(json!({ "name": "Hut", "mesh": mesh }));
+    project.write("hut.glb", hut.glb()).write("huts.csv", "variant,x,z\nHut,0,0\n");
+    let pivot = land::instances(&land::scenes(&project.bake("land"))[0], "huts")[0].pivot;
+    assert!((pivot.y - 115.47 / 2.0).abs() < 0.02, "{pivot}");
 }
 
 #[test]

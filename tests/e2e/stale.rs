@@ -55,7 +55,11 @@ fn edited(project: &Project, path: &str) -> Vec<u8> {
             let (width, height) = picture.dimensions();
             art::png(width, height, |x, y| picture[(width - 1 - x, y.max(height / 4))].0)
         }
-        "r16" => bytes.as_chunks::<2>().0.iter().rev().flatten().copied().collect(),
+        "r16" => {
+            // Lower, so that the lake still has a basin.
+            let heights = bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair));
+            heights.flat_map(|height| (height - height / 8).to_le_bytes()).collect()
+        }
         "glb" => {
             let (json, binary) = bake_bundle::glb::split(&bytes.into()).unwrap();
             let mut json: Value = serde_json::from_slice(&json).unwrap();

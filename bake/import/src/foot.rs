@@ -2,9 +2,11 @@
 
 use crate::model::pieces::{Form, Pieces};
 use crate::model::{Material, Mesh, Primitive};
+use bake_bundle::Aabb;
 use bake_bundle::foot::Foot;
 use bake_bundle::gltf::AlphaMode;
-use glam::{Vec3, Vec3Swizzles, vec3};
+use glam::{Vec3, Vec3Swizzles, ivec2, vec3};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// The share of its height that counts as the foot, and the most metres that this comes to.
@@ -16,6 +18,8 @@ const DIRECTIONS: u32 = 16;
 /// Cards taller than this many metres are a picture of a tree, and only a stem in their middle meets the ground.
 const TALL_CARDS: f32 = 1.5;
 const STEM: f32 = 0.5;
+/// Across the foot, there are so many columns in which one point counts as under another.
+const COLUMNS: f32 = 24.0;
 
 pub fn find(mesh: &Mesh, materials: &[Arc<Material>]) -> Foot {
     let extent = mesh.extent();
@@ -33,7 +37,21 @@ pub fn find(mesh: &Mesh, materials: &[Arc<Material>]) -> Foot {
     };
     // Low boughs beside a trunk are no part of it.
     let points = if solid.is_empty() { cards.into_iter().map(stem).collect() } else { solid };
-    outermost(&points)
+    outermost(&on_foundations(points))
+}
+
+/// Lowers each point to what lies under it: a wall or trunk that goes on below the pivot is ready for a slope.
+fn on_foundations(points: Vec<Vec3>) -> Vec<Vec3> {
+    let width = points.iter().copied().collect::<Aabb<Vec3>>().size().xz().max_element();
+    let column = |point: &Vec3| (point.xz() * COLUMNS / width.max(1e-6)).floor().as_ivec2();
+    let mut depths = HashMap::new();
+    for point in points.iter().filter(|point| point.y < 0.0) {
+        for (x, z) in (-1..=1).flat_map(|x| (-1..=1).map(move |z| (x, z))) {
+            let depth = depths.entry(column(point) + ivec2(x, z)).or_insert(0.0);
+            *depth = point.y.min(*depth);
+        }
+    }
+    points.iter().map(|point| point.with_y(depths.get(&column(point)).copied().unwrap_or(0.0))).collect()
 }
 
 /// The vertices up to `top` of solids, and of cards. None is above the pivot, so level ground sinks nothing.

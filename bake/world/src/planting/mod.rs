@@ -44,9 +44,9 @@ struct Layer {
 enum Source {
     Density {
         /// Without the mask.
-        edits: Edits,
+        edits: Box<Edits>,
         mask: Option<MaskBlocks>,
-        on_ground: Option<GroundLimit<MaskBlocks>>,
+        on_ground: Option<Box<GroundLimit<MaskBlocks>>>,
         remove_reach: f64,
         limits_ground: bool,
         neighbours: Vec<(String, f64)>,
@@ -157,10 +157,10 @@ impl Planting {
                 };
                 let source = Source::Density {
                     mask: edits.picture().map(|picture| executor.run(name, cut(picture))).transpose()?,
-                    edits: Edits { mask: None, ..edits },
+                    edits: Box::new(Edits { mask: None, ..edits }),
                     remove_reach: inputs.amount.remove_reach(),
                     limits_ground: layer.settings.limits_ground() || layer.on_ground.is_some(),
-                    on_ground: layer.on_ground.clone(),
+                    on_ground: layer.on_ground.clone().map(Box::new),
                     neighbours,
                 };
                 return Ok((
@@ -222,13 +222,13 @@ impl Planting {
                     let mask = mask.as_ref().map(|mask| mask.under(need));
                     let on_ground = on_ground.as_ref().map(|limit| limit.within(need));
                     let near = edits.near.as_ref().map(|near| near.within(need));
-                    NearSource::Density(Edits {
+                    NearSource::Density(Box::new(Edits {
                         exclusions: edits.exclusions.within(need),
                         near,
                         remove,
                         mask,
                         on_ground,
-                    })
+                    }))
                 }
             };
             let rect = if need.is_empty() { Rect::EMPTY } else { need };

@@ -42,7 +42,7 @@ pub(super) struct NearLayer {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) enum NearSource {
-    Density(Edits),
+    Density(Box<Edits>),
     Listed(Vec<Stored<Cell>>),
 }
 
@@ -171,7 +171,7 @@ impl Nearby {
                 continue;
             };
             outlines.insert(cover.name.clone(), rule.scatter(edits).outline(context, cover.rect)?);
-            rules.push((&cover.name, rule, edits));
+            rules.push((&cover.name, rule, &**edits));
         }
         let weights = paint(&others, &outlines)?;
         let region = |(name, rule, edits): (&String, Arc<Rule>, _)| {

@@ -86,10 +86,10 @@ impl Basin {
             }
         };
         let side = |corners: [IVec2; 3]| {
-            let mut crossings = (0..3).map(|i| [corners[i], corners[(i + 1) % 3]]).filter_map(|[a, b]| {
-                (self.has(a) != self.has(b))
-                    .then(|| if self.has(a) { crossing(a, b) } else { crossing(b, a) })
-            });
+            let edges = (0..3).map(|i| [corners[i], corners[(i + 1) % 3]]);
+            let mut crossings = edges
+                .filter(|&[a, b]| self.has(a) != self.has(b))
+                .map(|[a, b]| if self.has(a) { crossing(a, b) } else { crossing(b, a) });
             let (first, second) = (crossings.next()?, crossings.next()?);
             Some(Side { ends: [first.0, second.0], is_shore: first.1 && second.1 })
         };
