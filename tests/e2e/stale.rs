@@ -11,7 +11,7 @@ use std::fs;
 /// Sets every key, in a place where it matters.
 const EVERY_KEY: &str = include_str!("every-key.toml");
 /// Another value can only make the bake fail.
-const ONLY_REFUSED: [&str; 2] = ["pack/*/freeze", "water/*/center"];
+const ONLY_REFUSED: [&str; 1] = ["pack/*/freeze"];
 
 /// Every file but the provenance, which holds a digest of the settings and so changes with any.
 type Outcome = Option<BTreeMap<String, Hash>>;
