@@ -15,7 +15,8 @@ fn the_loaders_reference_paint_is_current() {
     let channel =
         |channel: usize| (0..49).map(|sample| spread(49 * channel + sample, 7.0, 0.0, 255.0) as u8).collect();
     let map = WeightMap { samples: UVec2::splat(7), channels: (0..5).map(channel).collect() };
-    let colors = Vec::from_iter(map.tile_texels().into_iter().flat_map(|[r, g, b, _]| [r, g, b]));
+    let texels = WeightMap::decode(&map.encode(), layout).unwrap().tile_texels();
+    let colors = Vec::from_iter(texels.into_iter().flat_map(|[r, g, b, _]| [r, g, b]));
     let weights = json!({
         "layout": layout, "rect": rect.corners().map(<[f64; 2]>::from).as_flattened(), "placements": layout.placements(rect),
         "section": BASE64_STANDARD.encode(map.encode()), "colors": BASE64_STANDARD.encode(colors),
