@@ -18,7 +18,7 @@ use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use paint::ground;
+use paint::{ground, surface};
 use plants::{birch, bush, fir, meadow, props, rock, snag};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -33,6 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("ground-normals.jpg", encode::jpeg(&land::relief::normal_map(&land))),
         ("splat.png", encode::png(land::cover::splat(&land))),
         ("forest-mask.png", encode::png(land::cover::forest_mask(&land))),
+        ("lichen.png", encode::png(surface::lichen())),
         ("firs.glb", glb::write(&fir::pack())),
         ("birches.glb", glb::write(&birch::pack())),
         ("dead-trees.glb", glb::write(&snag::pack())),

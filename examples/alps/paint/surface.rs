@@ -1,7 +1,7 @@
-//! Opaque, tiling surfaces: bark, weathered wood and stone.
+//! Tiling surfaces: bark, weathered wood, stone and lichen.
 
 use glam::{Vec2, Vec3};
-use image::RgbImage;
+use image::{RgbImage, RgbaImage};
 
 use super::{hex, picture, to_bytes, to_srgb};
 use crate::maths::{mix, ramp, tiling_clouds};
@@ -62,5 +62,16 @@ pub fn granite() -> Surface {
         let lichen = ramp(0.3, 0.42, tiling_clouds(uv, [7, 7], 5, 12));
         let stone = hex(0x7c7972) * (1.0 + 0.45 * lumps + 0.3 * tiling_clouds(uv, [110, 110], 1, 13));
         (stone.lerp(hex(0x8c9060), lichen * 0.7) * mix(0.6, 1.0, sound), 9.0 * lumps + sound)
+    })
+}
+
+/// Small crusts and dark grains on nothing, to lay over stone or wood up close.
+pub fn lichen() -> RgbaImage {
+    RgbaImage::from_fn(256, 256, |x, y| {
+        let uv = Vec2::new(x as f32, y as f32) / 256.0;
+        let crust = ramp(0.28, 0.36, tiling_clouds(uv, [9, 9], 4, 14));
+        let grain = ramp(0.2, 0.5, tiling_clouds(uv, [90, 90], 1, 15));
+        let [red, green, blue] = to_srgb(hex(0x2a2824).lerp(hex(0x9a9c78), crust * (1.0 - 0.5 * grain)));
+        [red, green, blue, (255.0 * f32::max(0.6 * crust, 0.4 * grain)) as u8].into()
     })
 }
