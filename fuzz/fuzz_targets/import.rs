@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let settings = ImportSettings {
         source: Paths(vec![name.into()]),
         freeze: true,
-        has_wind: true,
+        is_judged: true,
         ..ImportSettings::default()
     };
     let sources = Sources::new(folder.path(), folder.path());
